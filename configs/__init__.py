@@ -1,0 +1,1 @@
+"""Training presets (YAML) and, under `builtin/`, the leagues that they produced."""

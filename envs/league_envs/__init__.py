@@ -1,0 +1,8 @@
+"""Two-player zero-sum games as batched rules, with Gymnasium and PettingZoo wrappers."""
+
+from league_envs.errors import InputError
+from league_envs.game import CHANCE, TERMINAL, Game
+from league_envs.hidden_game import HiddenGame
+from league_envs.registry import make_game
+
+__all__ = ["CHANCE", "TERMINAL", "Game", "HiddenGame", "InputError", "make_game"]

@@ -1,0 +1,18 @@
+"""Array types. Shapes are written with one alphabet of axes throughout the project.
+
+B batch, S columns of a state, L legal branches (padded), A actions, H private states,
+N nodes, E edges, M members, D diversity features.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Bools = NDArray[np.bool_]
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+States = NDArray[np.int64]  # [B, S], C-contiguous
+State = NDArray[np.int64]  # [S]

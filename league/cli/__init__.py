@@ -1,0 +1,57 @@
+"""The `league` command: arguments in, text or JSON out.
+
+Command modules import only Typer at the top, so that `league --help` stays quick.
+"""
+
+import sys
+from importlib import import_module
+
+import typer
+
+_COMMANDS = {
+    "games": "games",
+    "show": "games",
+    "train": "train",
+    "status": "train",
+    "export": "train",
+    "ui": "train",
+    "puzzles": "puzzles",
+    "advise": "advise",
+    "match": "match",
+    "play": "play",
+    "uci": "uci",
+    "gtp": "gtp",
+    "solve": "solve",
+    "exploit": "exploit",
+    "infer": "infer",
+}
+
+
+def build_app(only: str | None = None) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+
+    @app.callback()
+    def league() -> None:
+        """Train a diverse team by self-play, measure it, and ask it for a move."""
+
+    for name in [only] if only in _COMMANDS else _COMMANDS:
+        app.command(name)(getattr(import_module(f"league.cli.{_COMMANDS[name]}"), name))
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        build_app(arguments[0] if arguments else None)(arguments, prog_name="league")
+    except ValueError as error:
+        from league_envs.errors import InputError
+
+        if not isinstance(error, InputError):
+            raise
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

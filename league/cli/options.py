@@ -1,0 +1,22 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+GameSpec = Annotated[str, Argument(metavar="GAME", help="A game, as in go:size=9.")]
+LeagueSpec = Annotated[
+    str,
+    Argument(
+        metavar="LEAGUE", help="A run folder, an exported file, builtin:NAME or untrained:GAME."
+    ),
+]
+Position = Annotated[str | None, Option(help="Where to start, such as a FEN.")]
+Moves = Annotated[str, Option(help="Moves in the game's usual notation, such as 4453.")]
+Simulations = Annotated[int | None, Option(help="The whole team's budget per decision.")]
+Rule = Annotated[
+    str | None, Option(help="The selector's rule: run-off (default), visit, value, lcb or gap.")
+]
+Member = Annotated[int | None, Option(help="Ask this member alone, with the whole budget.")]
+Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]

@@ -1,0 +1,1 @@
+"""Ray actors round the plain training objects."""

@@ -1,0 +1,1 @@
+"""Puzzles, matches and exploitability."""

@@ -1,0 +1,1 @@
+"""Members, the diversity reward, the matchmaker, the selector and the league file."""

@@ -1,0 +1,1 @@
+"""Batched search. The evaluator is an argument: search knows no network."""

@@ -1,0 +1,1 @@
+"""Exact equilibrium solvers on the sparse sequence form."""
