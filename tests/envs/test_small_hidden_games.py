@@ -43,7 +43,7 @@ def slow_payoff(game, state, first, second):
 def test_terminal_values_and_compatible_reach_match_the_sum_over_pairs(spec):
     game = make_game(spec)
     states = all_states(game)
-    states = states[game.player(states) == TERMINAL][::3]
+    states = states[game.player(states) == TERMINAL][::3].copy()
     reach = np.random.default_rng(0).random((len(states), 2, game.num_private))
     values, opposing = np.zeros_like(reach), np.zeros_like(reach)
     for b, first, second in np.ndindex(len(states), game.num_private, game.num_private):
