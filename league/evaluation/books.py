@@ -1,0 +1,146 @@
+"""Opening books for any game: tables, lines of moves, and for chess also PGN and EPD."""
+
+import logging
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from league.evaluation.tables import SEPARATORS, Table, find_table
+from league_envs.arrays import State
+from league_envs.chess import epd, pgn
+from league_envs.chess.san import MissingExtraError
+from league_envs.errors import InputError
+from league_envs.files import content_suffix, read_lines
+from league_envs.game import TERMINAL, Game
+
+MAX_OPENINGS = 100_000
+MAX_OPENING_PLIES = 400
+_MAX_TITLE_LINES = 30
+_MAX_WARNINGS = 20
+_MOVE_COLUMNS = ("uci", "moves", "pgn")
+_POSITION_COLUMNS = ("position", "fen", "epd")
+_log = logging.getLogger(__name__)
+
+
+class Opening(NamedTuple):
+    """`game.replay(position, moves)` is a state in which the game goes on."""
+
+    name: str
+    position: str | None  # None for the game's own start.
+    moves: tuple[str, ...]  # As `game.format_move` writes them.
+
+
+# A line number, and a function that parses the entry there, so that one bad entry spoils no other.
+_Entry = tuple[int, Callable[[], Opening]]
+
+
+def read_book(game: Game, path: Path) -> list[Opening]:
+    """The first MAX_OPENINGS openings. Each that cannot be used is logged with its line."""
+    openings: list[Opening] = []
+    problems: list[str] = []
+    check = _Checker(game)
+    for line, parse in _entries(game, path):
+        if len(openings) == MAX_OPENINGS:
+            _log.warning("%s: only the first %s openings are used.", path, f"{MAX_OPENINGS:,}")
+            break
+        try:
+            opening = check(parse())
+            openings.append(opening._replace(name=opening.name or f"line {line}"))
+        except MissingExtraError:
+            raise
+        except InputError as error:
+            problems.append(f"line {line}: {error}")
+            if len(problems) > len(openings) + 100:
+                break
+    if not openings or len(problems) > len(openings) + 100:
+        reason = problems[0] if problems else "it is empty"
+        raise InputError(f"{path} is not an opening book for {game.spec}; {reason}")
+    for problem in problems[:_MAX_WARNINGS]:
+        _log.warning("%s: skipped %s", path, problem)
+    if len(problems) > _MAX_WARNINGS:
+        _log.warning("%s: skipped %d more.", path, len(problems) - _MAX_WARNINGS)
+    return openings
+
+
+def _entries(game: Game, path: Path) -> Iterator[_Entry]:
+    lines = read_lines(path)
+    head = list(islice(lines, _MAX_TITLE_LINES))
+    lines = chain(head, lines)
+    is_chess = game.record_suffix == ".pgn"
+    if is_chess and (content_suffix(path) == ".pgn" or pgn.has_tags(text for _, text in head)):
+        for record in pgn.read_games(lines):
+            yield record.line, partial(_from_pgn, record)
+        return
+    table = find_table(head, lambda names: bool(names & {*_MOVE_COLUMNS, *_POSITION_COLUMNS}))
+    for number, text in lines:
+        if not text.strip(SEPARATORS + ' "') or text.lstrip().startswith("#"):
+            continue
+        if table:
+            if number > table.header_line and not table.is_header(text):
+                yield number, partial(_from_row, game, table, text)
+        elif is_chess and epd.PLACEMENT.search(text):
+            yield number, partial(_from_epd, text)
+        else:
+            yield number, partial(_from_moves, game, text)
+
+
+def _from_pgn(record: pgn.PgnGame) -> Opening:
+    name = " ".join(
+        record.tags[tag] for tag in ("eco", "opening", "variation") if tag in record.tags
+    )
+    return Opening(name, record.tags.get("fen"), tuple(record.moves))
+
+
+def _from_epd(text: str) -> Opening:
+    position, operations = epd.split_epd(text)
+    name = next((operands for opcode, operands in operations if opcode.lower() == "id"), "")
+    return Opening(name, position, ())
+
+
+def _from_moves(game: Game, text: str) -> Opening:
+    return Opening("", None, tuple(game.split_moves(text.strip().strip('"'))))
+
+
+def _from_row(game: Game, table: Table, text: str) -> Opening:
+    row = table.row(text)
+    moves = next((row[column] for column in _MOVE_COLUMNS if column in row), "")
+    # Beside moves, Lichess's `epd` column is where they end.
+    position = row.get("position") or row.get("fen") or (None if moves else row.get("epd"))
+    name = " ".join(row[column] for column in ("eco", "name", "opening") if column in row)
+    return Opening(name, position, tuple(game.split_moves(moves)))
+
+
+class _Checker:
+    """Replays openings. Neighbours in a book share their first moves, which are parsed once."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._replay = lru_cache(maxsize=4096)(self._extend)
+
+    def __call__(self, opening: Opening) -> Opening:
+        if not opening.position and not opening.moves:
+            raise InputError("there are no moves and no position")
+        if len(opening.moves) > MAX_OPENING_PLIES:
+            raise InputError(f"it is past the limit of {MAX_OPENING_PLIES} plies")
+        for length in range(len(opening.moves) + 1):
+            state, moves = self._replay(opening.position, opening.moves[:length])
+            if self._game.player(state[None])[0] == TERMINAL:
+                raise InputError("the game is already over")
+        # The position as the game writes it, since it may go to another program.
+        start = self._replay(opening.position, ())[0]
+        position = opening.position and (self._game.format_position(start) or opening.position)
+        return Opening(opening.name, position, moves)
+
+    def _extend(
+        self, position: str | None, moves: tuple[str, ...]
+    ) -> tuple[State, tuple[str, ...]]:
+        if not moves:
+            return self._game.replay(position), ()
+        state, names = self._replay(position, moves[:-1])
+        try:
+            branch = self._game.parse_move(state, moves[-1])
+        except InputError as error:
+            raise type(error)(f"move {len(moves)}, '{moves[-1][:20]}': {error}") from None
+        return self._game.after(state, branch), (*names, self._game.format_move(state, branch))
