@@ -4,5 +4,8 @@ from league_envs.errors import InputError
 from league_envs.game import CHANCE, TERMINAL, Game
 from league_envs.hidden_game import HiddenGame
 from league_envs.registry import make_game
+from league_envs.wrappers import aec_env, register_envs
 
-__all__ = ["CHANCE", "TERMINAL", "Game", "HiddenGame", "InputError", "make_game"]
+__all__ = ["CHANCE", "TERMINAL", "Game", "HiddenGame", "InputError", "aec_env", "make_game"]
+
+register_envs()

@@ -1,8 +1,9 @@
 """What every game offers: pure rules over batches of public states, features and notation."""
 
+import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -32,8 +33,10 @@ class Game(ABC):
     max_legal: int  # L: the most branches that one state can have.
     max_plies: int  # No game is longer, chance moves included.
     max_payoff: float = 1.0
+    solvable_plies: range | None = None  # Where `solve_moves` is quick and has something to say.
 
     observation_shape: tuple[int, ...]  # (planes, rows, columns) for a board, else (size,)
+    observation_range: tuple[float, float] = (-1.0, 1.0)
     num_symmetries: int = 1  # Symmetry 0 is the identity.
     occupancy_size: int  # D
 
@@ -148,12 +151,33 @@ class Game(ABC):
     def join_moves(self, moves: Sequence[str]) -> str:
         return " ".join(moves)
 
+    def solve_moves(self, state: State, effort: int) -> dict[int, float] | None:
+        """Each legal branch's exact result for the mover, if `effort` nodes of search find it."""
+        return None
+
     def parse_position(self, text: str) -> State:
         raise InputError(f"{self.name} has no position notation; give the moves instead")
 
     def format_position(self, state: State) -> str | None:
         """Text that `parse_position` reads back, if the game has such a notation."""
         return None
+
+    record_suffix: ClassVar[str] = ".jsonl"
+
+    def format_record(
+        self, position: str | None, branches: Sequence[int], tags: Mapping[str, str]
+    ) -> str:
+        """A played game as text that can be appended to a file of such games."""
+        state = self.parse_position(position) if position else self.initial()[0]
+        moves = []
+        for branch in branches:
+            moves.append(self.format_move(state, int(branch)))
+            state = self.after(state, branch)
+        record = {**tags, "position": position, "moves": self.join_moves(moves)}
+        return json.dumps(record) + "\n"
+
+    def after(self, state: State, branch: int) -> State:
+        return self.step(state[None], np.array([branch], dtype=np.int32))[0]
 
     def history(
         self, position: str | None = None, moves: str | Sequence[str] = ()
@@ -172,7 +196,7 @@ class Game(ABC):
                 branches.append(self.parse_move(state, name))
             except InputError as error:
                 raise InputError(f"move {number}, '{name}', is illegal: {error}") from None
-            states.append(self.step(state[None], np.array(branches[-1:], dtype=np.int32))[0])
+            states.append(self.after(state, branches[-1]))
         return np.stack(states), branches
 
     def replay(self, position: str | None = None, moves: str | Sequence[str] = ()) -> State:

@@ -1,0 +1,1 @@
+"""Connect Four: rules, network features and an exact solver."""

@@ -1,0 +1,104 @@
+"""One game against a chosen opponent, as a Gymnasium environment."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from league_envs.arrays import Floats
+from league_envs.errors import InputError
+from league_envs.game import TERMINAL
+from league_envs.registry import make_game
+from league_envs.table import open_table
+from league_envs.wrappers import spaces
+
+Opponent = Callable[[Floats, dict[str, Any]], int]
+_MAX_DEALS = 1000
+
+
+class GameEnv(gymnasium.Env):
+    """The agent sits in `seat` (0, 1, or None for a random one in each game).
+
+    `opponent` is "random", a function of (observation, info) that returns an action, or None to
+    let the agent move for both sides; rewards are then for whoever has just moved. An illegal
+    action forfeits the game with a warning, since Gymnasium's tools ignore masks, or raises an
+    InputError if `strict`.
+    """
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: str,
+        opponent: Opponent | str | None = "random",
+        seat: int | None = 0,
+        strict: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        if not (opponent in ("random", None) or callable(opponent)):
+            raise InputError(f"opponent is {opponent!r}; give 'random', a function or None")
+        if seat not in (0, 1, None):
+            raise InputError(f"seat is {seat!r}; give 0, 1 or None")
+        self.game = make_game(game)
+        self.render_mode = render_mode
+        self.observation_space = spaces.observation_space(self.game)
+        self.action_space = spaces.action_space(self.game)
+        self._opponent, self._wanted_seat, self._strict = opponent, seat, strict
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        super().reset(seed=seed)
+        wanted = self._wanted_seat
+        self._seat = int(self.np_random.integers(2)) if wanted is None else wanted
+        # A game may end before the agent's first turn, as when the opponent folds at once.
+        for _ in range(_MAX_DEALS):
+            self._table = open_table(self.game, 1, self.np_random)
+            self._let_opponent_move()
+            if self._player() != TERMINAL:
+                return self._view()
+        raise InputError(f"the opponent ended {_MAX_DEALS} games before the agent's first turn")
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        mover = self._player()
+        if mover == TERMINAL:
+            raise InputError("the game is over; call reset()")
+        try:
+            self._table.play(np.array([action]))
+        except InputError as error:
+            if self._strict:
+                raise
+            warnings.warn(f"{error}. The game is forfeited.", stacklevel=2)
+            observation, info = self._view()
+            return observation, -self.game.max_payoff, True, False, info | {"illegal_move": True}
+        self._let_opponent_move()
+        observation, info = self._view()
+        reward = float(self._table.payoff()[0]) * (1 - 2 * mover) + 0.0
+        return observation, reward, self._player() == TERMINAL, False, info
+
+    def render(self) -> Any:
+        return self.game.render(self._table.states[0]) if self.render_mode else None
+
+    def _player(self) -> int:
+        return int(self._table.player()[0])
+
+    def _view(self) -> tuple[Floats, dict[str, Any]]:
+        player = self._player()
+        viewer = np.array([self._seat if player == TERMINAL else player], dtype=np.int32)
+        info = {
+            "action_mask": self._table.action_mask()[0],
+            "player": player,
+            "state": self._table.states[0].copy(),
+        }
+        return self._table.observe(viewer)[0], info
+
+    def _let_opponent_move(self) -> None:
+        while self._opponent is not None and self._player() == 1 - self._seat:
+            observation, info = self._view()
+            if callable(self._opponent):
+                action = self._opponent(observation, info)
+            else:
+                action = int(self.np_random.choice(np.flatnonzero(info["action_mask"])))
+            self._table.play(np.array([action]))

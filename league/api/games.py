@@ -1,0 +1,63 @@
+"""Facts about games and positions."""
+
+from typing import Any
+
+from league_envs import CHANCE, TERMINAL, Game, HiddenGame, InputError, make_game
+from league_envs.arrays import State
+from league_envs.perft import perft
+from league_envs.registry import GAMES, game_class, option_defaults
+
+MAX_PERFT_PATHS = 10**10
+_PERFT_PROBE = 100_000
+
+
+def list_games() -> list[dict[str, Any]]:
+    from league.training.presets import presets_of
+
+    return [
+        {
+            "name": name,
+            "summary": entry.summary,
+            "information": "hidden" if issubclass(game_class(name), HiddenGame) else "perfect",
+            "options": option_defaults(game_class(name)),
+            "presets": presets_of(name),
+            "gymnasium_id": f"league/{entry.env_name}-v0",
+        }
+        for name, entry in GAMES.items()
+    ]
+
+
+def describe_position(
+    spec: str, position: str | None, moves: str, depth: int | None
+) -> dict[str, Any]:
+    """`result` is player 0's payoff: None until the end, or where it rests on private states."""
+    game = make_game(spec)
+    state = game.replay(position, moves)
+    player = int(game.player(state[None])[0])
+    is_settled = player == TERMINAL and not isinstance(game, HiddenGame)
+    return {
+        "game": game.spec,
+        "board": game.render(state),
+        "position": game.format_position(state),
+        "legal_moves": list(game.legal_moves(state)),
+        "player": {TERMINAL: None, CHANCE: "chance"}.get(player, player),
+        "finished": player == TERMINAL,
+        "result": float(game.payoff(state[None])[0]) if is_settled else None,
+        "perft": None if depth is None else _bounded_perft(game, state, depth),
+    }
+
+
+def _bounded_perft(game: Game, state: State, depth: int) -> int:
+    """Count shallow depths first, so that a count that would take hours is refused at once."""
+    count, growth, reached = 1, 1.0, 0
+    while reached < depth and 0 < count < _PERFT_PROBE:
+        reached += 1
+        count, before = perft(game, state[None], reached), count
+        growth = count / before
+    if reached == depth or count == 0:
+        return count
+    if count * growth ** (min(depth, game.max_plies, 100) - reached) > MAX_PERFT_PATHS:
+        raise InputError(
+            f"depth {depth} has more than about {MAX_PERFT_PATHS:,} paths; choose a smaller one"
+        )
+    return perft(game, state[None], depth)

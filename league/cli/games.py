@@ -1,0 +1,56 @@
+"""`league games` and `league show`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from league.cli.options import GameSpec, Json, Moves, Position
+from league.cli.output import print_json, print_table
+
+
+def games(json: Json = False) -> None:
+    """List the games, their options and their presets."""
+    from league.api.games import list_games
+
+    listing = list_games()
+    if json:
+        print_json({"games": listing})
+        return
+    rows = [
+        (
+            game["name"],
+            game["summary"],
+            game["information"],
+            ",".join(f"{key}={value}" for key, value in game["options"].items()),
+            " ".join(game["presets"]),
+        )
+        for game in listing
+    ]
+    print_table(["game", "about", "information", "options", "presets"], rows)
+
+
+def show(
+    game: GameSpec,
+    position: Position = None,
+    moves: Moves = "",
+    perft: Annotated[
+        int | None, Option(min=0, metavar="D", help="Count the move paths of this depth.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Draw a position and list its legal moves."""
+    from league.api.games import describe_position
+
+    facts = describe_position(game, position, moves, perft)
+    if json:
+        print_json(facts)
+        return
+    print(facts["board"])
+    if facts["finished"]:
+        result = facts["result"]
+        print("The game is over." + ("" if result is None else f" Player 0 gets {result:g}."))
+    else:
+        mover = "Chance" if facts["player"] == "chance" else f"Player {facts['player']}"
+        print(f"{mover} to move: {' '.join(facts['legal_moves'])}")
+    if perft is not None:
+        print(f"Paths of depth {perft}: {facts['perft']:,}")
