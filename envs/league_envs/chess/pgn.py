@@ -14,7 +14,7 @@ from league_envs.errors import InputError
 MAX_GAME_CHARACTERS = 1 << 20
 RESULTS = ("1-0", "0-1", "1/2-1/2", "½-½", "*")
 
-_TAG = re.compile(r'\[\s*(\w+)\s+["“”]((?:\\.|[^\\\]]|(?<!["“”])\])*?)["“”]\s*\]')
+_TAG = re.compile(r'\[\s*(\w+)\s+["“”]((?:\\.|[^\\]){0,2000}?)["“”]\s*\]')
 _COMMENT = re.compile(r"\{[^}]*\}?|;[^\n]*")
 _WORD = re.compile(r"\{[^}]*\}?|[()]|\$\d+|\d+\s*[.…]+|[^\s,;{()$]+")
 _NOT_A_MOVE = re.compile(r"\{.*|\$\d+|\d+\s*[.…]*|[-+#!?=/.…±∓∞⩲⩱]+|e\.p\.", re.DOTALL)
