@@ -30,7 +30,7 @@ class SequenceForm:
 
     @cached_property
     def matrices(self) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """What turns the opponent's flow into each player's gradient: U, and minus its transpose."""
+        """What turns the opponent's flow into each player's gradient: U and −Uᵀ."""
         return self.payoff, (-self.payoff.T).tocsr()
 
     def uniform(self) -> Profile:

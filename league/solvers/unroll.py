@@ -157,7 +157,7 @@ def _branch_chances(game: HiddenGame, states: States) -> Doubles:
 
 
 def _keep_live(game: HiddenGame, children: States, players: list[_Player]) -> Array:
-    """Drop the threads that the children rule out, and the children that one player cannot be at."""
+    """Drop the threads that the children rule out, then the children that lack a player."""
     possible, live = game.possible(children), np.ones(len(children), dtype=bool)
     for player in players:
         threads = player.threads
