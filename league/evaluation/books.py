@@ -1,11 +1,11 @@
-"""Opening books for any game: tables, lines of moves, and for chess also PGN and EPD."""
+"""Opening books for any game: tables, lines of moves, PGN and EPD for chess, SGF for Go."""
 
 import logging
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from league.evaluation.tables import SEPARATORS, Table, find_table
 from league_envs.arrays import State
@@ -65,6 +65,9 @@ def read_book(game: Game, path: Path) -> list[Opening]:
 
 
 def _entries(game: Game, path: Path) -> Iterator[_Entry]:
+    if game.record_suffix == content_suffix(path) == ".sgf":
+        yield from _sgf_entries(game, path)
+        return
     lines = read_lines(path)
     head = list(islice(lines, _MAX_TITLE_LINES))
     lines = chain(head, lines)
@@ -84,6 +87,19 @@ def _entries(game: Game, path: Path) -> Iterator[_Entry]:
             yield number, partial(_from_epd, text)
         else:
             yield number, partial(_from_moves, game, text)
+
+
+def _sgf_entries(game: Any, path: Path) -> Iterator[_Entry]:
+    """Each tree gives the position at the end of its main line."""
+    from league_envs.go import sgf
+
+    def parse(tree: sgf.Tree) -> Opening:
+        if tree.root is None:
+            raise InputError(tree.problem)
+        states = sgf.states_along(game.board, sgf.main_line(tree.root), game.komi)
+        return Opening(sgf.text_of(tree.root, "GN"), game.format_position(states[-1]), ())
+
+    return ((tree.line, partial(parse, tree)) for tree in sgf.read_trees(path))
 
 
 def _from_pgn(record: pgn.PgnGame) -> Opening:

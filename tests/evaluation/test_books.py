@@ -45,6 +45,13 @@ def test_lines_of_moves_for_any_game(book):
     assert [opening.moves for opening in openings] == [("4", "4", "5"), ("1", "7")]
 
 
+def test_go_openings_from_sgf(book):
+    go = make_game("go:size=9")
+    (opening,) = book("a.sgf", "(;SZ[9]GN[centre];B[ee](;W[cc])(;W[gg]))", go)
+    assert opening.name == "centre"
+    assert go.legal_moves(go.replay(opening.position)) == go.legal_moves(go.replay(None, "E5 C7"))
+
+
 def test_a_bad_or_finished_opening_is_reported_with_its_line(book, caplog):
     assert len(book("a.txt", "e4 e5\ne4 Sf6\nf3 e5 g4 Qh4\n")) == 1
     assert "line 2: move 2, 'Sf6'" in caplog.text
