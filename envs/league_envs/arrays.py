@@ -1,7 +1,7 @@
 """Array types. Shapes are written with one alphabet of axes throughout the project.
 
 B batch, S columns of a state, L legal branches (padded), A actions, H private states,
-N nodes, E edges, M members, D diversity features.
+W the most legal branches in this batch, N nodes, E edges, M members, D diversity features.
 """
 
 from typing import Any

@@ -33,6 +33,7 @@ class Game(ABC):
     max_legal: int  # L: the most branches that one state can have.
     max_plies: int  # No game is longer, chance moves included.
     max_payoff: float = 1.0
+    has_chance: bool = False  # Whether search can meet a chance state.
     solvable_plies: range | None = None  # Where `solve_moves` is quick and has something to say.
 
     observation_shape: tuple[int, ...]  # (planes, rows, columns) for a board, else (size,)
@@ -168,16 +169,27 @@ class Game(ABC):
         self, position: str | None, branches: Sequence[int], tags: Mapping[str, str]
     ) -> str:
         """A played game as text that can be appended to a file of such games."""
-        state = self.parse_position(position) if position else self.initial()[0]
-        moves = []
+        record = {**tags, "position": position, "moves": self.format_line(position, branches)}
+        return json.dumps(record) + "\n"
+
+    def format_line(self, position: str | None, branches: Sequence[int]) -> str:
+        """The moves as text that `replay` reads back."""
+        state, moves = self.replay(position), []
         for branch in branches:
             moves.append(self.format_move(state, int(branch)))
             state = self.after(state, branch)
-        record = {**tags, "position": position, "moves": self.join_moves(moves)}
-        return json.dumps(record) + "\n"
+        return self.join_moves(moves)
 
     def after(self, state: State, branch: int) -> State:
         return self.step(state[None], np.array([branch], dtype=np.int32))[0]
+
+    def play_on(self, state: State) -> State:
+        """The state with any draw that a player may claim left unclaimed."""
+        return state
+
+    def count_paths(self, state: State, depth: int) -> int | None:
+        """Perft, for a game that has a custom or a quicker way of its own."""
+        return None
 
     def history(
         self, position: str | None = None, moves: str | Sequence[str] = ()
@@ -196,7 +208,7 @@ class Game(ABC):
                 branches.append(self.parse_move(state, name))
             except InputError as error:
                 raise InputError(f"move {number}, '{name}', is illegal: {error}") from None
-            states.append(self.after(state, branches[-1]))
+            states.append(self.play_on(self.after(state, branches[-1])))
         return np.stack(states), branches
 
     def replay(self, position: str | None = None, moves: str | Sequence[str] = ()) -> State:

@@ -52,7 +52,7 @@ def _bounded_perft(game: Game, state: State, depth: int) -> int:
     count, growth, reached = 1, 1.0, 0
     while reached < depth and 0 < count < _PERFT_PROBE:
         reached += 1
-        count, before = perft(game, state[None], reached), count
+        count, before = _count_paths(game, state, reached), count
         growth = count / before
     if reached == depth or count == 0:
         return count
@@ -60,4 +60,9 @@ def _bounded_perft(game: Game, state: State, depth: int) -> int:
         raise InputError(
             f"depth {depth} has more than about {MAX_PERFT_PATHS:,} paths; choose a smaller one"
         )
-    return perft(game, state[None], depth)
+    return _count_paths(game, state, depth)
+
+
+def _count_paths(game: Game, state: State, depth: int) -> int:
+    count = game.count_paths(state, depth)
+    return perft(game, state[None], depth) if count is None else count

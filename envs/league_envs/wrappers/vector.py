@@ -37,7 +37,10 @@ class GameVectorEnv(VectorEnv):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         super().reset(seed=seed)
-        self.table = open_table(self.game, self.num_envs, self.np_random, self._starts)
+        if options and "reset_mask" in options:
+            self.table.deal(np.flatnonzero(options["reset_mask"]))
+        else:
+            self.table = open_table(self.game, self.num_envs, self.np_random, self._starts)
         return self._view()
 
     def step(self, actions: Array) -> tuple[Floats, Floats, Bools, Bools, dict[str, Any]]:

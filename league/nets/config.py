@@ -1,0 +1,16 @@
+"""The shape of a league's network."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from league_envs.settings import Settings
+
+
+class NetworkConfig(Settings):
+    body: Literal["sparse", "mlp", "resnet"] = Field(
+        "sparse", description="Sparse patterns suit CPUs, and a ResNet suits GPUs."
+    )
+    width: int = Field(128, ge=8, le=8192, description="Embedding size, units or channels.")
+    depth: int = Field(3, ge=1, le=80, description="MLP layers or residual blocks.")
+    head_width: int = Field(64, ge=8, le=2048, description="Units in each member's own head.")

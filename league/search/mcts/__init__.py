@@ -1,0 +1,1 @@
+"""PUCT and Gumbel search with proven results, over many positions at once."""

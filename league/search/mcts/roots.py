@@ -1,0 +1,65 @@
+"""What a search has found at its roots."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from league_envs.arrays import Array, Bools, Doubles, Floats, Ints
+
+_DECISIVE = 1e9
+
+
+class Roots(NamedTuple):
+    """Each field is [B, W], in the order of the game's `legal`. Values are the mover's."""
+
+    actions: Ints
+    is_allowed: Bools  # Legal and not banned.
+    prior: Floats
+    visits: Ints
+    values: Floats  # Of the game's outcome alone, in [-1, 1]; the root's where unvisited.
+    proof: Array  # Plies to the end where the value is exact, else 0.
+
+    def rows(self, rows: Array | slice) -> "Roots":
+        return Roots(*(field[rows] for field in self))
+
+    @property
+    def is_won(self) -> Bools:
+        return self.is_allowed & (self.proof > 0) & (self.values >= 1)
+
+    @property
+    def is_lost(self) -> Bools:
+        return self.is_allowed & (self.proof > 0) & (self.values <= -1)
+
+    @property
+    def is_solved(self) -> Bools:
+        """[B] whether the root's result is exact."""
+        return self.is_won.any(axis=1) | ((self.proof > 0) | ~self.is_allowed).all(axis=1)
+
+    def ranking(self, preference: Array | None = None) -> Doubles:
+        """Higher is better: the quickest proven win, then by `preference`, then the slowest loss.
+
+        The default preference is visits, with value and then prior to break ties.
+        """
+        if preference is None:
+            preference = self.visits + 0.25 * self.values.astype(np.float64) + 1e-4 * self.prior
+        ranks = np.where(self.is_solved[:, None], self.values, preference).astype(np.float64)
+        ranks = np.where(self.is_won, _DECISIVE - self.proof.astype(np.float64), ranks)
+        ranks = np.where(self.is_lost, self.proof.astype(np.float64) - _DECISIVE, ranks)
+        return np.where(self.is_allowed, ranks, -np.inf)
+
+    def best_slots(self) -> Array:
+        """[B] where each root's best move is."""
+        return self.ranking().argmax(axis=1)
+
+    def policy(self, weights: Array | None = None) -> Floats:
+        """`weights` (visits by default) as probabilities, with what has been proven applied."""
+        weights = self.visits + 1e-3 * self.prior if weights is None else weights
+        weights = np.where(self.is_allowed & ~self.is_lost, weights, 0)
+        ranks = self.ranking()
+        weights = np.where(self.is_solved[:, None], ranks == ranks.max(1, keepdims=True), weights)
+        return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def at_slots(table: Array, slots: Array) -> Array:
+    """[B] one entry from each row."""
+    return table[np.arange(len(table)), slots]
