@@ -1,0 +1,39 @@
+"""What makes a league: its members, how they are paired, and how they are kept apart."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from league.nets.config import NetworkConfig
+from league.search.config import SearchConfig
+from league_envs.settings import Settings
+
+Matchmaker = Literal["psro-nash", "fictitious", "uniform", "self-play"]
+
+
+class PopulationConfig(Settings):
+    members: int = Field(5, ge=1, le=64, description="Agents in the one network.")
+    matchmaker: Matchmaker = Field("psro-nash", description="How an opponent is drawn.")
+    diversity_weight: float = Field(
+        1.0, ge=0, le=100, description="The diversity reward against the outcome; 0 turns it off."
+    )
+    diversity_distance: float = Field(
+        0.25, gt=0, description="Members repel below this occupancy distance, and attract above it."
+    )
+    memory: int = Field(
+        1000, ge=1, description="Games over which occupancies and payoffs are averaged."
+    )
+    snapshot_share: float = Field(
+        0.05, ge=0, le=1, description="Games played against frozen, earlier weights."
+    )
+    snapshot_steps: int = Field(1000, ge=1, description="Learner steps between snapshots.")
+    snapshots: int = Field(3, ge=1, le=100, description="How many of the newest are kept.")
+
+
+class LeagueConfig(Settings):
+    """The part of a training config that travels with the weights."""
+
+    game: str = Field(description="A game, as in go:size=9.")
+    population: PopulationConfig = PopulationConfig()
+    network: NetworkConfig = NetworkConfig()
+    search: SearchConfig = SearchConfig()

@@ -1,0 +1,47 @@
+"""AZdb's diversity reward: each member is pushed away from its nearest neighbour's occupancy."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from league.population.config import PopulationConfig
+from league.search.mcts.tree import BONUS_DISCOUNT
+from league_envs.arrays import Doubles, Floats, Ints
+
+# Makes a return, which sums own turns two plies apart, a weighted mean of its rewards.
+_MEAN_OVER_TURNS = 1 - BONUS_DISCOUNT**2
+
+
+class Incentive(NamedTuple):
+    """A move with features φ earns member i: strengths[i] · (φ − centres[i]) · directions[i]."""
+
+    centres: Floats  # [M, D] each member's own occupancy, so that a long game earns nothing extra
+    directions: Floats  # [M, D] unit vectors away from the nearest neighbour
+    strengths: Floats  # [M] positive below the target distance, negative above; 0 for member 0
+
+    def rewards(self, features: Floats, members: Ints) -> Floats:
+        """[B] before `strengths`, which search applies: the intrinsic head need not relearn them."""
+        along = (features @ self.directions.T)[np.arange(len(members)), members]
+        at_centre = (self.centres * self.directions).sum(axis=1)
+        return np.float32(_MEAN_OVER_TURNS) * (along - at_centre[members])
+
+
+def distances(occupancy: Doubles) -> Doubles:
+    """[M, M]"""
+    return np.linalg.norm(occupancy[:, None] - occupancy[None], axis=2)
+
+
+def nearest_neighbours(occupancy: Doubles) -> tuple[Ints, Doubles]:
+    """Each member's nearest other member, and the distance to it. A lone member is its own."""
+    apart = distances(occupancy)
+    nearest = (apart + np.diag(np.full(len(apart), np.inf))).argmin(axis=1)
+    return nearest, apart[np.arange(len(apart)), nearest]
+
+
+def incentive(occupancy: Doubles, config: PopulationConfig) -> Incentive:
+    nearest, distance = nearest_neighbours(occupancy)
+    directions = (occupancy - occupancy[nearest]) / np.maximum(distance, 1e-9)[:, None]
+    steering = np.maximum(1 - (distance / config.diversity_distance) ** 3, -1)
+    strengths = config.diversity_weight * steering
+    directions[0] = strengths[0] = 0
+    return Incentive(*(a.astype(np.float32) for a in (occupancy, directions, strengths)))

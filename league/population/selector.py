@@ -1,0 +1,171 @@
+"""Sub-additive planning: every member searches, and a rule picks the one whose move is played."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from league.nets.policy_value import build_evaluator
+from league.population.league_file import League
+from league.population.rules import RUN_OFF, check_rule, score_members
+from league.search.mcts.roots import Roots, at_slots
+from league.search.mcts.search import MAX_LEAVES, Search
+from league_envs.arrays import Array, States
+from league_envs.errors import InputError
+
+DEFAULT_SIMULATIONS = 600
+MAX_SIMULATIONS = 2_000_000
+_NODES_AT_ONCE = 100_000
+
+
+class Choices(NamedTuple):
+    """One move per position, or per position and voice."""
+
+    actions: Array
+    values: Array  # For the side to move, in payoff units.
+    proof: Array  # Plies to the end if the value is exact, else 0.
+
+
+class Verdict(NamedTuple):
+    """The selector's answer for B positions."""
+
+    chosen: Choices  # [B]
+    voices: Array  # [B] whose proposal that is
+    proposals: Choices  # [B, V] every voice's own
+    trees: Array  # [B] the search that decided, for `Council.search.line`
+    roots: Roots  # [B, W] of those searches
+    spent: Array  # [B] simulations, over all voices
+
+
+class Council:
+    """B positions, each searched by V voices: all members, one member, or copies of one."""
+
+    def __init__(self, search: Search, members: Sequence[int], league: League) -> None:
+        self.search, self.members, self._league = search, list(members), league
+        self._first_trees = np.arange(0, len(search.spent), len(members))
+        self._proposals: Roots | None = None  # Fixed once a run-off has begun.
+
+    def think(self, simulations: int) -> None:
+        """Share this many more simulations per position equally among the voices."""
+        self.search.run(simulations // len(self.members))
+
+    def run_off(self, simulations: int | Array) -> None:
+        """Where the proposals differ, voice 0 searches on among them alone. May be repeated."""
+        voices = len(self.members)
+        roots = self._proposals = self._proposals or self.search.roots()
+        is_proposed = np.zeros_like(roots.is_allowed[self._first_trees])
+        is_proposed[np.arange(len(roots.visits)) // voices, roots.best_slots()] = True
+        is_settled = roots.is_solved.reshape(-1, voices).any(axis=1)
+        is_disputed = (is_proposed.sum(axis=1) > 1) & ~is_settled
+        is_allowed = roots.is_allowed.copy()
+        is_allowed[self._first_trees[is_disputed]] = is_proposed[is_disputed]
+        self.search.restrict(is_allowed)
+        budgets = np.zeros(len(is_allowed), np.int64)
+        budgets[self._first_trees] = simulations * is_disputed
+        self.search.run(budgets)
+
+    def decide(self, simulations: int, rule: str = RUN_OFF) -> Verdict:
+        """Spend at most this many simulations on each position."""
+        if rule == RUN_OFF and len(self.members) > 1:
+            self.think(simulations // 2)
+            self.run_off(simulations - self._spent())
+        else:
+            self.think(simulations)
+        return self.verdict(rule)
+
+    def verdict(self, rule: str = RUN_OFF) -> Verdict:
+        """The answer as the search now stands."""
+        shape, roots = (-1, len(self.members)), self.search.roots()
+        own = self._proposals or roots
+        proposals = Choices(*(field.reshape(shape) for field in self._choices(own)))
+        if rule == RUN_OFF:
+            scores = np.where(own.is_solved, score_members(own, "visit", 0), 0)
+        else:
+            scores = score_members(own, rule, self._league.config.search.exploration)
+        voices = scores.reshape(shape).argmax(axis=1)
+        trees = self._first_trees + voices
+        deciding = roots.rows(trees)
+        chosen = self._choices(deciding)
+        if rule == RUN_OFF:
+            voices = (proposals.actions == chosen.actions[:, None]).argmax(axis=1)
+        return Verdict(chosen, voices, proposals, trees, deciding, self._spent())
+
+    def _spent(self) -> Array:
+        return self.search.spent.reshape(-1, len(self.members)).sum(axis=1)
+
+    def _choices(self, roots: Roots) -> Choices:
+        slots = roots.best_slots()
+        values = at_slots(roots.values, slots) * self._league.game.max_payoff
+        return Choices(at_slots(roots.actions, slots), values, at_slots(roots.proof, slots))
+
+
+class Team:
+    """A league of a perfect-information game, ready to search. It follows outcomes alone."""
+
+    def __init__(self, league: League, device: str = "auto") -> None:
+        self.league, self.game = league, league.game
+        self._evaluate = build_evaluator(
+            self.game, league.config.network, league.members, league.weights, device
+        )
+
+    def convene(
+        self,
+        states: States,
+        member: int | None = None,
+        *,
+        homogeneous_seed: int | None = None,
+        allowed: Sequence[Collection[int] | None] | None = None,
+    ) -> Council:
+        """All members, or one; or, given a seed, as many copies of member 0 with noisy priors.
+
+        `allowed` limits each position to some of its legal moves.
+        """
+        members, jitter = list(range(self.league.members)), None
+        if member is not None:
+            self.league.check_member(member)
+            members = [member]
+        elif homogeneous_seed is not None:
+            seeds = np.random.SeedSequence(homogeneous_seed).generate_state(len(members), np.uint64)
+            members, jitter = [0] * len(members), np.tile(seeds | np.uint64(1), len(states))
+        search = Search(
+            self.game,
+            np.repeat(states, len(members), axis=0),
+            np.tile(np.array(members, np.int32), len(states)),
+            self._evaluate,
+            self.league.config.search,
+            max_leaves=MAX_LEAVES,
+            jitter=jitter,
+        )
+        if allowed is not None:
+            actions = search.roots().actions[:: len(members)]
+            masks = [np.isin(a, list(some or a)) for a, some in zip(actions, allowed, strict=True)]
+            search.restrict(np.repeat(masks, len(members), axis=0))
+        return Council(search, members, self.league)
+
+    def choose(
+        self,
+        states: States,
+        simulations: int,
+        rule: str | None = None,
+        member: int | None = None,
+        homogeneous_seed: int | None = None,
+    ) -> tuple[Choices, Array]:
+        """Moves for any number of positions, in bounded memory, and the simulations spent."""
+        rule, size = check_rule(rule), max(1, _NODES_AT_ONCE // max(simulations, 200))
+        verdicts = [
+            self.convene(states[at : at + size], member, homogeneous_seed=homogeneous_seed).decide(
+                simulations, rule
+            )
+            for at in range(0, len(states), size)
+        ]
+        columns = zip(*(verdict.chosen for verdict in verdicts), strict=True)
+        spent = np.concatenate([verdict.spent for verdict in verdicts])
+        return Choices(*(np.concatenate(column) for column in columns)), spent
+
+
+def check_simulations(simulations: int | None) -> int:
+    if simulations is None:
+        return DEFAULT_SIMULATIONS
+    if not 1 <= simulations <= MAX_SIMULATIONS:
+        raise InputError(f"simulations is {simulations}; give 1 to {MAX_SIMULATIONS:,}")
+    return simulations
