@@ -1,0 +1,1 @@
+"""Scotland Yard: Mr X moves in secret, and shows only his ticket."""

@@ -1,0 +1,68 @@
+"""The counterfactual value-and-policy network, as the learner sees it.
+
+It reads a public state and both normalised ranges, the mover's first. It answers with the worth of
+every private state to both players, and the mover's prior. Members share the weights and have
+their own bias in every layer.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from league_envs.game import CHANCE
+from league_envs.hidden_game import HiddenGame
+from league_envs.settings import Settings
+
+
+class CounterfactualConfig(Settings):
+    width: int = Field(96, ge=4, le=8192)
+    depth: int = Field(3, ge=1, le=32)
+
+
+class Prediction(NamedTuple):
+    worth: Tensor  # [B, 2, H] in payoff units
+    logits: Tensor  # [B, H, A]
+
+
+class CounterfactualNet(nn.Module):
+    def __init__(self, game: HiddenGame, members: int, config: CounterfactualConfig) -> None:
+        super().__init__()
+        self.private, self.max_payoff, width = game.num_private, game.max_payoff, config.width
+        inputs = int(np.prod(game.observation_shape)) + 3 + 2 * self.private
+        self.layers = nn.ModuleList(
+            nn.Linear(width if layer else inputs, width) for layer in range(config.depth)
+        )
+        self.latents = nn.Parameter(torch.zeros(members, config.depth, width))
+        self.value = nn.Linear(width, 2 * self.private)
+        self.policy = nn.Linear(width, self.private * game.num_private_actions)
+        for parameter in (*self.value.parameters(), *self.policy.parameters()):
+            nn.init.zeros_(parameter)
+
+    def forward(
+        self,
+        features: Tensor,
+        players: Tensor,
+        members: Tensor,
+        beliefs: Tensor,
+        compatible: Tensor,
+    ) -> Prediction:
+        is_second = (players == 1)[:, None, None]
+        ranges = torch.where(is_second, beliefs.flip(1), beliefs).flatten(1)
+        turn = players[:, None] == torch.tensor([CHANCE, 0, 1], device=players.device)
+        hidden = torch.cat([features, turn, ranges * self.private**0.5], dim=1)
+        is_member = nn.functional.one_hot(members.long(), len(self.latents)).to(hidden.dtype)
+        for layer, latents in zip(self.layers, self.latents.unbind(1), strict=True):
+            hidden = torch.addmm(layer(hidden), is_member, latents).relu()
+        worth = self.value(hidden).view(-1, 2, self.private) * self.max_payoff
+        worth = torch.where(is_second, worth.flip(1), worth)
+        logits = self.policy(hidden).view(len(hidden), self.private, -1)
+        return Prediction(zero_sum(worth, beliefs * compatible), logits)
+
+
+def zero_sum(worth: Tensor, deals: Tensor) -> Tensor:
+    """Shift both players' worth alike until their expectations over the deals cancel."""
+    excess = (worth * deals).sum(dim=(1, 2), keepdim=True)
+    return worth - excess / (deals.sum(dim=(1, 2), keepdim=True) + 1e-12)

@@ -1,0 +1,57 @@
+"""Where a search starts, and what it hands to the next one."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from league_envs.arrays import Array, Doubles, Ints, States
+from league_envs.hidden_game import HiddenGame
+
+NO_GADGET = -1
+
+
+class Roots(NamedTuple):
+    """Public belief states. Nothing here depends on anyone's true private state."""
+
+    states: States
+    beliefs: Doubles  # [B, 2, H], each range summing to 1
+    worth: Doubles  # [B, 2, H] what the previous search promised each private state
+    seats: Ints  # [B] whose strategy is re-solved, or NO_GADGET where both ranges are known
+    members: Ints
+
+    @classmethod
+    def known(cls, states: States, beliefs: Doubles, members: Array | int = 0) -> Self:
+        count = len(states)
+        seats, members = np.full(count, NO_GADGET), np.broadcast_to(members, count)
+        worth = np.zeros_like(beliefs)
+        return cls(states, beliefs, worth, seats.astype(np.int32), members.astype(np.int32))
+
+    @classmethod
+    def fresh(cls, game: HiddenGame, states: States, members: Array | int = 0) -> Self:
+        """With the prior as both ranges: right at the start, or with perfect information."""
+        reach = game.prior() * game.possible(states)
+        return cls.known(states, reach / reach.sum(axis=2, keepdims=True), members)
+
+    def take(self, rows: Array | slice) -> Self:
+        return type(self)(*(column[rows] for column in self))
+
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        return cls(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
+
+
+class Solution(NamedTuple):
+    """Averages over the regret updates of a batch of searches."""
+
+    policy: Doubles  # [B, H, A] of the player to act; zeros at a chance state
+    beliefs: Doubles  # [B, 2, H]
+    worth: Doubles  # [B, 2, H]
+    action_worth: Doubles  # [B, H, A] what the player to act expects from each action
+    children: Roots  # every branch of every root, still without a gadget
+    child_index: Ints  # [B, branches] the row of `children` that each branch leads to
+    queries: Roots  # a sample of what the evaluator was asked
+
+    def after(self, rows: Array, branches: Array, seats: Array | int) -> Roots:
+        """Where the searches of `seats` continue once `branches` have been played."""
+        children = self.children.take(self.child_index[rows, branches])
+        return children._replace(seats=np.broadcast_to(seats, len(rows)).astype(np.int32))

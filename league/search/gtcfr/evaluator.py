@@ -1,0 +1,24 @@
+"""What the search asks of a network, or of anything that stands in for one."""
+
+from typing import NamedTuple, Protocol
+
+from league_envs.arrays import Doubles, Floats, Ints, States
+
+
+class Queries(NamedTuple):
+    """Public belief states."""
+
+    states: States
+    players: Ints  # [B] who acts
+    features: Floats  # [B, any] the game's observation, flat
+    members: Ints  # [B]
+    beliefs: Doubles  # [B, 2, H], each range summing to 1
+    compatible: Doubles  # [B, 2, H] the opposing belief that can coexist with each private state
+
+
+class Evaluator(Protocol):
+    def worth(self, queries: Queries) -> Doubles:
+        """[B, 2, H] the payoff that each player expects with each private state."""
+
+    def logits(self, queries: Queries) -> Floats:
+        """[B, H, A] the prior of the player to act, before masking and softmax."""

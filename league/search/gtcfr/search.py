@@ -1,0 +1,239 @@
+"""GT-CFR(s, c) over a batch of public belief states."""
+
+from collections import Counter
+from math import ceil
+
+import numpy as np
+
+from league.search.gtcfr.beliefs import Roots, Solution
+from league.search.gtcfr.config import GTCFRConfig
+from league.search.gtcfr.evaluator import Evaluator, Queries
+from league.search.gtcfr.forest import ABSENT, Forest
+from league.search.gtcfr.gadget import build_gadget, enter, update_gadget
+from league.search.gtcfr.regrets import (
+    TINY,
+    gather_values,
+    match_regrets,
+    normalise,
+    spread_reach,
+    start_policies,
+    store_worth,
+)
+from league.search.gtcfr.simulation import random_streams, sample_queries, simulate
+from league_envs.arrays import Array, Doubles, Ints
+from league_envs.game import CHANCE
+from league_envs.hidden_game import HiddenGame
+
+
+class GTCFR:
+    """Searches for any member. `tilts` [M, D] are the members' rewards for diversity features."""
+
+    def __init__(
+        self,
+        game: HiddenGame,
+        evaluator: Evaluator,
+        config: GTCFRConfig | None = None,
+        tilts: Doubles | None = None,
+    ) -> None:
+        self.game, self.evaluator, self.tilts = game, evaluator, tilts
+        self.config = config or GTCFRConfig()
+        self.spent: Counter[str] = Counter()  # searches, regret_updates and evaluations so far
+
+    def search(
+        self, roots: Roots, simulations: int, seeds: Array | int = 0, queries: int = 0
+    ) -> Solution:
+        """Each result depends on its own root and seed alone.
+
+        `queries` is how many of each search's questions to the evaluator to keep.
+        """
+        rate = self.config.expansions_per_update
+        updates, expansions = ceil(round(1 / rate, 6)), ceil(rate)
+        batch = Batch(self, roots, seeds, queries)
+        for done in range(0, simulations, expansions):
+            for _ in range(updates):
+                batch.update()
+            if done + expansions < simulations:  # Nothing would look at the last round's nodes.
+                for _ in range(expansions):
+                    batch.expand()
+        return batch.solution()
+
+
+class Batch:
+    """Searches in progress."""
+
+    def __init__(
+        self, owner: GTCFR, roots: Roots, seeds: Array | int = 0, queries: int = 0
+    ) -> None:
+        self.game, self.evaluator, self.config = owner.game, owner.evaluator, owner.config
+        self.roots, self.spent, count = roots, owner.spent, len(roots.states)
+        self.spent["searches"] += count
+        tilts = None if owner.tilts is None else owner.tilts[roots.members].astype(np.float64)
+        self.forest = forest = Forest(self.game, roots.states, tilts if np.any(tilts) else None)
+        self.streams = random_streams(roots.states, np.broadcast_to(seeds, count).astype(np.int64))
+        self.gadget = build_gadget(self.game, roots, self.config.gadget_share)
+        forest.nodes.reach[:count] = roots.beliefs
+        self.reservoir = _Reservoir(count, queries, self.game.num_private)
+        self.updates = 0
+        self.is_whole, self.is_stale = False, True
+        self.evaluated = 0  # With perfect information, leaves below this keep their evaluation.
+        self.open(np.arange(count, dtype=np.int32), top_k=None)
+        # The roots and their children come first in the pool; only they need averages.
+        self.reach_sum = np.zeros_like(forest.nodes.reach[: forest.num_nodes])
+        self.cfv_sum = np.zeros_like(self.reach_sum)
+
+    def update(self) -> None:
+        forest, optimism = self.forest, self.config.optimism
+        if self.is_stale:
+            self._find_frontier()
+        nodes, top = forest.nodes, len(self.cfv_sum)
+        sweep = nodes, forest.edges, forest.num_nodes, self.game.secret_actions
+        enter(self.gadget, nodes.reach)
+        spread_reach(*sweep)
+        self._value_terminals()
+        self._value_leaves()
+        self.updates += 1
+        self.spent["regret_updates"] += forest.num_trees
+        weight = float(self.updates) ** 2
+        gather_values(*sweep)
+        match_regrets(*sweep, weight, optimism)
+        self.reach_sum += weight * nodes.reach[:top]
+        self.cfv_sum += weight * nodes.cfv[:top]
+        update_gadget(self.gadget, nodes.cfv, optimism)
+
+    def expand(self) -> None:
+        """One simulation in each tree, and the growth that it asks for."""
+        if self.is_whole:
+            return
+        forest, game = self.forest, self.game
+        exploration = self.config.exploration * game.max_payoff
+        widest = int((forest.nodes.last - forest.nodes.first).max())
+        leaves, edges = simulate(forest.nodes, forest.edges, self.streams, exploration, widest)
+        if (edges != ABSENT).any():
+            forest.attach(edges[edges != ABSENT])
+            self.is_stale = True
+        if (leaves != ABSENT).any():
+            top_k = self.config.top_k or (1 if game.num_private == 1 else None)
+            self.open(leaves[leaves != ABSENT], None if game.secret_actions else top_k)
+
+    def open(self, leaves: Ints, top_k: int | None) -> None:
+        forest = self.forest
+        edges = forest.open(leaves)
+        deciding = leaves[forest.nodes.player[leaves] != CHANCE]
+        if len(deciding):
+            logits = self.evaluator.logits(self._queries(deciding)[0])
+            start_policies(forest.nodes, forest.edges, deciding, logits)
+            if top_k is not None:
+                edges = np.setdiff1d(edges, self._prune(deciding, top_k), assume_unique=True)
+        forest.attach(edges)
+        self.is_stale = True
+
+    def _prune(self, nodes: Ints, top_k: int) -> Ints:
+        """The edges outside each node's `top_k` by prior. The rest share the whole policy."""
+        table, edges = self.forest.edges, self.forest.edges_of(nodes)
+        parents = table.parent[edges]
+        reach = self.forest.nodes.reach[parents, self.forest.nodes.player[parents]] + TINY
+        order = np.lexsort((-(table.prior[edges] * reach).sum(axis=1), parents))
+        rank = np.arange(len(edges)) - np.searchsorted(parents[order], parents[order])
+        pruned = edges[order[rank >= top_k]]
+        table.policy[pruned] = 0
+        starts = np.flatnonzero(np.diff(parents, prepend=ABSENT))
+        totals = np.add.reduceat(table.policy[edges], starts) + TINY
+        table.policy[edges] /= np.repeat(totals, np.diff(starts, append=len(edges)), axis=0)
+        return pruned
+
+    def _find_frontier(self) -> None:
+        forest = self.forest
+        self.leaves, self.terminals = forest.leaves(), forest.terminals()
+        self.endings = forest.nodes.state[self.terminals]
+        self.is_whole = not len(self.leaves) and forest.is_whole()
+        self.is_stale = False
+
+    def _value_terminals(self) -> None:
+        if len(self.terminals):
+            nodes = self.forest.nodes
+            reach = nodes.reach.take(self.terminals, axis=0)
+            cfv = self.game.terminal_values(self.endings, reach)
+            if self.forest.tilts is not None:
+                cfv += self._bonus(self.terminals) * self.game.compatible(self.endings, reach)
+            nodes.cfv[self.terminals] = cfv
+
+    def _value_leaves(self) -> None:
+        nodes, leaves = self.forest.nodes, self.leaves
+        if self.game.num_private == 1:
+            new, self.evaluated = leaves[leaves >= self.evaluated], self.forest.num_nodes
+            if len(new):
+                nodes.worth[new] = self._evaluate(new)[0]
+            store_worth(nodes, leaves, nodes.worth[leaves], *normalise(nodes, leaves))
+        elif len(leaves):
+            store_worth(nodes, leaves, *self._evaluate(leaves))
+
+    def _evaluate(self, leaves: Ints) -> tuple[Doubles, Doubles, Doubles]:
+        queries, mass = self._queries(leaves)
+        self.spent["evaluations"] += len(leaves)
+        self.reservoir.see(leaves, self.forest, queries.beliefs, self.streams)
+        return self.evaluator.worth(queries), queries.compatible, mass
+
+    def _queries(self, chosen: Ints) -> tuple[Queries, Doubles]:
+        nodes = self.forest.nodes
+        beliefs, mass = normalise(nodes, chosen)
+        states, features = nodes.state.take(chosen, axis=0), nodes.features.take(chosen, axis=0)
+        members = self.roots.members[nodes.tree[chosen]]
+        compatible = self.game.compatible(states, beliefs)
+        return Queries(states, nodes.player[chosen], features, members, beliefs, compatible), mass
+
+    def _bonus(self, chosen: Array | slice) -> Doubles:
+        return self.forest.nodes.bonus[chosen, None, None] * np.array([[1.0], [-1.0]])
+
+    def average_policy(self, nodes: Array) -> Doubles:
+        """[B, H, A]"""
+        sums = self.forest.by_action(nodes, self.forest.edges.policy_sum)
+        totals = sums.sum(axis=2, keepdims=True)
+        return sums / np.where(totals > 0, totals, 1)
+
+    def solution(self) -> Solution:
+        forest, top, count = self.forest, len(self.cfv_sum), self.forest.num_trees
+        nodes, edges, roots = forest.nodes, forest.edges, np.arange(count)
+        states = nodes.state[:top]
+        compatible = self.game.compatible(states, self.reach_sum)
+        # Card removal subtracts, so a compatible reach this small is only rounding error.
+        least = TINY + 1e-10 * self.reach_sum.sum(axis=2, keepdims=True)[:, ::-1]
+        worth = self.cfv_sum / np.maximum(compatible, least)
+        own = forest.edges_of(roots)
+        movers = nodes.player[edges.parent[own], None]
+        per_edge = np.zeros((own.max() + 1, self.game.num_private))
+        per_edge[own] = worth[edges.child[own, None], movers, edges.target[own]]
+        worth -= self._bonus(slice(top)) * nodes.possible[:top]
+        reach = self.reach_sum + TINY * nodes.possible[:top]
+        beliefs = reach / reach.sum(axis=2, keepdims=True)
+        child_index = np.zeros((count, self.game.num_actions), np.int32)
+        child_index[edges.parent[own], edges.branch[own]] = edges.child[own] - count
+        members = self.roots.members[nodes.tree[count:top]]
+        return Solution(
+            policy=self.average_policy(roots),
+            beliefs=beliefs[:count],
+            worth=worth[:count],
+            action_worth=forest.by_action(roots, per_edge),
+            children=Roots.known(states[count:].copy(), beliefs[count:], members)._replace(
+                worth=worth[count:]
+            ),
+            child_index=child_index,
+            queries=self.reservoir.sample(forest, self.roots.members),
+        )
+
+
+class _Reservoir:
+    def __init__(self, trees: int, slots: int, private: int) -> None:
+        self.seen, self.due = np.zeros(trees), np.zeros((trees, slots))
+        self.nodes = np.full((trees, slots), ABSENT, np.int32)
+        self.beliefs = np.zeros((trees, slots, 2, private))
+
+    def see(self, leaves: Ints, forest: Forest, beliefs: Doubles, streams: Array) -> None:
+        if self.due.size:
+            trees = forest.nodes.tree[leaves]
+            kept = self.nodes, self.beliefs
+            sample_queries(leaves, trees, beliefs, streams, self.seen, self.due, *kept)
+
+    def sample(self, forest: Forest, members: Ints) -> Roots:
+        tree, slot = np.nonzero(self.nodes != ABSENT)
+        states = forest.nodes.state[self.nodes[tree, slot]]
+        return Roots.known(states, self.beliefs[tree, slot], members[tree])

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+
+from gtcfr_support import Ignorant, public_tree
+from league.search.gtcfr.beliefs import Roots
+from league.search.gtcfr.config import GTCFRConfig
+from league.search.gtcfr.resolving import compose_policy, resolve
+from league.search.gtcfr.search import GTCFR, Batch
+from league.search.gtcfr.whole_tree import ExactValues
+from league_envs.registry import make_game
+
+
+def exploitability(spec, simulations, leaf_updates=30, **settings):
+    tree = public_tree(spec)
+    search = GTCFR(tree.game, ExactValues(tree.game, leaf_updates), GTCFRConfig(**settings))
+    return tree.exploitability(compose_policy(search, tree, (0, 0), simulations))
+
+
+@pytest.mark.parametrize(
+    ("spec", "budgets", "ceiling"),
+    [
+        ("stormy-fate", (4, 32, 4000), 0.005),
+        ("kuhn", (4, 32, 4000), 0.001),
+        ("leduc", (4, 24, 150), 0.04),
+        ("scotland-yard", (1, 10, 50), 0.12),
+    ],
+)
+def test_with_exact_leaves_exploitability_falls_toward_zero(spec, budgets, ceiling):
+    small, medium, large = (exploitability(spec, simulations) for simulations in budgets)
+    print(small, medium, large)
+    assert small > 1.5 * medium > 1.5**2 * large
+    assert large < ceiling
+
+
+@pytest.mark.parametrize("spec", ["stormy-fate", "kuhn"])
+def test_without_the_gadget_re_solving_is_clearly_more_exploitable(spec):
+    unsafe = exploitability(spec, 1000, gadget_share=0)
+    assert unsafe > 0.02
+    assert unsafe > 10 * exploitability(spec, 1000)
+    assert unsafe > 10 * exploitability(spec, 1000, gadget_share=1)
+
+
+def test_an_opposing_move_that_the_last_tree_did_not_hold_is_re_solved_safely():
+    """With one simulation, the first player's tree ends before its opponent's reply."""
+    tree, settings = public_tree("kuhn"), {"expansions_per_update": 0.004}
+    game = tree.game
+    search = GTCFR(game, ExactValues(game, 60), GTCFRConfig(**settings))
+    batch = Batch(search, Roots.fresh(game, game.initial()))
+    held = {state.tobytes() for state in batch.forest.nodes.state[: batch.forest.num_nodes]}
+    assert game.replay(moves="cr").tobytes() not in held
+    assert exploitability("kuhn", 1, 60, **settings) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("spec", "moves"), [("leduc", "crc/Qh/r"), ("scotland-yard", "taxi 2 10 taxi 3 8")]
+)
+def test_replaying_one_history_gives_the_composed_policy(spec, moves):
+    tree = public_tree(spec)
+    search, (history, branches) = (
+        GTCFR(tree.game, Ignorant(tree.game)),
+        tree.game.history(None, moves),
+    )
+    composed = compose_policy(search, tree, (0, 0), 12, seed=3)
+    expected = tree.forest.by_action(np.array([tree.find(branches)]), composed)
+    np.testing.assert_array_equal(
+        resolve(search, history, branches, 0, 12, seed=3).policy, expected
+    )
+
+
+@pytest.mark.parametrize("empty", [(0,), (1,), (0, 1)])
+def test_a_range_with_no_weight_gives_finite_values_and_a_legal_policy(empty):
+    game = make_game("leduc")
+    roots = Roots.fresh(game, game.replay(moves="rc/Qh/r")[None])
+    roots.beliefs[0, list(empty)] = 0
+    solution = GTCFR(game, Ignorant(game)).search(roots._replace(seats=np.ones(1, np.int32)), 50)
+    assert np.abs(solution.worth).max() <= game.max_payoff
+    assert np.isfinite(solution.children.beliefs).all()
+    np.testing.assert_allclose(
+        solution.policy[0, :, :3].sum(axis=1), game.possible(roots.states)[0, 1]
+    )
