@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from league.evaluation.tables import SEPARATORS, Table, find_table
+from league.evaluation.tables import Table, find_table, is_blank
 from league_envs.arrays import State
 from league_envs.chess import epd, pgn
 from league_envs.chess.san import MissingExtraError
@@ -77,15 +77,12 @@ def _entries(game: Game, path: Path) -> Iterator[_Entry]:
             yield record.line, partial(_from_pgn, record)
         return
     table = find_table(head, lambda names: bool(names & {*_MOVE_COLUMNS, *_POSITION_COLUMNS}))
-    for number, text in lines:
-        if not text.strip(SEPARATORS + ' "') or text.lstrip().startswith("#"):
-            continue
+    for number, text in table.body(lines) if table else lines:
         if table:
-            if number > table.header_line and not table.is_header(text):
-                yield number, partial(_from_row, game, table, text)
+            yield number, partial(_from_row, game, table, text)
         elif is_chess and epd.PLACEMENT.search(text):
             yield number, partial(_from_epd, text)
-        else:
+        elif not is_blank(text):
             yield number, partial(_from_moves, game, text)
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from league_envs.errors import InputError
@@ -21,6 +21,12 @@ class Table:
         cells = zip(self.columns, split_row(line, self.separator), strict=False)
         return {column: cell for column, cell in cells if cell}
 
+    def body(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        """The numbered lines below the header that hold data."""
+        for number, line in lines:
+            if number > self.header_line and not (is_blank(line) or self.is_header(line)):
+                yield number, line
+
     def is_header(self, line: str) -> bool:
         """Files that were joined repeat their header."""
         return _names(line, self.separator) == self.columns
@@ -36,6 +42,11 @@ def find_table(
             if is_wanted(set(columns)):
                 return Table(separator, columns, number)
     return None
+
+
+def is_blank(line: str) -> bool:
+    """An empty line, a row of empty cells or a comment."""
+    return not line.strip(SEPARATORS + ' "') or line.lstrip().startswith("#")
 
 
 def split_row(line: str, separator: str) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from league_envs.errors import InputError
 
 PLACEMENT = re.compile(r"(?:[A-Za-z0-9]{1,8}/){7}[A-Za-z0-9]{1,8}")
+SAN = re.compile(r"(?:[KQRBN]?[a-h]?[1-8]?[x-]?[a-h][1-8](?:=?[QRBNqrbn])?|O-O(?:-O)?)[+#!?]*")
 _POSITION = re.compile(
     r"""["']?(?P<fen>\S+/\S+\s+\w\b
     (?:\s+(?:-|[KQkqA-Ha-h]{1,4})(?![\w]))?(?:\s+(?:-|[a-hA-H][1-8])(?![\w]))?)

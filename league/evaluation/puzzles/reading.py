@@ -6,6 +6,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
+from league.evaluation.puzzles.chess_files import chess_entries
 from league.evaluation.puzzles.pons import is_pons_row, pons_entries
 from league.evaluation.puzzles.puzzle import Entry, Puzzle, ReadOptions, Skipped
 from league.evaluation.puzzles.rows import find_rows, parse_row
@@ -33,6 +34,8 @@ def _entries(game: Game, path: Path, options: ReadOptions) -> Iterator[Entry]:
     lines = chain(head, rest)
     if (rows := find_rows(head, lines)) is not None:
         return ((line, partial(parse_row, game, read, options)) for line, read in rows)
+    if game.record_suffix == ".pgn" and (entries := chess_entries(game, head, lines, options)):
+        return entries
     if game.name == "connect-four" and any(is_pons_row(line) for _, line in head):
         return pons_entries(game, lines, options)
     raise InputError(

@@ -1,0 +1,128 @@
+"""Thinking about one position until a deadline, a count of simulations or a call to stop."""
+
+import math
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from league.population.rules import RUN_OFF
+from league.population.selector import Council, Team
+from league_envs.arrays import Bools, State
+
+DEFAULT_MEGABYTES = 512
+_MOVES_TO_PLAN_FOR = 30
+_LARGEST_SLICE = 512  # Simulations between looks at the clock.
+_REPORT_SECONDS = 0.5
+
+
+def seconds_for_move(
+    remaining: float, increment: float = 0, moves_to_go: int | None = None, overhead: float = 0.05
+) -> float:
+    """A share of the clock. `overhead` is what each move may lose outside the search."""
+    moves = min(moves_to_go or _MOVES_TO_PLAN_FOR, _MOVES_TO_PLAN_FOR)
+    share = remaining / moves + 0.75 * increment
+    return max(0.0, min(share, 0.5 * remaining) - overhead)
+
+
+@dataclass
+class Budget:
+    """Whichever limit comes first ends the search. Another thread may change them meanwhile."""
+
+    seconds: float = math.inf
+    simulations: float = math.inf
+    is_stopped: bool = False
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self.started
+
+
+class Line(NamedTuple):
+    branches: list[int]  # The expected play.
+    value: float  # For the side to move, in [-1, 1].
+    proof: int  # Plies to the end if the value is exact, else 0.
+
+
+class Thought(NamedTuple):
+    lines: list[Line]  # The move to play comes first.
+    member: int
+    simulations: int
+    memory_share: float
+
+
+@dataclass(frozen=True)
+class Thinker:
+    team: Team
+    member: int | None = None  # None for the selector.
+    rule: str = RUN_OFF
+    megabytes: int = DEFAULT_MEGABYTES  # The search ends when its trees fill this.
+    lines: int = 1
+
+    def think(
+        self,
+        state: State,
+        budget: Budget,
+        allowed: Collection[int] | None = None,
+        on_progress: Callable[[Thought], None] | None = None,
+    ) -> Thought:
+        """Always finds a move, however small the budget. A proven result ends the search early."""
+        council = self.team.convene(state[None], self.member, allowed=[allowed])
+        voices, is_allowed = len(council.members), council.search.roots().is_allowed[0]
+        has_run_off = self.rule == RUN_OFF and voices > 1
+        spent, reported, began = 0, 0.0, time.monotonic()
+        while (used := self._share_used(council, budget, spent)) < 1:
+            count = _slice(budget, spent, voices, time.monotonic() - began)
+            if has_run_off and used >= 0.5:
+                council.run_off(count)
+            else:
+                council.think(count)
+            spent, before = int(council.search.spent.sum()), spent
+            if spent == before or council.search.roots().is_solved.any():
+                break
+            if on_progress and time.monotonic() - began >= reported + _REPORT_SECONDS:
+                reported = time.monotonic() - began
+                on_progress(self._thought(council, is_allowed))
+        return self._thought(council, is_allowed)
+
+    def warm_up(self, state: State) -> None:
+        """Compile or load every kernel now, so that no move pays for it."""
+        council = self.team.convene(state[None], allowed=[None])
+        council.decide(16 * len(council.members))
+
+    def _share_used(self, council: Council, budget: Budget, spent: int) -> float:
+        if spent == 0:
+            return 0.0
+        if budget.is_stopped or budget.seconds <= 0 or budget.simulations <= 0:
+            return 1.0
+        memory = council.search.bytes_used / (self.megabytes << 20)
+        return max(budget.elapsed / budget.seconds, spent / budget.simulations, memory)
+
+    def _thought(self, council: Council, is_allowed: Bools) -> Thought:
+        verdict = council.verdict(self.rule)
+        roots, chosen = verdict.roots, verdict.roots.best_slots()[0]
+        # A run-off sets moves aside, but they are still the next best lines.
+        ranks = roots._replace(is_allowed=is_allowed[None]).ranking()[0]
+        others = [s for s in np.argsort(-ranks, kind="stable") if is_allowed[s] and s != chosen]
+        lines = [
+            Line(
+                council.search.line(verdict.trees[0], slot),
+                float(roots.values[0, slot]),
+                int(roots.proof[0, slot]),
+            )
+            for slot in [chosen, *others][: self.lines]
+        ]
+        memory = min(1.0, council.search.bytes_used / (self.megabytes << 20))
+        return Thought(lines, council.members[verdict.voices[0]], int(verdict.spent[0]), memory)
+
+
+def _slice(budget: Budget, spent: int, voices: int, seconds_so_far: float) -> int:
+    """Slices grow with the search, so that even a slow network overshoots by only a fraction."""
+    count = min(max(spent // 4, voices), _LARGEST_SLICE, budget.simulations - spent)
+    if spent and budget.seconds < math.inf:
+        in_time = spent * (budget.seconds - budget.elapsed) / max(seconds_so_far, 1e-6)
+        count = min(count, max(voices, in_time))
+    return max(0, int(count))
