@@ -1,0 +1,111 @@
+"""The row player's payoffs from a CSV file, with or without labels."""
+
+import csv
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from league_envs.errors import InputError
+from league_envs.explicit import MatrixGame, parse_number
+from league_envs.files import read_text
+
+MAX_MEGABYTES = 64
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_matrix(path: Path) -> MatrixGame:
+    """Rows above the first number are titles; the last of them may label the columns."""
+    rows, separator = _read_rows(path)
+    start = next((i for i, row in enumerate(rows) if any(map(_is_number, row.cells))), None)
+    if start is None:
+        raise InputError(f"{path} holds no payoffs; write one line of numbers for each row")
+    if not rows[start].cells[0] and start + 1 < len(rows):  # An empty corner heads a label row.
+        start += 1
+    body, header = rows[start:], rows[start - 1].cells if start else []
+    has_corner = len(header) == len(body[0].cells) and not header[0]
+    labelled = int(has_corner or not any(_is_number(row.cells[0]) for row in body))
+    width = len(body[0].cells) - labelled
+    payoffs = [_payoffs(path, row, labelled, width, separator) for row in body]
+    if len(header) > 1 and len(header) not in (width, width + labelled) and start == 1:
+        _require_title(path, rows[0], width)
+    columns = header[-width:] if len(header) in (width, width + labelled) else []
+    names = [row.cells[0] for row in body] if labelled else []
+    return MatrixGame.of(str(path), np.array(payoffs), names, columns)
+
+
+def _require_title(path: Path, row: _Row, width: int) -> None:
+    """A line of labels that does not fit the numbers means that a column has gone astray."""
+    if all(" " not in cell for cell in row.cells) and len(row.cells) > width:
+        raise InputError(
+            f"{path}, line {row.line}, has {len(row.cells)} labels for {width} columns of payoffs; "
+            "give each column one label, and leave the corner above row labels empty"
+        )
+
+
+def _read_rows(path: Path) -> tuple[list[_Row], str]:
+    numbered = enumerate(read_text(path, MAX_MEGABYTES).split("\n"), start=1)
+    lines = [(n, text) for n, text in numbered if not re.match(r'\s*($|"?#|"?sep=)', text, re.I)]
+    last = next((text for _, text in reversed(lines) if re.search(r"\d", text)), "")
+    unquoted = re.sub(r'"[^"]*"', "", last)
+    separator = next((mark for mark in ";\t|," if mark in unquoted.strip()), " ")
+    rows = []
+    for number, text in lines:
+        text = " ".join(text.split()) if separator == " " else text
+        try:
+            cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+        cells = [cell.strip() for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(_Row(number, cells))
+    margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
+    return [_Row(row.line, row.cells[margin:]) for row in rows], separator
+
+
+def _is_number(cell: str) -> bool:
+    return parse_number(_plain(cell).replace(",", ".")) is not None
+
+
+def _plain(cell: str) -> str:
+    """Without a spreadsheet's dress: grouped digits, a text marker, brackets for a loss."""
+    cell = re.sub(r"^\((.*)\)$", r"-\1", cell.removeprefix("'"))
+    if re.fullmatch(r"\D?\d{1,3}(,\d{3})+\.\d+|\D?\d{1,3}(,\d{3}){2,}", cell):
+        return cell.replace(",", "")
+    if re.fullmatch(r"\D?\d{1,3}(\.\d{3})+,\d+", cell):
+        return cell.replace(".", "")
+    return re.sub(r"(?<=\d)[ '\u202f](?=\d{3}\b)", "", cell)
+
+
+def _payoffs(path: Path, row: _Row, labelled: int, width: int, separator: str) -> list[float]:
+    cells = row.cells[labelled:]
+    if len(cells) != width:
+        raise InputError(
+            f"{path}, line {row.line}, has {len(cells)} payoffs where the first row has {width}"
+        )
+    payoffs = [parse_number(cell) for cell in cells]
+    return [
+        _dressed_payoff(f"{path}, line {row.line}", cell, separator) if payoff is None else payoff
+        for cell, payoff in zip(cells, payoffs, strict=True)
+    ]
+
+
+def _dressed_payoff(place: str, cell: str, separator: str) -> float:
+    plain = _plain(cell)
+    is_pair = separator == "," and re.fullmatch(r"\D?(\d+),\D?\1", plain)
+    if separator != ";" and (is_pair or re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", plain)):
+        raise InputError(f"{place}: the comma in {cell!r} is ambiguous; write 1234 or 1.234")
+    payoff = parse_number(plain.replace(",", "."))
+    if payoff is None:
+        raise InputError(
+            f"{place}: {cell[:40]!r} is not a number. Each cell holds the row player's payoff "
+            "alone, and the corner between row and column labels is empty"
+        )
+    return payoff

@@ -1,0 +1,61 @@
+"""Every game that the tabular solvers take, from its name or its file."""
+
+import os
+from pathlib import Path
+
+from league_envs.errors import InputError, suggest
+from league_envs.files import content_suffix
+from league_envs.gambit import read_gambit
+from league_envs.game import Game
+from league_envs.hidden_game import HiddenGame
+from league_envs.histories import HistoryGame
+from league_envs.matrix_file import read_matrix
+from league_envs.open_game import OpenGame
+from league_envs.openspiel import OpenSpielGame
+from league_envs.registry import GAMES, make_game, parse_options
+from league_envs.transit import Transit
+
+Solvable = HiddenGame | HistoryGame | Transit
+
+_READERS = {
+    ".efg": read_gambit,
+    ".nfg": read_gambit,
+    ".csv": read_matrix,
+    ".tsv": read_matrix,
+    ".txt": read_matrix,
+}
+
+
+def is_game_file(spec: str) -> bool:
+    return bool(Path(spec).name) and content_suffix(Path(spec)) in _READERS
+
+
+def is_plain_data(spec: str) -> bool:
+    """Whether the game loads without running any of the user's code."""
+    return _name(spec) in (*GAMES, Transit.name, "openspiel") or is_game_file(spec)
+
+
+def _name(spec: str) -> str:
+    return spec.partition(":")[0].strip().lower().replace("_", "-")
+
+
+def load_solvable(game: str | Path | Game | Solvable) -> Solvable:
+    if isinstance(game, str | Path):
+        game = _load(str(game))
+    return OpenGame(game) if isinstance(game, Game) and not isinstance(game, HiddenGame) else game
+
+
+def _load(spec: str) -> Game | Solvable:
+    name, (_, colon, options) = _name(spec), spec.partition(":")
+    if name == "openspiel":
+        return OpenSpielGame(options.strip())
+    if name == Transit.name:
+        return Transit(**parse_options(name, Transit, options))
+    if is_game_file(spec):
+        path = Path(spec).expanduser().absolute()  # A strategy file finds its game from anywhere.
+        return _READERS[content_suffix(path)](path)
+    if name not in GAMES and not colon and not name.endswith(".py"):
+        if os.path.isfile(spec):
+            raise InputError(f"{spec} is not a game file, which ends in {', '.join(_READERS)}")
+        raise InputError(f"unknown game '{name}'. {suggest(name, [*GAMES, Transit.name])}")
+    return make_game(spec)
