@@ -63,6 +63,11 @@ class CFR:
         self.tables = tuple(map(Tables.start, form.trees))
         self._rows = tuple(map(_Rows.of, form.matrices))
 
+    @property
+    def gradients(self) -> int:
+        """Products with the payoff matrix so far."""
+        return 2 * self.iterations
+
     def run(self, count: int) -> None:
         _iterate(self.form.trees, self._rows, self.tables, self.discount, self.iterations, count)
         self.iterations += count

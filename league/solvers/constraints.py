@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.optimize import linprog
 
@@ -54,13 +55,27 @@ class LinearConstraints:
 
 @dataclass(frozen=True)
 class ConvexConstraints:
-    """Each function takes the player's flow and returns f(x) and a subgradient of f at x."""
+    """Linear constraints, then functions of some sequences that return f and a subgradient."""
 
-    player: int
-    functions: Sequence[Callable[[Doubles], tuple[float, Doubles]]]
+    linear: LinearConstraints
+    functions: Sequence[tuple[list[int], Callable[[Doubles], tuple[float, ArrayLike]]]]
+
+    @property
+    def player(self) -> int:
+        return self.linear.player
 
     def excess(self, flow: Doubles) -> Doubles:
-        return np.array([function(flow)[0] for function in self.functions], dtype=np.float64)
+        values = [function(flow[sequences])[0] for sequences, function in self.functions]
+        if not np.isfinite(values).all():
+            raise InputError("a constraint's function gave NaN or infinity; keep it finite at 0")
+        return np.append(self.linear.excess(flow), values)
 
     def tilt(self, flow: Doubles, multipliers: Doubles) -> Doubles:
-        return multipliers @ np.array([function(flow)[1] for function in self.functions])
+        count = len(self.linear.limits)
+        tilt = self.linear.tilt(flow, multipliers[:count])
+        for (sequences, function), price in zip(self.functions, multipliers[count:], strict=True):
+            slope = np.asarray(function(flow[sequences])[1], dtype=np.float64)
+            if slope.shape != (len(sequences),) or not np.isfinite(slope).all():
+                raise InputError("a constraint's gradient needs a finite number for each sequence")
+            np.add.at(tilt, sequences, price * slope)
+        return tilt

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,6 +55,29 @@ def named_points(names: Sequence[Names]) -> Iterator[tuple[int, str, Sequence[st
         for name, actions in points:
             yield player, name + SECOND if player and name in taken else name, actions, first
             first += len(actions)
+
+
+class SequenceIndex:
+    """Sequences by the names of their information state and action."""
+
+    def __init__(self, form: SequenceForm) -> None:
+        self.spec = form.spec
+        self.points = {point[1]: point for point in named_points(form.names)}
+
+    def actions(self, state: str) -> Sequence[str]:
+        if state not in self.points:
+            nearest = get_close_matches(state, islice(self.points, 10_000), n=1, cutoff=0)
+            hint = f"; the nearest is {nearest[0]!r}" if nearest else ""
+            raise InputError(f"{self.spec} has no information state {state!r}{hint}")
+        return self.points[state][2]
+
+    def find(self, state: str, action: str) -> tuple[int, int]:
+        """The player, and the number of its sequence."""
+        actions = self.actions(state)
+        if action not in actions:
+            raise InputError(f"{state!r} has no action {action!r}, only {', '.join(actions)}")
+        player, _, _, first = self.points[state]
+        return player, first + actions.index(action)
 
 
 def to_table(names: Sequence[Names], profile: Profile) -> Table:

@@ -21,8 +21,8 @@ class DecisionPoints:
         self.size = 1
         self._known: dict[str, tuple[int, int]] = {}
 
-    def enter(self, node: Node, parent: int) -> int:
-        """The first sequence of the node's information state, which follows sequence `parent`."""
+    def enter(self, node: Node, parent: int) -> tuple[int, int]:
+        """The node's decision point, which follows sequence `parent`, and its first sequence."""
         if node.information not in self._known:
             self._known[node.information] = len(self.names), self.size
             self.names.append((node.information, node.actions))
@@ -35,7 +35,7 @@ class DecisionPoints:
                 f"{node.player + 1} forgets something that it knew or did. CFR and the sequence "
                 "form have no guarantee there; split that information state"
             )
-        return first
+        return point, first
 
     def tree(self) -> Treeplex:
         return Treeplex.of_tree([len(actions) for _, actions in self.names], self.parents)
@@ -56,7 +56,7 @@ def walk(game: HistoryGame) -> SequenceForm:
             for index, probability in reversed(list(enumerate(node.probabilities))):
                 stack.append((game.child(history, index), chance * probability, sequences))
         else:
-            first = points[node.player].enter(node, sequences[node.player])
+            _, first = points[node.player].enter(node, sequences[node.player])
             for index in reversed(range(len(node.actions))):
                 played = first + index
                 after = (sequences[0], played) if node.player else (played, sequences[1])
