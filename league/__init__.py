@@ -11,6 +11,14 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "InputError": "league_envs.errors",
+    "Prediction": "league.api.inference",
+    "Solution": "league.solvers.solution",
+    "assess": "league.api.solving",
+    "infer": "league.api.inference",
+    "model_opponent": "league.api.solving",
+    "probe_opponent": "league.api.solving",
+    "solve": "league.api.solving",
+    "match": "league.api.matches",
 }
 
 __all__ = list(_HOMES)

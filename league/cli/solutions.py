@@ -1,0 +1,86 @@
+"""What `solve` and `exploit` share: options on a strategy, and printing it."""
+
+import os
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from league.cli.output import print_table
+
+if TYPE_CHECKING:
+    from league.solvers.solution import Solution
+
+Purify = Annotated[bool, Option("--purify", help="Keep only each state's likeliest action.")]
+Threshold = Annotated[float | None, Option(help="Drop the actions less likely than this.")]
+Out = Annotated[Path | None, Option(help="Save the strategy to this JSON file.")]
+Memory = Annotated[float | None, Option(help="The memory limit in GB; by default half of all.")]
+Rows = Annotated[int, Option(min=0, help="How many information states to print.")]
+
+
+def check_rounding(purify: bool, threshold: float | None) -> None:
+    from league.solvers.solution import require_probability
+    from league_envs.errors import InputError
+
+    if purify and threshold is not None:
+        raise InputError("give either --purify or --threshold, not both")
+    require_probability(threshold or 0)
+
+
+def check_outputs(outputs: list[Path | None], inputs: list[str | Path | None]) -> None:
+    """Refuse before the work, not after it, and never write over another file of the command."""
+    from league_envs.errors import InputError
+
+    taken = [Path(path).resolve() for path in inputs if path and os.path.isfile(path)]
+    for path in filter(None, outputs):
+        folder = next(place for place in path.absolute().parents if os.path.exists(place))
+        if os.path.isdir(path) or not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise InputError(f"cannot write {path}; name a file in a folder that you can write to")
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice and would be overwritten; choose another name")
+        taken.append(path.resolve())
+
+
+def rounded(solution: "Solution", purify: bool, threshold: float | None) -> "Solution":
+    if threshold is not None:
+        return solution.thresholded(threshold)
+    return solution.purified() if purify else solution
+
+
+def print_solution(solution: "Solution", rows: int) -> None:
+    if rows:
+        _print_strategy(solution, rows)
+    details, raw = solution.details, solution.details.get("raw")
+    error = f" ± {1.96 * details['value_error']:.2g}, sampled" if "value_error" in details else ""
+    print(f"Value to the first player: {round(solution.value, 12) + 0:.6g}{error}")
+    if solution.exploitability is None:
+        print("Exploitability: unknown, as the game is too large to measure within --memory")
+    else:
+        print(f"Exploitability: {solution.exploitability:.6g} (half of NashConv, in payoff units)")
+    if "violation" in details:
+        print(f"Worst violation of a constraint: {details['violation']:.2g}")
+    if "constrained_error" in details:
+        print(f"Error within the constraints: {details['constrained_error']:.2g}")
+    if raw:
+        print(f"Exploitability before rounding: {raw['exploitability']:.6g}")
+        print(
+            f"Against an equilibrium, over both seats: {details['against_equilibrium']:+.4f}; "
+            f"before rounding {raw['against_equilibrium']:+.4f}"
+        )
+
+
+def _print_strategy(solution: "Solution", rows: int) -> None:
+    def printable(text: str) -> str:
+        return "".join(c if c.isprintable() else " " for c in text)
+
+    def play(shares: dict[str, float]) -> str:
+        played = (f"{action} {share:.1%}" for action, share in shares.items() if share >= 5e-4)
+        return printable(", ".join(played))
+
+    table = solution.strategy
+    lines = [(printable(name), play(shares)) for name, shares in islice(table.items(), rows)]
+    print_table(["information state", "play"], lines)
+    if len(table) > rows:
+        print(f"... and {len(table) - rows:,} more; see --rows and --out")
+    print()

@@ -1,0 +1,109 @@
+"""`league solve`"""
+
+import signal
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from league.cli import solutions
+from league.cli.options import Json, Seed
+from league.cli.output import print_json
+from league.cli.solutions import Memory, Out, Purify, Rows, Threshold
+
+if TYPE_CHECKING:
+    from league.solvers.driver import Progress
+
+GAME = "A game, transit, openspiel:NAME, a Gambit .efg or .nfg file, or a payoff matrix in CSV."
+METHODS = (
+    "cfr, cfr+, dcfr, pcfr+, pdcfr+, mccfr-outcome, mccfr-external, mccfr-chance, egt, rcfr or lp."
+)
+
+
+def solve(
+    game: Annotated[str, Argument(metavar="GAME", help=GAME)],
+    method: Annotated[str, Option(help=METHODS)] = "dcfr",
+    iterations: Annotated[int | None, Option(min=1, help="Stop after this many in all.")] = None,
+    seconds: Annotated[float | None, Option(help="Stop after this long.")] = None,
+    minutes: Annotated[float | None, Option(help="The same, in minutes.")] = None,
+    target: Annotated[float | None, Option(help="Stop at this exploitability.")] = None,
+    out: Out = None,
+    checkpoint: Annotated[Path | None, Option(help="Save the run here, and resume it.")] = None,
+    constraints: Annotated[Path | None, Option(help="Linear constraints, in YAML or JSON.")] = None,
+    abstraction: Annotated[str | None, Option(help="Leduc's card buckets, as in JQ.K.")] = None,
+    leaves: Annotated[int | None, Option(help="The size of rcfr's regression tree.")] = None,
+    purify: Purify = False,
+    threshold: Threshold = None,
+    plot: Annotated[Path | None, Option(help="Plot convergence to a .png, .svg or .pdf.")] = None,
+    mlflow: Annotated[str | None, Option(help="Log to this MLflow folder or URI.")] = None,
+    memory: Memory = None,
+    rows: Rows = 30,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Find an equilibrium of a two-player zero-sum game."""
+    from league.api import convergence, solving
+
+    solutions.check_rounding(purify, threshold)
+    solutions.check_outputs([out, checkpoint, plot], [game, constraints])
+    convergence.check_plot(plot)
+    limits = [limit for limit in (seconds, minutes and 60 * minutes) if limit is not None]
+    with _Reporter() as reporter:
+        solution = solving.solve(
+            game,
+            method,
+            iterations=iterations,
+            seconds=min(limits, default=None),
+            target=target,
+            seed=seed,
+            constraints=constraints or (),
+            abstraction=abstraction,
+            leaves=leaves,
+            memory=memory,
+            checkpoint=checkpoint,
+            progress=reporter.report,
+        )
+    solution = solutions.rounded(solution, purify, threshold)
+    if out:
+        solution.save(out)
+    result = solution.summary() | convergence.publish(solution, plot, mlflow)
+    if json:
+        print_json(result)
+        return
+    solutions.print_solution(solution, rows)
+    print(
+        "{method}: {iterations:,} iterations in {seconds:.1f} s; stopped by {stopped_by}".format(
+            **result
+        )
+    )
+
+
+class _Reporter(ExitStack):
+    """Shows progress on standard error. Once it has begun, a signal ends the run in good order."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._is_terminal, self._shown = sys.stderr.isatty(), 0.0
+        self._has_begun = self._is_interrupted = False
+
+    def report(self, progress: "Progress") -> bool:
+        if not self._has_begun:
+            self._has_begun = True
+            for number in (signal.SIGINT, signal.SIGTERM):
+                self.callback(signal.signal, number, signal.signal(number, self._interrupt))
+            if self._is_terminal:
+                self.callback(print, "\r\033[K", end="", file=sys.stderr, flush=True)
+        if progress.seconds - self._shown >= (0.2 if self._is_terminal else 5):
+            self._shown, line = progress.seconds, f"{progress.iterations:,} iterations"
+            if progress.exploitability is not None:
+                line += f", exploitability {progress.exploitability:.3g}"
+            ending = "\033[K\r" if self._is_terminal else "\n"
+            print(f"{progress.seconds:.0f} s: {line}", end=ending, file=sys.stderr, flush=True)
+        return self._is_interrupted
+
+    def _interrupt(self, *_: object) -> None:
+        if self._is_interrupted:
+            raise KeyboardInterrupt
+        self._is_interrupted = True
