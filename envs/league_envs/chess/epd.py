@@ -2,6 +2,7 @@
 
 import re
 
+from league_envs.chess.fen import PLAIN_PUNCTUATION
 from league_envs.errors import InputError
 
 PLACEMENT = re.compile(r"(?:[A-Za-z0-9]{1,8}/){7}[A-Za-z0-9]{1,8}")
@@ -13,12 +14,11 @@ _POSITION = re.compile(
     re.VERBOSE,
 )
 _OPERATION = re.compile(r'(?:"[^"]*"|[^;])+')
-_PLAIN_QUOTES = str.maketrans("“”„", '"""')
 
 
 def split_epd(line: str) -> tuple[str, list[tuple[str, str]]]:
     """The FEN, and each operation as (its opcode as written, its operands without quotes)."""
-    match = _POSITION.fullmatch(line.translate(_PLAIN_QUOTES).strip())
+    match = _POSITION.fullmatch(line.translate(PLAIN_PUNCTUATION).strip())
     if not match:
         raise InputError("the line does not start with a FEN")
     operations = []

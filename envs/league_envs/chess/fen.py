@@ -16,13 +16,14 @@ START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 FILES = "abcdefgh"
 PIECES = "pnbrqk"
 SQUARES = [file + rank for rank in "12345678" for file in FILES]
+PLAIN_PUNCTUATION = str.maketrans("“”„–—−", '"""---')  # Undoes a word processor.
 _EMPTY = "."
 _log = logging.getLogger(__name__)
 
 
 def parse_fen(text: str, chess960: bool) -> State:
     """Any playable position, reachable or not. Fields after the side to move may be left out."""
-    fields = text.strip().strip("\"'").split()
+    fields = text.translate(PLAIN_PUNCTUATION).strip().strip("\"'").split()
     try:
         if not 2 <= len(fields) <= 6:
             raise InputError(f"a FEN has 2 to 6 fields, as in '{START}'")

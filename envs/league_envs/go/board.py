@@ -1,7 +1,6 @@
 """Single positions: setting them up, reading them and naming their points."""
 
 import numpy as np
-from scipy.ndimage import binary_propagation
 
 from league_envs.arrays import Array, Floats, Ints, State, States
 from league_envs.errors import InputError
@@ -25,7 +24,8 @@ class Board:
 
     def arrange(self, colours: Array, mover: int, komi: float) -> State:
         """The state with these stones ([points] of BLACK, WHITE or NOBODY) and no history."""
-        self._require_liberties(colours)
+        if (colours != NOBODY).any():
+            self._require_liberties(colours)
         state = np.zeros(self.state_width, dtype=np.int64)
         bits = np.zeros((2, 64 * self.layout.words), dtype=np.bool_)
         bits[:, self.layout.bit_of] = colours == at.BLACK, colours == at.WHITE
@@ -121,6 +121,8 @@ class Board:
         return [row * self.size + column for row, column in places[:stones]]
 
     def _require_liberties(self, colours: Array) -> None:
+        from scipy.ndimage import binary_propagation  # Slow to import, and seldom needed
+
         grid = colours.reshape(self.size, self.size)
         for colour in (at.BLACK, at.WHITE):
             breathes = binary_propagation(grid == NOBODY, mask=grid != 1 - colour)

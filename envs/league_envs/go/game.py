@@ -148,9 +148,9 @@ class Go(Game):
 
     def format_position(self, state: State) -> str:
         """SGF that keeps a simple ko and passes, but not the earlier boards that superko bans."""
-        return sgf.write_game(self.board, *self._rewind(state), {}).strip()
+        return sgf.write_game(self.board, *self.rewind(state), {}).strip()
 
-    def _rewind(self, state: State) -> tuple[State, list[int]]:
+    def rewind(self, state: State) -> tuple[State, list[int]]:
         """A board with no history, and the last passes or ko capture that lead from it here."""
         colours, mover, last = self.board.colours(state), state[at.MOVER], int(state[at.LAST])
         moves = [self.pass_action] * int(state[at.PASSES])
@@ -166,9 +166,16 @@ class Go(Game):
     def format_record(
         self, position: str | None, branches: Sequence[int], tags: Mapping[str, str]
     ) -> str:
-        state = self.parse_position(position) if position else self._empty
-        start, earlier = self._rewind(state)
+        """SGF. A game that did not end on the board takes its winner from the Result tag."""
+        state = self.replay(position)
+        start, earlier = self.rewind(state)
         for branch in branches:
             state = self.after(state, branch)
-        result = {"RE": format_score(state)} if self._is_over(state[None])[0] else {}
-        return sgf.write_game(self.board, start, [*earlier, *branches], {**result, **tags})
+        properties = dict(tags)
+        winner = {"1-0": "B+", "0-1": "W+"}.get(properties.pop("Result", ""))
+        if self._is_over(state[None])[0]:
+            properties["RE"] = format_score(state)
+        elif winner:
+            cause = {"resignation": "R", "forfeit": "F"}.get(tags.get("Termination", ""), "")
+            properties["RE"] = winner + cause
+        return sgf.write_game(self.board, start, [*earlier, *branches], properties)

@@ -159,7 +159,6 @@ def _mate_distance(operations: dict[str, str]) -> int | None:
         distance = operations["dm"]
     else:
         return None
-    distance = distance.replace("−", "-")
     if not re.fullmatch(r"[+-]?0*[1-9][0-9]{0,3}", distance):
         raise InputError(f"the mate distance '{distance[:20]}' is not a number of moves")
     return int(distance)

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from league.evaluation.puzzles.chess_files import chess_entries
+from league.evaluation.puzzles.go_files import is_sgf, sgf_entries
 from league.evaluation.puzzles.pons import is_pons_row, pons_entries
 from league.evaluation.puzzles.puzzle import Entry, Puzzle, ReadOptions, Skipped
 from league.evaluation.puzzles.rows import find_rows, parse_row
@@ -32,6 +33,8 @@ def _entries(game: Game, path: Path, options: ReadOptions) -> Iterator[Entry]:
     rest = read_lines(path)
     head = list(islice(rest, MAX_TITLE_LINES))
     lines = chain(head, rest)
+    if game.name == "go" and is_sgf(path, head):
+        return sgf_entries(game, path)
     if (rows := find_rows(head, lines)) is not None:
         return ((line, partial(parse_row, game, read, options)) for line, read in rows)
     if game.record_suffix == ".pgn" and (entries := chess_entries(game, head, lines, options)):

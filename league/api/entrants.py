@@ -1,0 +1,84 @@
+"""Turning the names of a match's players, and their settings, into players."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from league.api.loading import open_league
+from league.evaluation.matches.gtp import GtpPlayer
+from league.evaluation.matches.players import Player, RandomPlayer
+from league.evaluation.matches.teams import ResolvingPlayer, TeamPlayer
+from league.evaluation.matches.uci import UciPlayer
+from league_envs import Game, InputError, make_game
+from league_envs.errors import suggest
+
+_ENGINES = {"uci": (UciPlayer, "chess"), "gtp": (GtpPlayer, "go")}
+_LEAGUE_SETTINGS = ("member", "simulations", "rule")
+
+
+class Entrant:
+    """A player that has been named and checked, but not started."""
+
+    def __init__(
+        self,
+        spec: str,
+        settings: Mapping[str, object] | None,
+        league_defaults: Mapping[str, object],
+    ) -> None:
+        prefix, _, self._command = spec.partition(":")
+        self._spec, self._engine = spec, _ENGINES.get(prefix.lower()) if ":" in spec else None
+        is_league = not self._engine and spec.lower() != "random"
+        self.league = open_league(spec) if is_league else None
+        self._settings = {
+            key.strip().lower(): " ".join(str(value).split())
+            for source in (league_defaults if is_league else {}, settings or {})
+            for key, value in source.items()
+            if value is not None
+        }
+        for key in self._settings:
+            if not re.fullmatch(r"[ -~]+", key):
+                raise InputError(f"{key!r} is not the name of a setting")
+            if not self._engine and (key not in _LEAGUE_SETTINGS or not is_league):
+                remedy = suggest(key, _LEAGUE_SETTINGS if is_league else ())
+                raise InputError(f"{spec} has no setting '{key}'. {remedy}")
+
+    @property
+    def usual_game(self) -> str | None:
+        return self._engine[1] if self._engine else None
+
+    def player(self, game: Game, timeout: float, rng: np.random.Generator) -> Player:
+        if self._engine:
+            return self._engine[0](game, self._command, self._settings, timeout)
+        if self.league is None:
+            return RandomPlayer(rng)
+        simulations, member = self._whole_number("simulations"), self._whole_number("member")
+        search = simulations, self._settings.get("rule"), member
+        if self.league.config.search.method == "gtcfr":
+            return ResolvingPlayer(self.league, *search, rng)
+        return TeamPlayer(self.league, *search)
+
+    def label(self, player: Player) -> str:
+        settings = (f"{key}={value}" for key, value in self._settings.items())
+        return " ".join([self._spec if self.league else player.name, *settings])
+
+    def _whole_number(self, key: str) -> int | None:
+        text = self._settings.get(key)
+        if text is not None and not re.fullmatch(r"-?[0-9]{1,18}", text):
+            raise InputError(f"{key} is a whole number, not '{text}'")
+        return None if text is None else int(text)
+
+
+def agreed_game(entrants: Sequence[Entrant], spec: str | None) -> Game:
+    """The game that is asked for, or the leagues' own, or the one that the engines play."""
+    games = [entrant.league.game for entrant in entrants if entrant.league]
+    games += [make_game(spec)] if spec else []
+    if len({game.spec for game in games}) > 1:
+        names = " and ".join(dict.fromkeys(game.spec for game in games))
+        raise InputError(f"a match is of one game, but this one names {names}")
+    if games:
+        return games[0]
+    usual = next((entrant.usual_game for entrant in entrants if entrant.usual_game), None)
+    if usual is None:
+        raise InputError("neither player implies a game; name it, as in --game connect-four")
+    return make_game(usual)

@@ -1,0 +1,116 @@
+"""Matches between two players, and a game against a league."""
+
+import os
+import secrets
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from league.api.entrants import Entrant, agreed_game
+from league.evaluation.books import Opening, read_book
+from league.evaluation.matches import openings
+from league.evaluation.matches.arena import Tally, play_games
+from league.evaluation.matches.person import Session
+from league.evaluation.matches.records import RecordFile, seat_names
+from league_envs import Game, HiddenGame, InputError
+from league_envs.errors import suggest
+
+MAX_GAMES = 1_000_000
+MAX_TIMEOUT = 86_400
+
+PathLike = str | os.PathLike[str]
+
+
+def match(
+    a: PathLike,
+    b: PathLike,
+    *,
+    game: str | None = None,
+    games: int = 100,
+    simulations: int | None = None,
+    rule: str | None = None,
+    settings_a: Mapping[str, object] | None = None,
+    settings_b: Mapping[str, object] | None = None,
+    book: PathLike | None = None,
+    opening_plies: int | None = None,
+    out: PathLike | None = None,
+    timeout: float = 30,
+    seed: int = 0,
+    on_game: Callable[[int], None] | None = None,
+) -> dict[str, Any]:
+    """Play A against B, in pairs of games with seats swapped. Returns what `league match` prints.
+
+    A player is a league, `random`, `uci:COMMAND` or `gtp:COMMAND`. `simulations` and `rule` apply
+    to each league unless its own settings differ. `on_game` is given the count of finished games.
+    """
+    if not 1 <= games <= MAX_GAMES:
+        raise InputError(f"a match has from 1 to {MAX_GAMES:,} games, not {games:,}")
+    if not 0 < timeout <= MAX_TIMEOUT:
+        raise InputError(f"the timeout is above 0 and at most {MAX_TIMEOUT:,} s, not {timeout:g}")
+    if book is not None and opening_plies is not None:
+        raise InputError("give either a book or a number of opening plies, not both")
+    shared = {"simulations": simulations, "rule": rule}
+    entrants = [
+        Entrant(os.fspath(a), settings_a, shared),
+        Entrant(os.fspath(b), settings_b, shared),
+    ]
+    rules = agreed_game(entrants, game)
+    records = None if out is None else RecordFile(Path(out), rules)
+    opening_rng, *rngs = np.random.default_rng(seed).spawn(3)
+    pairs = (games + 1) // 2
+    if book is None:
+        starts = openings.at_random(rules, pairs, opening_plies, opening_rng)
+    else:
+        starts = openings.from_book(rules, read_book(rules, Path(book)), pairs, opening_rng)
+
+    tally = Tally(rules)
+    with ExitStack() as stack:
+        players = [
+            stack.enter_context(closing(entrant.player(rules, timeout, rng)))
+            for entrant, rng in zip(entrants, rngs, strict=True)
+        ]
+        names = [entrant.label(player) for entrant, player in zip(entrants, players, strict=True)]
+        if names[0] == names[1]:
+            names = [f"{name} ({side})" for name, side in zip(names, "AB", strict=True)]
+        for count, played in enumerate(play_games(rules, players, starts, games, seed), start=1):
+            tally.add(played)
+            if records:
+                records.add(played, names[::-1] if played.number % 2 else names)
+            if on_game:
+                on_game(count)
+    return {"game": rules.spec, "a": names[0], "b": names[1], **tally.summary()}
+
+
+def play_in_terminal(
+    spec: str,
+    settings: Mapping[str, object],
+    seat_name: str,
+    position: str | None,
+    moves: str,
+    out: Path | None,
+    seed: int | None,
+) -> None:
+    entrant = Entrant(spec, None, settings)
+    if entrant.league is None:
+        raise InputError(f"play needs a league, such as untrained:tic-tac-toe, not {spec}")
+    game = entrant.league.game
+    if isinstance(game, HiddenGame) and (position or moves):
+        raise InputError(f"a game of {game.name} starts at the deal; leave out the position")
+    seat, seed = _parse_seat(game, seat_name), secrets.randbits(64) if seed is None else seed
+    records = None if out is None else RecordFile(out, game)
+    opponent = entrant.player(game, MAX_TIMEOUT, np.random.default_rng([seed, 1]))
+    opening = Opening("", position, tuple(game.split_moves(moves)))
+    played = Session(game, opponent, seat, input, print).play(opening, seed)
+    if records and played:
+        names = ["Human", entrant.label(opponent)]
+        records.add(played, names[::-1] if seat else names)
+
+
+def _parse_seat(game: Game, name: str) -> int:
+    seats = {"first": 0, "second": 1} | {s.lower(): n for n, s in enumerate(seat_names(game))}
+    if name.lower() not in seats:
+        raise InputError(f"{game.name} has no seat '{name}'. {suggest(name, seats)}")
+    return seats[name.lower()]

@@ -1,0 +1,1 @@
+"""Matches between leagues, outside engines and random play, in any game."""

@@ -1,0 +1,105 @@
+"""Playing the games of a match, many at a time, and summing them up."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from league.evaluation.books import Opening
+from league.evaluation.matches.elo import estimate_elo, estimate_payoff
+from league.evaluation.matches.live import LiveGame
+from league.evaluation.matches.players import Concession, Player
+from league_envs import Game
+
+GAMES_AT_ONCE = 100
+
+
+@dataclass(frozen=True)
+class Played:
+    """A finished game. Games 2k and 2k + 1 share opening k, and A sits first in the even one."""
+
+    number: int
+    opening: Opening
+    branches: tuple[int, ...]
+    deal: tuple[int, ...]
+    actions: tuple[str, ...]
+    payoff: float  # player 0's
+    concession: Concession | None = None
+
+    @classmethod
+    def of(cls, live: LiveGame, concession: Concession | None = None) -> "Played":
+        payoff = (2 * live.seat - 1) * live.game.max_payoff if concession else live.payoff
+        history = live.opening, live.branches, live.deal, tuple(live.actions)
+        return cls(live.number, *history, payoff, concession)
+
+    @property
+    def payoff_of_a(self) -> float:
+        return -self.payoff if self.number % 2 else self.payoff
+
+
+def play_games(
+    game: Game, players: Sequence[Player], openings: Sequence[Opening], games: int, seed: int
+) -> Iterator[Played]:
+    """Each game as it ends."""
+    for first in range(0, games, GAMES_AT_ONCE):
+        numbers = range(first, min(first + GAMES_AT_ONCE, games))
+        in_play = {n: LiveGame(game, n, openings[n // 2], [seed, n // 2]) for n in numbers}
+        while in_play:
+            for side, player in enumerate(players):
+                for played in _take_turns(player, side, list(in_play.values())):
+                    del in_play[played.number]
+                    yield played
+
+
+def _take_turns(player: Player, side: int, games: list[LiveGame]) -> Iterator[Played]:
+    """Move in each game that waits for `player`, and yield those that are then over."""
+    waiting = [live for live in games if live.seat == (live.number + side) % 2]
+    answers = player.choose([live.turn() for live in waiting]) if waiting else []
+    for live, answer in zip(waiting, answers, strict=True):
+        if isinstance(answer, Concession):
+            yield Played.of(live, answer)
+        else:
+            live.play(answer)
+    yield from (Played.of(live) for live in games if live.is_over)
+
+
+class Tally:
+    """The running result, from A's side."""
+
+    def __init__(self, game: Game) -> None:
+        self._max_payoff = game.max_payoff
+        self._pairs: dict[int, list[float]] = defaultdict(list)
+        self._seen: set[int] = set()
+        self._forfeits: list[dict[str, Any]] = []
+
+    def add(self, played: Played) -> None:
+        self._pairs[played.number // 2].append(played.payoff_of_a)
+        self._seen.add(
+            hash((played.opening.position, played.branches, played.deal, played.actions))
+        )
+        if played.concession and played.concession.is_fault:
+            loser, reason = "AB"[played.payoff_of_a > 0], played.concession.reason
+            self._forfeits.append({"game": played.number + 1, "player": loser, "reason": reason})
+
+    def summary(self) -> dict[str, Any]:
+        """A score runs from 0 to 1 with the payoff, so that in poker it follows the chips."""
+        pairs = list(self._pairs.values())
+        payoffs = [payoff for pair in pairs for payoff in pair]
+        elo = estimate_elo([[self._score(payoff) for payoff in pair] for pair in pairs])
+        payoff = estimate_payoff(pairs, self._max_payoff)
+        return {
+            "games": len(payoffs),
+            "distinct_games": len(self._seen),
+            "wins": sum(payoff > 0 for payoff in payoffs),
+            "draws": payoffs.count(0),
+            "losses": sum(payoff < 0 for payoff in payoffs),
+            "score": self._score(payoff.value),
+            "elo": elo.value,
+            "elo_interval": [elo.low, elo.high],
+            "payoff": payoff.value,
+            "payoff_interval": [payoff.low, payoff.high],
+            "forfeits": sorted(self._forfeits, key=lambda forfeit: forfeit["game"]),
+        }
+
+    def _score(self, payoff: float) -> float:
+        return 0.5 + payoff / (2 * self._max_payoff)

@@ -1,0 +1,46 @@
+"""An Elo difference and its 95% interval, from games that come in pairs."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+_Z = 1.959964
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def elo_of(score: float) -> float:
+    return 400 * math.log10(score / (1 - score))
+
+
+def estimate_elo(pairs: Sequence[Sequence[float]]) -> Estimate:
+    """`pairs` holds the scores, from 0 to 1, of the one or two games from each opening.
+
+    The pair is the unit of sampling, as an opening that favours one side ties its games together.
+    Half a pair won and half a pair lost are added, so that a sweep has a finite rating and a run of
+    draws has some variance. The interval is Wilson's, for coin tosses of the same variance.
+    """
+    scores = np.array([*map(np.mean, pairs), 0.0, 1.0])
+    weights = np.array([*(len(pair) / 2 for pair in pairs), 0.5, 0.5])
+    score = float(np.average(scores, weights=weights))
+    variance = float(np.average((scores - score) ** 2, weights=weights)) / (weights.sum() - 1)
+    spread = _Z**2 * variance / (score * (1 - score))  # z² / n
+    centre = (score + spread / 2) / (1 + spread)
+    margin = math.sqrt(spread * score * (1 - score) + spread**2 / 4) / (1 + spread)
+    return Estimate(elo_of(score), elo_of(centre - margin), elo_of(centre + margin))
+
+
+def estimate_payoff(pairs: Sequence[Sequence[float]], max_payoff: float) -> Estimate:
+    """The mean payoff of a game, with Student's interval over the pairs."""
+    mean, margin = float(np.concatenate(pairs).mean()), math.inf
+    if len(pairs) > 1:
+        error = np.std([np.mean(pair) for pair in pairs], ddof=1) / math.sqrt(len(pairs))
+        margin = float(stdtrit(len(pairs) - 1, 0.975) * error)
+    return Estimate(mean, max(mean - margin, -max_payoff), min(mean + margin, max_payoff))

@@ -1,0 +1,71 @@
+"""A Go engine, as a player, over GTP."""
+
+from collections.abc import Mapping
+from itertools import takewhile
+
+import numpy as np
+
+from league.evaluation.matches.engine import EnginePlayer
+from league.evaluation.matches.live import Turn
+from league.evaluation.matches.process import EngineError, EngineProcess
+from league_envs import Game, InputError
+from league_envs.go.game import Go
+from league_envs.go.layout import KOMI, MOVER
+
+# Every stone on the board counts at the end, so the engine should capture dead ones before it
+# passes. This command asks it to.
+_CLEANUP = "kgs-genmove_cleanup"
+
+
+class GtpPlayer(EnginePlayer):
+    """Each setting is sent as a command: level=1 as `level 1`."""
+
+    game: Go
+    protocol = "GTP"
+    hint = "Check the command (GNU Go needs --mode gtp), or raise --timeout."
+
+    def __init__(
+        self, game: Game, command: str, settings: Mapping[str, str], timeout: float
+    ) -> None:
+        if not isinstance(game, Go):
+            raise InputError(f"a GTP engine plays go, not {game.name}")
+        self._told: list[str] = []  # The commands that made the engine's present board
+        super().__init__(game, command, settings, timeout)
+
+    def _greet(self, process: EngineProcess, seconds: float) -> None:
+        self._told = []
+        self.name = _command(process, "name", seconds) or self.name
+        known = _command(process, "list_commands", seconds, may_fail=True).split()
+        self._genmove = _CLEANUP if _CLEANUP in known else "genmove"
+        _command(process, f"boardsize {self.game.size}", seconds)
+        for key, value in self.settings.items():
+            _command(process, f"{key} {value}", seconds)
+
+    def _ask(self, process: EngineProcess, turn: Turn) -> str:
+        commands, colour = self._commands(turn), "BW"[turn.seat]
+        shared = len(self._told) if commands[: len(self._told)] == self._told else 0
+        for command in commands[shared:]:
+            _command(process, command, self.timeout)
+        answer = _command(process, f"{self._genmove} {colour}", self.timeout)
+        self._told = [*commands, f"play {colour} {answer.upper().replace('PASS', 'pass')}"]
+        return answer
+
+    def _commands(self, turn: Turn) -> list[str]:
+        board = self.game.board
+        start, earlier = self.game.rewind(self.game.replay(turn.position))
+        colours = board.colours(start)
+        moves = [(colours[point], int(point)) for point in np.flatnonzero(colours >= 0)]
+        moves += enumerate([*earlier, *turn.branches], start=start[MOVER])
+        plays = [f"play {'BW'[colour % 2]} {board.vertex(point)}" for colour, point in moves]
+        return ["clear_board", f"komi {start[KOMI] / 2:g}", *plays]
+
+
+def _command(process: EngineProcess, command: str, seconds: float, may_fail: bool = False) -> str:
+    """The engine's answer. Chatter before it, such as a banner, is passed over."""
+    process.send(command)
+    lines = process.lines(seconds)
+    head = next(line for line in lines if line.startswith(("=", "?")))
+    answer = "\n".join([head[1:].strip(), *takewhile(bool, lines)]).strip()
+    if head.startswith("?") and not may_fail:
+        raise EngineError(f"it refused '{command}': {answer[:200]}")
+    return answer

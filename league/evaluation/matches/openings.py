@@ -1,0 +1,78 @@
+"""Where the pairs of a match start."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from league.evaluation.books import Opening
+from league_envs import CHANCE, TERMINAL, Game, HiddenGame, InputError
+from league_envs.arrays import State
+from league_envs.game import PAD
+from league_envs.table import sample_rows
+
+START = Opening("", None, ())
+MAX_RANDOM_PLIES = 16
+_TRIES_PER_OPENING = 4
+
+
+def from_book(
+    game: Game, book: Sequence[Opening], count: int, rng: np.random.Generator
+) -> list[Opening]:
+    """A sample of the book, which repeats no opening until it has used them all."""
+    if isinstance(game, HiddenGame):
+        raise InputError(f"{game.name} takes no opening book; the deal varies its games")
+    return [book[index] for index in np.resize(rng.permutation(len(book)), count)]
+
+
+def at_random(game: Game, count: int, plies: int | None, rng: np.random.Generator) -> list[Opening]:
+    """Openings of random moves: by default the fewest, from two up, that make them all differ."""
+    if isinstance(game, HiddenGame):
+        if plies:
+            raise InputError(f"{game.name} takes no random opening; the deal varies its games")
+        return [START] * count
+    if plies == 0:
+        return [START] * count
+    best: list[Opening] = []
+    for depth in [plies] if plies else range(2, MAX_RANDOM_PLIES + 1):
+        found = _distinct_openings(game, count, depth, rng)
+        best = max(best, found, key=len)
+        if len(found) in (0, count):
+            break
+    if plies and not best:
+        raise InputError(f"{plies} random moves leave no play in {game.name}; choose fewer")
+    return [best[index % len(best)] if best else START for index in range(count)]
+
+
+def _distinct_openings(
+    game: Game, count: int, plies: int, rng: np.random.Generator
+) -> list[Opening]:
+    found: dict[bytes, Opening] = {}
+    for _ in range(_TRIES_PER_OPENING * count + 20):
+        state, moves = _random_line(game, plies, rng)
+        if _has_play_left(game, state):
+            found.setdefault(state.tobytes(), Opening("", None, tuple(moves)))
+        if len(found) == count:
+            break
+    return list(found.values())
+
+
+def _random_line(game: Game, plies: int, rng: np.random.Generator) -> tuple[State, list[str]]:
+    state, moves = game.initial()[0], []
+    while plies and (player := game.player(state[None])[0]) != TERMINAL:
+        legal = game.legal(state[None])
+        weights = game.chance(state[None]) if player == CHANCE else legal != PAD
+        branch = int(legal[0, sample_rows(weights, rng)[0]])
+        moves.append(game.format_move(state, branch))
+        state = game.after(state, branch)
+        plies -= player != CHANCE
+    return state, moves
+
+
+def _has_play_left(game: Game, state: State) -> bool:
+    """False if the game is over or one move can end it, as then skill has no say."""
+    legal = game.legal(state[None])[0]
+    branches = legal[legal != PAD]
+    if len(branches) == 0:
+        return False
+    children = game.step(np.repeat(state[None], len(branches), axis=0), branches)
+    return not (game.player(children) == TERMINAL).any()

@@ -1,0 +1,98 @@
+"""A game between a person at a terminal and any other player."""
+
+from collections.abc import Callable
+
+from league.evaluation.books import Opening
+from league.evaluation.matches.arena import Played
+from league.evaluation.matches.live import LiveGame
+from league.evaluation.matches.players import Concession, Player
+from league_envs import Game, HiddenGame, InputError
+
+HELP = "Type a move, or: moves, hint, undo, resign, quit."
+
+
+class Session:
+    """`ask` reads a line and raises EOFError at the end of input; `say` prints one."""
+
+    def __init__(
+        self,
+        game: Game,
+        opponent: Player,
+        seat: int,
+        ask: Callable[[str], str],
+        say: Callable[[str], None],
+    ) -> None:
+        self.game, self.opponent, self.seat, self.ask, self.say = game, opponent, seat, ask, say
+
+    def play(self, opening: Opening, seed: int) -> Played | None:
+        """The finished game, or None if the person left it."""
+        live = LiveGame(self.game, 0, opening, [seed])
+        earlier: list[LiveGame] = []  # The game as it stood at each of the person's turns
+        self.say(HELP)
+        while not live.is_over:
+            if live.seat != self.seat:
+                self._reply(live)
+                continue
+            self._draw(live)
+            choice = self._read_choice(live, can_undo=bool(earlier))
+            if choice == "quit":
+                return None
+            if choice == "resign":
+                self.say("You resigned.")
+                return Played.of(live, Concession("they resigned", is_fault=False))
+            if choice == "undo":
+                live = earlier.pop()
+            else:
+                earlier.append(live.copy())
+                live.play(int(choice))
+        self._conclude(live)
+        return Played.of(live)
+
+    def _reply(self, live: LiveGame) -> None:
+        """Only the public side of the move is announced."""
+        state, seen = live.state, len(live.branches)
+        (action,) = self.opponent.choose([live.turn()])
+        assert not isinstance(action, Concession)
+        live.play(action)
+        self.say(f"The league plays {self.game.format_move(state, live.branches[seen])}.")
+
+    def _draw(self, live: LiveGame) -> None:
+        self.say(f"\n{self.game.render(live.state)}")
+        if isinstance(self.game, HiddenGame):
+            self.say(f"Your hand: {self.game.format_private(self.seat, live.private(self.seat))}")
+
+    def _read_choice(self, live: LiveGame, can_undo: bool) -> int | str:
+        """A legal action, or a word that ends the turn."""
+        while True:
+            try:
+                text = self.ask("Your move: ").strip()
+            except EOFError:
+                return "quit"
+            word = "quit" if text.lower() == "exit" else text.lower()
+            if word == "undo" and isinstance(self.game, HiddenGame):
+                self.say("There is no undo in a game of hidden information.")
+            elif word == "undo" and not can_undo:
+                self.say("You have made no move yet.")
+            elif word in ("quit", "resign", "undo"):
+                return word
+            elif word in ("", "help", "?"):
+                self.say(HELP)
+            elif word == "moves":
+                self.say(" ".join(map(live.name_of, live.turn().actions)))
+            elif word == "hint":
+                (action,) = self.opponent.choose([live.turn()])
+                assert not isinstance(action, Concession)
+                self.say(f"The league would play {live.name_of(action)}.")
+            else:
+                try:
+                    return live.parse_action(text)
+                except InputError as error:
+                    self.say(f"'{text}' is illegal: {error}.")
+
+    def _conclude(self, live: LiveGame) -> None:
+        self._draw(live)
+        payoff, other = live.payoff * (1 - 2 * self.seat), 1 - self.seat
+        if isinstance(self.game, HiddenGame):
+            self.say(f"The league's hand: {self.game.format_private(other, live.private(other))}")
+        stake = "" if self.game.max_payoff == 1 else f" {abs(payoff):g}"
+        self.say(f"You {'win' if payoff > 0 else 'lose'}{stake}." if payoff else "It is a draw.")

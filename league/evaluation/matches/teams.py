@@ -1,0 +1,61 @@
+"""A league as a player: its selector, or one member."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from league.evaluation.matches.live import Turn
+from league.evaluation.matches.players import Player
+from league.population.league_file import League
+from league.population.resolving_team import Question, ResolvingTeam, check_budget
+from league.population.rules import check_rule
+from league.population.selector import Team, check_simulations
+from league_envs.table import sample_rows
+
+
+class TeamPlayer(Player):
+    """Tree search, for perfect information. All the games in play share each batch of the search."""
+
+    name = "league"
+
+    def __init__(
+        self, league: League, simulations: int | None, rule: str | None, member: int | None
+    ) -> None:
+        if member is not None:
+            league.check_member(member)
+        self._search = check_simulations(simulations), check_rule(rule), member
+        self._team = Team(league)
+
+    def choose(self, turns: Sequence[Turn]) -> list[int]:
+        choices, _ = self._team.choose(np.stack([turn.state for turn in turns]), *self._search)
+        return choices.actions.tolist()
+
+
+class ResolvingPlayer(Player):
+    """Continual re-solving. Under hidden information the move is drawn from a mixed strategy."""
+
+    name = "league"
+
+    def __init__(
+        self,
+        league: League,
+        simulations: int | None,
+        rule: str | None,
+        member: int | None,
+        rng: np.random.Generator,
+    ) -> None:
+        self._team, self._simulations, self._rng = (
+            ResolvingTeam(league),
+            check_budget(simulations),
+            rng,
+        )
+        self._member_of_seat = self._team.select(rule, member)
+
+    def choose(self, turns: Sequence[Turn]) -> list[int]:
+        questions = [Question(turn.state, turn.branches, turn.private) for turn in turns]
+        members = [self._member_of_seat[turn.seat] for turn in turns]
+        decisions = self._team.decide(questions, members, self._simulations)
+        policies = np.stack([d.policy[t.private] for d, t in zip(decisions, turns, strict=True)])
+        if self._team.rules.num_private == 1:
+            return policies.argmax(axis=1).tolist()
+        return sample_rows(policies, self._rng).tolist()

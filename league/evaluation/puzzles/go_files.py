@@ -1,0 +1,125 @@
+"""Puzzles from SGF: a problem gives one, and a game gives one for each move that was played."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+
+from league.evaluation.puzzles.puzzle import Entry, Puzzle, Step
+from league_envs.arrays import State
+from league_envs.errors import InputError
+from league_envs.files import content_suffix
+from league_envs.game import Game
+from league_envs.go import sgf
+from league_envs.go.game import Go
+
+# As problem sites and books mark the end of a line. "The right side" is no mark.
+_RIGHT = re.compile(r"RIGHT|(?i:^\W*(correct\b|right\W*$))|(?<!不)正解|정해")
+_WRONG = re.compile(r"WRONG|(?i:^\W*(wrong|incorrect|fail))|不正解|失[败敗]|실패")
+
+
+def is_sgf(path: Path, head: list[tuple[int, str]]) -> bool:
+    return content_suffix(path) == ".sgf" or any(re.match(r"\s*\(\s*(;|$)", t) for _, t in head)
+
+
+def sgf_entries(game: Game, path: Path) -> Iterator[Entry]:
+    assert isinstance(game, Go)
+    is_empty = True
+    for tree in sgf.read_trees(path):
+        is_empty = False
+        try:
+            if tree.root is None:
+                raise InputError(tree.problem)
+            puzzles = _puzzles_of(game, tree.root, f"{path.name}:{tree.line}")
+        except InputError as error:
+            yield tree.line, partial(_refuse, error)
+        else:
+            yield from ((tree.line, partial(_keep, puzzle)) for puzzle in puzzles)
+    if is_empty:
+        raise InputError(f"{path} holds no SGF game or problem")
+
+
+def _keep(puzzle: Puzzle) -> Puzzle:
+    return puzzle
+
+
+def _refuse(error: InputError) -> Puzzle:
+    raise error
+
+
+def _puzzles_of(game: Go, root: sgf.Node, name: str) -> list[Puzzle]:
+    line, name = sgf.main_line(root), sgf.text_of(root, "GN") or name
+    setup = list(takewhile(lambda node: sgf.move_of(game.board, node) is None, line))
+    if len(setup) == len(line):
+        raise InputError("it is a position with no answer; add the right move")
+    answers = _marked_lines(root)
+    has_white_stones = any(node.has_property("AW") for node in setup)
+    if not answers and (not has_white_stones or sgf.text_of(root, "RE")):
+        return _moves_of_game(game, line, name)
+    if not answers:
+        lines = (sgf.main_line(child) for child in setup[-1])
+        first = next((nodes[0] for nodes in lines if not any(map(_is_wrong, nodes))), None)
+        if first is None:
+            raise InputError("every variation is marked wrong; mark the answer with C[RIGHT]")
+        answers = {*setup, first}
+    return [Puzzle(name, _steps(game, root, answers), themes=("problem",))]
+
+
+def _is_wrong(node: sgf.Node) -> bool:
+    return node.has_property("BM") or bool(_WRONG.search(sgf.text_of(node, "C")))
+
+
+def _marked_lines(root: sgf.Node) -> set[sgf.Node]:
+    """Every node on the way to one that is marked right. A game with a result has none."""
+    on_the_way: set[sgf.Node] = set()
+    pending = [] if sgf.text_of(root, "RE") else list(root)
+    while pending:
+        node = pending.pop()
+        pending += node
+        is_right = node.has_property("TE") or _RIGHT.search(sgf.text_of(node, "C"))
+        while is_right and node is not None and node not in on_the_way:
+            on_the_way.add(node)
+            node = node.parent
+    return on_the_way
+
+
+def _steps(game: Go, root: sgf.Node, answers: set[sgf.Node]) -> tuple[Step, ...]:
+    """The solver's turns along the first right line. At each, any right move counts."""
+    line = [root]
+    while right := [child for child in line[-1] if child in answers]:
+        line.append(right[0])
+    states = sgf.states_along(game.board, line, game.komi)
+    moves = [sgf.move_of(game.board, node) for node in line]
+    solver = next((move.colour for move in moves[1:] if move), None)
+    steps = []
+    for node, state, move in zip(line, states, moves[1:], strict=False):
+        if move and move.colour == solver:
+            options = (sgf.move_of(game.board, child) for child in node if child in answers)
+            points = {
+                option.action: 1.0 for option in options if option and option.colour == solver
+            }
+            steps.append(Step(_with_mover(game, state, move.colour), points))
+    if not steps:
+        raise InputError("no move leads to the node that is marked right")
+    return tuple(steps)
+
+
+def _moves_of_game(game: Go, line: list[sgf.Node], name: str) -> list[Puzzle]:
+    states = sgf.states_along(game.board, line, game.komi)
+    played = zip(states, (sgf.move_of(game.board, node) for node in line[1:]), strict=False)
+    turns = [(state, move) for state, move in played if move]
+    return [
+        Puzzle(
+            f"{name} move {number}",
+            (Step(_with_mover(game, state, move.colour), {move.action: 1.0}),),
+            themes=("game",),
+        )
+        for number, (state, move) in enumerate(turns, start=1)
+        if move.action != game.pass_action
+    ]
+
+
+def _with_mover(game: Go, state: State, colour: int) -> State:
+    is_ready = game.player(state[None])[0] == colour
+    return state if is_ready else game.board.resume(state, colour)
