@@ -1,0 +1,39 @@
+"""Everything that a run needs in order to go on."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from league.population.archive import Format, under_prefix
+from league.population.config import LeagueConfig
+from league.population.league_file import League, check_game_version
+from league_envs.arrays import Array
+from league_envs.registry import make_game
+
+FORMAT = Format("checkpoint", 1)
+
+
+class Checkpoint(NamedTuple):
+    facts: dict[str, Any]  # config, game_version, counters, replay totals, the random state
+    arrays: dict[str, Array]  # weights/, standings/, optimiser/, replay/TABLE/, snapshots/N/
+
+    @property
+    def counters(self) -> dict[str, int]:
+        return self.facts["counters"]
+
+    def league(self) -> League:
+        return League(
+            LeagueConfig.parse(self.facts["config"]),
+            under_prefix("weights", self.arrays),
+            under_prefix("standings", self.arrays),
+            self.counters["games"],
+            self.counters["learner_steps"],
+        )
+
+    def pack(self) -> bytes:
+        return FORMAT.pack(self.facts, self.arrays)
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    facts, arrays = FORMAT.read(path)
+    check_game_version(path, make_game(facts["config"]["game"]), facts["game_version"])
+    return Checkpoint(facts, arrays)

@@ -1,0 +1,98 @@
+"""Everything that a training run can be told."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from league.population.config import LeagueConfig
+from league.training.sound_config import SoundConfig
+from league_envs.settings import Settings
+
+
+class SelfPlayConfig(Settings):
+    games: int = Field(256, ge=1, le=65_536, description="Live games in each worker.")
+    plies: int = Field(8, ge=1, le=1000, description="Played between two reports to the learner.")
+    random_plies: int = Field(
+        8, ge=0, le=1000, description="A game opens with 0 to this many random moves."
+    )
+    book: str | None = Field(None, description="A file of openings or positions to start from.")
+    book_share: float = Field(1.0, ge=0, le=1, description="Games that start from the book.")
+    max_plies: int = Field(
+        512, ge=1, le=20_000, description="A longer game is cut, and valued by its last search."
+    )
+    resign_value: float | None = Field(
+        None, gt=0, le=1, description="Four games in five are cut once a value passes this."
+    )
+    td_lambda: float = Field(
+        0.8, ge=0, le=1, description="Value targets: 0 is the search's value, 1 the outcome."
+    )
+    quick_share: float = Field(
+        0.0, ge=0, lt=1, description="Moves searched at a quarter of the budget, and not learned."
+    )
+    records: bool = Field(False, description="Write the games to the run folder.")
+
+
+class LearnerConfig(Settings):
+    batch_size: int = Field(512, ge=1, le=65_536, description="Samples in a step.")
+    reuse: float = Field(4.0, gt=0, le=1000, description="Samples trained on per sample played.")
+    learning_rate: float = Field(2e-3, gt=0, description="AdamW's, at the start.")
+    decay_steps: int = Field(
+        5000, ge=1, description="The rate is divided by √(1 + steps / decay_steps)."
+    )
+    weight_decay: float = Field(0.01, ge=0, description="AdamW's.")
+    value_weight: float = Field(1.0, ge=0, description="The value loss against the policy loss.")
+    average_steps: int = Field(
+        200, ge=1, description="The league plays with its weights averaged over so many steps."
+    )
+
+
+class ReplayConfig(Settings):
+    capacity: int = Field(500_000, ge=1, le=10**9, description="The most samples kept.")
+    minimum: int = Field(4000, ge=1, description="Learning starts with this many.")
+    window: float = Field(
+        0.4, gt=0, le=1, description="Only this newest share of all samples ever played is drawn."
+    )
+    moves: int | None = Field(
+        None, ge=2, description="A sample keeps at most this many moves, the likeliest."
+    )
+    max_staleness: int = Field(
+        10_000, ge=1, description="Play from weights so many steps old is dropped, and counted."
+    )
+
+
+class ClusterConfig(Settings):
+    workers: int | None = Field(
+        None, ge=0, le=10_000, description="By default one per CPU; 0 trains without Ray."
+    )
+    worker_cpus: float = Field(1.0, ge=0, description="Reserved for each self-play actor.")
+    worker_gpus: float = Field(0.0, ge=0, description="Likewise. Fractions share a GPU.")
+    learner_cpus: float = Field(0.0, ge=0, description="With 0 the learner shares workers' CPUs.")
+    learner_gpus: float | None = Field(
+        None, ge=0, description="By default a worker's share, or else 1, if there is a GPU."
+    )
+
+
+class TrackingConfig(Settings):
+    uri: str | None = Field(
+        None, description="By default MLFLOW_TRACKING_URI, or else SQLite in the run folder."
+    )
+    experiment: str = Field("league", min_length=1, description="MLflow's experiment.")
+    yardstick_seconds: float = Field(15.0, gt=0, description="Between measures of strength.")
+
+
+class TrainConfig(LeagueConfig):
+    seed: int = Field(0, ge=0, lt=2**63, description="Without Ray, it fixes the whole run.")
+    device: Literal["auto", "cpu", "cuda"] = Field("auto", description="auto prefers CUDA.")
+    minutes: float = Field(10.0, gt=0, description="This invocation's time, after start-up.")
+    max_games: int | None = Field(None, ge=1, description="Stop at this total over all resumes.")
+    checkpoint_seconds: float = Field(45.0, gt=0, description="Between checkpoints.")
+    self_play: SelfPlayConfig = SelfPlayConfig()
+    sound: SoundConfig = SoundConfig()
+    learner: LearnerConfig = LearnerConfig()
+    replay: ReplayConfig = ReplayConfig()
+    cluster: ClusterConfig = ClusterConfig()
+    tracking: TrackingConfig = TrackingConfig()
+
+
+# These say where and how long to train, not what: they may change when a run resumes.
+OPERATING_KEYS = {"device", "minutes", "max_games", "checkpoint_seconds", "cluster", "tracking"}

@@ -1,0 +1,71 @@
+"""The learner and its self-play workers, as the training loop sees them."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, Protocol, Self
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from league.training.checkpoint import Checkpoint
+from league.training.config import TrainConfig
+from league.training.method import Method
+
+
+class Crew(Protocol):
+    @property
+    def counters(self) -> dict[str, int]:
+        """The learner's, as last heard; empty until it has started."""
+
+    def advance(self) -> str:
+        """Let a little work happen, and return the records of the games that it finished."""
+
+    def ask(self, question: str) -> Any:
+        """The learner's `counters`, `measures`, `league` or `checkpoint`."""
+
+    def halt(self) -> str:
+        """Start no more work, and return the last records. The learner still answers."""
+
+
+# Its last argument reads the newest checkpoint, whenever a learner has to be made.
+Hire = Callable[
+    [TrainConfig, Method, Callable[[], Checkpoint | None]], AbstractContextManager[Crew]
+]
+
+
+def worker_rng(config: TrainConfig, worker: int, games: int) -> np.random.Generator:
+    """With the games so far in the seed, a resumed run does not replay its old ones."""
+    return np.random.default_rng([config.seed, 1 + worker, games])
+
+
+class LocalCrew:
+    """Self-play and learning by turns in this process, so that a seed fixes the result."""
+
+    def __init__(
+        self, config: TrainConfig, method: Method, newest: Callable[[], Checkpoint | None]
+    ) -> None:
+        from league.training.learner import Learner
+
+        self._learner = Learner(config, method, newest())
+        self.counters = self._learner.counters()
+        self._self_play = method.self_play(worker_rng(config, 0, self.counters["games"]))
+
+    def __enter__(self) -> Self:
+        self._limits = threadpool_limits(1)  # Batches this small only lose by sharing.
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._limits.restore_original_limits()
+
+    def advance(self) -> str:
+        orders = self._learner.orders()
+        harvest = self._self_play.play(orders)
+        self._learner.absorb(harvest, orders.version)
+        self.counters = self._learner.counters()
+        return harvest.records
+
+    def ask(self, question: str) -> Any:
+        return getattr(self._learner, question)()
+
+    def halt(self) -> str:
+        return ""  # Nothing runs between calls.

@@ -1,0 +1,60 @@
+"""What varies between kinds of game. The loop, replay, checkpoints and tracking do not."""
+
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+import numpy as np
+
+from league.nets.weights import Weights
+from league.population.diversity import Incentive
+from league.population.league_file import League
+from league.population.standings import Results
+from league_envs.arrays import Array, Doubles
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+Columns = dict[str, Array]  # Samples, with one row each in every column.
+
+
+class Orders(NamedTuple):
+    """What self-play needs from the learner. Over Ray, its arrays are read-only."""
+
+    version: int  # The learner step of `weights`.
+    weights: Weights
+    odds: Doubles  # As from `opponent_odds`.
+    incentive: Incentive
+    snapshot: Weights | None  # Frozen, earlier weights to play against.
+
+
+class Harvest(NamedTuple):
+    samples: dict[str, Columns]  # By replay table. A table may be missing or empty.
+    results: Results
+    simulations: int
+    records: str = ""  # Finished games in the game's record format, if they are to be kept.
+
+
+class SelfPlay(Protocol):
+    def play(self, orders: Orders) -> Harvest:
+        """Advance the live games by a fixed amount of work, which should take under a second."""
+
+
+class Method(Protocol):
+    """It is sent to every worker, so it holds only plain data, and imports torch late."""
+
+    def network(self) -> "nn.Module":
+        """Untrained, on the CPU, drawn from torch's global generator."""
+
+    def self_play(self, rng: np.random.Generator) -> SelfPlay: ...
+
+    def losses(
+        self, network: "nn.Module", batches: dict[str, Columns], rng: np.random.Generator
+    ) -> "dict[str, Tensor]":
+        """Weighted terms by name, from one batch of each table that has samples."""
+
+    def yardstick(self, league: League) -> dict[str, float]:
+        """Fixed measures of strength, the headline first. They should take a second or two."""
+
+
+def join_columns(parts: list[Columns]) -> Columns:
+    parts = [part for part in parts if part] or [{}]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

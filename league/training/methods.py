@@ -1,0 +1,27 @@
+"""Choosing the training method for a config."""
+
+from typing import TYPE_CHECKING
+
+from league.training.config import TrainConfig
+from league.training.method import Method
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+def method_for(config: TrainConfig) -> Method:
+    if config.search.method == "gtcfr":
+        from league.training.sound_method import SoundMethod
+
+        return SoundMethod(config)
+    from league.training.tree_method import TreeMethod
+
+    return TreeMethod(config)
+
+
+def seeded_network(method: Method, seed: int) -> "nn.Module":
+    import torch
+
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        return method.network()

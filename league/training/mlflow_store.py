@@ -1,0 +1,118 @@
+"""Every call to MLflow, with its own reports to the network turned off."""
+
+import logging
+import os
+import sqlite3
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+_OFFLINE = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_DISABLE_AGENT_HINT": "1",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+}
+# By default one call to a server that is down blocks for four minutes. We retry by ourselves.
+_IMPATIENT = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": "10"}
+_SQLITE = "sqlite:///"
+
+Point = tuple[str, float, int, int]  # name, value, milliseconds since 1970, step
+
+
+def local_uri(folder: Path) -> str:
+    # As a URL reads it, ? would start a query and % an escape.
+    path = (folder / "mlflow.db").as_posix()
+    return _SQLITE + path.replace("%", "%25").replace("?", "%3F")
+
+
+def without_password(uri: str) -> str:
+    password = urlsplit(uri).password
+    return uri.replace(f":{password}@", "@", 1) if password else uri
+
+
+def ui_command(folder: Path, port: int) -> tuple[list[str], dict[str, str]]:
+    """The command and environment that serve a folder's store on loopback, in one process."""
+    _follow_move(folder)
+    options = ["--backend-store-uri", local_uri(folder), "--no-serve-artifacts", "--workers", "1"]
+    command = [sys.executable, "-m", "mlflow", "ui", "--host", "127.0.0.1", "--port", str(port)]
+    return command + options, os.environ | _OFFLINE | {
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"
+    }
+
+
+class MlflowRun:
+    """One run. With no `uri` it lives in `folder`, as do the artifacts of any bare database."""
+
+    def __init__(self, uri: str | None, folder: Path) -> None:
+        os.environ.update(_OFFLINE)
+        for name, value in _IMPATIENT.items():
+            os.environ.setdefault(name, value)
+        import mlflow
+
+        for name in "mlflow", "alembic":
+            logging.getLogger(name).setLevel(logging.ERROR)
+        if uri is None:
+            _follow_move(folder)
+        self._client = mlflow.MlflowClient(uri or local_uri(folder))
+        is_served = uri is not None and uri.startswith(("http", "databricks"))
+        self._artifacts = None if is_served else (folder / "artifacts").as_uri()
+
+    def open(self, run_id: str | None, experiment: str, name: str) -> str:
+        """Reopen the run if the store still has it, and else begin one."""
+        from mlflow.exceptions import MlflowException
+
+        client = self._client
+        try:
+            if run_id and client.get_run(run_id).info.lifecycle_stage == "active":
+                client.update_run(run_id, status="RUNNING")
+                self._id = run_id
+                return run_id
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+                raise
+        if found := client.get_experiment_by_name(experiment):
+            experiment_id = found.experiment_id
+        else:
+            experiment_id = client.create_experiment(experiment, self._artifacts)
+        self._id = client.create_run(experiment_id, run_name=name).info.run_id
+        return self._id
+
+    def describe(self, params: Mapping[str, Any], tags: Mapping[str, Any]) -> None:
+        """MLflow refuses to change a param, so what may change on resuming is a tag."""
+        from mlflow.entities import Param, RunTag
+
+        known = self._client.get_run(self._id).data.params
+        self._client.log_batch(
+            self._id,
+            params=[Param(key, str(value)) for key, value in params.items() if key not in known],
+            tags=[RunTag(key, str(value)) for key, value in tags.items()],
+        )
+
+    def log(self, points: Sequence[Point]) -> None:
+        from mlflow.entities import Metric
+
+        self._client.log_batch(self._id, metrics=[Metric(*point) for point in points])
+
+    def attach(self, path: Path) -> None:
+        self._client.log_artifact(self._id, str(path))
+
+    def end(self, status: str) -> None:
+        self._client.set_terminated(self._id, status)
+
+
+def _follow_move(folder: Path) -> None:
+    """MLflow stores where artifacts are as absolute paths, and a run folder may have moved."""
+    if not (folder / "mlflow.db").exists():
+        return
+    artifacts = (folder / "artifacts").as_uri()
+    with closing(sqlite3.connect(folder / "mlflow.db")) as database, database:
+        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+        if {"runs", "experiments"} <= tables:
+            database.execute("UPDATE experiments SET artifact_location = ?", [artifacts])
+            database.execute(
+                "UPDATE runs SET artifact_uri = ? || '/' || run_uuid || '/artifacts'", [artifacts]
+            )

@@ -1,0 +1,75 @@
+"""Measuring a run as it goes, for MLflow and for the terminal."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from league.population.diversity import nearest_neighbours
+from league.population.league_file import League
+from league.training.crew import Crew
+from league.training.method import Method
+from league.training.tracking import Tracker
+
+_MAX_YARDSTICK_SHARE = 0.03  # of the time
+_MAX_TABLE_MEMBERS = 16  # A larger payoff table is kept in the league file alone.
+
+
+@dataclass(frozen=True)
+class Progress:
+    seconds: float  # Of this invocation.
+    games: int
+    learner_steps: int
+    simulations_per_second: float
+    strength: dict[str, float]  # By the game's yardstick.
+    distance: float  # From a member to its nearest neighbour, on average.
+
+
+class Monitor:
+    def __init__(
+        self,
+        method: Method,
+        tracker: Tracker,
+        interval: float,
+        show: Callable[[Progress], None] | None,
+    ) -> None:
+        self._method, self._tracker, self._interval, self._show = method, tracker, interval, show
+        self._last: tuple[float, dict[str, int]] | None = None
+        self.due = 0.0  # in seconds of training
+        self.strength: dict[str, float] = {}
+
+    def measure(self, crew: Crew, seconds: float) -> None:
+        league, metrics = crew.ask("league"), crew.ask("measures")
+        counters, began = crew.counters, time.thread_time()
+        self.strength = self._method.yardstick(league)
+        # The first measure also pays for compiling, and for making the yardstick.
+        cost = time.thread_time() - began if self._last else 0
+        self.due = seconds + max(self._interval, cost / _MAX_YARDSTICK_SHARE)
+        metrics |= {f"strength/{name}": value for name, value in self.strength.items()}
+        metrics |= {f"total/{name}": value for name, value in counters.items()}
+        metrics |= self._rates(seconds, counters) | _standings(league)
+        self._tracker.log(league.learner_steps, metrics)
+        if self._show:
+            speed, distance = metrics.get("per_second/simulations", 0), metrics["distance/mean"]
+            self._show(
+                Progress(
+                    seconds, league.games, league.learner_steps, speed, self.strength, distance
+                )
+            )
+
+    def _rates(self, seconds: float, counters: dict[str, int]) -> dict[str, float]:
+        (then, before), self._last = self._last or (seconds, {}), (seconds, counters)
+        if seconds <= then:
+            return {}
+        return {f"per_second/{k}": (counters[k] - v) / (seconds - then) for k, v in before.items()}
+
+
+def _standings(league: League) -> dict[str, float]:
+    _, distances = nearest_neighbours(league.standings["occupancy"])
+    metrics = {f"distance/member_{member}": d for member, d in enumerate(distances.tolist())}
+    if league.members <= _MAX_TABLE_MEMBERS:
+        for first, second in np.argwhere(league.standings["payoff_games"] > 0).tolist():
+            payoff = league.standings["payoffs"][first, second] * league.game.max_payoff
+            metrics[f"payoff/{first}_against_{second}"] = float(payoff)
+    return metrics | {"distance/mean": float(distances.mean())}
