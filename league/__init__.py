@@ -10,6 +10,15 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Advice": "league.population.advice",
+    "LoadedLeague": "league.api.team",
+    "Progress": "league.training.monitor",
+    "PuzzleScores": "league.evaluation.puzzles.scoring",
+    "RunStatus": "league.training.loop",
+    "export": "league.api.training",
+    "load": "league.api.team",
+    "status": "league.api.training",
+    "train": "league.api.training",
     "InputError": "league_envs.errors",
     "Prediction": "league.api.inference",
     "Solution": "league.solvers.solution",

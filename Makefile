@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test test-all lint
+
+setup: .venv/.installed
+
+.venv/.installed: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt \
+		-e ".[chess,openspiel,dev]"
+	touch $@
+
+demo: setup
+	$(BIN)/league train connect-four --out runs/demo --minutes 2
+	$(BIN)/league puzzles runs/demo
+	$(BIN)/league advise runs/demo --moves 4453
+
+test: setup
+	$(BIN)/python -m pytest -n 2 --dist worksteal -m "not extended"
+
+test-all: setup
+	$(BIN)/python -m pytest -n 2 --dist worksteal
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

@@ -1,0 +1,97 @@
+"""Training, and what there is to do with a run folder afterwards."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, NoReturn
+
+from league.api.loading import open_league
+from league.training.config import TrainConfig
+from league.training.crew import Hire, LocalCrew
+from league.training.loop import RunStatus, run_status, train_run
+from league.training.mlflow_store import ui_command
+from league.training.monitor import Progress
+from league.training.presets import presets, read_source, resolve_config
+from league.training.run_folder import RunFolder
+from league.training.tracking import Link
+from league_envs.errors import InputError
+from league_envs.files import write_atomically
+
+Location = str | PathLike[str]
+
+
+def train(
+    config: Location | Mapping[str, Any],
+    out: Location,
+    *,
+    minutes: float | None = None,
+    seed: int | None = None,
+    address: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> RunStatus:
+    """Train from a preset's name, a YAML file or a mapping. The same call again resumes.
+
+    `overrides` may use dotted keys, as in {"population.members": 3}. With no `address`, a private
+    Ray starts and stops by itself. `progress` is called at each measure of strength.
+    """
+    folder = RunFolder(Path(out))
+    source = config if isinstance(config, str | Mapping) else Path(config)
+    values, preset = read_source(source), None
+    if isinstance(source, str) and source.lower() in presets():
+        preset = _preset_as_it_was(folder, source.lower())
+        values = preset["values"]
+    given = {"minutes": minutes, "seed": seed}
+    changes = {**(overrides or {}), **{key: v for key, v in given.items() if v is not None}}
+    resolved = resolve_config(values, changes)
+    return train_run(resolved, folder, _hire(resolved, address), preset, progress)
+
+
+def status(run: Location) -> RunStatus:
+    """A run at its last checkpoint."""
+    return run_status(RunFolder(Path(run)))
+
+
+def export(run: Location, file: Location, *, half: bool = False, force: bool = False) -> Path:
+    """Write a league to one file; with `half`, as float16. Only `force` replaces a file."""
+    league, path = open_league(run), Path(file).expanduser()
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; name a file, such as {path / 'team.safetensors'}")
+    if path.exists() and not force:
+        raise InputError(f"{path} exists; choose another name, or replace it with --force")
+    write_atomically(path, league.pack(half))
+    return path
+
+
+def open_ui(run: Path, port: int) -> NoReturn:
+    """Become MLflow's server for this run."""
+    folder = RunFolder(run)
+    folder.identity()
+    if uri := Link.read(folder.path).uri:
+        raise InputError(f"this run is tracked at {uri}; open it there")
+    if not (folder.path / "mlflow.db").exists():
+        raise InputError(f"{folder.path} has no mlflow.db; resume the run to make it again")
+    command, environment = ui_command(folder.path, port)
+    print(f"MLflow is starting at http://127.0.0.1:{port}. Ctrl-C stops it.", flush=True)
+    os.chdir(folder.path)
+    os.execve(command[0], command, environment)
+
+
+def _preset_as_it_was(folder: RunFolder, name: str) -> dict[str, Any]:
+    """A later release may tune a preset, and the command that began a run must still resume it."""
+    stored = folder.identity().get("preset") if folder.exists else None
+    if stored and stored["name"] == name:
+        return stored
+    return {"name": name, "values": resolve_config(presets()[name]).model_dump(mode="json")}
+
+
+def _hire(config: TrainConfig, address: str | None) -> Hire:
+    if config.cluster.workers == 0:
+        if address:
+            raise InputError("cluster.workers is 0, which trains without Ray; drop it or --address")
+        return LocalCrew
+    from league.cluster.ray_crew import hire_actors
+
+    return partial(hire_actors, address)

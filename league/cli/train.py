@@ -1,0 +1,92 @@
+"""`league train`, `status`, `export` and `ui`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from league.cli.options import Json, LeagueSpec
+from league.cli.output import print_json
+
+if TYPE_CHECKING:
+    from league.training.loop import RunStatus
+
+Run = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
+
+
+def train(
+    config: Annotated[
+        str, Argument(metavar="PRESET|FILE", help="A preset, a game or a YAML file.")
+    ],
+    out: Annotated[Path, Option(metavar="RUN", help="The run's folder.")],
+    minutes: Annotated[float | None, Option(help="Train for so long this time.")] = None,
+    seed: Annotated[int | None, Option(help="The run's seed.")] = None,
+    address: Annotated[
+        str | None, Option(help="A Ray cluster's HOST:PORT, or auto. By default, a private Ray.")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a config key.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Train a league. The same command resumes it."""
+    from league.api import training
+    from league.cli.progress import LiveProgress
+    from league.training.presets import parse_assignments
+
+    overrides = parse_assignments(assignments or [])
+    with LiveProgress() as progress:
+        result = training.train(
+            config,
+            out,
+            minutes=minutes,
+            seed=seed,
+            address=address,
+            overrides=overrides,
+            progress=progress.show,
+        )
+    _report(result, json)
+
+
+def status(run: Run, json: Json = False) -> None:
+    """Describe a run at its last checkpoint."""
+    from league.api import training
+
+    _report(training.status(run), json)
+
+
+def export(
+    run: LeagueSpec,
+    file: Annotated[Path, Argument(metavar="FILE", help="Such as team.safetensors.")],
+    half: Annotated[bool, Option("--half", help="Store float16 weights.")] = False,
+    force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
+    json: Json = False,
+) -> None:
+    """Write a league to one file."""
+    from league.api import training
+
+    path = training.export(run, file, half=half, force=force)
+    if json:
+        print_json({"file": str(path), "bytes": path.stat().st_size})
+    else:
+        print(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB).")
+
+
+def ui(
+    run: Run, port: Annotated[int, Option(min=1, max=65535, help="On 127.0.0.1.")] = 5000
+) -> None:
+    """Open a run's charts in MLflow."""
+    from league.api import training
+
+    training.open_ui(run, port)
+
+
+def _report(result: "RunStatus", json: bool) -> None:
+    if json:
+        print_json(result.to_dict())
+        return
+    print(f"{result.run}: {result.game}")
+    print(f"{result.games:,} games, {result.learner_steps:,} learner steps")
+    for name, value in result.strength.items():
+        print(f"{name.replace('_', ' ')}: {value:.4g}")
+    print(f"MLflow run {result.mlflow_run_id or '(not reached yet)'} at {result.mlflow_uri}")
