@@ -78,6 +78,26 @@ class HiddenGame(Game):
     def format_action(self, state: State, action: int) -> str:
         return self.format_move(state, action)
 
+    def private_actions(self, state: State, private: int) -> dict[str, int]:
+        """Each action that the mover has with this private state, by its name."""
+        moves = self.moves(state[None])
+        actions = moves.action[moves.private == private].tolist()
+        return {self.format_action(state, action): action for action in actions}
+
+    def parse_action(self, state: State, private: int, text: str) -> int:
+        """The legal action that `text` names; otherwise an InputError that says why not."""
+        if not self.secret_actions:
+            return self.parse_move(state, text)
+        actions = self.private_actions(state, private)
+        action = {name.lower(): action for name, action in actions.items()}.get(text.lower())
+        if action is None:
+            raise InputError(f"the legal moves are {' '.join(actions)}")
+        return action
+
+    def with_board(self, betting: str, board: str) -> str:
+        """Moves that hold the board cards, for games whose notation gives those apart."""
+        raise InputError(f"{self.name} has no board cards; leave the board out")
+
     def parse_private(self, state: State, player: int, text: str) -> int:
         """The private state that `text` names; an InputError if it is unknown or impossible."""
         names = {

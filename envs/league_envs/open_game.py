@@ -23,6 +23,10 @@ class OpenGame(HiddenGame):
     def spec(self) -> str:
         return self.rules.spec
 
+    @property
+    def feature_width(self) -> int:
+        return self.rules.feature_width
+
     def initial(self, count: int = 1) -> States:
         return self.rules.initial(count)
 

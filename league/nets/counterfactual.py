@@ -9,17 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from pydantic import Field
 from torch import Tensor, nn
 
+from league.nets.config import NetworkConfig
 from league_envs.game import CHANCE
 from league_envs.hidden_game import HiddenGame
-from league_envs.settings import Settings
-
-
-class CounterfactualConfig(Settings):
-    width: int = Field(96, ge=4, le=8192)
-    depth: int = Field(3, ge=1, le=32)
 
 
 class Prediction(NamedTuple):
@@ -28,7 +22,7 @@ class Prediction(NamedTuple):
 
 
 class CounterfactualNet(nn.Module):
-    def __init__(self, game: HiddenGame, members: int, config: CounterfactualConfig) -> None:
+    def __init__(self, game: HiddenGame, config: NetworkConfig, members: int) -> None:
         super().__init__()
         self.private, self.max_payoff, width = game.num_private, game.max_payoff, config.width
         inputs = int(np.prod(game.observation_shape)) + 3 + 2 * self.private

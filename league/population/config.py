@@ -6,6 +6,7 @@ from pydantic import Field
 
 from league.nets.config import NetworkConfig
 from league.search.config import SearchConfig
+from league.search.gtcfr.config import GTCFRConfig
 from league_envs.settings import Settings
 
 Matchmaker = Literal["psro-nash", "fictitious", "uniform", "self-play"]
@@ -37,3 +38,4 @@ class LeagueConfig(Settings):
     population: PopulationConfig = PopulationConfig()
     network: NetworkConfig = NetworkConfig()
     search: SearchConfig = SearchConfig()
+    gtcfr: GTCFRConfig = GTCFRConfig()

@@ -65,6 +65,9 @@ class ScotlandYard(HiddenGame):
         self._rides = TICKET + kinds  # the first branch that names a destination
         self._ride = self._rides + self._transport * size + self._destination
         self._surfaces = np.isin(np.arange(1, self.rounds + 2), self.reveals)
+        held = np.array([board.fugitive_tickets, *[board.detective_tickets] * self.detectives])
+        self._first_tickets = held.ravel()
+        self._most_tickets = np.vstack([held.sum(axis=0), held[1:]]).clip(min=1).ravel()
         self.state_width = self._suspects + size
         self.num_actions = self._rides + kinds * size
         self.max_legal = 1 + len(np.unique(self._ride))
@@ -75,9 +78,7 @@ class ScotlandYard(HiddenGame):
     # Rules
 
     def initial(self, count: int = 1) -> States:
-        board = self.map
-        stations = np.array(board.detective_starts) - 1
-        tickets = board.fugitive_tickets + board.detective_tickets * self.detectives
+        stations, tickets = np.array(self.map.detective_starts) - 1, self._first_tickets
         row = np.hstack([[0, 0, PLAYING, NO_TICKET], stations, tickets, self.prior()[0] > 0])
         return np.tile(row.astype(np.int64), (count, 1))
 
@@ -193,7 +194,7 @@ class ScotlandYard(HiddenGame):
             states[:, ROUND, None] == np.arange(self.rounds + 1),
             states[:, TURN, None] == np.arange(1 + self.detectives),
             stations.reshape(len(states), self.detectives * self.num_private),
-            states[:, self._tickets : self._suspects] / self.rounds,
+            states[:, self._tickets : self._suspects] / self._most_tickets,
             states[:, self._suspects :],
         ]
         return np.hstack(parts, dtype=np.float32)

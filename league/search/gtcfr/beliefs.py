@@ -35,6 +35,10 @@ class Roots(NamedTuple):
     def take(self, rows: Array | slice) -> Self:
         return type(self)(*(column[rows] for column in self))
 
+    def put(self, rows: Array, roots: Self) -> None:
+        for column, values in zip(self, roots, strict=True):
+            column[rows] = values
+
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
         return cls(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
@@ -54,4 +58,6 @@ class Solution(NamedTuple):
     def after(self, rows: Array, branches: Array, seats: Array | int) -> Roots:
         """Where the searches of `seats` continue once `branches` have been played."""
         children = self.children.take(self.child_index[rows, branches])
+        if children.beliefs.shape[2] == 1:  # Perfect information needs no gadget.
+            return children
         return children._replace(seats=np.broadcast_to(seats, len(rows)).astype(np.int32))

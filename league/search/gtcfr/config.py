@@ -6,8 +6,19 @@ from league_envs.settings import Settings
 
 
 class GTCFRConfig(Settings):
-    expansions_per_update: float = Field(1.0, ge=1e-4, le=1e3)  # the paper's c
-    top_k: int | None = Field(None, ge=1)  # Default: 1 with perfect information, else every move.
-    exploration: float = Field(0.25, ge=0)  # PUCT's constant, in units of the largest payoff
-    optimism: float = Field(0.5, ge=0, le=1)  # The last regret counts this much again.
-    gadget_share: float = Field(0.5, ge=0, le=1)  # The paper's α. With 0, re-solving is unsafe.
+    expansions_per_update: float = Field(1.0, ge=1e-4, le=1e3, description="The paper's c.")
+    top_k: int | None = Field(
+        None, ge=1, description="Moves added to a new node: 1 with perfect information, else all."
+    )
+    exploration: float = Field(0.25, ge=0, description="PUCT's constant, times the largest payoff.")
+    optimism: float = Field(1.0, ge=0, le=1, description="The last regret counts this much again.")
+    gadget_share: float = Field(
+        0.5, ge=0, le=1, description="The paper's α. With 0, re-solving is unsafe."
+    )
+    trust: float = 0.1
+    gtrust: float = 0.0
+    skip: bool = True
+    power: float = 2.0
+    tilt: float = Field(
+        0.005, ge=0, le=1, description="A move's diversity reward, times the largest payoff."
+    )

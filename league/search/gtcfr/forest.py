@@ -22,6 +22,7 @@ class Nodes(NamedTuple):
     tree: Ints  # the search that owns it; node b is the root of search b
     first: Ints  # it owns edges first:last, and a leaf owns none
     last: Ints
+    is_whole: Bools  # whether the tree holds everything below it
     bonus: Doubles  # player 0's tilt, summed from the root
     features: Floats  # [N, any]
     possible: Bools  # [N, 2, H]
@@ -57,7 +58,7 @@ Table = TypeVar("Table", Nodes, Edges)
 
 class Forest:
     def __init__(self, game: HiddenGame, roots: States, tilts: Doubles | None = None) -> None:
-        """`tilts` [B, D] pays each mover for the diversity features of the state that it reaches."""
+        """`tilts` [B, D] pays each mover for the diversity features of the state it reaches."""
         self.game, self.tilts = game, tilts
         self.num_trees = len(roots)
         self.num_nodes = self.num_edges = 0
@@ -72,9 +73,6 @@ class Forest:
 
     def terminals(self) -> Ints:
         return np.flatnonzero(self.nodes.player[: self.num_nodes] == TERMINAL).astype(np.int32)
-
-    def is_whole(self) -> bool:
-        return not len(self.leaves()) and bool((self.edges.child[: self.num_edges] >= 0).all())
 
     def open(self, leaves: Ints) -> Ints:
         """Give leaves their edges, with no children yet. Returns the new edges."""
@@ -182,6 +180,7 @@ def _empty_tables(game: HiddenGame) -> tuple[Nodes, Edges]:
         tree=column(np.int32),
         first=column(np.int32),
         last=column(np.int32),
+        is_whole=column(np.bool_),
         bonus=column(np.float64),
         features=column(np.float32, int(np.prod(game.observation_shape))),
         possible=column(np.bool_, 2, private),

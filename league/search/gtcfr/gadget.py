@@ -17,7 +17,7 @@ from league_envs.jit import kernel
 
 
 class Gadget(NamedTuple):
-    """One row for each root that has a gadget. The opposing reach is certain + optional · follow."""
+    """A row for each root with a gadget. The opposing reach is certain + optional · follow."""
 
     root: Ints
     opponent: Ints
@@ -29,7 +29,7 @@ class Gadget(NamedTuple):
     regret: Doubles  # [B, H, 2] for following, and for leaving
 
 
-def build_gadget(game: HiddenGame, roots: Roots, share: float) -> Gadget:
+def build_gadget(game: HiddenGame, roots: Roots, share: float, trust: float = 0.0) -> Gadget:
     """`share` of the opposing range is the gadget's to choose; the rest is as expected."""
     root = np.flatnonzero(roots.seats != NO_GADGET).astype(np.int32)
     opponent = (1 - roots.seats[root]).astype(np.int32)
@@ -39,6 +39,7 @@ def build_gadget(game: HiddenGame, roots: Roots, share: float) -> Gadget:
     certain = (1 - share) * expected + TREMBLE * anything
     room = 2 * expected + anything
     prior, regret = expected / (room + TINY), np.zeros((*room.shape, 2))
+    regret += trust * game.max_payoff * np.stack([prior, 1 - prior], axis=2)
     return Gadget(root, opponent, promised, certain, share * room, prior, prior.copy(), regret)
 
 

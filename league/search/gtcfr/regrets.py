@@ -11,14 +11,16 @@ from league_envs.jit import kernel
 TREMBLE = 1e-9
 TINY = 1e-150
 LEAST_PRIOR = 1e-4
+Index = np.uint32  # Numba tests a signed index for wrapping round, at every use.
 
 
 @kernel
-def start_policies(nodes: Nodes, edges: Edges, opened: Ints, logits: Floats) -> None:
+def start_policies(nodes: Nodes, edges: Edges, opened: Ints, logits: Floats, trust: float) -> None:
     """Set the priors of nodes just opened, which are also their first policies."""
     action, prior = edges.action, edges.prior
     for row, node in enumerate(opened):
         first, last = nodes.first[node], nodes.last[node]
+        weight_of_prior = trust * nodes.reach[node, 1 - nodes.player[node]].sum()
         for private in range(prior.shape[1]):
             top, total = -np.inf, TINY
             for edge in range(first, last):
@@ -32,59 +34,62 @@ def start_policies(nodes: Nodes, edges: Edges, opened: Ints, logits: Floats) -> 
             for edge in range(first, last):
                 prior[edge, private] /= total
                 edges.policy[edge, private] = prior[edge, private]
+                edges.regret[edge, private] = weight_of_prior * prior[edge, private]
 
 
 @kernel(fastmath=True)
 def spread_reach(nodes: Nodes, edges: Edges, count: int, secret: bool) -> None:
     """Carry the roots' reach down to every node under the current policies."""
     reach, possible, policy, target = nodes.reach, nodes.possible, edges.policy, edges.target
+    players, firsts, lasts, children = nodes.player, nodes.first, nodes.last, edges.child
     size = reach.shape[2]
     for node in range(count):
-        mover, previous = nodes.player[node], ABSENT
-        for edge in range(nodes.first[node], nodes.last[node]):
-            child = edges.child[edge]
-            if child == ABSENT:
+        mover, other, previous = players[node] & 1, ~players[node] & 1, ABSENT
+        for edge in range(Index(firsts[node]), Index(lasts[node])):
+            if children[edge] == ABSENT:
                 continue
-            if mover == CHANCE:
-                for seat in range(2):
-                    for h in range(size):
-                        reach[child, seat, h] = reach[node, seat, h] * possible[child, seat, h]
+            child = Index(children[edge])
+            if players[node] == CHANCE:
+                for h in range(size):
+                    reach[child, 0, h] = reach[node, 0, h] * possible[child, 0, h]
+                    reach[child, 1, h] = reach[node, 1, h] * possible[child, 1, h]
             elif not secret:
                 for h in range(size):
                     reach[child, mover, h] = reach[node, mover, h] * policy[edge, h]
-                    reach[child, 1 - mover, h] = reach[node, 1 - mover, h]
+                    reach[child, other, h] = reach[node, other, h]
             else:
-                if child != previous:
-                    for h in range(size):
-                        reach[child, mover, h] = 0.0
-                        reach[child, 1 - mover, h] = reach[node, 1 - mover, h]
+                for h in range(size if children[edge] != previous else 0):
+                    reach[child, mover, h] = 0.0
+                    reach[child, other, h] = reach[node, other, h]
                 for h in range(size):
-                    reach[child, mover, target[edge, h]] += reach[node, mover, h] * policy[edge, h]
-            previous = child
+                    after = Index(target[edge, h])
+                    reach[child, mover, after] += reach[node, mover, h] * policy[edge, h]
+            previous = children[edge]
 
 
 @kernel(fastmath=True)
 def gather_values(nodes: Nodes, edges: Edges, count: int, secret: bool) -> None:
     """Back the cfvs of leaves and endings up to the roots, under the current policies."""
-    cfv, policy, target, size = nodes.cfv, edges.policy, edges.target, nodes.cfv.shape[2]
-    for node in range(count - 1, -1, -1):
-        mover, previous = nodes.player[node], ABSENT
-        for h in range(size if nodes.last[node] else 0):
-            cfv[node, 0, h] = cfv[node, 1, h] = 0.0
-        for edge in range(nodes.first[node], nodes.last[node]):
-            child = edges.child[edge]
-            if child == ABSENT:
-                continue
-            if mover == CHANCE:
-                for seat in range(2):
-                    for h in range(size):
-                        cfv[node, seat, h] += edges.chance[edge] * cfv[child, seat, h]
-            else:
-                for h in range(size):
-                    after = target[edge, h] if secret else h
-                    cfv[node, mover, h] += policy[edge, h] * cfv[child, mover, after]
-                    cfv[node, 1 - mover, h] += (child != previous) * cfv[child, 1 - mover, h]
-            previous = child
+    cfv, policy, target, chance = nodes.cfv, edges.policy, edges.target, edges.chance
+    players, firsts, lasts, children = nodes.player, nodes.first, nodes.last, edges.child
+    for done in range(count):
+        node = Index(count - 1 - done)
+        mover, other = players[node] & 1, ~players[node] & 1
+        for h in range(cfv.shape[2] if lasts[node] else 0):
+            own, opposing, previous = 0.0, 0.0, ABSENT
+            for edge in range(Index(firsts[node]), Index(lasts[node])):
+                if children[edge] == ABSENT:
+                    continue
+                child = Index(children[edge])
+                if players[node] == CHANCE:
+                    own += chance[edge] * cfv[child, mover, h]
+                    opposing += chance[edge] * cfv[child, other, h]
+                else:
+                    after = Index(target[edge, h] if secret else h)
+                    own += policy[edge, h] * cfv[child, mover, after]
+                    opposing += (children[edge] != previous) * cfv[child, other, h]
+                previous = children[edge]
+            cfv[node, mover, h], cfv[node, other, h] = own, opposing
 
 
 @kernel(fastmath=True)
@@ -92,33 +97,31 @@ def match_regrets(
     nodes: Nodes, edges: Edges, count: int, secret: bool, weight: float, optimism: float
 ) -> None:
     """Add the policies to their averages, then move them by predictive regret matching+."""
-    reach, cfv, child_of, target = nodes.reach, nodes.cfv, edges.child, edges.target
+    reach, cfv, children, target = nodes.reach, nodes.cfv, edges.child, edges.target
     policy, policy_sum, regret, prior = edges.policy, edges.policy_sum, edges.regret, edges.prior
-    size = cfv.shape[2]
-    total = np.empty(size)
+    players, firsts, lasts, size = nodes.player, nodes.first, nodes.last, cfv.shape[2]
     for node in range(count):
-        mover, first, last = nodes.player[node], nodes.first[node], nodes.last[node]
-        if last == 0 or mover == CHANCE:
+        if lasts[node] == 0 or players[node] == CHANCE:
             continue
+        mover, first, last = players[node] & 1, Index(firsts[node]), Index(lasts[node])
         floor = TINY
         for h in range(size):
-            floor += TREMBLE * reach[node, 1 - mover, h]
-            total[h] = 0.0
-        for edge in range(first, last):
-            child = child_of[edge]
-            for h in range(0 if child == ABSENT else size):
-                policy_sum[edge, h] += weight * (reach[node, mover, h] + TINY) * policy[edge, h]
-                after = target[edge, h] if secret else h
-                gain = (cfv[child, mover, after] - cfv[node, mover, h]) * (prior[edge, h] > 0)
-                regret[edge, h] = max(regret[edge, h] + gain, 0.0)
-                urge = max(regret[edge, h] + optimism * gain, 0.0) + floor * prior[edge, h]
-                policy[edge, h] = urge
-                total[h] += urge
+            floor += TREMBLE * reach[node, mover ^ 1, h]
         for h in range(size):
-            total[h] = 1.0 / total[h] if total[h] > 0 else 0.0
-        for edge in range(first, last):
-            for h in range(size):
-                policy[edge, h] *= total[h]
+            total, share, value = 0.0, weight * (reach[node, mover, h] + TINY), cfv[node, mover, h]
+            for edge in range(first, last):
+                if children[edge] == ABSENT or prior[edge, h] == 0:
+                    continue
+                policy_sum[edge, h] += share * policy[edge, h]
+                after = Index(target[edge, h] if secret else h)
+                gain = cfv[Index(children[edge]), mover, after] - value
+                kept = regret[edge, h] = max(regret[edge, h] + gain, 0.0)
+                urge = policy[edge, h] = max(kept + optimism * gain, 0.0) + floor * prior[edge, h]
+                total += urge
+            if total > 0:
+                scale = 1.0 / total
+                for edge in range(first, last):
+                    policy[edge, h] *= scale
 
 
 @kernel

@@ -19,7 +19,7 @@ from league.search.gtcfr.regrets import (
     start_policies,
     store_worth,
 )
-from league.search.gtcfr.simulation import random_streams, sample_queries, simulate
+from league.search.gtcfr.simulation import mark_whole, random_streams, sample_queries, simulate
 from league_envs.arrays import Array, Doubles, Ints
 from league_envs.game import CHANCE
 from league_envs.hidden_game import HiddenGame
@@ -38,6 +38,11 @@ class GTCFR:
         self.game, self.evaluator, self.tilts = game, evaluator, tilts
         self.config = config or GTCFRConfig()
         self.spent: Counter[str] = Counter()  # searches, regret_updates and evaluations so far
+
+    def paced(self, expansions_per_update: float) -> "GTCFR":
+        """The same searcher with another c."""
+        config = self.config.model_copy(update={"expansions_per_update": expansions_per_update})
+        return GTCFR(self.game, self.evaluator, config, self.tilts)
 
     def search(
         self, roots: Roots, simulations: int, seeds: Array | int = 0, queries: int = 0
@@ -70,11 +75,11 @@ class Batch:
         tilts = None if owner.tilts is None else owner.tilts[roots.members].astype(np.float64)
         self.forest = forest = Forest(self.game, roots.states, tilts if np.any(tilts) else None)
         self.streams = random_streams(roots.states, np.broadcast_to(seeds, count).astype(np.int64))
-        self.gadget = build_gadget(self.game, roots, self.config.gadget_share)
+        self.gadget = build_gadget(self.game, roots, self.config.gadget_share, self.config.gtrust)
         forest.nodes.reach[:count] = roots.beliefs
         self.reservoir = _Reservoir(count, queries, self.game.num_private)
         self.updates = 0
-        self.is_whole, self.is_stale = False, True
+        self.is_stale = True
         self.evaluated = 0  # With perfect information, leaves below this keep their evaluation.
         self.open(np.arange(count, dtype=np.int32), top_k=None)
         # The roots and their children come first in the pool; only they need averages.
@@ -93,7 +98,7 @@ class Batch:
         self._value_leaves()
         self.updates += 1
         self.spent["regret_updates"] += forest.num_trees
-        weight = float(self.updates) ** 2
+        weight = float(self.updates) ** self.config.power
         gather_values(*sweep)
         match_regrets(*sweep, weight, optimism)
         self.reach_sum += weight * nodes.reach[:top]
@@ -102,12 +107,16 @@ class Batch:
 
     def expand(self) -> None:
         """One simulation in each tree, and the growth that it asks for."""
-        if self.is_whole:
-            return
         forest, game = self.forest, self.game
+        if self.is_stale:
+            self._find_frontier()
+        if forest.nodes.is_whole[: forest.num_trees].all():
+            return
         exploration = self.config.exploration * game.max_payoff
         widest = int((forest.nodes.last - forest.nodes.first).max())
-        leaves, edges = simulate(forest.nodes, forest.edges, self.streams, exploration, widest)
+        leaves, edges = simulate(
+            forest.nodes, forest.edges, self.streams, exploration, widest, self.config.skip
+        )
         if (edges != ABSENT).any():
             forest.attach(edges[edges != ABSENT])
             self.is_stale = True
@@ -121,7 +130,13 @@ class Batch:
         deciding = leaves[forest.nodes.player[leaves] != CHANCE]
         if len(deciding):
             logits = self.evaluator.logits(self._queries(deciding)[0])
-            start_policies(forest.nodes, forest.edges, deciding, logits)
+            start_policies(
+                forest.nodes,
+                forest.edges,
+                deciding,
+                logits,
+                self.config.trust * self.game.max_payoff,
+            )
             if top_k is not None:
                 edges = np.setdiff1d(edges, self._prune(deciding, top_k), assume_unique=True)
         forest.attach(edges)
@@ -145,7 +160,7 @@ class Batch:
         forest = self.forest
         self.leaves, self.terminals = forest.leaves(), forest.terminals()
         self.endings = forest.nodes.state[self.terminals]
-        self.is_whole = not len(self.leaves) and forest.is_whole()
+        mark_whole(forest.nodes, forest.edges, forest.num_nodes)
         self.is_stale = False
 
     def _value_terminals(self) -> None:

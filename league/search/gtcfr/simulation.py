@@ -51,7 +51,20 @@ def _draw(weights: Doubles, count: int, chance: float) -> int:
 
 
 @kernel
-def _best_by_puct(nodes: Nodes, edges: Edges, node: int, private: int, exploration: float) -> int:
+def mark_whole(nodes: Nodes, edges: Edges, count: int) -> None:
+    is_whole, children = nodes.is_whole, edges.child
+    for node in range(count - 1, -1, -1):
+        if not is_whole[node]:
+            whole = nodes.last[node] > 0 or nodes.player[node] == TERMINAL
+            for edge in range(nodes.first[node], nodes.last[node]):
+                whole = whole and children[edge] != ABSENT and is_whole[children[edge]]
+            is_whole[node] = whole
+
+
+@kernel
+def _best_by_puct(
+    nodes: Nodes, edges: Edges, node: int, private: int, exploration: float, skip: bool
+) -> int:
     mover, first, last = nodes.player[node], nodes.first[node], nodes.last[node]
     opposing, visits = TINY, 1.0
     for h in range(nodes.reach.shape[2]):
@@ -61,7 +74,7 @@ def _best_by_puct(nodes: Nodes, edges: Edges, node: int, private: int, explorati
     best, best_score = ABSENT, -np.inf
     for edge in range(first, last):
         prior, child = edges.prior[edge, private], edges.child[edge]
-        if prior > 0:
+        if prior > 0 and (child == ABSENT or not (skip and nodes.is_whole[child])):
             cfv = nodes.cfv[node, mover, private]
             if child != ABSENT:
                 cfv = nodes.cfv[child, mover, edges.target[edge, private]]
@@ -74,7 +87,7 @@ def _best_by_puct(nodes: Nodes, edges: Edges, node: int, private: int, explorati
 
 @kernel
 def simulate(
-    nodes: Nodes, edges: Edges, streams: Array, exploration: float, widest: int
+    nodes: Nodes, edges: Edges, streams: Array, exploration: float, widest: int, skip: bool
 ) -> tuple[Ints, Ints]:
     """One simulation in each tree. Returns the leaves to open and the absent edges to attach."""
     size = nodes.reach.shape[2]
@@ -96,9 +109,11 @@ def simulate(
                     weights[edge - first] = edges.chance[edge] * (fits + TINY)
                 else:
                     weights[edge - first] = edges.policy_sum[edge, hands[mover]]
+                if skip and edges.child[edge] != ABSENT and nodes.is_whole[edges.child[edge]]:
+                    weights[edge - first] = 0
             slot = _draw(weights, last - first, _uniform(streams, tree))
             if mover != CHANCE and (slot == ABSENT or _uniform(streams, tree) < 0.5):
-                slot = _best_by_puct(nodes, edges, node, hands[mover], exploration)
+                slot = _best_by_puct(nodes, edges, node, hands[mover], exploration, skip)
             if slot == ABSENT:
                 break
             edge = first + slot

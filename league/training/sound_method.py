@@ -1,0 +1,71 @@
+"""Student of Games' method: GT-CFR, and counterfactual values and policies to learn."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from league.evaluation.exploitability import measure_soundness
+from league.evaluation.yardstick import measure_strength
+from league.population.league_file import League
+from league.population.resolving_team import ResolvingTeam, with_private_states
+from league.training.config import TrainConfig
+from league.training.method import Columns
+from league.training.sound_samples import TABLE
+from league.training.sound_selfplay import SoundSelfPlay
+from league_envs.errors import InputError
+from league_envs.hidden_game import HiddenGame
+from league_envs.registry import make_game
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+_ILLEGAL_LOGIT = -1e4
+_HUBER_WIDTH = 0.05  # An error beyond this share of the largest payoff counts linearly.
+_POLICY_WEIGHT = 0.05
+
+
+class SoundMethod:
+    def __init__(self, config: TrainConfig) -> None:
+        if config.self_play.book:
+            raise InputError("gtcfr plays every game from the start; leave out self_play.book")
+        self._config = config
+
+    def network(self) -> "nn.Module":
+        from league.nets.counterfactual import CounterfactualNet
+
+        config = self._config
+        rules = with_private_states(make_game(config.game))
+        return CounterfactualNet(rules, config.network, config.population.members)
+
+    def self_play(self, rng: np.random.Generator) -> SoundSelfPlay:
+        return SoundSelfPlay(self._config, rng)
+
+    def losses(
+        self, network: "nn.Module", batches: dict[str, Columns], rng: np.random.Generator
+    ) -> "dict[str, Tensor]":
+        """A private state's value counts as much as the opposing belief that it can meet."""
+        import torch
+
+        game, device = make_game(self._config.game), next(network.parameters()).device
+        columns = dict(batches[TABLE])
+        states = columns.pop("state")
+        columns["features"] = game.observe(states).reshape(len(states), -1)
+        batch = {name: torch.from_numpy(column).to(device) for name, column in columns.items()}
+        inputs = (batch[n] for n in ("features", "player", "member", "beliefs", "compatible"))
+        worth, logits = network(*inputs)
+        errors = torch.nn.functional.smooth_l1_loss(
+            worth, batch["worth"], reduction="none", beta=_HUBER_WIDTH * game.max_payoff
+        )
+        weights = batch["compatible"] * batch["has_target"]
+        value = (errors * weights).sum() / (weights.sum() * game.max_payoff + 1e-9)
+        policy = batch["policy"].float()
+        log_prior = logits.masked_fill(policy == 0, _ILLEGAL_LOGIT).log_softmax(dim=2)
+        return {
+            "value": self._config.learner.value_weight * value,
+            "policy": -_POLICY_WEIGHT * (policy * log_prior).sum() / policy.sum().clamp(min=1),
+        }
+
+    def yardstick(self, league: League) -> dict[str, float]:
+        team = ResolvingTeam(league)
+        is_hidden = isinstance(league.game, HiddenGame)
+        return measure_soundness(team) if is_hidden else measure_strength(team)
