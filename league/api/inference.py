@@ -70,12 +70,14 @@ def infer(
         raise InputError("the slack price must be from 0 to 1e6, and the iterations at least 1")
     observed = load_feature_game(game)
     changed = None if transfer is None else load_feature_game(transfer)
-    predicted = ice.fit(observed, changed, slack_price, iterations)
-    fitted = ice.fit(observed, None, slack_price, iterations) if changed else predicted
+    if changed and changed.features != observed.features:
+        names = ", ".join(observed.features)
+        raise InputError(f"the changed game needs the same features, in this order: {names}")
+    fitted = ice.fit(observed, slack_price, iterations)
     played = changed or observed
     return Prediction(
         dict(zip(played.players, played.actions, strict=True)),
-        predicted.play,
+        ice.transfer(fitted, changed, iterations) if changed else fitted.play,
         dict(zip(observed.features, fitted.weights.tolist(), strict=True)),
         dict(zip(observed.features, fitted.influence.tolist(), strict=True)),
         len(observed.observations),

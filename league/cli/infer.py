@@ -13,8 +13,8 @@ def infer(
     file: Annotated[Path, Argument(help="A game with utility features and observations.")],
     transfer: Annotated[Path | None, Option(help="Predict play in this changed game.")] = None,
     top: Annotated[int, Option(min=0, help="How many of the likeliest plays to list.")] = 10,
-    slack_price: Annotated[float, Option(help="Higher fits the observations more closely.")] = 20,
-    iterations: Annotated[int, Option(min=1)] = 500,
+    slack_price: Annotated[float, Option(help="Higher fits the observations more closely.")] = 2,
+    iterations: Annotated[int, Option(min=1, help="The most steps of each optimisation.")] = 200,
     json: Json = False,
 ) -> None:
     """Predict many players' play from a few observations, and estimate what they value."""

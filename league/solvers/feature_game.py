@@ -18,7 +18,7 @@ VERSION = 1
 MAX_MEGABYTES = 64
 MAX_NUMBERS = 50_000_000  # joint actions × players × features
 MAX_PLAYERS = 24
-MAX_ACTIONS = 50  # Each pair of a player's actions is a deviation.
+MAX_ACTIONS = 30  # Each pair of a player's actions is a deviation.
 
 
 def _name(value: Any) -> Any:
@@ -75,6 +75,23 @@ class FeatureGame:
     @property
     def shape(self) -> tuple[int, ...]:
         return self.utilities.shape[1:-1]
+
+    def groups(self) -> list[list[int]]:
+        """The players, grouped so that swapping two of a group leaves the game as it was."""
+        groups: list[list[int]] = []
+        for player in range(len(self.players)):
+            home = next((group for group in groups if self._can_swap(group[0], player)), None)
+            if home is None:
+                groups.append(home := [])
+            home.append(player)
+        return groups
+
+    def _can_swap(self, first: int, second: int) -> bool:
+        swapped = {first: second, second: first}
+        return self.shape[first] == self.shape[second] and all(
+            np.allclose(own.swapaxes(first, second), self.utilities[swapped.get(i, i)], 1e-9, 0)
+            for i, own in enumerate(self.utilities)
+        )
 
 
 def load_feature_game(source: str | Path | Mapping[str, Any]) -> FeatureGame:

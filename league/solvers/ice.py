@@ -3,26 +3,38 @@
 A deviation (player, x → y) has a regret *vector*: what the player's features would gain if it
 played y whenever it plays x. The prediction has the greatest entropy among those with no more
 regret than the observed play, whatever the utility weights: each of its regret vectors lies in the
-convex hull of the observed ones and zero.
+convex hull of the observed ones and zero. Straying from the hull costs the square of the distance.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.optimize import minimize
+from scipy.special import logsumexp, softmax
 
 from league.solvers.feature_game import FeatureGame
 from league_envs.arrays import Doubles
 from league_envs.errors import InputError
 
-SLACK_PRICE = 20.0  # the paper's C, with each feature measured in units of its spread
-STEPS = 500
+SLACK_PRICE = 2.0  # for each observation, with each feature measured in units of its spread
+STEPS = 200
+NOISE = 0.1  # about how far the largest regret of n observations overshoots, times √n
+SOFTNESS = (2e-2, 2e-3)  # The hull's corners are rounded for L-BFGS, and then less so.
 
 
 class Fit(NamedTuple):
     play: Doubles  # the probability of each joint action
-    weights: Doubles  # [features] an estimate of the utility weights, with sizes that add up to 1
-    influence: Doubles  # [features] the same, in units of each feature's spread
+    influence: Doubles  # [features] the estimated utility weights, in `units`
+    units: Doubles  # [features] each one's spread
+    hull: Doubles  # [any, features] the observed regret vectors and zero, in `units`
+    price: float  # of slack, for all the observations
+    observations: int
+
+    @property
+    def weights(self) -> Doubles:
+        """[features] in the features' own units, with sizes that add up to 1."""
+        return _shares(self.influence / self.units)
 
 
 class Deviations:
@@ -73,44 +85,83 @@ def frequencies(game: FeatureGame) -> Doubles:
     return counts / len(game.observations)
 
 
-def fit(
-    observed: FeatureGame,
-    changed: FeatureGame | None = None,
-    slack_price: float = SLACK_PRICE,
-    steps: int = STEPS,
-) -> Fit:
-    """Predict play in the observed game, or in a changed one that has the same features."""
-    if not len(observed.observations):
+def fit(game: FeatureGame, slack_price: float = SLACK_PRICE, steps: int = STEPS) -> Fit:
+    if not len(game.observations):
         raise InputError("the game has no 'observations'; list at least one joint action")
-    if changed and changed.features != observed.features:
-        raise InputError(
-            f"the changed game needs the same features: {', '.join(observed.features)}"
-        )
-    seen = Deviations(observed.utilities)
-    if not seen.count:
+    if max(game.shape) == 1:
         raise InputError("no player has a choice, so nothing can be inferred; add an action")
     # A feature that no action moves has only rounding for a spread, which must not be magnified.
-    spread, size = seen.spread(), np.abs(observed.utilities).reshape(-1, seen.features).max(axis=0)
+    spread = Deviations(game.utilities).spread()
+    size = np.abs(game.utilities).reshape(-1, len(spread)).max(axis=0)
     units = np.where(spread > 1e-12 * size, spread, np.inf)
-    hull = np.vstack([seen.regrets(frequencies(observed)) / units, np.zeros(seen.features)])
-    target = Deviations((changed or observed).utilities / units)
-    prices = _solve_dual(target, hull, slack_price, steps)
-    influence = prices.sum(axis=0)
-    return Fit(softmax(-target.priced(prices)), _shares(influence / units), _shares(influence))
+    deviations, price = Deviations(game.utilities / units), slack_price * len(game.observations)
+    hull = np.vstack([*_pooled(game, deviations.regrets(frequencies(game))), np.zeros(len(units))])
+    prices = hull_prices(deviations, hull, price, steps)
+    play, influence = softmax(-deviations.priced(prices)), _shares(prices.sum(axis=0))
+    return Fit(play, influence, units, hull, price, len(game.observations))
 
 
-def _solve_dual(target: Deviations, hull: Doubles, slack_price: float, steps: int) -> Doubles:
-    """Minimise ln Z + Σ max(hull · θ_f) over Σ|θ| ≤ C, by exponentiated subgradient steps."""
-    logits = np.zeros((2, target.count, target.features))  # of θ's positive and negative parts
-    average = np.zeros(logits.shape[1:])
-    for t in range(1, steps + 1):
-        parts = slack_price * softmax(np.append(logits, 0.0))[:-1].reshape(logits.shape)
-        prices = parts[0] - parts[1]
-        average += 2 / (t + 1) * (prices - average)
-        slope = hull[(prices @ hull.T).argmax(axis=1)]
-        slope -= target.regrets(softmax(-target.priced(prices)))
-        logits += min(1.0, SLACK_PRICE / slack_price) / np.sqrt(t) * np.array([-slope, slope])
-    return average
+def transfer(fitted: Fit, changed: FeatureGame, steps: int = STEPS) -> Doubles:
+    """The play of greatest entropy with no more regret than was observed, at the fitted weights.
+
+    The paper asks this of all weights. That also binds features that nobody cares about, whose
+    regrets in a changed game may lie far outside the observed hull.
+    """
+    direction = fitted.influence / (np.linalg.norm(fitted.influence) or 1.0)
+    deviations = Deviations(changed.utilities @ (direction / fitted.units)[:, None])
+    allowed = max((fitted.hull @ direction).max() - NOISE / np.sqrt(fitted.observations), 0.0)
+
+    def support(prices: Doubles) -> tuple[float, Doubles]:
+        return allowed * prices.sum(), np.full_like(prices, allowed)
+
+    prices = np.zeros((deviations.count, 1))
+    if deviations.count:
+        prices = _minimise_dual(deviations, support, prices, fitted.price, steps, lowest=0.0)
+    return softmax(-deviations.priced(prices))
+
+
+def _pooled(game: FeatureGame, regrets: Doubles) -> list[Doubles]:
+    """Each group of interchangeable players' mean regrets. Swapping them keeps an equilibrium."""
+    counts = [size * (size - 1) for size in game.shape]
+    by_player = np.split(regrets, np.cumsum(counts)[:-1])
+    return [np.mean([by_player[player] for player in group], axis=0) for group in game.groups()]
+
+
+def hull_prices(deviations: Deviations, hull: Doubles, price: float, steps: int) -> Doubles:
+    """[F, features] the multipliers that hold each regret vector within `hull`."""
+    prices = np.zeros((deviations.count, deviations.features))
+    for softness in SOFTNESS:
+
+        def support(prices: Doubles, softness: float = softness) -> tuple[float, Doubles]:
+            reach = prices @ hull.T / softness
+            return softness * logsumexp(reach, axis=1).sum(), softmax(reach, axis=1) @ hull
+
+        prices = _minimise_dual(deviations, support, prices, price, steps)
+    return prices
+
+
+def _minimise_dual(
+    deviations: Deviations,
+    support: Callable[[Doubles], tuple[float, Doubles]],
+    start: Doubles,
+    price: float,
+    steps: int,
+    lowest: float | None = None,
+) -> Doubles:
+    """Minimise ln Z(θ) + support(θ) + |θ|² / (2 · price), where Z sums exp(−regrets · θ)."""
+
+    def dual(flat: Doubles) -> tuple[float, Doubles]:
+        prices = flat.reshape(start.shape)
+        logits = -deviations.priced(prices)
+        weights = np.exp(logits - logits.max())
+        value, slope = support(prices)
+        value += logits.max() + np.log(weights.sum()) + flat @ flat / (2 * price)
+        slope = slope - deviations.regrets(weights / weights.sum()) + prices / price
+        return value, slope.ravel()
+
+    bounds, options = [(lowest, None)] * start.size, {"maxiter": steps}
+    best = minimize(dual, start.ravel(), jac=True, bounds=bounds, options=options)
+    return best.x.reshape(start.shape)
 
 
 def _shares(values: Doubles) -> Doubles:
