@@ -179,15 +179,15 @@ class _TreeReader:
 
     def _chance(self) -> Node:
         self.tokens.expect("{")
-        chances = []
+        labels, chances = [], []
         while self.tokens.at_label:
-            self.tokens.label()
+            labels.append(self.tokens.label())
             chances.append(self.tokens.number("a probability"))
         self.tokens.expect("}")
         total = sum(chances)
         if not abs(total - 1) <= CHANCE_TOLERANCE or min(chances) < 0:
             self.tokens.refuse(f"probabilities must be at least 0 and add up to 1, not {total:g}")
-        return Node(CHANCE, probabilities=[chance / total for chance in chances])
+        return Node(CHANCE, "", labels, [chance / total for chance in chances])
 
     def _outcome(self) -> Payoffs:
         tokens = self.tokens

@@ -54,7 +54,8 @@ class OpenSpielGame:
         if history.is_terminal():
             return Node(TERMINAL, payoff=history.returns()[0])
         if history.is_chance_node():
-            return Node(CHANCE, probabilities=[chance for _, chance in history.chance_outcomes()])
+            outcomes, chances = zip(*history.chance_outcomes(), strict=True)
+            return Node(CHANCE, "", list(map(str, outcomes)), chances)
         player, actions = history.current_player(), list(map(str, history.legal_actions()))
         if self._has_strings:
             return Node(player, history.information_state_string(), actions)

@@ -38,6 +38,8 @@ def make_game(spec: str) -> Game:
     """The game that `spec` names. Its options are the keyword arguments of its class."""
     name, _, option_text = spec.partition(":")
     name = name.strip().lower().replace("_", "-")
+    if name in ("transit", "openspiel") or name.endswith((".efg", ".nfg", ".csv")):
+        raise InputError(f"{spec} is for the exact solvers only; try league solve")
     if name not in GAMES:
         raise InputError(f"unknown game '{name}'. {suggest(name, GAMES)}")
     rules = game_class(name)

@@ -30,9 +30,13 @@ def is_game_file(spec: str) -> bool:
     return bool(Path(spec).name) and content_suffix(Path(spec)) in _READERS
 
 
+def is_for_solvers_only(spec: str) -> bool:
+    return _name(spec) in (Transit.name, "openspiel") or is_game_file(spec)
+
+
 def is_plain_data(spec: str) -> bool:
     """Whether the game loads without running any of the user's code."""
-    return _name(spec) in (*GAMES, Transit.name, "openspiel") or is_game_file(spec)
+    return _name(spec) in GAMES or is_for_solvers_only(spec)
 
 
 def _name(spec: str) -> str:

@@ -47,6 +47,19 @@ class Transit:
         self.spec = "transit" if width == 3 else f"transit:width={width}"
         self.base = (width, 0)
 
+    def render(self) -> str:
+        grid = [["E", *"." * (self.columns - 1)] for _ in range(self.rows)]
+        grid[self.base[1]][self.base[0]] = "P"
+        legend = (
+            f"The patroller starts at P. The evader starts at any E and has {self.steps} steps to "
+            "cross to the east.\nNeither sees the other. Cells are named column,row from 0."
+        )
+        return "\n".join([*map(" ".join, grid), legend])
+
+    def first_moves(self) -> list[str]:
+        """The patroller's."""
+        return list(self._options(0, 1, self.base))
+
     def flows(self, player: int) -> Flows:
         who = ("patroller", "evader")[player]
         names, arrivals, presence, size = [], [], [], 1

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from league.api.solver_games import TRANSIT, describe_solver_game
 from league_envs import CHANCE, TERMINAL, Game, HiddenGame, InputError, make_game
 from league_envs.arrays import State
 from league_envs.perft import perft
 from league_envs.registry import GAMES, game_class, option_defaults
+from league_envs.solvable import is_for_solvers_only
 
 MAX_PERFT_PATHS = 10**10
 _PERFT_PROBE = 100_000
@@ -14,7 +16,7 @@ _PERFT_PROBE = 100_000
 def list_games() -> list[dict[str, Any]]:
     from league.training.presets import presets_of
 
-    return [
+    playable = [
         {
             "name": name,
             "summary": entry.summary,
@@ -25,12 +27,15 @@ def list_games() -> list[dict[str, Any]]:
         }
         for name, entry in GAMES.items()
     ]
+    return [*playable, TRANSIT]
 
 
 def describe_position(
     spec: str, position: str | None, moves: str, depth: int | None
 ) -> dict[str, Any]:
     """`result` is player 0's payoff: None until the end, or where it rests on private states."""
+    if is_for_solvers_only(spec):
+        return describe_solver_game(spec, position, moves, depth)
     game = make_game(spec)
     state = game.replay(position, moves)
     player = int(game.player(state[None])[0])

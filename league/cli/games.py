@@ -11,10 +11,11 @@ from league.cli.output import print_json, print_table
 def games(json: Json = False) -> None:
     """List the games, their options and their presets."""
     from league.api.games import list_games
+    from league.api.solver_games import FORMS
 
     listing = list_games()
     if json:
-        print_json({"games": listing})
+        print_json({"games": listing, "forms": FORMS})
         return
     rows = [
         (
@@ -27,6 +28,8 @@ def games(json: Json = False) -> None:
         for game in listing
     ]
     print_table(["game", "about", "information", "options", "presets"], rows)
+    print()
+    print_table(["league solve also takes", "about"], list(FORMS.items()))
 
 
 def show(
