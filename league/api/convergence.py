@@ -1,6 +1,8 @@
 """A solver's convergence, as a plot or as an MLflow run."""
 
 import io
+import logging
+import time
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ from league_envs.errors import InputError
 from league_envs.files import write_atomically
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
+EXPERIMENT = "league-solvers"
 FLOOR = 1e-16  # An exact 0 has no place on a log scale.
 
 
@@ -41,7 +44,28 @@ def _measure(solution: Solution) -> str:
     return "constrained_error" if "constrained_error" in solution.details else "exploitability"
 
 
-def publish(solution: Solution, plot: Path | None, mlflow: str | None) -> dict[str, Any]:
-    if plot:
-        plot_convergence(solution, plot)
-    return {}
+def log_convergence(solution: Solution, place: str) -> dict[str, Any]:
+    """A new MLflow run, at a URI or in a folder. A failure only warns: the solution stands."""
+    from league.training.mlflow_store import MlflowRun, local_uri, without_password
+
+    uri = place if "://" in place else None
+    folder = Path("." if uri else place).expanduser().absolute()
+    shown, run_id = without_password(uri) if uri else local_uri(folder), None
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        run, method = MlflowRun(uri, folder), solution.details["method"]
+        opened = run.open(None, EXPERIMENT, f"{method} on {Path(solution.game).name}")
+        run.describe({"game": solution.game, "method": method}, {})
+        run.log(_points(solution))
+        run.end("FINISHED")
+        run_id = opened
+    except Exception as error:  # MLflow passes on whatever its drivers raise.
+        reason = str(error).replace(place, shown).partition("\n")[0][:200]
+        logging.getLogger(__name__).warning("MLflow at %s failed (%s).", shown, reason)
+    return {"mlflow_uri": shown, "mlflow_run_id": run_id}
+
+
+def _points(solution: Solution) -> list[tuple[str, float, int, int]]:
+    now = int(1000 * time.time())
+    curve = [(_measure(solution), error, now, step) for step, error in solution.convergence]
+    return [*curve, ("value", solution.value, now, solution.iterations)]

@@ -64,10 +64,8 @@ def print_solution(solution: "Solution", rows: int) -> None:
         print(f"Error within the constraints: {details['constrained_error']:.2g}")
     if raw:
         print(f"Exploitability before rounding: {raw['exploitability']:.6g}")
-        print(
-            f"Against an equilibrium, over both seats: {details['against_equilibrium']:+.4f}; "
-            f"before rounding {raw['against_equilibrium']:+.4f}"
-        )
+        after, before = (round(facts["against_equilibrium"], 4) + 0 for facts in (details, raw))
+        print(f"Against an equilibrium, both seats: {after:+.4f}; before rounding {before:+.4f}")
 
 
 def _print_strategy(solution: "Solution", rows: int) -> None:

@@ -4,7 +4,7 @@ import signal
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -68,16 +68,21 @@ def solve(
     solution = solutions.rounded(solution, purify, threshold)
     if out:
         solution.save(out)
-    result = solution.summary() | convergence.publish(solution, plot, mlflow)
+    if plot:
+        convergence.plot_convergence(solution, plot)
+    result = solution.summary() | (convergence.log_convergence(solution, mlflow) if mlflow else {})
     if json:
         print_json(result)
-        return
-    solutions.print_solution(solution, rows)
-    print(
-        "{method}: {iterations:,} iterations in {seconds:.1f} s; stopped by {stopped_by}".format(
-            **result
-        )
-    )
+    else:
+        solutions.print_solution(solution, rows)
+        _print_run(result)
+
+
+def _print_run(result: dict[str, Any]) -> None:
+    effort = "{method}: {iterations:,} iterations in {seconds:.1f} s; stopped by {stopped_by}"
+    print(effort.format(**result))
+    if result.get("mlflow_run_id"):
+        print("MLflow run {mlflow_run_id} at {mlflow_uri}".format(**result))
 
 
 class _Reporter(ExitStack):
