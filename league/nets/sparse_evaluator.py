@@ -1,12 +1,15 @@
 """The sparse network as search's evaluator: all Numba, so asking for a move never loads torch."""
 
+import math
+
 import numpy as np
 
 from league.nets.config import NetworkConfig
-from league.nets.sparse_kernels import hidden_and_values, move_logits
+from league.nets.lanes import LANES
+from league.nets.sparse_inference import evaluate, quantise
 from league.nets.weights import Weights, check_shapes
 from league.search.mcts.search import Evaluation
-from league_envs.arrays import Floats, Ints, States
+from league_envs.arrays import Array, Floats, Ints, States
 from league_envs.game import Game
 
 _CACHE_LINE = 64
@@ -33,28 +36,36 @@ class SparseEvaluator:
     def __init__(self, game: Game, config: NetworkConfig, members: int, weights: Weights) -> None:
         check_shapes(weights, sparse_shapes(game, config, members))
         self._game = game
+        embedding = np.ascontiguousarray(weights["embedding"]).view()
+        embedding.flags.writeable = False  # As it is over Ray, so that one compilation serves.
+        whole = _zeros_in_lanes(embedding.shape, np.int16)
+        head = weights["shared_head"] + weights["own_head"]
         self._layers = [
-            _aligned(weights["embedding"]),
-            _aligned(weights["latent"]),
-            _aligned(weights["shared_head"] + weights["own_head"]),
-            _aligned(weights["head_bias"]),
-            _aligned(weights["shared_outputs"] + weights["own_outputs"]),
-            _aligned(weights["output_bias"]),
+            np.float32(quantise(embedding, whole)),
+            whole,
+            _in_lanes(weights["latent"]),
+            _in_lanes(np.pad(head, ((0, 0), (0, -config.width % LANES), (0, 0)))),
+            _in_lanes(weights["head_bias"]),
+            _in_lanes(weights["shared_outputs"] + weights["own_outputs"]),
+            weights["output_bias"].copy(),
+            _in_lanes(weights["move_embedding"]),
+            weights["move_bias"].copy(),
         ]
-        self._move_table = _aligned(weights["move_embedding"])
-        self._move_bias = _aligned(weights["move_bias"])
 
     def __call__(self, states: States, legal: Ints, members: Ints) -> Evaluation:
         patterns, moves = self._game.patterns(states), self._game.move_patterns(states, legal)
-        hidden, values, bonuses = hidden_and_values(patterns, members, *self._layers)
-        logits = move_logits(hidden, self._move_table, self._move_bias, moves, legal)
-        return Evaluation(logits, values, bonuses)
+        return Evaluation(*evaluate(patterns, moves, legal, members, *self._layers))
 
 
-def _aligned(array: Floats) -> Floats:
-    """A writable copy that starts on a cache line, so that no vector load straddles two."""
-    buffer = np.empty(array.size + _CACHE_LINE, np.float32)
+def _in_lanes(array: Floats) -> Floats:
+    padded = _zeros_in_lanes(array.shape, np.float32)
+    padded[..., : array.shape[-1]] = array
+    return padded
+
+
+def _zeros_in_lanes(shape: tuple[int, ...], dtype: type) -> Array:
+    """Rows of whole lanes that start on a cache line, so that no vector load straddles two."""
+    shape = (*shape[:-1], shape[-1] + -shape[-1] % LANES)
+    buffer: Array = np.zeros(math.prod(shape) + _CACHE_LINE, dtype)
     start = -buffer.ctypes.data % _CACHE_LINE // buffer.itemsize
-    copy = buffer[start : start + array.size].reshape(array.shape)
-    copy[...] = array
-    return copy
+    return buffer[start : start + math.prod(shape)].reshape(shape)

@@ -1,4 +1,4 @@
-"""The sparse network's arithmetic: whole inference, and the sparse layers' two passes."""
+"""The forward and backward passes of the sparse network's two sparse layers, for training."""
 
 import numpy as np
 
@@ -25,27 +25,6 @@ def _add_rows(total: Floats, table: Floats, rows: Ints) -> None:
         for unit in range(width):
             total[unit] += table[a, unit]
         at += 1
-
-
-@kernel(inline="always")
-def _add_active_rows(total: Floats, layer: Floats, inputs: Floats, active: Ints) -> None:
-    """total += relu(inputs) @ layer, skipping the rows that the ReLU turns off."""
-    count, width = 0, _U(len(total))
-    for unit in range(_U(len(inputs))):
-        active[_U(count)] = unit
-        count += inputs[unit] > 0
-    for at in range(0, count - 3, 4):
-        a, b, c, d = _U(active[at]), _U(active[at + 1]), _U(active[at + 2]), _U(active[at + 3])
-        p, q, r, s = inputs[a], inputs[b], inputs[c], inputs[d]
-        for unit in range(width):
-            total[unit] += (p * layer[a, unit] + q * layer[b, unit]) + (
-                r * layer[c, unit] + s * layer[d, unit]
-            )
-    for at in range(count - count % 4, count):
-        a = _U(active[at])
-        p = inputs[a]
-        for unit in range(width):
-            total[unit] += p * layer[a, unit]
 
 
 @kernel(inline="always")
@@ -78,39 +57,6 @@ def move_logits(hidden: Floats, table: Floats, bias: Floats, moves: Ints, legal:
                 logit += products[pattern]
             logits[row, slot] = logit
     return logits
-
-
-@kernel(fastmath=_FAST)
-def hidden_and_values(
-    patterns: Ints,
-    members: Ints,
-    embedding: Floats,
-    latent: Floats,
-    head: Floats,
-    head_bias: Floats,
-    outputs: Floats,
-    output_bias: Floats,
-) -> tuple[Floats, Floats, Floats]:
-    """Each row's hidden layer, value and intrinsic values, by its own member's head."""
-    count, width = len(patterns), embedding.shape[1]
-    hidden = np.empty((count, head.shape[2]), np.float32)
-    values, bonuses = np.empty(count, np.float32), np.empty((count, 2), np.float32)
-    trunk, active = np.empty(width, np.float32), np.empty(width, np.int32)
-    for row in range(count):
-        member, own = _U(members[row]), hidden[row]
-        for unit in range(_U(width)):
-            trunk[unit] = latent[member, unit]
-        _add_rows(trunk, embedding, patterns[row])
-        for unit in range(_U(len(own))):
-            own[unit] = head_bias[member, unit]
-        _add_active_rows(own, head[member], trunk, active)
-        for unit in range(_U(len(own))):
-            own[unit] = max(own[unit], np.float32(0))
-        values[row] = np.tanh(_dot_row(own, outputs[member], 0) + output_bias[member, 0])
-        for side in range(2):
-            bonuses[row, side] = _dot_row(own, outputs[member], 1 + side)
-            bonuses[row, side] += output_bias[member, 1 + side]
-    return hidden, values, bonuses
 
 
 @kernel(fastmath=_FAST)

@@ -20,7 +20,7 @@ class Incentive(NamedTuple):
     strengths: Floats  # [M] positive below the target distance, negative above; 0 for member 0
 
     def rewards(self, features: Floats, members: Ints) -> Floats:
-        """[B] before `strengths`, which search applies: the intrinsic head need not relearn them."""
+        """[B] before `strengths`, which search applies so that no head relearns them."""
         along = (features @ self.directions.T)[np.arange(len(members)), members]
         at_centre = (self.centres * self.directions).sum(axis=1)
         return np.float32(_MEAN_OVER_TURNS) * (along - at_centre[members])

@@ -29,7 +29,7 @@ def opponent_odds(payoffs: Doubles, matchmaker: Matchmaker) -> Doubles:
 
 
 def draw_pairs(odds: Doubles, count: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """The members of new games by seat, [count, 2], and the seat of the one that was drawn first."""
+    """The members of new games by seat, [count, 2], and the seat of the one drawn first."""
     members, seats = rng.integers(len(odds), size=count), rng.integers(2, size=count)
     pairs = np.repeat(sample_rows(odds[members, seats], rng)[:, None], 2, axis=1)
     pairs[np.arange(count), seats] = members
