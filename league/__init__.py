@@ -23,6 +23,7 @@ _HOMES = {
     "Prediction": "league.api.inference",
     "Solution": "league.solvers.solution",
     "assess": "league.api.solving",
+    "exploit": "league.api.exploiting",
     "infer": "league.api.inference",
     "model_opponent": "league.api.solving",
     "probe_opponent": "league.api.solving",

@@ -96,7 +96,7 @@ class HiddenGame(Game):
 
     def with_board(self, betting: str, board: str) -> str:
         """Moves that hold the board cards, for games whose notation gives those apart."""
-        raise InputError(f"{self.name} has no board cards; leave the board out")
+        raise InputError(f"{self.spec} has no board cards; leave the board out")
 
     def parse_private(self, state: State, player: int, text: str) -> int:
         """The private state that `text` names; an InputError if it is unknown or impossible."""

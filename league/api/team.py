@@ -1,18 +1,19 @@
 """A league in use: asking it for a move, and scoring it on puzzles."""
 
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from league.api.loading import open_league
 from league.evaluation.puzzles.generated import generate_puzzles
+from league.evaluation.puzzles.hidden import examiner_for, score_hidden_puzzles
 from league.evaluation.puzzles.puzzle import (
     DEFAULT_MARGIN,
     DEFAULT_SOLVER_NODES,
-    Puzzle,
     ReadOptions,
     Skipped,
 )
@@ -20,11 +21,20 @@ from league.evaluation.puzzles.reading import read_puzzles
 from league.evaluation.puzzles.scoring import PuzzleScores, score_puzzles
 from league.population.advice import Advice, check_decision, explain
 from league.population.league_file import League
+from league.population.resolving_team import (
+    ResolvingTeam,
+    check_budget,
+    check_floor,
+    check_seat_rule,
+    pose,
+)
 from league.population.rules import check_rule
 from league.population.selector import Team, check_simulations
 from league_envs.errors import InputError
+from league_envs.hidden_game import HiddenGame
 
 Location = str | PathLike[str]
+Reader = Callable[[Path, ReadOptions], Iterator[Any]]  # Puzzles of either kind, or Skipped
 GENERATED_PUZZLES = 500
 
 
@@ -58,8 +68,25 @@ class LoadedLeague:
         simulations: int | None = None,
         rule: str | None = None,
         member: int | None = None,
+        hand: str | None = None,
+        board: str | None = None,
+        purify: bool = False,
+        threshold: float | None = None,
+        seed: int | None = None,
     ) -> Advice:
-        """The move to play after `moves` from `position`, by the selector or by one `member`."""
+        """The move to play after `moves` from `position`, by the selector or by one `member`.
+
+        Under hidden information, `hand` is the mover's own private state, and `seed` draws the
+        move from the probabilities that are left after `purify` or `threshold`.
+        """
+        floor = check_floor(purify, threshold)
+        if isinstance(self._team, ResolvingTeam):
+            question = pose(self._league.game, position, moves, hand, board)
+            return self._team.advise(question, simulations, rule, member, floor, seed)
+        if hand is not None or board or floor:
+            raise InputError(
+                f"{self.game} hides nothing, so leave out the hand, board, purify and threshold"
+            )
         game, budget, rule = self._league.game, check_simulations(simulations), check_rule(rule)
         state = game.replay(position, moves)
         check_decision(game, state)
@@ -82,32 +109,46 @@ class LoadedLeague:
     ) -> PuzzleScores:
         """Score the first `limit` usable puzzles. With no file, the game's solver makes some."""
         paths = [Path(f) for f in ([files] if isinstance(files, str | PathLike) else files)]
-        budget, rule = check_simulations(simulations), check_rule(rule)
+        if isinstance(self._team, ResolvingTeam):
+            budget, rule = check_budget(simulations), check_seat_rule(rule)
+        else:
+            budget, rule = check_simulations(simulations), check_rule(rule)
         _check_reading(paths, limit)
         themes = [themes] if isinstance(themes, str) else themes
         options = ReadOptions(themes, min_rating, max_rating, margin, solver_nodes)
         skipped: list[Skipped] = []
+        game = self._league.game
+        read: Reader = partial(read_puzzles, game)
+        generate: Callable[[int], Iterator[Any]] = partial(generate_puzzles, game)
+        score: Callable[..., PuzzleScores] = score_puzzles
+        if isinstance(game, HiddenGame):
+            examiner = examiner_for(game)
+            read, generate, score = examiner.read, examiner.generate, score_hidden_puzzles
         if paths:
-            stream = islice(self._read(paths, options, skipped), limit and min(limit, sys.maxsize))
+            stream = islice(
+                _usable(read, paths, options, skipped), limit and min(limit, sys.maxsize)
+            )
         else:
-            stream = islice(generate_puzzles(self._league.game, seed), limit or GENERATED_PUZZLES)
+            stream = islice(generate(seed), limit or GENERATED_PUZZLES)
         if (first := next(stream, None)) is None:
             raise InputError(_nothing_to_score(paths, skipped))
-        return score_puzzles(self._team, chain([first], stream), skipped, budget, rule, seed)
+        return score(self._team, chain([first], stream), skipped, budget, rule, seed)
 
     @cached_property
-    def _team(self) -> Team:
-        return Team(self._league)
+    def _team(self) -> Team | ResolvingTeam:
+        is_resolving = self._league.config.search.method == "gtcfr"
+        return ResolvingTeam(self._league) if is_resolving else Team(self._league)
 
-    def _read(
-        self, paths: list[Path], options: ReadOptions, skipped: list[Skipped]
-    ) -> Iterator[Puzzle]:
-        for path in paths:
-            for entry in read_puzzles(self._league.game, path, options):
-                if isinstance(entry, Skipped):
-                    skipped.append(entry)
-                else:
-                    yield entry
+
+def _usable(
+    read: Reader, paths: list[Path], options: ReadOptions, skipped: list[Skipped]
+) -> Iterator[Any]:
+    for path in paths:
+        for entry in read(path, options):
+            if isinstance(entry, Skipped):
+                skipped.append(entry)
+            else:
+                yield entry
 
 
 def _check_reading(paths: list[Path], limit: int | None) -> None:

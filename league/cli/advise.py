@@ -1,7 +1,12 @@
 """`league advise`."""
 
+from typing import Annotated
+
+from typer import Option
+
 from league.cli.options import Json, LeagueSpec, Member, Moves, Position, Rule, Simulations
 from league.cli.output import print_json, print_table
+from league.cli.solutions import Purify, Threshold
 
 _SHOWN_CANDIDATES = 8
 _SHOWN_PLIES = 8
@@ -11,16 +16,30 @@ def advise(
     league: LeagueSpec,
     position: Position = None,
     moves: Moves = "",
+    hand: Annotated[str | None, Option(help="The mover's own private state, such as Ks.")] = None,
+    board: Annotated[str | None, Option(help="The board cards, if not among the moves.")] = None,
     simulations: Simulations = None,
     rule: Rule = None,
     member: Member = None,
+    purify: Purify = False,
+    threshold: Threshold = None,
+    seed: Annotated[int | None, Option(min=0, help="Draws the move from a mixed strategy.")] = None,
     json: Json = False,
 ) -> None:
     """Ask the selector for a move."""
     from league.api.team import load
 
     advice = load(league).advise(
-        moves, position=position, simulations=simulations, rule=rule, member=member
+        moves,
+        position=position,
+        simulations=simulations,
+        rule=rule,
+        member=member,
+        hand=hand,
+        board=board,
+        purify=purify,
+        threshold=threshold,
+        seed=seed,
     )
     if json:
         print_json(advice.to_dict())

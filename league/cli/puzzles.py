@@ -68,6 +68,9 @@ def _print_scores(scores: "PuzzleScores") -> None:
     for band in scores.by_rating:
         columns[f"{band.low}-{band.high} ({band.puzzles})"] = _named(band.solved)
     rows = [[name, *(f"{c[name]:.1%}" for c in columns.values())] for name in columns["solved"]]
+    if lost := getattr(scores, "value_lost", None):
+        columns["value lost"] = _named(lost)
+        rows = [[*row, f"{columns['value lost'][row[0]]:.4f}"] for row in rows]
     print_table(["", *columns], rows)
     if scores.skipped:
         print(f"\nSkipped {len(scores.skipped):,}; --json lists them all.")

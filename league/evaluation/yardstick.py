@@ -8,6 +8,7 @@ import numpy as np
 from league.evaluation.puzzles.generated import generate_puzzles
 from league.evaluation.puzzles.puzzle import Puzzle
 from league.evaluation.puzzles.scoring import Chooser, attempt
+from league.population.resolving_team import ResolvingTeam
 from league.population.selector import Team
 from league_envs.game import Game
 from league_envs.table import open_table, sample_rows
@@ -17,7 +18,7 @@ _PUZZLES, _PUZZLE_SIMULATIONS = 400, 64
 _GAMES, _GAME_SIMULATIONS, _MAX_PLIES = 40, 4, 300
 
 
-def measure_strength(team: Team) -> dict[str, float]:
+def measure_strength(team: Team | ResolvingTeam) -> dict[str, float]:
     """Exactly solved puzzles where the game has a solver, and else games against random play."""
     game, choose_with = team.game, partial(team.choose, member=0)
     if game.solvable_plies is None:

@@ -52,12 +52,18 @@ def tilts(game: Game, config: LeagueConfig, reward: Incentive) -> Doubles:
 
 
 def pose(
-    game: Game, position: str | None, moves: str | Sequence[str], hand: str | None
+    game: Game,
+    position: str | None,
+    moves: str | Sequence[str],
+    hand: str | None,
+    board: str | None = None,
 ) -> Question:
     """The decision that a user describes. The hand may be left out if only one is possible."""
+    rules = with_private_states(game)
+    if board:
+        moves = rules.with_board(moves if isinstance(moves, str) else " ".join(moves), board)
     states, branches = game.history(position, moves)
     state, seat = states[-1], check_decision(game, states[-1])
-    rules = with_private_states(game)
     if hand is not None:
         return Question(state, tuple(branches), rules.parse_private(state, seat, hand))
     possible = np.flatnonzero(rules.possible(state[None])[0, seat]).tolist()
@@ -71,6 +77,13 @@ def check_budget(simulations: int | None) -> int:
     if simulations is not None and not 1 <= simulations <= MAX_SIMULATIONS:
         raise InputError(f"simulations is {simulations}; give 1 to {MAX_SIMULATIONS:,}")
     return simulations or DEFAULT_SIMULATIONS
+
+
+def check_seat_rule(rule: str | None) -> str:
+    name = (rule or "lcb").lower()
+    if name not in RULES:
+        raise InputError(f"a GT-CFR league selects by {' or '.join(RULES)}, not by '{rule}'")
+    return name
 
 
 def check_floor(purify: bool, floor: float | None) -> float:
@@ -101,12 +114,10 @@ class ResolvingTeam:
         Nothing that happens in a hand can change the choice. If it could, the ranges that the
         member's searches assumed would be false.
         """
+        rule = check_seat_rule(rule)
         if member is not None:
             self.league.check_member(member)
             return member, member
-        rule = (rule or "lcb").lower()
-        if rule not in RULES:
-            raise InputError(f"a GT-CFR league selects by {' or '.join(RULES)}, not by '{rule}'")
         games = np.minimum(self.standings.payoff_games, self.league.config.population.memory)
         doubt = RULES[rule] / np.sqrt(np.maximum(games, 1))  # Payoffs lie in [-1, 1].
         table, chosen = self.standings.payoffs, []
@@ -138,6 +149,8 @@ class ResolvingTeam:
     ) -> Advice:
         """`seed` only draws the move. The searches never vary, so a hand's answers fit together."""
         budget, seat = check_budget(simulations), check_decision(self.game, question.state)
+        if seed is not None and seed < 0:
+            raise InputError(f"the seed is {seed}; give a whole number from 0")
         chosen = self.select(rule, member)[seat]
         members = list(range(self.league.members)) if member is None else [member]
         decisions = self.decide([question] * len(members), members, budget)
@@ -157,7 +170,7 @@ class ResolvingTeam:
             candidates=options[own],
             members=tuple(map(Proposal, members, [o[0].move for o in options], values)),
             player=seat,
-            rule=(rule or "lcb").lower() if len(members) > 1 else None,
+            rule=check_seat_rule(rule) if len(members) > 1 else None,
             simulations=budget,
         )
 

@@ -30,10 +30,6 @@ def rows_of(samples: Columns, rows: Array) -> Columns:
     return {name: column[rows] for name, column in samples.items()}
 
 
-def stack(parts: list[Columns]) -> Columns:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-
 class AwaitedOutcomes:
     """Samples whose value target will be the game's result, for the private states really held."""
 

@@ -16,9 +16,9 @@ from league.population.standings import Results
 from league.search.gtcfr.beliefs import Roots, Solution
 from league.search.gtcfr.search import GTCFR
 from league.training.config import TrainConfig
-from league.training.method import Columns, Harvest, Orders
+from league.training.method import Columns, Harvest, Orders, join_columns
 from league.training.pairing import Pairing
-from league.training.sound_samples import TABLE, AwaitedOutcomes, rows_of, samples_of, stack
+from league.training.sound_samples import TABLE, AwaitedOutcomes, rows_of, samples_of
 from league_envs.arrays import Array, Doubles, Floats
 from league_envs.registry import make_game
 from league_envs.table import sample_rows
@@ -61,7 +61,7 @@ class SoundSelfPlay:
         payoffs = self._info["payoff"][ended]
         self._samples += self._outcomes.settle(ended, payoffs)
         self._solve_queries()
-        samples, self._samples = stack(self._samples), []
+        samples, self._samples = join_columns(self._samples), []
         is_live = samples["member"] < self._config.population.members
         simulations = self._searcher.spent["searches"] * self._config.search.simulations
         records = "".join(map(self._record, ended)) if self._config.self_play.records else ""

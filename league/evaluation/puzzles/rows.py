@@ -34,8 +34,7 @@ def find_rows(
 
 def parse_row(game: Game, read: Callable[[], Row], options: ReadOptions) -> Puzzle | None:
     row = read()
-    rating = round(_number(row, "rating")) if "rating" in row else None
-    themes = tuple(re.findall(r"[^\s,;]+", row.get("themes", "")))
+    rating, themes = rating_and_themes(row)
     if not options.wants(rating, themes):
         return None
     state = game.replay(row.get("position"), row.get("moves", ""))
@@ -53,6 +52,11 @@ def parse_row(game: Game, read: Callable[[], Row], options: ReadOptions) -> Puzz
     else:
         step = step_from_results(state, solve_exactly(game, state, options.solver_nodes))
     return Puzzle(row.get("id", ""), (step,), value, margin, rating=rating, themes=themes)
+
+
+def rating_and_themes(row: Row) -> tuple[int | None, tuple[str, ...]]:
+    rating = round(_number(row, "rating")) if "rating" in row else None
+    return rating, tuple(re.findall(r"[^\s,;]+", row.get("themes", "")))
 
 
 def _is_header(columns: set[str]) -> bool:

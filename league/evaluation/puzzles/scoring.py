@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from league.evaluation.puzzles.puzzle import Puzzle, Skipped
+from league.population.resolving_team import ResolvingTeam
 from league.population.selector import Choices, Team
 from league_envs.arrays import Array, Doubles, States
 
@@ -60,7 +61,7 @@ class PuzzleScores:
 
 
 def attempt(puzzles: Sequence[Puzzle], choose: Chooser) -> tuple[Doubles, Array]:
-    """Each puzzle's credit, and the simulations spent on each decision. A wrong move ends a line."""
+    """Each puzzle's credit, and the simulations of each decision. A wrong move ends a line."""
     credits, spent, depth = np.ones(len(puzzles)), [], 0
     while rows := [
         row for row, p in enumerate(puzzles) if credits[row] >= 1 and depth < len(p.steps)
@@ -74,7 +75,7 @@ def attempt(puzzles: Sequence[Puzzle], choose: Chooser) -> tuple[Doubles, Array]
 
 
 def score_puzzles(
-    team: Team,
+    team: Team | ResolvingTeam,
     puzzles: Iterable[Puzzle],
     skipped: Sequence[Skipped],
     simulations: int,

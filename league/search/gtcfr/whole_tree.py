@@ -1,7 +1,7 @@
 """Small games with every public state in memory: best responses, equilibria and exact values."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -52,6 +52,15 @@ class PublicTree:
     def find(self, branches: Sequence[int]) -> int:
         """The node that `branches` lead to from the start."""
         return reduce(self.child, branches, 0)
+
+    @cached_property
+    def paths(self) -> list[tuple[int, ...]]:
+        """[N] the branches that lead to each node."""
+        paths: list[tuple[int, ...]] = [()] * self.forest.num_nodes
+        for edge in range(self.forest.num_edges):
+            before = paths[self.edges.parent[edge]]
+            paths[self.edges.child[edge]] = (*before, int(self.edges.branch[edge]))
+        return paths
 
     def reach(self, policy: Doubles) -> Doubles:
         """[N, 2, H]"""

@@ -1,0 +1,165 @@
+"""Decision points of hidden-information games, scored by the value lost against an equilibrium.
+
+A move that loses nothing here may still be played too often; only exploitability shows that.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from league.evaluation.puzzles.puzzle import ReadOptions, Skipped
+from league.evaluation.puzzles.reading import MAX_TITLE_LINES
+from league.evaluation.puzzles.rows import Row, find_rows, rating_and_themes
+from league.evaluation.puzzles.scoring import PuzzleScores, Shares
+from league.population.resolving_team import Question, ResolvingTeam, pose
+from league.search.gtcfr.whole_tree import PublicTree, equilibrium
+from league_envs.arrays import Bools, Doubles
+from league_envs.errors import InputError
+from league_envs.files import read_lines
+from league_envs.hidden_game import HiddenGame
+
+EQUILIBRIUM_UPDATES = 3000
+TOLERANCE = 0.005  # A move is right if it loses less than this share of the largest payoff.
+TREMBLE = 1e-5  # Every hand makes every move this often, which gives beliefs off the beaten path.
+LEAST_REACH = 1e-3  # Decisions that the opponent allows more seldom are not generated.
+_PUZZLES_AT_ONCE = 256
+
+
+class HiddenPuzzle(NamedTuple):
+    question: Question
+    actions: list[int]
+    losses: Doubles  # by action, in payoff units
+    is_right: Bools
+
+
+@dataclass(frozen=True)
+class HiddenScores(PuzzleScores):
+    """`solved` is the probability of a right move. Every member has the whole budget."""
+
+    value_lost: Shares | None = None  # per puzzle, in payoff units
+
+
+class Examiner:
+    """Knows what each move earns against an equilibrium, with best play afterwards."""
+
+    def __init__(self, game: HiddenGame) -> None:
+        self.game, self.tree = game, PublicTree(game)
+        policy = equilibrium(self.tree, EQUILIBRIUM_UPDATES)
+        policy += TREMBLE * (self.tree.uniform() - policy)
+        self._cfv = self.tree.cfv(policy, respond=True)
+        states = self.tree.nodes.state[: len(self._cfv)]
+        self._compatible = game.compatible(states, self.tree.reach(policy))
+
+    def generate(self, seed: int) -> Iterator[HiddenPuzzle]:
+        """Every decision that an equilibrium opponent allows and that can be got wrong, shuffled."""
+        nodes, live = self.tree.nodes, np.flatnonzero(self.tree.nodes.player[: len(self._cfv)] >= 0)
+        is_reached = self._compatible[live, nodes.player[live]] >= LEAST_REACH
+        for row, private in np.random.default_rng(seed).permutation(np.argwhere(is_reached)):
+            node = live[row]
+            puzzle = self._puzzle(Question(nodes.state[node], self.tree.paths[node], int(private)))
+            if not puzzle.is_right.all():
+                yield puzzle
+
+    def read(self, path: Path, options: ReadOptions) -> Iterator[HiddenPuzzle | Skipped]:
+        rest = read_lines(path)
+        head = list(islice(rest, MAX_TITLE_LINES))
+        if (rows := find_rows(head, chain(head, rest))) is None:
+            raise InputError(
+                f"{path} is not a puzzle file for {self.game.name}. Use CSV with the header "
+                "moves,hand or JSON Lines with those keys"
+            )
+        for line, read in rows:
+            try:
+                row = read()
+                if options.wants(*rating_and_themes(row)):
+                    yield self.parse(row)
+            except InputError as error:
+                yield Skipped(str(path), line, str(error))
+
+    def parse(self, row: Row) -> HiddenPuzzle:
+        """`best` and `avoid`, if there, say which moves are right."""
+        cells = row.get("position"), row.get("moves", ""), row.get("hand"), row.get("board")
+        puzzle = self._puzzle(pose(self.game, *cells))
+        if "best" in row or "avoid" in row:
+            best, avoid = (self._named(puzzle.question, row, c) for c in ("best", "avoid"))
+            actions = puzzle.actions
+            is_right = np.isin(actions, best or actions) & ~np.isin(actions, avoid)
+            return puzzle._replace(is_right=is_right)
+        return puzzle
+
+    def _puzzle(self, question: Question) -> HiddenPuzzle:
+        actions = list(self.game.private_actions(question.state, question.private).values())
+        worth = self._action_worth(question)[actions]
+        losses = worth.max() - worth
+        return HiddenPuzzle(question, actions, losses, losses < TOLERANCE * self.game.max_payoff)
+
+    def _action_worth(self, question: Question) -> Doubles:
+        tree, private = self.tree, question.private
+        node = tree.find(question.branches)
+        mover = tree.nodes.player[node]
+        opposing = self._compatible[node, mover, private]
+        if opposing <= 0:
+            raise InputError("no deal leads to this decision")
+        edges = tree.forest.edges_of(np.array([node]))
+        edges = edges[tree.edges.action[edges, private] >= 0]
+        worth = np.zeros(self.game.num_private_actions)
+        cfv = self._cfv[tree.edges.child[edges], mover, tree.edges.target[edges, private]]
+        worth[tree.edges.action[edges, private]] = cfv / opposing
+        return worth
+
+    def _named(self, question: Question, row: Row, column: str) -> list[int]:
+        try:
+            names = re.findall(r"[^\s,;|]+", row.get(column, ""))
+            return [self.game.parse_action(question.state, question.private, n) for n in names]
+        except InputError as error:
+            raise InputError(f"{column} '{row[column]}' is illegal: {error}") from None
+
+
+@cache
+def examiner_for(game: HiddenGame) -> Examiner:
+    return Examiner(game)
+
+
+def score_hidden_puzzles(
+    team: ResolvingTeam,
+    puzzles: Iterable[HiddenPuzzle],
+    skipped: Sequence[Skipped],
+    simulations: int,
+    rule: str,
+    seed: int,
+) -> HiddenScores:
+    """Streams at least one puzzle. `homogeneous` is member 0 with another search seed."""
+    stream, selected, rows = iter(puzzles), team.select(rule), []
+    while chunk := list(islice(stream, _PUZZLES_AT_ONCE)):
+        members = [_mixes(team, chunk, m, simulations, 0) for m in range(team.league.members)]
+        again = _mixes(team, chunk, 0, simulations, seed + 1)
+        for puzzle, homogeneous, *own in zip(chunk, again, *members, strict=True):
+            seat = team.rules.player(puzzle.question.state[None])[0]
+            chance = np.full(len(puzzle.actions), 1 / len(puzzle.actions))
+            mixes = np.array([chance, own[selected[seat]], homogeneous, own[0], *own])
+            rows.append([mixes @ puzzle.is_right, mixes @ puzzle.losses])
+    solved, lost = np.swapaxes(rows, 0, 1)
+    return HiddenScores(
+        puzzles=len(rows),
+        skipped=tuple(skipped),
+        solved=Shares.of(solved),
+        mean_simulations=float(simulations),
+        simulations=simulations,
+        rule=rule,
+        value_lost=replace(Shares.of(lost), any_member=float(lost[:, 4:].min(axis=1).mean())),
+    )
+
+
+def _mixes(
+    team: ResolvingTeam, puzzles: list[HiddenPuzzle], member: int, simulations: int, seed: int
+) -> list[Doubles]:
+    questions = [puzzle.question for puzzle in puzzles]
+    decisions = team.decide(questions, [member] * len(puzzles), simulations, seed)
+    pairs = zip(puzzles, decisions, strict=True)
+    return [decision.policy[puzzle.question.private, puzzle.actions] for puzzle, decision in pairs]
