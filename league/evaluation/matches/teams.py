@@ -14,7 +14,7 @@ from league_envs.table import sample_rows
 
 
 class TeamPlayer(Player):
-    """Tree search, for perfect information. All the games in play share each batch of the search."""
+    """Tree search, for perfect information. All the games in play share each batch."""
 
     name = "league"
 
