@@ -51,10 +51,7 @@ def _require_title(path: Path, row: _Row, width: int) -> None:
 def _read_rows(path: Path) -> tuple[list[_Row], str]:
     numbered = enumerate(read_text(path, MAX_MEGABYTES).split("\n"), start=1)
     lines = [(n, text) for n, text in numbered if not re.match(r'\s*($|"?#|"?sep=)', text, re.I)]
-    last = next((text for _, text in reversed(lines) if re.search(r"\d", text)), "")
-    unquoted = re.sub(r'"[^"]*"', "", last)
-    separator = next((mark for mark in ";\t|," if mark in unquoted.strip()), " ")
-    rows = []
+    separator, rows = _separator([text for _, text in lines]), []
     for number, text in lines:
         text = " ".join(text.split()) if separator == " " else text
         try:
@@ -68,6 +65,12 @@ def _read_rows(path: Path) -> tuple[list[_Row], str]:
             rows.append(_Row(number, cells))
     margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
     return [_Row(row.line, row.cells[margin:]) for row in rows], separator
+
+
+def _separator(lines: list[str]) -> str:
+    """That of the last line with numbers and several cells. Titles above may hold any mark."""
+    numeric = (re.sub(r'"[^"]*"', "0", text) for text in reversed(lines) if re.search(r"\d", text))
+    return next((mark for text in numeric for mark in ";\t|, " if mark in text.strip()), ",")
 
 
 def _is_number(cell: str) -> bool:
