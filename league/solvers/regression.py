@@ -60,7 +60,7 @@ def regression_tree(leaves: int | None) -> Regressor:
 
 
 def feature_rows(game: object, form: SequenceForm, player: int, features: Features | None) -> Array:
-    """By default the paper's for Kuhn and Leduc; elsewhere, where a sequence lies in the game."""
+    """By default poker features for Kuhn and Leduc; elsewhere, a sequence's place in the game."""
     if features:
         points = form.names[player]
         return np.array([features(name, action) for name, actions in points for action in actions])
@@ -85,6 +85,7 @@ def _poker_features(game: LimitPoker, name: str, actions: Sequence[str]) -> list
         pot,
         owed / (pot + owed),
         len(node.moves.replace("/", "")),
+        node.raises,  # Not in the paper. Without it, cc/Q/crr and crrc/Q/r look alike.
     ]
     return [[*common, *(action == move for move in "fcr")] for action in actions]
 
