@@ -12,6 +12,7 @@ import numba
 from filelock import FileLock
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
+from numba.core.extending import _Intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -49,9 +50,8 @@ class _SharedCache(FunctionCache):
 def _source_stamp(module_name: str) -> str:
     """A hash of the module's source and of each module from which it has imported a kernel."""
     module = sys.modules[module_name]
-    callees = {
-        value.py_func.__module__ for value in vars(module).values() if isinstance(value, Dispatcher)
-    }
+    compiled = (Dispatcher, _Intrinsic)
+    callees = {value.__module__ for value in vars(module).values() if isinstance(value, compiled)}
     digest = hashlib.sha256(Path(str(module.__file__)).read_bytes())
     for callee in sorted(callees - {module_name}):
         digest.update(_source_stamp(callee).encode())

@@ -7,6 +7,7 @@ import numpy as np
 from league.population.config import PopulationConfig
 from league.search.mcts.tree import BONUS_DISCOUNT
 from league_envs.arrays import Doubles, Floats, Ints
+from league_envs.jit import kernel
 
 # Makes a return, which sums own turns two plies apart, a weighted mean of its rewards.
 _MEAN_OVER_TURNS = 1 - BONUS_DISCOUNT**2
@@ -21,9 +22,18 @@ class Incentive(NamedTuple):
 
     def rewards(self, features: Floats, members: Ints) -> Floats:
         """[B] before `strengths`, which search applies so that no head relearns them."""
-        along = (features @ self.directions.T)[np.arange(len(members)), members]
-        at_centre = (self.centres * self.directions).sum(axis=1)
-        return np.float32(_MEAN_OVER_TURNS) * (along - at_centre[members])
+        return _rewards(features, members, self.centres, self.directions)
+
+
+@kernel(fastmath=True)
+def _rewards(features: Floats, members: Ints, centres: Floats, directions: Floats) -> Floats:
+    rewards = np.empty(len(members), np.float32)
+    for row in range(np.uint64(len(members))):
+        member, along = np.uint64(members[row]), np.float32(0)
+        for at in range(np.uint64(features.shape[1])):
+            along += (features[row, at] - centres[member, at]) * directions[member, at]
+        rewards[row] = _MEAN_OVER_TURNS * along
+    return rewards
 
 
 def distances(occupancy: Doubles) -> Doubles:

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from league_envs.files import write_atomically
+
 _OFFLINE = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
@@ -58,6 +60,7 @@ class MlflowRun:
         if uri is None:
             _follow_move(folder)
         self._client = mlflow.MlflowClient(uri or local_uri(folder))
+        self._own_artifacts = folder / "artifacts" if uri is None else None
         is_served = uri is not None and uri.startswith(("http", "databricks"))
         self._artifacts = None if is_served else (folder / "artifacts").as_uri()
 
@@ -98,7 +101,11 @@ class MlflowRun:
         self._client.log_batch(self._id, metrics=[Metric(*point) for point in points])
 
     def attach(self, path: Path) -> None:
-        self._client.log_artifact(self._id, str(path))
+        if self._own_artifacts is None:
+            self._client.log_artifact(self._id, str(path))
+        else:  # MLflow's client would remember where the folder was before a move.
+            target = self._own_artifacts / self._id / "artifacts" / path.name
+            write_atomically(target, path.read_bytes())
 
     def end(self, status: str) -> None:
         self._client.set_terminated(self._id, status)

@@ -10,17 +10,9 @@ from league_envs.connect_four import features
 from league_envs.game import PAD
 from league_envs.perft import perft
 from league_envs.table import open_table, sample_rows
+from support import random_states
 
 CONNECT_FOUR = make_game("connect-four")
-
-
-def random_states(game, count, plies, seed=0):
-    rng = np.random.default_rng(seed)
-    table = open_table(game, count, rng)
-    for _ in range(plies):
-        rows = np.flatnonzero(table.player() != TERMINAL)
-        table.play(sample_rows(table.action_mask()[rows], rng), rows)
-    return table.states[table.player() != TERMINAL]
 
 
 @pytest.mark.parametrize("name", ["tic-tac-toe", "connect-four"])

@@ -1,0 +1,96 @@
+"""Training with no --address, as a process of its own."""
+
+import ipaddress
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+
+import league
+from processes import LEAGUE, isolated, measures, wait_until
+
+pytestmark = pytest.mark.slow
+
+
+@contextmanager
+def training(run, prefix=()):
+    """Yields once it has learned something. Nothing that it started may outlive it."""
+    options = [
+        "--minutes",
+        9,
+        "--set",
+        "tracking.yardstick_seconds=1",
+        "--set",
+        "cluster.workers=1",
+    ]
+    command = isolated(*prefix, *LEAGUE, "train", "tic-tac-toe", "--out", run, "--json", *options)
+    earlier = len(measures(run))
+    process = subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
+    )
+    try:
+        wait_until(lambda: any("loss/value" in m for m in measures(run)[earlier:]), process)
+        started = psutil.Process(process.pid).children(recursive=True)
+        yield process
+        wait_until(lambda: not any(map(is_alive, started)), seconds=90)
+    finally:
+        process.kill()
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def saved(process, run):
+    out, err = process.communicate(timeout=200)
+    assert (process.returncode, "Traceback" in err) == (0, False), err
+    assert json.loads(out) == league.status(run).to_dict()
+    assert json.loads(out)["games"] >= measures(run)[-1]["total/games"] > 0
+    return json.loads(out)
+
+
+def is_loopback(text):
+    address = ipaddress.ip_address(text)
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def listening(pid):
+    """The address of every TCP listener in that process's network."""
+    tables = [Path(f"/proc/{pid}/net/{name}") for name in ("tcp", "tcp6")]
+    rows = [line.split() for t in tables if t.exists() for line in t.read_text().splitlines()[1:]]
+    hosts = [re.findall(".{8}", row[1].partition(":")[0]) for row in rows if row[3] == "0A"]
+    return [b"".join(bytes.fromhex(word)[::-1] for word in words) for words in hosts]
+
+
+def test_it_keeps_to_loopback_saves_on_signals_and_resumes(tmp_path):
+    if not shutil.which("strace"):
+        pytest.skip("needs strace")
+    run, trace = tmp_path / "run", tmp_path / "trace"
+    watch = ["strace", "-f", "-qq", "--seccomp-bpf", "-e", "trace=connect,bind", "-o", trace]
+    with training(run, watch) as process:
+        listeners = listening(process.pid)
+        psutil.Process(process.pid).children()[0].send_signal(signal.SIGINT)
+        first = saved(process, run)
+    assert len(listeners) > 3
+    assert all(map(is_loopback, listeners))
+    reached = re.findall(r'connect\(.*?(?:inet_addr\(|AF_INET6, )"([^"]+)"', trace.read_text())
+    assert len(reached) > 3
+    assert all(map(is_loopback, reached))
+    assert "htons(53)" not in trace.read_text()
+
+    with training(run) as process:
+        os.killpg(process.pid, signal.SIGTERM)  # As a scheduler or `timeout` does.
+        second = saved(process, run)
+    assert second["games"] > first["games"]
+    assert second["learner_steps"] > first["learner_steps"]
+    assert second["mlflow_run_id"] == first["mlflow_run_id"] is not None

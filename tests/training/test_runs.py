@@ -1,0 +1,124 @@
+"""Run folders: resuming, tracking, and what is refused."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import league
+from league.training.learner import Learner
+from league.training.methods import method_for
+from league.training.mlflow_store import MlflowRun
+from league.training.presets import resolve_config
+from league.training.run_folder import RunFolder
+from support import crew_after
+
+SMALL = {"cluster.workers": 0, "population.snapshot_steps": 10}
+
+
+def train(folder, games, **overrides):
+    return league.train("tic-tac-toe", folder, overrides=SMALL | {"max_games": games} | overrides)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished") / "run"
+    train(folder, 600)
+    return folder
+
+
+@pytest.fixture
+def run(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "moved run")
+
+
+def test_a_restored_learner_takes_the_same_next_steps(tmp_path):
+    crew, folder = crew_after("tic-tac-toe", 600, **SMALL), RunFolder(tmp_path)
+    folder.save(crew.ask("checkpoint"))
+    config = resolve_config({"game": "tic-tac-toe"}, SMALL)
+    learners = crew._learner, Learner(config, method_for(config), folder.newest_checkpoint())
+    orders = crew.ask("orders")
+    frozen = {name: weights.copy() for name, weights in orders.snapshot.items()}
+    harvest = crew._self_play.play(orders)
+    for learner in learners:
+        learner.absorb(harvest, orders.version)
+    original, restored = (learner.checkpoint() for learner in learners)
+    assert original.counters["learner_steps"] > orders.version
+    assert original.facts == restored.facts
+    np.testing.assert_equal(original.arrays, restored.arrays)
+    parts = {name.partition("/")[0] for name in restored.arrays}
+    assert parts == {"weights", "optimiser", "replay", "standings", "snapshots"}
+    np.testing.assert_equal(orders.snapshot, frozen)
+
+
+def test_resuming_continues_the_counters_and_the_mlflow_run(run, cli):
+    before = cli("status", run, "--json").json
+    after = train(run, 1200)
+    assert after.games >= 1200 > before["games"] >= 600
+    assert after.learner_steps > before["learner_steps"] > 0
+    assert (after.mlflow_uri, after.mlflow_run_id) == (
+        before["mlflow_uri"],
+        before["mlflow_run_id"],
+    )
+    client, run_id = MlflowRun(None, run)._client, after.mlflow_run_id
+    tracked = client.get_run(run_id)
+    assert tracked.info.status == "FINISHED"
+    assert tracked.data.params["population.snapshot_steps"] == "10"
+    wanted = ["loss/policy", "per_second/games", "distance/member_1", "payoff/0_against_0"]
+    assert {*wanted, "strength/puzzles_solved"} <= tracked.data.metrics.keys()
+    games = {point.value for point in client.get_metric_history(run_id, "total/games")}
+    assert {0, before["games"], after.games} <= games
+    artifact = client.download_artifacts(run_id, "league.safetensors", str(run.parent))
+    assert league.load(artifact).advise("5") == league.load(run).advise("5")
+
+
+def test_an_exported_league_advises_as_its_run_does(run, cli, tmp_path):
+    file = tmp_path / "team.safetensors"
+    assert cli("export", run, file, "--json").json["bytes"] == file.stat().st_size
+    assert cli("advise", file, "--json").json == cli("advise", run, "--json").json
+    assert "--force" in cli("export", "untrained:tic-tac-toe", file).refusal
+    assert league.load(file).advise() == league.load(run).advise()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["connect-four"], "holds another run (game is tic-tac-toe, not connect-four"),
+        (["tic-tac-toe", "--seed", 5], "seed is 0, not 5"),
+        (["tic-tac-toe", "--set", "learner.reuze=1"], "Did you mean 'learner.reuse'"),
+        (["tic-tac-toe", "--set", "members=2"], "Did you mean 'population.members'"),
+        (["tic-tac-toe", "--minutes", 0], "'minutes' is 0"),
+        (["tic-tac-to"], "Did you mean 'tic-tac-toe'"),
+    ],
+)
+def test_a_refused_training_changes_nothing(run, cli, arguments, message):
+    before = contents(run)
+    assert message in cli("train", *arguments, "--out", run).refusal
+    assert contents(run) == before
+
+
+def test_a_folder_of_other_files_is_refused(tmp_path, cli):
+    (tmp_path / "thesis.tex").write_text("mine")
+    assert "holds other files" in cli("train", "tic-tac-toe", "--out", tmp_path).refusal
+    assert "not a run folder" in cli("status", tmp_path).refusal
+    assert contents(tmp_path) == {tmp_path / "thesis.tex": b"mine"}
+
+
+def test_a_run_resumes_with_its_preset_as_it_was(run):
+    identity = json.loads((run / "run.json").read_text())
+    for config in identity["config"], identity["preset"]["values"]:
+        config["learner"]["weight_decay"] = 0.123
+    (run / "run.json").write_text(json.dumps(identity))
+    assert train(run, 800).games >= 800
+
+
+def test_a_config_file_needs_only_its_game_however_it_was_saved(tmp_path):
+    file = tmp_path / "mine.YML"
+    file.write_text("\n# Mine\nGame: Tic_Tac_Toe\n", encoding="utf-8-sig", newline="\r\n")
+    status = league.train(file, tmp_path / "run", overrides={"cluster.workers": 0, "max_games": 1})
+    assert (status.game, status.games > 0) == ("tic-tac-toe", True)
