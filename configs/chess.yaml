@@ -3,22 +3,33 @@ game: chess
 minutes: 60
 population:
   members: 3
+  diversity_weight: 0.2
+  diversity_distance: 0.4
+  memory: 1000
+  snapshot_share: 0
 network:
   width: 128
   head_width: 64
 search:
-  simulations: 32
+  simulations: 24
   considered: 8
-  value_scale: 0.5
-  discount: 0.995
+  value_scale: 1.0
+  discount: 0.997
+  exploration: 1.25
+  prior_temperature: 1.2
 self_play:
-  games: 128
+  games: 256
   max_plies: 240
-  random_plies: 4
-  resign_value: 0.8
-  td_lambda: 0.8
+  random_plies: 8
+  resign_value: 0.85
+  td_lambda: 0.9
 learner:
-  learning_rate: 0.003
+  reuse: 4
+  learning_rate: 0.002
+  weight_decay: 0.1
   value_weight: 8
+  average_steps: 2000
 replay:
-  moves: 56
+  capacity: 1000000
+  window: 0.5
+  moves: 40

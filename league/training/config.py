@@ -26,9 +26,6 @@ class SelfPlayConfig(Settings):
     td_lambda: float = Field(
         0.8, ge=0, le=1, description="Value targets: 0 is the search's value, 1 the outcome."
     )
-    lead_steps: int = Field(
-        0, ge=0, description="For so many steps, value targets lean on material. Chess has this."
-    )
     quick_share: float = Field(
         0.0, ge=0, lt=1, description="Moves searched at a quarter of the budget, and not learned."
     )

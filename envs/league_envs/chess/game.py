@@ -104,9 +104,9 @@ class Chess(Game):
 
     def occupancy(self, states: States, movers: Ints) -> Floats:
         """Where each kind of the mover's pieces stands."""
-        kinds, ours, theirs = np.split(states[:, :8], [6, 7], axis=1)
-        is_to_move = (movers == states[:, TURN])[:, None]
-        return _unpack(np.where(is_to_move, kinds & ours, (kinds & theirs).byteswap()))
+        found = np.zeros((len(states), self.occupancy_size), np.float32)
+        rules.mark_pieces(states, movers, found)
+        return found
 
     # Notation
 

@@ -3,14 +3,15 @@
 import numpy as np
 from numba import int64
 
-from league_envs.arrays import Ints, State, States
+from league_envs.arrays import Floats, Ints, State, States
 from league_envs.chess.actions import decode
-from league_envs.chess.bitboards import LIGHT_SQUARES, count, helper, shift_down
+from league_envs.chess.bitboards import LIGHT_SQUARES, count, helper, lowest, shift_down
 from league_envs.chess.board import (
     BOARD_WIDTH,
     Board,
     checkers,
     en_passant_takers,
+    first_kind,
     flip,
     load,
     play,
@@ -67,6 +68,18 @@ def legal_all(states: States, found: Ints) -> None:
     for row in range(len(states)):
         n = generate(load(states[row]), found[row]) if states[row, STATUS] == ONGOING else 0
         found[row, n:] = PAD
+
+
+@kernel
+def mark_pieces(states: States, sides: Ints, found: Floats) -> None:
+    """Set `found` [B, 6 · 64] to 1 where each side's pieces stand, as that side sees them."""
+    for row in range(len(states)):
+        board = load(states[row])
+        board = board if sides[row] == states[row, TURN] else flip(board)
+        pieces = board.ours
+        while pieces:
+            found[row, 64 * first_kind(board, pieces & -pieces) + lowest(pieces)] = 1
+            pieces &= pieces - 1
 
 
 @kernel
