@@ -12,7 +12,7 @@ from league_envs.arrays import Ints, States
 from league_envs.errors import InputError
 from league_envs.game import Game
 
-_POLICY_PLANES = 4
+_FEWEST_PLANES, _MOST_PLANES = 4, 32  # that the heads read
 
 
 class DenseNetwork(nn.Module):
@@ -21,7 +21,7 @@ class DenseNetwork(nn.Module):
     def __init__(self, game: Game, config: NetworkConfig, members: int) -> None:
         super().__init__()
         self.game = game
-        self.body = (_Mlp if config.body == "mlp" else _ResNet)(game.observation_shape, config)
+        self.body = (_Mlp if config.body == "mlp" else _ResNet)(game, config)
         self.latent = nn.Parameter(0.05 * torch.randn(members, config.width))
         self.own_scale = nn.Parameter(torch.ones(members, self.body.size))
         self.policy = nn.Linear(self.body.size, game.num_actions)
@@ -50,10 +50,10 @@ class DenseEvaluator:
 
 
 class _Mlp(nn.Module):
-    def __init__(self, shape: tuple[int, ...], config: NetworkConfig) -> None:
+    def __init__(self, game: Game, config: NetworkConfig) -> None:
         super().__init__()
         self.size = config.width
-        self.first = nn.Linear(math.prod(shape), config.width)
+        self.first = nn.Linear(math.prod(game.observation_shape), config.width)
         self.layers = nn.ModuleList(
             nn.Linear(config.width, config.width) for _ in range(config.depth - 1)
         )
@@ -68,15 +68,17 @@ class _Mlp(nn.Module):
 class _ResNet(nn.Module):
     """Its heads read a few planes cell by cell, and a summary pooled over the board."""
 
-    def __init__(self, shape: tuple[int, ...], config: NetworkConfig) -> None:
+    def __init__(self, game: Game, config: NetworkConfig) -> None:
         super().__init__()
-        if len(shape) != 3:
+        if len(game.observation_shape) != 3:
             raise InputError("network.body 'resnet' needs a game on a board; use 'mlp' or 'sparse'")
-        planes, rows, columns = shape
-        self.size = _POLICY_PLANES * rows * columns + config.head_width
+        planes, rows, columns = game.observation_shape
+        # Chess has 73 moves from each square, which a few planes could not tell apart.
+        kept = min(max(game.num_actions // (rows * columns), _FEWEST_PLANES), _MOST_PLANES)
+        self.size = kept * rows * columns + config.head_width
         self.stem = nn.Conv2d(planes, config.width, 3, padding=1)
         self.blocks = nn.Sequential(*(_Block(config) for _ in range(config.depth)))
-        self.by_cell = nn.Conv2d(config.width, _POLICY_PLANES, 1)
+        self.by_cell = nn.Conv2d(config.width, kept, 1)
         self.summary = nn.Linear(2 * config.width, config.head_width)
 
     def forward(self, planes: Tensor, latent: Tensor) -> Tensor:

@@ -1,0 +1,47 @@
+# 19×19 Go on a Ray cluster with GPUs: four self-play workers share each GPU. A starting point that
+# follows AlphaZero's and Gumbel AlphaZero's settings; it has not been tuned.
+game: go:size=19,komi=7.5
+minutes: 1440
+checkpoint_seconds: 600
+population:
+  members: 10
+  diversity_weight: 0.3
+  diversity_distance: 0.25
+  memory: 2000
+  snapshot_share: 0.05
+  snapshot_steps: 10000
+network:
+  body: resnet
+  width: 256
+  depth: 20
+  head_width: 256
+search:
+  simulations: 200
+  considered: 16
+  value_scale: 0.5
+  discount: 1.0
+  exploration: 1.5
+self_play:
+  games: 512
+  plies: 4
+  max_plies: 722
+  random_plies: 4
+  resign_value: 0.95
+  td_lambda: 0.95
+learner:
+  batch_size: 512
+  reuse: 4
+  learning_rate: 0.0005
+  decay_steps: 50000
+  value_weight: 1
+  average_steps: 1000
+replay:
+  capacity: 5000000
+  minimum: 200000
+  moves: 362
+cluster:
+  worker_gpus: 0.25
+  learner_cpus: 2
+  learner_gpus: 1
+tracking:
+  yardstick_seconds: 600
