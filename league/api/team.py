@@ -19,17 +19,16 @@ from league.evaluation.puzzles.puzzle import (
 )
 from league.evaluation.puzzles.reading import read_puzzles
 from league.evaluation.puzzles.scoring import PuzzleScores, score_puzzles
-from league.population.advice import Advice, check_decision, explain
+from league.population.advice import Advice
 from league.population.league_file import League
 from league.population.resolving_team import (
     ResolvingTeam,
     check_budget,
-    check_floor,
     check_seat_rule,
-    pose,
 )
 from league.population.rules import check_rule
 from league.population.selector import Team, check_simulations
+from league.serving.advisor import Advisor, Ask, advisor_for
 from league_envs.errors import InputError
 from league_envs.hidden_game import HiddenGame
 
@@ -66,8 +65,10 @@ class LoadedLeague:
         *,
         position: str | None = None,
         simulations: int | None = None,
+        seconds: float | None = None,
         rule: str | None = None,
         member: int | None = None,
+        allowed: str | Sequence[str] | None = None,
         hand: str | None = None,
         board: str | None = None,
         purify: bool = False,
@@ -76,22 +77,25 @@ class LoadedLeague:
     ) -> Advice:
         """The move to play after `moves` from `position`, by the selector or by one `member`.
 
+        `seconds` is a budget in time, and `allowed` limits the choice to some legal moves.
         Under hidden information, `hand` is the mover's own private state, and `seed` draws the
         move from the probabilities that are left after `purify` or `threshold`.
         """
-        floor = check_floor(purify, threshold)
-        if isinstance(self._team, ResolvingTeam):
-            question = pose(self._league.game, position, moves, hand, board)
-            return self._team.advise(question, simulations, rule, member, floor, seed)
-        if hand is not None or board or floor:
-            raise InputError(
-                f"{self.game} hides nothing, so leave out the hand, board, purify and threshold"
-            )
-        game, budget, rule = self._league.game, check_simulations(simulations), check_rule(rule)
-        state = game.replay(position, moves)
-        check_decision(game, state)
-        council = self._team.convene(state[None], member)
-        return explain(game, state, council, council.decide(budget, rule), 0, rule)
+        ask = Ask(
+            moves=moves,
+            position=position,
+            hand=hand,
+            board=board,
+            simulations=simulations,
+            seconds=seconds,
+            rule=rule,
+            member=member,
+            allowed=allowed,
+            purify=purify,
+            threshold=threshold,
+            seed=seed,
+        )
+        return self._advisor.advise(ask)
 
     def puzzles(
         self,
@@ -135,9 +139,12 @@ class LoadedLeague:
         return score(self._team, chain([first], stream), skipped, budget, rule, seed)
 
     @cached_property
+    def _advisor(self) -> Advisor:
+        return advisor_for(self._league)
+
+    @property
     def _team(self) -> Team | ResolvingTeam:
-        is_resolving = self._league.config.search.method == "gtcfr"
-        return ResolvingTeam(self._league) if is_resolving else Team(self._league)
+        return self._advisor.team
 
 
 def _usable(

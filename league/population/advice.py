@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from league.population.selector import Council, Verdict
-from league_envs.arrays import State
+from league_envs.arrays import Ints, State, States
 from league_envs.errors import InputError
-from league_envs.game import CHANCE, TERMINAL, Game
+from league_envs.game import CHANCE, PAD, TERMINAL, Game
 
 
 @dataclass(frozen=True)
@@ -56,36 +56,50 @@ def check_decision(game: Game, state: State) -> int:
 
 
 def explain(
-    game: Game, state: State, council: Council, verdict: Verdict, row: int, rule: str
-) -> Advice:
-    """The advice for `state`, which is position `row` of the council."""
-    roots = verdict.roots.rows(slice(row, row + 1))
-    ranks, shares = roots.ranking()[0], roots.policy()[0]
-    candidates = []
-    for slot in np.argsort(-ranks, kind="stable")[: roots.is_allowed.sum()]:
-        line = _named_line(game, state, council.search.line(verdict.trees[row], slot))
-        value = float(roots.values[0, slot] * game.max_payoff)
-        candidates.append(Candidate(line[0], float(shares[slot]), value, line))
-    actions, values, _ = (field[row].tolist() for field in verdict.proposals)
-    return Advice(
-        move=candidates[0].move,
-        member=council.members[verdict.voices[row]],
-        value=candidates[0].value,
-        candidates=tuple(candidates),
-        members=tuple(
-            Proposal(member, game.format_move(state, action), value)
-            for member, action, value in zip(council.members, actions, values, strict=True)
-        ),
-        player=check_decision(game, state),
-        rule=rule if len(council.members) > 1 else None,
-        simulations=int(verdict.spent[row]),
-        proven=bool(verdict.chosen.proof[row]),
-    )
+    game: Game, states: States, council: Council, verdict: Verdict, rule: str
+) -> list[Advice]:
+    """The advice for each of the council's positions."""
+    roots = verdict.roots
+    order = np.argsort(-roots.ranking(), axis=1, kind="stable")
+    rows, ranks = np.nonzero(np.take_along_axis(roots.is_allowed, order, axis=1))
+    slots = order[rows, ranks]
+    lines = _named_lines(game, states[rows], council.search.lines(verdict.trees[rows], slots))
+    shares, values = roots.policy()[rows, slots], roots.values[rows, slots] * game.max_payoff
+    candidates: list[list[Candidate]] = [[] for _ in states]
+    columns = rows.tolist(), lines, shares.tolist(), values.tolist()
+    for row, line, share, value in zip(*columns, strict=True):
+        candidates[row].append(Candidate(line[0], share, value, tuple(line)))
+    actions, own_values = verdict.proposals.actions.tolist(), verdict.proposals.values.tolist()
+    players = game.player(states).tolist()
+    return [
+        Advice(
+            move=own[0].move,
+            member=council.members[verdict.voices[row]],
+            value=own[0].value,
+            candidates=tuple(own),
+            members=tuple(
+                Proposal(member, game.format_move(state, actions[row][at]), own_values[row][at])
+                for at, member in enumerate(council.members)
+            ),
+            player=players[row],
+            rule=rule if len(council.members) > 1 else None,
+            simulations=int(verdict.spent[row]),
+            proven=bool(verdict.chosen.proof[row]),
+        )
+        for row, (state, own) in enumerate(zip(states, candidates, strict=True))
+    ]
 
 
-def _named_line(game: Game, state: State, branches: list[int]) -> tuple[str, ...]:
-    names = []
-    for branch in branches:
-        names.append(game.format_move(state, branch))
-        state = game.after(state, branch)
-    return tuple(names)
+def _named_lines(game: Game, states: States, lines: Ints) -> list[list[str]]:
+    """All lines take each step together."""
+    names: list[list[str]] = [[] for _ in lines]
+    rows = np.arange(len(lines))
+    for ply in range(lines.shape[1] - 1):
+        branches = lines[rows, ply]
+        for row, state, branch in zip(rows.tolist(), states, branches.tolist(), strict=True):
+            names[row].append(game.format_move(state, branch))
+        goes_on = lines[rows, ply + 1] != PAD
+        if not goes_on.any():
+            break
+        rows, states = rows[goes_on], game.step(states[goes_on], branches[goes_on])
+    return names

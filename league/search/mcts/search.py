@@ -7,6 +7,7 @@ import numpy as np
 
 from league.search.config import SearchConfig
 from league.search.mcts import gumbel, rounds
+from league.search.mcts.lines import trace
 from league.search.mcts.roots import Roots
 from league.search.mcts.rounds import LEAF_ACTION, LEAF_PARENT, LEAF_TREE
 from league.search.mcts.tree import EDGE, NO_NODE, NODE, TREE
@@ -148,20 +149,12 @@ class Search:
 
     def line(self, tree: int, slot: int) -> list[int]:
         """The expected play that starts with this root move."""
-        edge = self._edges[self._nodes[tree]["first"] + slot]
-        line = [int(edge["action"])]
-        while edge["child"] != NO_NODE:
-            node = self._nodes[edge["child"]]
-            own = self._edges[node["first"] : node["first"] + node["count"]][None]
-            if node["player"] < 0 or not own["visits"].any():
-                break
-            values = own["value"] * (1 - 2 * node["player"])
-            below = Roots(
-                own["action"], ~own["banned"], own["prior"], own["visits"], values, own["proof"]
-            )
-            edge = own[0, below.best_slots()[0]]
-            line.append(int(edge["action"]))
-        return line
+        actions = self.lines(np.array([tree]), np.array([slot]))[0]
+        return actions[actions != PAD].tolist()
+
+    def lines(self, trees: Array, slots: Array) -> Ints:
+        """[K, any] the same for K root moves, each row ending in PAD."""
+        return trace(self._nodes, self._edges, self._nodes["first"][trees] + slots)
 
     def _root_edges(self) -> tuple[Array, Bools]:
         roots, slots = self._nodes[: len(self._trees)], np.arange(self.width)
