@@ -17,6 +17,7 @@ _HOMES = {
     "RunStatus": "league.training.loop",
     "export": "league.api.training",
     "load": "league.api.team",
+    "serve": "league.api.serving",
     "status": "league.api.training",
     "train": "league.api.training",
     "InputError": "league_envs.errors",

@@ -19,6 +19,7 @@ _COMMANDS = {
     "advise": "advise",
     "match": "match",
     "play": "play",
+    "serve": "serve",
     "uci": "uci",
     "gtp": "gtp",
     "solve": "solve",

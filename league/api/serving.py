@@ -1,0 +1,108 @@
+"""Leagues behind HTTP."""
+
+import re
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+
+from league.api.loading import open_league
+from league.serving.http import server
+from league.serving.http.catalog import Source, edition_of, stamp_of
+from league.serving.http.service import Service
+from league.serving.http.settings import ServiceSettings
+from league.training.run_folder import RunFolder
+from league_envs.errors import InputError
+
+Location = str | PathLike[str]
+_NAMED = re.compile(r"([\w.-]+)=(.+)", re.DOTALL)
+
+
+def serve(
+    leagues: Location | Iterable[Location] | Mapping[str, Location],
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    token: str | None = None,
+    no_token: bool = False,
+    max_simulations: int | None = None,
+    max_seconds: float = ServiceSettings.max_seconds,
+    queue: int = ServiceSettings.queue,
+    wait_seconds: float = ServiceSettings.wait_seconds,
+    follow_seconds: float = ServiceSettings.follow_seconds,
+    ray: bool = False,
+    replicas: int = 1,
+    address: str | None = None,
+) -> None:
+    """Serve move advice and the web page until SIGTERM or Ctrl-C.
+
+    A mapping, or `NAME=LEAGUE`, gives the names by which requests choose a league.
+    """
+    settings = ServiceSettings(
+        token=token,
+        no_token=no_token,
+        max_simulations=max_simulations,
+        max_seconds=max_seconds,
+        queue=queue,
+        wait_seconds=wait_seconds,
+        follow_seconds=follow_seconds,
+    )
+    settings.check_host(host)
+    if not ray and (replicas != 1 or address is not None):
+        raise InputError("--replicas and --address belong to Ray Serve; add --ray")
+    if replicas < 1:
+        raise InputError(f"replicas is {replicas}; give at least 1")
+    sources = open_sources(leagues)
+    if not ray:
+        service = Service(sources, settings)
+        with server.listen(host, port) as listener:
+            server.run(service, listener)
+        return
+    from league.serving.http.ray_serve import deploy
+
+    for source in sources:  # A fault is plainer here than from inside a replica.
+        edition_of(source.league)
+    if address is None:
+        with server.listen(host, port) as listener:
+            port = listener.getsockname()[1]
+    deploy(sources, settings, host, port, replicas, address)
+
+
+def open_sources(leagues: Location | Iterable[Location] | Mapping[str, Location]) -> list[Source]:
+    if isinstance(leagues, Mapping):
+        given: list[tuple[str | None, Location]] = list(leagues.items())
+    else:
+        specs = [leagues] if isinstance(leagues, str | PathLike) else leagues
+        given = [_split_name(spec) for spec in specs]
+    if not given:
+        raise InputError("give at least one league, such as builtin:connect-four")
+    taken = [name.lower() for name, _ in given if name]
+    if repeated := next((name for name in taken if taken.count(name) > 1), None):
+        raise InputError(f"two leagues are named '{repeated}'; give each its own name")
+    sources = []
+    for name, spec in given:
+        source = _open(spec)
+        if not name:
+            name, number = source.name, 1
+            while name.lower() in taken:
+                number += 1
+                name = f"{source.name}-{number}"
+            taken.append(name.lower())
+        sources.append(source._replace(name=name))
+    return sources
+
+
+def _split_name(spec: Location) -> tuple[str | None, Location]:
+    named = _NAMED.fullmatch(spec) if isinstance(spec, str) else None
+    return (named[1], named[2]) if named and not Path(spec).exists() else (None, spec)
+
+
+def _open(spec: Location) -> Source:
+    if isinstance(spec, str) and spec.lower().startswith(("builtin:", "untrained:")):
+        return Source(spec.split(":")[1].lower(), open_league(spec), alias=spec)
+    path = Path(spec).expanduser().absolute()
+    if path.is_dir():
+        name, path = path.resolve().name, RunFolder(path).league_path
+    else:
+        name = path.stem
+    stamp = stamp_of(path)
+    return Source(name, open_league(spec), path=path, stamp=stamp)

@@ -1,0 +1,1 @@
+"""The move-advice service and its web page."""

@@ -1,0 +1,129 @@
+"""The leagues on offer, each at the newest version that works."""
+
+import logging
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from league.population.league_file import League, read_league
+from league.serving.advisor import Advisor, ResolvingAdvisor, advisor_for
+from league.serving.http.errors import Refusal
+from league.serving.http.schemas import LeagueFacts
+from league.serving.http.settings import RESOLVING_SIMULATIONS, TREE_SIMULATIONS, ServiceSettings
+from league.serving.http.views import player_names
+from league_envs.errors import InputError
+from league_envs.hidden_game import HiddenGame
+
+Stamp = tuple[int, int, int] | None
+_log = logging.getLogger(__name__)
+
+
+class Source(NamedTuple):
+    """A league as the operator gave it. Requests pick one by name and never reach a path."""
+
+    name: str
+    league: League
+    alias: str | None = None  # such as builtin:chess
+    path: Path | None = None  # the file to follow
+    stamp: Stamp = None  # of that file, taken before it was read
+
+
+class Edition(NamedTuple):
+    advisor: Advisor
+    version: str
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def edition_of(league: League) -> Edition:
+    checksum = 0
+    for name in sorted(league.weights):
+        if not np.isfinite(league.weights[name]).all():
+            raise InputError(f"the weights '{name}' are not all finite")
+        checksum = zlib.crc32(league.weights[name].tobytes(), checksum)
+    return Edition(advisor_for(league), f"{league.learner_steps}-{checksum:08x}")
+
+
+class Served:
+    """A search reads `edition` once, so a swap never mixes two versions in one answer."""
+
+    def __init__(self, source: Source, settings: ServiceSettings) -> None:
+        self.name, self.alias, self.game = source.name, source.alias, source.league.game
+        self.edition, self.is_stale = edition_of(source.league), False
+        self._path, self._stamp, self._settings = source.path, source.stamp, settings
+
+    @property
+    def max_simulations(self) -> int:
+        advisor = self.edition.advisor
+        usual = RESOLVING_SIMULATIONS if isinstance(advisor, ResolvingAdvisor) else TREE_SIMULATIONS
+        return min(self._settings.max_simulations or usual, advisor.max_simulations)
+
+    @property
+    def default_simulations(self) -> int:
+        return min(self.edition.advisor.default_simulations, self.max_simulations)
+
+    def refresh(self) -> bool | None:
+        """Whether a changed file was taken up; None if it has not changed."""
+        stamp = self._path and stamp_of(self._path)
+        if self._path is None or stamp is None or stamp == self._stamp:
+            return None
+        self._stamp = stamp
+        try:
+            league = read_league(self._path)
+            if league.game.spec != self.game.spec:
+                raise InputError(f"it plays {league.game.spec}, not {self.game.spec}")
+            edition = edition_of(league)
+            edition.advisor.warm_up()
+        except Exception as error:  # Whatever is wrong with the new one, the old one works.
+            _log.warning("%s stays at version %s: %s", self.name, self.edition.version, error)
+            self.is_stale = True
+            return False
+        self.edition, self.is_stale = edition, False
+        _log.info("%s is now at version %s.", self.name, edition.version)
+        return True
+
+    def facts(self) -> LeagueFacts:
+        advisor, version = self.edition
+        return LeagueFacts(
+            name=self.name,
+            game=self.game.spec,
+            version=version,
+            members=advisor.league.members,
+            games=advisor.league.games,
+            learner_steps=advisor.league.learner_steps,
+            hidden_information=isinstance(self.game, HiddenGame),
+            players=list(player_names(self.game)),
+            max_payoff=self.game.max_payoff,
+            rules=list(advisor.rules),
+            default_simulations=self.default_simulations,
+            max_simulations=self.max_simulations,
+            stale=self.is_stale,
+        )
+
+
+class Catalog:
+    def __init__(self, sources: Sequence[Source], settings: ServiceSettings) -> None:
+        self.leagues = [Served(source, settings) for source in sources]
+        games = [served.game.name for served in self.leagues]
+        self._by_name = {s.game.name: s for s in self.leagues if games.count(s.game.name) == 1}
+        self._by_name |= {served.alias.lower(): served for served in self.leagues if served.alias}
+        self._by_name |= {served.name.lower(): served for served in self.leagues}
+
+    def find(self, name: str | None) -> Served:
+        if name is None and len(self.leagues) == 1:
+            return self.leagues[0]
+        if name is not None and name.lower() in self._by_name:
+            return self._by_name[name.lower()]
+        names = ", ".join(served.name for served in self.leagues)
+        if name is None:
+            raise Refusal(422, f"several leagues are served; set `league` to one of: {names}")
+        raise Refusal(404, f"no league is named '{name}'; choose from: {names}")

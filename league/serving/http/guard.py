@@ -1,0 +1,143 @@
+"""What every request passes first: its token, its origin and its size. Plain ASGI, for speed."""
+
+import asyncio
+import hashlib
+import hmac
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from league.serving.http.errors import Refusal
+from league.serving.http.metrics import Metrics
+from league.serving.http.settings import MAX_BODY_BYTES, ServiceSettings, is_loopback
+
+BODY_SECONDS = 10.0
+_DISCARDED_BYTES = 64 << 20
+_PROBES = ("/healthz", "/readyz")
+_PRIVATE = ("/v1/", "/metrics")
+_POLICY = b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+_HEADERS = [(b"content-security-policy", _POLICY), (b"x-content-type-options", b"nosniff")]
+
+Headers = dict[bytes, bytes]
+
+
+class Guard:
+    def __init__(
+        self, app: ASGIApp, settings: ServiceSettings, metrics: Metrics, routes: Collection[str]
+    ) -> None:
+        self._app, self._settings, self._metrics, self._routes = app, settings, metrics, routes
+        self._digest = settings.token and _digest(settings.token.encode())
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        began, status = time.perf_counter(), 500
+        path = scope["path"].removeprefix(scope.get("root_path", ""))
+
+        async def send_marked(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status, message["headers"] = message["status"], [*message["headers"], *_HEADERS]
+            await send(message)
+
+        try:
+            await self._admit(path, scope, _Body(receive), send_marked)
+        finally:
+            route = path if path in self._routes else "other"
+            self._metrics.requests.labels(route, status).inc()
+            self._metrics.latency.labels(route).observe(time.perf_counter() - began)
+
+    async def _admit(self, path: str, scope: Scope, body: "_Body", send: Send) -> None:
+        headers = dict(scope["headers"])
+        try:
+            self._check_caller(path, headers)
+            if scope["method"] == "POST":
+                await body.read(headers)
+                # Every body is JSON, even where `curl -d` calls it a form.
+                headers[b"content-type"] = b"application/json"
+                scope["headers"] = list(headers.items())
+        except Refusal as refusal:
+            if refusal.status != 408 and b"expect" not in headers:
+                await body.discard()
+            await refusal.response()(scope, body.receive, send)
+        else:
+            await self._app(scope, body.receive, send)
+
+    def _check_caller(self, path: str, headers: Headers) -> None:
+        is_private = path.startswith(_PRIVATE)
+        if self._digest:
+            scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+            # Digests have one length, so the time taken reveals nothing of the token's.
+            is_right = hmac.compare_digest(_digest(token.strip()), self._digest)
+            if is_private and not (is_right and scheme.lower() == b"bearer"):
+                cause = "the token is wrong" if token else "this service needs a token"
+                detail = f"{cause}; send the header 'Authorization: Bearer TOKEN'"
+                raise Refusal(401, detail, {"WWW-Authenticate": "Bearer"})
+        elif not self._settings.no_token and path not in _PROBES:
+            # A page from elsewhere can make the user's browser call loopback.
+            is_foreign = is_private and headers.get(b"sec-fetch-site") == b"cross-site"
+            if is_foreign or not _names_loopback(headers.get(b"host", b"localhost")):
+                raise Refusal(
+                    403,
+                    "with no token this service answers only its own machine, as localhost; to "
+                    "use another host name or site, start it with a token or --no-token",
+                )
+
+
+class _Body:
+    """Read whole, within limits, and then handed on."""
+
+    def __init__(self, receive: Receive) -> None:
+        self._receive, self._has_more = receive, True
+        self._content: bytes | None = None
+
+    async def read(self, headers: Headers) -> None:
+        too_large = 413, f"the body is too large: the limit is {MAX_BODY_BYTES:,} bytes"
+        length = headers.get(b"content-length", b"")
+        if length.isdigit() and int(length[-20:]) > MAX_BODY_BYTES:
+            raise Refusal(*too_large)
+        content = bytearray()
+        try:
+            async with asyncio.timeout(BODY_SECONDS):
+                while self._has_more and len(content) <= MAX_BODY_BYTES:
+                    content += await self._next()
+        except TimeoutError:
+            detail = f"the body did not arrive within {BODY_SECONDS:g} s"
+            raise Refusal(408, detail, {"Connection": "close"}) from None
+        if len(content) > MAX_BODY_BYTES:
+            raise Refusal(*too_large)
+        self._content = bytes(content)
+
+    async def discard(self) -> None:
+        """A client that is still sending would see a broken connection, and not the refusal."""
+        count = 0
+        with suppress(TimeoutError):
+            async with asyncio.timeout(BODY_SECONDS):
+                while self._has_more and count < _DISCARDED_BYTES:
+                    count += len(await self._next())
+
+    async def receive(self) -> Message:
+        if self._content is None:
+            return await self._receive()
+        content, self._content = self._content, None
+        return {"type": "http.request", "body": content}
+
+    async def _next(self) -> bytes:
+        message = await self._receive()
+        self._has_more = message.get("more_body", False)
+        return message.get("body", b"")
+
+
+def _digest(token: bytes) -> bytes:
+    return hashlib.sha256(token).digest()
+
+
+def _names_loopback(host: bytes) -> bool:
+    try:
+        return is_loopback(urlsplit(f"//{host.decode('latin-1')}").hostname or "")
+    except ValueError:
+        return False

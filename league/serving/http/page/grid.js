@@ -1,0 +1,42 @@
+// A board of buttons that is one stop for Tab, and is walked with the arrow keys.
+
+import { html, range } from "./dom.js";
+
+const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+let lastVisited = null;
+
+/** `cellAt(row, column)` gives {name, label, isActive, onPick, classes, content}. */
+export function grid(rows, columns, cellAt) {
+  const cells = range(rows * columns).map((index) => {
+    const cell = cellAt(Math.floor(index / columns), index % columns);
+    const attributes = {
+      class: ["cell", ...(cell.classes ?? [])],
+      tabindex: -1,
+      "data-key": `cell ${cell.name}`,
+      "aria-label": cell.label,
+      "aria-disabled": !cell.isActive,
+      onclick: cell.onPick,
+      onfocus: (event) => visit(event.target),
+      onkeydown: (event) => walk(event, index),
+    };
+    return html("button", attributes, cell.content);
+  });
+
+  function visit(target) {
+    lastVisited = target.dataset.key;
+    for (const cell of cells) cell.tabIndex = cell === target ? 0 : -1;
+  }
+
+  function walk(event, index) {
+    if (!STEPS[event.key] || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const row = Math.floor(index / columns) + STEPS[event.key][0];
+    const column = (index % columns) + STEPS[event.key][1];
+    if (column >= 0 && column < columns) cells[row * columns + column]?.focus();
+  }
+
+  const middle = cells[Math.floor(rows / 2) * columns + Math.floor(columns / 2)];
+  (cells.find((cell) => cell.dataset.key === lastVisited) ?? middle).tabIndex = 0;
+  const attributes = { class: "grid", role: "group", "aria-label": "Board", "--columns": columns };
+  return html("div", attributes, cells);
+}

@@ -1,0 +1,109 @@
+// Boards on which a move is one click: Connect Four, tic-tac-toe and Go.
+
+import { html, percent, range, svg } from "./dom.js";
+import { grid } from "./grid.js";
+
+const GO_COLUMNS = "ABCDEFGHJKLMNOPQRST";
+const LEAST_SHOWN = 0.05;
+
+const seatOf = (mark) => "XO".indexOf(mark);
+const holder = ({ league }, mark) => league.players[seatOf(mark)] ?? "empty";
+
+function pickable(scene, move) {
+  const isActive = scene.legal.includes(move);
+  return { name: move, isActive, onPick: () => scene.play(move, { ifLegal: true }) };
+}
+
+/** How often the search tried this move. */
+function hint({ advice }, move) {
+  const share = advice?.candidates.find((candidate) => candidate.move === move)?.probability;
+  const isBest = advice?.move === move;
+  if (!isBest && !(share >= LEAST_SHOWN)) return null;
+  return html("span", { class: ["hint", isBest && "best"] }, percent(share));
+}
+
+export const connectFour = {
+  example: "4453",
+  draw(scene) {
+    const { rows } = scene.facts.view;
+    const columnAt = (_, column) => {
+      const move = String(column + 1);
+      const marks = rows.map((row) => row[column]);
+      const landing = marks.lastIndexOf(".");
+      const slots = marks.map((mark, row) => {
+        const isLast = row === landing + 1 && scene.facts.moves.at(-1) === move;
+        const classes = ["slot", `seat${seatOf(mark)}`, isLast && "last", row === landing && "next"];
+        return html("span", { class: classes }, row === landing && hint(scene, move));
+      });
+      const discs = marks.slice(landing + 1).reverse().map((mark) => holder(scene, mark));
+      const label = `Column ${move}: ${discs.join(", ") || "empty"}`;
+      return { ...pickable(scene, move), label, content: [slots, html("small", {}, move)] };
+    };
+    const classes = ["board", "connect-four", `turn${scene.facts.player}`];
+    return html("div", { class: classes }, grid(1, rows[0].length, columnAt));
+  },
+};
+
+export const ticTacToe = {
+  example: "5 1 9",
+  draw(scene) {
+    const cellAt = (row, column) => {
+      const move = String(3 * row + column + 1);
+      const mark = scene.facts.view.rows[row][column];
+      const shape = {
+        X: svg("path", { d: "M25 25l50 50M75 25l-50 50" }),
+        O: svg("circle", { cx: 50, cy: 50, r: 28 }),
+      }[mark];
+      const drawn = shape && svg("svg", { viewBox: "0 0 100 100" }, shape);
+      return {
+        ...pickable(scene, move),
+        label: `Cell ${move}: ${holder(scene, mark)}`,
+        classes: [`seat${seatOf(mark)}`],
+        content: [html("small", {}, move), drawn ?? hint(scene, move)],
+      };
+    };
+    return html("div", { class: "board tic-tac-toe" }, grid(3, 3, cellAt));
+  },
+};
+
+export const go = {
+  example: "an SGF, or E5 C3",
+  buttons: (scene) => scene.legal.filter((move) => move === "pass"),
+  label: (move) => (move === "pass" ? "Pass" : move),
+  margin: (facts) => ` by ${Math.abs(facts.view.lead)}`,
+  draw(scene) {
+    const { rows } = scene.facts.view;
+    const size = rows.length;
+    const pointAt = (row, column) => {
+      const move = GO_COLUMNS[column] + (size - row);
+      const mark = rows[row][column];
+      const classes = ["stone", `seat${seatOf(mark)}`, scene.facts.moves.at(-1) === move && "last"];
+      return {
+        ...pickable(scene, move),
+        label: `${move}: ${holder(scene, mark)}`,
+        content: html("span", { class: classes }, hint(scene, move)),
+      };
+    };
+    const attributes = { class: ["board", "go", `turn${scene.facts.player}`], "--size": size };
+    return html("div", attributes, goLines(size), grid(size, size, pointAt));
+  },
+};
+
+function goLines(size) {
+  const [last, corner] = [size - 1, size < 12 ? 2 : 3];
+  const lines = range(size).map((at) => `M${at} 0V${last}M0 ${at}H${last}`);
+  const corners = size < 8 ? [] : [corner, last - corner, ...(size > 14 && size % 2 ? [last / 2] : [])];
+  const stars = corners.flatMap((x) => corners.map((y) => [x, y]));
+  if (size % 2) stars.push([last / 2, last / 2]);
+  const names = range(size).map((at) => [
+    svg("text", { x: at, y: last + 0.76 }, GO_COLUMNS[at]),
+    svg("text", { x: -0.74, y: at }, size - at),
+  ]);
+  return svg(
+    "svg",
+    { viewBox: `-1 -1 ${size + 1} ${size + 1}`, "aria-hidden": true, "font-size": 0.17 + size / 90 },
+    svg("path", { d: lines.join("") }),
+    stars.map(([cx, cy]) => svg("circle", { cx, cy, r: 0.08 })),
+    names,
+  );
+}

@@ -1,0 +1,125 @@
+"""Facts about a position: whose turn it is, its legal moves, and how it looks."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from league.evaluation.books import Opening
+from league.evaluation.matches.live import LiveGame
+from league.serving.http.schemas import PositionRequest
+from league.serving.http.settings import MAX_MOVES
+from league.serving.http.views import view_of
+from league_envs.arrays import State
+from league_envs.chess import pgn
+from league_envs.chess.game import Chess
+from league_envs.errors import InputError
+from league_envs.game import CHANCE, TERMINAL, Game
+from league_envs.go.game import Go
+from league_envs.hidden_game import HiddenGame
+
+
+def read_moves(game: Game, moves: str | Sequence[str] | None) -> Sequence[str]:
+    names = game.split_moves(moves) if isinstance(moves, str) else moves or []
+    if len(names) > MAX_MOVES:
+        raise InputError(f"the history has {len(names):,} moves; the limit is {MAX_MOVES:,}")
+    return names
+
+
+def describe(game: Game, request: PositionRequest) -> dict[str, Any]:
+    """The fields of a `PositionReply` that depend on the position."""
+    position, moves = request.position or None, request.moves
+    if request.text is not None:
+        if position or moves:
+            raise InputError("give either `text`, or `position` and `moves`")
+        position, moves = _read_pasted(game, request.text)
+    if request.hand is not None and not isinstance(game, HiddenGame):
+        raise InputError(f"{game.spec} hides nothing, so leave out the hand")
+    if request.deal is None:
+        return _describe(game, position, read_moves(game, moves), request.hand)
+    if request.hand is not None:
+        raise InputError("a deal decides the hands; give either `deal` or `hand`")
+    return _describe_deal(game, position, read_moves(game, moves), request.deal)
+
+
+def _describe(
+    game: Game, position: str | None, moves: Sequence[str], hand: str | None
+) -> dict[str, Any]:
+    states, branches = game.history(position, moves)
+    state = states[-1]
+    player, legal = int(game.player(state[None])[0]), list(game.legal_moves(state))
+    is_settled = player == TERMINAL and not isinstance(game, HiddenGame)
+    facts = {
+        "position": position,
+        "moves": list(map(game.format_move, states, branches)),
+        "current": game.format_position(state),
+        "board": game.render(state),
+        "view": view_of(game, state),
+        "player": {TERMINAL: None, CHANCE: "chance"}.get(player, player),
+        "finished": player == TERMINAL,
+        "result": float(game.payoff(state[None])[0]) if is_settled else None,
+        "legal_moves": legal,
+        "probabilities": None,
+        "hands": [],
+        "secret_moves": {},
+        "dealt": None,
+    }
+    if player == CHANCE:
+        weights = game.chance(state[None])[0, : len(legal)].astype(np.float64)
+        facts["probabilities"] = (weights / weights.sum()).tolist()
+    elif player != TERMINAL and isinstance(game, HiddenGame):
+        facts |= _private_facts(game, state, player, hand)
+    return facts
+
+
+def _private_facts(game: HiddenGame, state: State, seat: int, hand: str | None) -> dict[str, Any]:
+    possible = np.flatnonzero(game.possible(state[None])[0, seat]).tolist()
+    facts: dict[str, Any] = {"hands": [game.format_private(seat, held) for held in possible]}
+    if hand is not None:
+        private = game.parse_private(state, seat, hand)
+        facts["legal_moves"] = list(game.private_actions(state, private))
+    if game.secret_actions:
+        moves = game.moves(state[None])
+        pairs = zip(moves.action.tolist(), moves.branch.tolist(), strict=True)
+        seen = {game.format_action(state, a): game.format_move(state, b) for a, b in pairs}
+        facts["secret_moves"] = {own: public for own, public in seen.items() if own != public}
+    return facts
+
+
+def _describe_deal(
+    game: Game, position: str | None, actions: Sequence[str], seed: int
+) -> dict[str, Any]:
+    live = LiveGame(game, 0, Opening("", position, ()), [seed])
+    for number, name in enumerate(actions, start=1):
+        try:
+            if live.is_over:
+                raise InputError("the game is already over")
+            live.play(live.parse_action(name))
+        except InputError as error:
+            raise InputError(f"move {number}, '{name}', is illegal: {error}") from None
+    moves = game.split_moves(game.format_line(position, live.branches))
+    if not isinstance(game, HiddenGame):
+        return _describe(game, position, moves, None)
+    dealt = [game.format_private(seat, live.private(seat)) for seat in range(2)]
+    facts = _describe(game, position, moves, None if live.is_over else dealt[live.seat])
+    return facts | {"dealt": dealt, "result": live.payoff if live.is_over else None}
+
+
+def _read_pasted(game: Game, text: str) -> tuple[str | None, str | Sequence[str]]:
+    """The start and the moves, whichever notation the text is in."""
+    text = text.replace("\ufeff", "").strip()
+    if isinstance(game, Go) and re.search(r"\(\s*;", text):
+        return text, ""
+    if not isinstance(game, Chess):
+        return None, text
+    lines = text.splitlines()
+    if pgn.has_tags(lines):
+        first = next(found for found in pgn.read_games(enumerate(lines, start=1)) if found.tags)
+        return first.tags.get("fen"), first.moves
+    start, *moves = re.split(r"\bmoves\b", text, maxsplit=1)
+    start = re.sub(r"^(position\s+)?(fen\b:?)?", "", start, flags=re.IGNORECASE).strip()
+    if start.lower() == "startpos" or re.match(r"\S*?/[^\s/-]+/", start):
+        return start, "".join(moves)
+    record = next(pgn.read_games(enumerate(lines, start=1)), None)
+    return None, record.moves if record else []

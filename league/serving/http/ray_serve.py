@@ -1,0 +1,86 @@
+"""Running the app on Ray Serve. Each replica is a whole service, with its own queues."""
+
+import logging
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from league.cluster.connection import connect
+from league.serving.http.app import build_app
+from league.serving.http.catalog import Source
+from league.serving.http.server import url_of
+from league.serving.http.service import Service
+from league.serving.http.settings import ServiceSettings
+from league.training.interrupts import StopRequest
+from league_envs.errors import InputError
+
+_APPLICATION = "league"
+_QUIET = {"log_level": "WARNING", "enable_access_log": False}
+_log = logging.getLogger(__name__)
+
+
+def deploy(
+    sources: Sequence[Source],
+    settings: ServiceSettings,
+    host: str,
+    port: int,
+    replicas: int,
+    address: str | None,
+) -> None:
+    """Serve until a signal. On the user's cluster, other applications are left alone."""
+    serve, is_private = _library(), address is None
+
+    def start_replica() -> Any:
+        return _replica_app(sources, settings, is_private)
+
+    deployment = serve.deployment(
+        serve.ingress(start_replica)(),
+        name="advice",
+        num_replicas=replicas,
+        # Above what the lanes hold, so that it is they that refuse, and probes still get through.
+        max_ongoing_requests=3 * len(sources) * (settings.queue + 128),
+        max_queued_requests=settings.queue,
+        graceful_shutdown_timeout_s=settings.wait_seconds + 5 * settings.max_seconds,
+        logging_config=_QUIET,
+    )
+    with connect(address, private_cpus=replicas), StopRequest() as stop:
+        serve.start(http_options={"host": host, "port": port}, logging_config=_QUIET)
+        try:
+            serve.run(deployment.bind(), name=_APPLICATION)
+            names = ", ".join(source.name for source in sources)
+            _log.info("Serving %s at %s from %d replicas", names, url_of(host, port), replicas)
+            while not stop.is_made:
+                time.sleep(0.1)
+        finally:
+            serve.delete(_APPLICATION)
+            if is_private:
+                serve.shutdown()
+
+
+def _replica_app(sources: Sequence[Source], settings: ServiceSettings, is_private: bool) -> Any:
+    if is_private:
+        _keep_replica_on_loopback()
+    service = Service(sources, settings)
+    for served in service.catalog.leagues:  # A restarted replica is handed the first version.
+        if settings.follow_seconds:
+            served.refresh()
+    service.warm_up()  # Serve sends it no request until this returns.
+    return build_app(service)
+
+
+def _keep_replica_on_loopback() -> None:
+    """A replica opens a gRPC port on every interface, and Serve has no setting for it."""
+    from ray.serve._private import replica
+
+    if bind := getattr(replica, "add_port_to_grpc_server", None):
+        replica.add_port_to_grpc_server = lambda server, at: bind(
+            server, at.replace("[::]", "127.0.0.1")
+        )
+
+
+def _library() -> Any:
+    try:
+        from ray import serve
+    except ImportError:
+        raise InputError("--ray needs Ray Serve: pip install 'selfplay-league[serve]'") from None
+    return serve

@@ -1,0 +1,53 @@
+"""Who may ask the service, and how much."""
+
+import ipaddress
+import re
+from dataclasses import dataclass, field
+from math import isfinite
+
+from league_envs.errors import InputError
+
+MAX_BODY_BYTES = 256 << 10
+MAX_TEXT = 20_000  # Characters of a position, or of moves as one string.
+MAX_MOVES = 2_000
+MAX_BATCH = 64
+BATCH_BUDGETS = 4  # A batch may spend this many times the largest budget of one request.
+TREE_SIMULATIONS = 50_000
+RESOLVING_SIMULATIONS = 5_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServiceSettings:
+    token: str | None = field(default=None, repr=False)
+    no_token: bool = False  # Anyone who can connect may ask, under any host name.
+    max_simulations: int | None = None  # By default it depends on the kind of search.
+    max_seconds: float = 10.0
+    queue: int = 256  # Positions that may wait in one lane.
+    wait_seconds: float = 15.0
+    follow_seconds: float = 2.0  # Between looks at the leagues' files; 0 for never.
+
+    def __post_init__(self) -> None:
+        if self.token is not None and not re.fullmatch(r"[!-~]+", self.token):
+            raise InputError("the token must be printable ASCII with no spaces, and not empty")
+        if self.token and self.no_token:
+            raise InputError("give either a token or --no-token, not both")
+        for name in ("max_simulations", "max_seconds", "queue", "wait_seconds"):
+            value = getattr(self, name)
+            if value is not None and not (isfinite(value) and value > 0):
+                raise InputError(f"{name} is {value}; give a number above 0")
+        if not 0 <= self.follow_seconds <= 86_400:
+            raise InputError(f"follow_seconds is {self.follow_seconds}; give 0 to 86,400")
+
+    def check_host(self, host: str) -> None:
+        if not (is_loopback(host) or self.token or self.no_token):
+            raise InputError(
+                f"other machines could reach '{host}', so it needs a token: set LEAGUE_TOKEN or "
+                "give --token-file. To let anyone ask, give --no-token"
+            )
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
