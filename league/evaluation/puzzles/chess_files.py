@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from league.evaluation.puzzles.puzzle import Entry, Puzzle, ReadOptions, Step
-from league.evaluation.puzzles.rows import parse_row
+from league.evaluation.puzzles.rows import parse_row, rating_and_themes
 from league.evaluation.tables import SEPARATORS, Table, find_table, is_blank, split_row
 from league.population.advice import check_decision
 from league_envs.arrays import State
@@ -83,8 +83,7 @@ def _from_row(game: Game, table: Table, text: str, options: ReadOptions) -> Puzz
         raise InputError("it has no FEN")
     if row.keys() & _ANSWER_COLUMNS:
         return parse_row(game, lambda: {**row, "position": row["fen"]}, options)
-    rating = _rating(row["rating"]) if "rating" in row else None
-    themes = tuple(re.findall(r"\w+", row.get("themes", "")))
+    rating, themes = rating_and_themes(row)
     if not options.wants(rating, themes):
         return None
     moves = game.split_moves(row.get("moves", ""))
@@ -95,13 +94,6 @@ def _from_row(game: Game, table: Table, text: str, options: ReadOptions) -> Puzz
         )
     steps = _line_steps(game, row["fen"], moves, solver_first=False)
     return Puzzle(row.get("puzzleid", row.get("id", "")), steps, rating=rating, themes=themes)
-
-
-def _rating(text: str) -> int:
-    """As a spreadsheet may have saved it: 1493, 1,493 or 1493.0."""
-    if not (match := re.fullmatch(r"([0-9]{1,4})(?:[,.' \u202f]([0-9]{3}))?(?:[.,]0{1,2})?", text)):
-        raise InputError(f"the rating '{text[:20]}' is not a whole number")
-    return int(match[1] + (match[2] or ""))
 
 
 def _from_pgn(game: Game, record: pgn.PgnGame, options: ReadOptions) -> Puzzle:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
@@ -56,7 +57,8 @@ def parse_row(game: Game, read: Callable[[], Row], options: ReadOptions) -> Puzz
 
 def rating_and_themes(row: Row) -> tuple[int | None, tuple[str, ...]]:
     rating = round(_number(row, "rating")) if "rating" in row else None
-    return rating, tuple(re.findall(r"[^\s,;]+", row.get("themes", "")))
+    themes = unicodedata.normalize("NFC", row.get("themes", ""))
+    return rating, tuple(re.findall(r"""[^\s,;|'"\[\]]+""", themes))  # Also a printed list
 
 
 def _is_header(columns: set[str]) -> bool:
@@ -119,7 +121,7 @@ def _actions(game: Game, step: Step, row: Row, column: str) -> set[int]:
 def _number(row: Row, column: str) -> float:
     text = row[column].replace("−", "-")
     # A comma marks thousands in a rating, and decimals anywhere else.
-    text = re.sub(r"[,.' ](?=\d{3}$)", "", text) if column == "rating" else text
+    text = re.sub(r"[,.'\s](?=\d{3}$)", "", text) if column == "rating" else text
     try:
         number = float(text.replace(",", "."))
     except ValueError:

@@ -42,6 +42,7 @@ def answers(puzzle):
     [
         HEADER + ROW,
         ROW,
+        HEADER + ROW.replace("1588", "1.588E+03").replace("mate mateIn1", "['mate' 'mateIn1']"),
         "\ufeffMy puzzles\r\n\r\n" + (HEADER.upper() + ROW + ",,,\n").replace(",", ";"),
         f'Themes\tRating\tMoves\tFEN\tId\nmate mateIn1\t"1,588"\th8g8 f1f8\t{TWO_MATES}\tmate',
     ],
@@ -73,7 +74,7 @@ def test_filters(read, options, ids):
     [
         (ROW.replace("f1f8", "f1g8"), "move 2, 'f1g8', is illegal"),
         (ROW.replace(" f1f8", ""), "has 1 moves"),
-        (ROW.replace("1588", "hard"), "the rating 'hard'"),
+        (ROW.replace("1588", "hard"), "rating 'hard'"),
         (ROW.replace("6Qk", "6Q"), "8 ranks of 8"),
         ("cut off\n", "no FEN"),
     ],
