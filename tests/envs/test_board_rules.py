@@ -65,6 +65,35 @@ def cells_of(plane):
     return {7 * column + 5 - row for row, column in zip(*np.nonzero(plane), strict=True)}
 
 
+def threat_cells(discs, taken):
+    return {c for line in features.LINES.tolist() for c in line if set(line) - {c} <= discs} - taken
+
+
+def outlook_facts(mine, theirs, tops, parity):
+    taken, facts, lowest = mine | theirs, [], []
+    ours, others = threat_cells(mine, taken), threat_cells(theirs, taken)
+    for column in range(7):
+        cells = sorted(cell for cell in ours | others if cell // 7 == column)[:2]
+        if cells:
+            kinds = [(cell % 7, cell in ours, cell in others) for cell in cells]
+            facts.append((parity, "column", *kinds, cells[0] in tops))
+            lowest += [(kinds[0][0] % 2, *kinds[0][1:])] * (cells[0] not in tops)
+    counts = {(kind, min(lowest.count(kind), 1 if all(kind[1:]) else 2)) for kind in lowest}
+    facts.append((parity, "balance", frozenset(counts)))
+    for side, discs, own, dangers in (0, mine, ours, others), (1, theirs, others, ours):
+        moves = [cell for cell in tops if cell % 7 < 6 and cell + 1 not in dangers]
+        forcing = decisive = building = 0
+        for cell in moves:
+            after = threat_cells(discs | {cell}, taken | {cell})
+            urgent = after & (tops | {cell + 1})
+            forcing += bool(urgent)
+            decisive |= len(urgent) > 1 or any(below + 1 in after for below in urgent)
+            building += bool(after - own - urgent)
+        waiting = sum(cell + 1 not in own for cell in moves)
+        facts.append((side, "options", min(forcing, 3), decisive, min(building, 2), waiting))
+    return facts
+
+
 def test_each_pattern_stands_for_one_fact_about_the_board():
     """The slow twin lists facts; the kernel's numbers must be a renaming of them."""
     states = np.concatenate([random_states(CONNECT_FOUR, 40, plies) for plies in (5, 14, 23)])
@@ -81,7 +110,7 @@ def test_each_pattern_stands_for_one_fact_about_the_board():
             owners = (wins_at(mine, cell), wins_at(theirs, cell))
             if any(owners):
                 facts.append((parity, "threat", cell, owners, cell in tops))
-        for fact in facts:
+        for fact in facts + outlook_facts(mine, theirs, tops, parity):
             rows_of_fact.setdefault(fact, []).append(row)
     for row, patterns in enumerate(CONNECT_FOUR.patterns(states)):
         for pattern in patterns[patterns != PAD]:

@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 
 from league_envs.arrays import Floats, Ints, States
+from league_envs.connect_four.outlook import MAX_OUTLOOK_PATTERNS, NUM_OUTLOOK_PATTERNS, add_outlook
 from league_envs.connect_four.rules import (
     BOARD,
     CELLS,
@@ -59,8 +60,9 @@ _LINE_PATTERNS = _number_line_patterns()
 # so the patterns of threats and heights come in two sets, one for each player to move.
 _THREATS = int(_LINE_PATTERNS.max()) + 1
 _HEIGHTS = _THREATS + 2 * 3 * 2 * _BITS
-NUM_PATTERNS = _HEIGHTS + 2 * COLUMNS * (ROWS + 1)
-_MAX_PATTERNS = len(LINES) + CELLS + COLUMNS + 1
+_OUTLOOK = _HEIGHTS + 2 * COLUMNS * (ROWS + 1)
+NUM_PATTERNS = _OUTLOOK + NUM_OUTLOOK_PATTERNS
+_MAX_PATTERNS = len(LINES) + CELLS + COLUMNS + MAX_OUTLOOK_PATTERNS + 1
 
 _TACTICS = 2 * _BITS
 NUM_MOVE_PATTERNS = _TACTICS + 16 * 9
@@ -99,6 +101,7 @@ def patterns(states: States) -> Ints:
             found[row, count + column] = (
                 _HEIGHTS + (parity * COLUMNS + column) * (ROWS + 1) + height
             )
+        add_outlook(own, taken, parity, _OUTLOOK, found[row], count + COLUMNS)
     return found
 
 
