@@ -24,7 +24,6 @@ PAPER_PRICE = 3.0  # of slack: the best for that rule on seeds 100 to 104
 
 
 def changed_games():
-
     extra, shortage, congested = (copy.deepcopy(ROUTING) for _ in range(3))
     extra["players"][0]["count"] += 1
     del extra["observations"]
@@ -97,8 +96,8 @@ def paper_transfer(fitted, game):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--observations", type=int, default=16)
-    parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--first-seed", type=int, default=1000)  # ICE was tuned below 200.
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=2000)  # ICE was tuned below 200.
     parser.add_argument("--welfare", type=float, default=0.01)
     options = parser.parse_args()
     routing = load_feature_game(ROUTING)

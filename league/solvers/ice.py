@@ -18,8 +18,9 @@ from league_envs.arrays import Doubles
 from league_envs.errors import InputError
 
 SLACK_PRICE = 2.0  # for each observation, with each feature measured in units of its spread
+TIGHTENING = 6.0  # Slack smears weight over correlated features, so weights come from a dearer fit.
 STEPS = 200
-NOISE = 0.1  # about how far the largest regret of n observations overshoots, times √n
+NOISE = 0.3  # about how far the largest regret of n observations overshoots, times √n
 SOFTNESS = (2e-2, 2e-3)  # The hull's corners are rounded for L-BFGS, and then less so.
 
 
@@ -96,8 +97,8 @@ def fit(game: FeatureGame, slack_price: float = SLACK_PRICE, steps: int = STEPS)
     units = np.where(spread > 1e-12 * size, spread, np.inf)
     deviations, price = Deviations(game.utilities / units), slack_price * len(game.observations)
     hull = np.vstack([*_pooled(game, deviations.regrets(frequencies(game))), np.zeros(len(units))])
-    prices = hull_prices(deviations, hull, price, steps)
-    play, influence = softmax(-deviations.priced(prices)), _shares(prices.sum(axis=0))
+    play = softmax(-deviations.priced(hull_prices(deviations, hull, price, steps)))
+    influence = _shares(hull_prices(deviations, hull, TIGHTENING * price, steps).sum(axis=0))
     return Fit(play, influence, units, hull, price, len(game.observations))
 
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from scipy.optimize import minimize
 from scipy.spatial import ConvexHull
-from scipy.special import entr
+from scipy.special import entr, softmax
 
 import league
 from league.solvers import ice
@@ -73,6 +73,16 @@ def test_the_routing_example_finds_what_drivers_mind_and_transfers(cli):
     truth = benchmark("ice_transfer")["true_play"](load_feature_game(changed))
     expected = truth.reshape(5, -1).sum(axis=1)
     assert list(result["marginals"]["driver 1"].values()) == pytest.approx(expected, abs=0.08)
+
+
+def test_ice_beats_a_logistic_model_when_congestion_moves():
+    script, game = benchmark("ice_transfer"), load_feature_game(ROUTING)
+    changed = script["changed_games"]()["congestion"]
+    truth, summed = script["true_play"](changed), changed.utilities.sum(axis=0)
+    ours = script["log_loss"](truth, ice.transfer(ice.fit(game), changed))
+    for penalty in script["PENALTIES"]:
+        logistic = softmax(summed @ script["logistic_weights"](game, penalty))
+        assert ours < script["log_loss"](truth, logistic)
 
 
 def test_the_units_of_a_feature_change_only_its_weight():
