@@ -89,6 +89,11 @@ def parse_number(text: str) -> float | None:
     return float(match[1]) / float(match[2] or 1)
 
 
+def without_fences(text: str) -> str:
+    """Text that was copied with Markdown's code fences. Its lines keep their numbers."""
+    return re.sub(r"(?m)^```\w*[ \t]*$", "", text)
+
+
 def distinct_labels(labels: Sequence[str]) -> list[str]:
     """The labels if they tell their owners apart; otherwise each one after its number."""
     if all(labels) and max(Counter(labels).values(), default=1) == 1:

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from league_envs.arrays import Doubles
 from league_envs.errors import InputError
-from league_envs.explicit import MatrixGame, parse_number
+from league_envs.explicit import MatrixGame, parse_number, without_fences
 from league_envs.files import read_text
 
 MAX_MEGABYTES = 64
+_COMMENT = re.compile(r'\s*"?(#+(\s|$)|sep=)', re.I)  # but #1 is a label, and #N/A a bad payoff
+_TOTAL = re.compile(r"(grand |row |column )?(totals?|sum):?", re.I)
 
 
 class _Row(NamedTuple):
@@ -36,7 +39,19 @@ def read_matrix(path: Path) -> MatrixGame:
         _require_title(path, rows[0], width)
     columns = header[-width:] if len(header) in (width, width + labelled) else []
     names = [row.cells[0] for row in body] if labelled else []
-    return MatrixGame.of(str(path), np.array(payoffs), names, columns)
+    matrix, names = _without_total(np.array(payoffs), names)
+    transposed, columns = _without_total(matrix.T, columns)
+    return MatrixGame.of(str(path), transposed.T, names, columns)
+
+
+def _without_total(payoffs: Doubles, labels: list[str]) -> tuple[Doubles, list[str]]:
+    """A spreadsheet's last row of sums is not an action."""
+    is_total = (
+        len(labels) > 1
+        and _TOTAL.fullmatch(labels[-1])
+        and np.allclose(payoffs[:-1].sum(axis=0), payoffs[-1], 0, 0.02 * np.abs(payoffs).max())
+    )
+    return (payoffs[:-1], labels[:-1]) if is_total else (payoffs, labels)
 
 
 def _require_title(path: Path, row: _Row, width: int) -> None:
@@ -49,20 +64,21 @@ def _require_title(path: Path, row: _Row, width: int) -> None:
 
 
 def _read_rows(path: Path) -> tuple[list[_Row], str]:
-    numbered = enumerate(read_text(path, MAX_MEGABYTES).split("\n"), start=1)
-    lines = [(n, text) for n, text in numbered if not re.match(r'\s*($|"?#|"?sep=)', text, re.I)]
-    separator, rows = _separator([text for _, text in lines]), []
-    for number, text in lines:
-        text = " ".join(text.split()) if separator == " " else text
-        try:
-            cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-        except csv.Error as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
-        cells = [cell.strip() for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            rows.append(_Row(number, cells))
+    lines = without_fences(read_text(path, MAX_MEGABYTES)).split("\n")
+    lines = ["" if _COMMENT.match(text) else text for text in lines]
+    separator, rows = _separator(lines), []
+    if separator == " ":
+        lines = [" ".join(text.split()) for text in lines]
+    reader = csv.reader((f"{text} " for text in lines), delimiter=separator, skipinitialspace=True)
+    try:
+        for record in reader:
+            cells = [cell.strip() for cell in record]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                rows.append(_Row(reader.line_num, cells))
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num}: {error}") from None
     margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
     return [_Row(row.line, row.cells[margin:]) for row in rows], separator
 

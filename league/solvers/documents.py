@@ -1,12 +1,14 @@
 """Users' JSON and YAML files, read with errors that name the place."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from league_envs.errors import InputError
+from league_envs.explicit import without_fences
 from league_envs.files import content_suffix, read_text
 
 MAX_YAML_MEGABYTES = 8
@@ -15,18 +17,20 @@ MAX_YAML_MEGABYTES = 8
 def read_document(path: Path, kind: str, version: int, max_megabytes: int) -> dict[str, Any]:
     """The file's top-level mapping, less its `version`, which must not be newer than ours."""
     is_json = content_suffix(path) == ".json"
-    text = read_text(path, max_megabytes)
+    text = without_fences(read_text(path, max_megabytes))
     try:
         document = _parse(text, is_json)
     except (ValueError, yaml.YAMLError, RecursionError) as error:
-        reason = " ".join(str(error).split())[:200]
+        reason = " ".join(str(error).replace('in "<unicode string>",', "at").split())[:200]
         raise InputError(f"{path} is not a readable {kind} file: {reason}") from None
     if not isinstance(document, dict):
         raise InputError(f"{path} is not a {kind} file: it should hold a JSON or YAML mapping")
     found = document.pop("version", version)
-    if not isinstance(found, int) or found > version:
+    if not re.fullmatch(r"[0-9]{1,9}(\.0)?", str(found)):
+        raise InputError(f"{path} gives {str(found)[:40]!r} as its version; write {version}")
+    if float(found) > version:
         raise InputError(
-            f"{path} is a {kind} file of version {found!r}, but this release reads up to version "
+            f"{path} is a {kind} file of version {found}, but this release reads up to version "
             f"{version}; upgrade league"
         )
     return document

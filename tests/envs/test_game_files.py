@@ -48,6 +48,10 @@ def test_public_gambit_files_have_their_refusals(name, method, public_data, cli)
     assert REFUSALS[name] in cli("solve", public_data / "gambit" / name, "--method", method).refusal
 
 
+def test_every_public_gambit_file_is_listed(public_data):
+    assert {path.name for path in (public_data / "gambit").iterdir()} == {*VALUES, *REFUSALS}
+
+
 def test_a_tree_with_inner_payoffs_and_omitted_details_is_stormy_fate():
     read, native = league.solve(SAVED / "stormy-fate.efg", "lp"), league.solve("stormy-fate", "lp")
     for name, row in native.strategy.items():
@@ -120,6 +124,11 @@ def test_a_very_deep_tree_needs_no_recursion(tmp_path):
         b",1,2\n1,1.5,-2\n2,0,4",
         b"# from numpy\n 1.5e0  -2\n 0  4",
         '"1.5","\u22122"\n"0","4"'.encode("utf-16"),
+        b"```csv\n1.5,-2\n0,4\n```\n",
+        b",L,R\n#1,1.5,-2\n#2,0,4",
+        b',L,R\nU,1.5,-2\n"D,\nand a second line",0,4',
+        b",L,R,Sum\nU,1.5,-2,-0.5\nD,0,4,4\nTotal,1.5,2,3.5",
+        b",partial,total\npartial,1.5,-2\ntotal,0,4",
         gzip.compress(b"1.5,-2\n0,4"),
     ],
 )
@@ -136,6 +145,7 @@ def test_a_matrix_as_people_save_it(content, tmp_path):
         ("1;2\n3", "line 2, has 1 payoffs"),
         ("1,2\n3,4,5", "line 2, has 3 payoffs"),
         ("1,,2\n3,4,5", "line 1: '' is not a number"),
+        ("1,2\n#DIV/0!,4", "line 2: '#DIV/0!' is not a number"),
         ("1,nan\n3,4", "'nan' is not a number"),
         ('"1,234",2\n3,4', "ambiguous"),
         ('"1,-1","0,0"\n"0,0","2,-2"', "ambiguous"),

@@ -38,6 +38,7 @@ def test_a_saved_strategy_measures_as_it_did(game, cli, tmp_path):
         ({"game": None}, [], "give --game"),
         ({"game": "my_game.py:Game"}, [], "never runs code"),
         ({"version": 2}, [], "upgrade league"),
+        ({"version": "new"}, [], "'new' as its version"),
         ({"strategy": []}, [], "not a strategy file"),
         ({"strategy": KUHN | {"J": {"c": 0.5}}}, [], "add up to 0.5"),
         ({"strategy": KUHN | {"J": {"c": 2, "r": -1}}}, [], "not a probability"),
@@ -48,6 +49,20 @@ def test_a_saved_strategy_measures_as_it_did(game, cli, tmp_path):
 def test_a_strategy_that_does_not_fit_is_refused(changes, options, message, cli, tmp_path):
     (tmp_path / "s.json").write_text(json.dumps(STORED | changes))
     assert message in cli("exploit", tmp_path / "s.json", *options).refusal
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(STORED | {"version": "1"}).encode(),
+        json.dumps(STORED | {"version": 1.0, "game": " Kuhn"}).encode("utf-16"),
+        f"```json\r\n{json.dumps(STORED)}\r\n```\r\n".encode("utf-8-sig"),
+    ],
+    ids=["text version", "utf-16", "fenced"],
+)
+def test_a_strategy_as_people_save_it(content, tmp_path):
+    (tmp_path / "s.json").write_bytes(content)
+    assert league.assess(tmp_path / "s.json").value == pytest.approx(-1 / 18)
 
 
 def test_a_file_cut_in_half_is_refused(cli, tmp_path):
