@@ -92,12 +92,18 @@ class _Reporter(ExitStack):
         super().__init__()
         self._is_terminal, self._shown = sys.stderr.isatty(), 0.0
         self._has_begun = self._is_interrupted = False
+        # Until then there is nothing to save, and Python's own handler would wait for HiGHS.
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            self._handle(signal.SIGINT, signal.SIG_DFL)
+
+    def _handle(self, number: int, handler: Any) -> None:
+        self.callback(signal.signal, number, signal.signal(number, handler))
 
     def report(self, progress: "Progress") -> bool:
         if not self._has_begun:
             self._has_begun = True
             for number in (signal.SIGINT, signal.SIGTERM):
-                self.callback(signal.signal, number, signal.signal(number, self._interrupt))
+                self._handle(number, self._interrupt)
             if self._is_terminal:
                 self.callback(print, "\r\033[K", end="", file=sys.stderr, flush=True)
         if progress.seconds - self._shown >= (0.2 if self._is_terminal else 5):

@@ -15,12 +15,12 @@ from league_envs.transit import Transit
 
 def build_form(game: Solvable, gigabytes: float | None = None) -> SequenceForm:
     """Raises GameTooLargeError, before building anything, if that would pass the memory limit."""
-    if isinstance(game, Transit):
-        return _of_flows(game)
     if isinstance(game, MatrixGame):
         return _of_matrix(game)
     if not isinstance(game, TreeGame):  # which is in memory already
         require_room(game, gigabytes)
+    if isinstance(game, Transit):
+        return _of_flows(game)
     return unroll(game).form if isinstance(game, HiddenGame) else walk(game)
 
 

@@ -16,11 +16,17 @@ from league_envs.errors import InputError
 from league_envs.game import PAD, TERMINAL
 from league_envs.hidden_game import HiddenGame
 from league_envs.histories import HistoryGame
+from league_envs.solvable import Solvable
+from league_envs.transit import Transit
 
 SAMPLE = 256
 BYTES_PER_ENTRY = 60  # of the payoff matrix, at the peak of building it
 BYTES_PER_SEQUENCE = 250  # with a solver's tables and the names
 BYTES_PER_HISTORY = 200
+_SAMPLING = (
+    "MCCFR samples a game without building it: use league solve --method mccfr-external or "
+    "mccfr-outcome"
+)
 
 
 class GameTooLargeError(InputError):
@@ -39,19 +45,26 @@ def memory_limit(gigabytes: float | None = None) -> float:
     return min(sizes, default=16e9) / 2
 
 
-def require_room(game: HiddenGame | HistoryGame, gigabytes: float | None = None) -> float:
+def require_room(game: Solvable, gigabytes: float | None = None) -> float:
     """The estimated bytes that solving the game takes, if they are within the limit."""
     # Sequences and entries are numbered in 32 bits.
     limit, needed = min(memory_limit(gigabytes), BYTES_PER_ENTRY * 2.0**31), 0.0
-    for cost in _public_costs(game) if isinstance(game, HiddenGame) else _history_costs(game):
+    for cost in _costs(game):
         needed += cost
         if needed > limit:
+            remedy = "Raise --memory" if isinstance(game, Transit) else _SAMPLING
             raise GameTooLargeError(
                 f"{game.spec} is too large to build: it needs more than the limit of "
-                f"{limit / 1e9:.3g} GB of memory. MCCFR samples a game without building it: use "
-                "league solve --method mccfr-external or mccfr-outcome, or choose a smaller game"
+                f"{limit / 1e9:.3g} GB of memory. {remedy}, or choose a smaller game"
             )
     return needed
+
+
+def _costs(game: Solvable) -> Iterator[float]:
+    if isinstance(game, Transit):  # At each step and cell, both players have nine moves.
+        places = game.steps * game.rows * game.columns
+        return iter([places * (81 * BYTES_PER_ENTRY + 18 * BYTES_PER_SEQUENCE)])
+    return _public_costs(game) if isinstance(game, HiddenGame) else _history_costs(game)
 
 
 def _sample(count: int, rng: np.random.Generator) -> Array:

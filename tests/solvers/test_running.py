@@ -5,11 +5,14 @@ import shutil
 import signal
 import sqlite3
 from contextlib import closing
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 import league
 from league.solvers.cfr import CFR
+from league.solvers.checkpoint import Checkpoint
 from solver_support import SAVED
 
 RUNS = {
@@ -52,6 +55,33 @@ def test_an_interrupt_saves_the_strategy_and_the_run(cli, tmp_path, monkeypatch)
     assert (result["iterations"], result["stopped_by"]) == (5, "interrupt")
     assert league.assess(tmp_path / "s.json").value == pytest.approx(result["value"])
     assert cli("solve", "kuhn", *files, "--iterations", 1, "--json").json["iterations"] == 5
+
+
+def test_an_interrupt_does_not_wait_for_the_linear_program(cli, monkeypatch, request):
+    before, during = signal.signal(signal.SIGINT, signal.default_int_handler), []
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+
+    def solve_lp(form, *_):
+        during.append(signal.getsignal(signal.SIGINT))
+        return form.uniform()
+
+    monkeypatch.setattr("league.solvers.methods.solve_lp", solve_lp)
+    assert cli("solve", "kuhn", "--method", "lp").code == 0
+    assert during == [signal.SIG_DFL]
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_a_linear_program_out_of_time_names_the_remedy(cli):
+    assert "--method dcfr" in cli("solve", "leduc", "--method", "lp", "--seconds", 1e-6).refusal
+
+
+def test_a_long_run_shows_progress_and_saves_on_the_way(cli, tmp_path, monkeypatch):
+    clock, saves = count(0, 10), []
+    monkeypatch.setattr("league.solvers.driver.time", SimpleNamespace(monotonic=clock.__next__))
+    monkeypatch.setattr(Checkpoint, "save", lambda _, solver, __: saves.append(solver.iterations))
+    outcome = cli("solve", "kuhn", "--iterations", 5, "--checkpoint", tmp_path / "run", "--json")
+    assert outcome.json["iterations"] == saves[-1] == 5 > saves[0]
+    assert "3 iterations, exploitability 0." in outcome.err
 
 
 @pytest.mark.parametrize("method", RUNS)

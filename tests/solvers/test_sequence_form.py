@@ -13,6 +13,7 @@ from league.solvers.strategy_file import to_profile, to_table
 from league.solvers.walk import walk
 from league_envs import make_game
 from league_envs.histories import NativeHistories
+from league_envs.solvable import load_solvable
 from solver_support import expected_payoff, form_of, random_tree
 
 
@@ -89,8 +90,13 @@ def test_a_game_too_large_is_refused_before_it_is_built(game, monkeypatch):
         league.solve(game, memory=8)
 
 
-def test_the_memory_estimate_is_above_the_real_peak_but_near_it():
-    game = make_game("liars-dice")
+def test_transit_keeps_to_the_memory_limit_too(cli):
+    assert "Raise --memory" in cli("solve", "transit:width=24", "--memory", 0.1).refusal
+
+
+@pytest.mark.parametrize("spec", ["liars-dice", "transit:width=6"])
+def test_the_memory_estimate_is_above_the_real_peak_but_near_it(spec):
+    game = load_solvable(spec)
     league.solve("liars-dice:faces=2", iterations=1)  # Loading kernels takes memory too.
     tracemalloc.start()
     league.solve(game, iterations=1)
