@@ -26,8 +26,12 @@ class Node(NamedTuple):
 class HistoryGame(Protocol):
     """A two-player constant-sum game. Histories are any objects that the game likes."""
 
-    spec: str
-    digest: str  # of a game that comes from a file; otherwise empty
+    @property
+    def spec(self) -> str: ...
+
+    @property
+    def digest(self) -> str:
+        """Of a game that comes from a file; otherwise empty."""
 
     def root(self) -> Any: ...
 

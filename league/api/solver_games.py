@@ -13,7 +13,7 @@ from league_envs.transit import Transit
 MAX_PERFT_HISTORIES = 100_000
 MAX_SHOWN = 12  # rows and columns of a payoff matrix
 
-TRANSIT = {
+TRANSIT: dict[str, Any] = {
     "name": Transit.name,
     "summary": "a patroller and an evader; league solve only",
     "information": "hidden",

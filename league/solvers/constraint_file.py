@@ -60,7 +60,7 @@ class Rule(Settings):
         return rows
 
     def _weights(self, index: SequenceIndex, share: float) -> Weights:
-        weights = {}
+        weights: Weights = {}
         for state, actions in self.terms.items():
             weights |= {index.find(state, action): weight for action, weight in actions.items()}
         for state in self.at:

@@ -64,8 +64,8 @@ class MCCFR:
         visits = MAX_VISITS // 1000 if is_live else MAX_VISITS
         while cursor[PASS] < (passes := 2 * (self.iterations + count)):
             started = cursor[PASS]
-            arguments = (self._game, self._memory, self._walk, SCHEMES[self.method], self._seed)
-            arguments = (*arguments, passes, visits)
+            settings = SCHEMES[self.method], self._seed, passes, visits
+            arguments = (self._game, self._memory, self._walk, *settings)
             _sampler(is_live, numba.typeof(arguments))(self.simulator.enter, *arguments)
             if cursor[WANTED]:
                 self._memory = self._grown(*self._used())

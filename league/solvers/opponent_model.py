@@ -5,7 +5,7 @@ card, the betting, the board and, at a showdown, the opponent's card. The probab
 observation is linear in the opponent's flow, so an interval on it is a linear constraint.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -32,7 +32,7 @@ class Observations:
     def __init__(self, game: LimitPoker, form: SequenceForm, opponent: int) -> None:
         self.game, self.form, self.opponent = game, form, opponent
         self._index = SequenceIndex(form)
-        self._chances: dict[str, Counter] = {}
+        self._chances: dict[str, defaultdict[int, float]] = {}
         deals = game.num_private * (game.num_private - 1)
         for mine in game.cards:
             for theirs in game.cards:
@@ -54,7 +54,7 @@ class Observations:
         if node.player == TERMINAL:
             shown = f" vs {cards[1]}" if node.folder == NOBODY else ""
             name = information_name(game, cards[0], seen) + shown
-            self._chances.setdefault(name, Counter())[last] += chance
+            self._chances.setdefault(name, defaultdict(float))[last] += chance
         elif node.player == CHANCE:
             boards = [card for card in game.cards if card not in cards]
             for board in boards:
