@@ -1,30 +1,51 @@
 """Finding the league that a user names."""
 
+import tempfile
 from os import PathLike
 from pathlib import Path
 
 from league.population.league_file import League, read_league
+from league.training.mlflow_store import download_artifact
 from league.training.presets import builtin_path, resolve_config
 from league.training.run_folder import RunFolder
+from league.training.store import fetched_url, is_url
 from league_envs.errors import InputError
 
 
 def open_league(spec: str | PathLike[str]) -> League:
-    """A run folder, an exported file, `builtin:NAME` or `untrained:GAME`."""
+    """A run folder or exported file, also in S3; `builtin:NAME`, `untrained:GAME`, `runs:/ID`."""
     kind, _, name = spec.partition(":") if isinstance(spec, str) else ("", "", "")
     if kind.lower() == "builtin":
         return read_league(builtin_path(name))
     if kind.lower() == "untrained":
         return _untrained(name)
+    if kind.lower() == "runs":
+        return _from_mlflow(name)
+    if is_url(spec):
+        return _from_url(str(spec))
     path = Path(spec).expanduser()
     if path.is_dir():
         return RunFolder(path).league()
     if not path.exists():
         raise InputError(
             f"there is no league at '{spec}'; give a run folder, an exported file, "
-            "builtin:NAME or untrained:GAME"
+            "builtin:NAME, untrained:GAME or an MLflow run as runs:/ID"
         )
     return read_league(path)
+
+
+def _from_url(url: str) -> League:
+    folder = RunFolder(url)
+    if folder.exists or not url.lower().endswith(".safetensors"):
+        return folder.league()
+    with fetched_url(url) as path:
+        return read_league(path)
+
+
+def _from_mlflow(place: str) -> League:
+    run_id, _, name = place.strip("/").partition("/")
+    with tempfile.TemporaryDirectory(prefix="league") as folder:
+        return read_league(download_artifact(run_id, name or "league.safetensors", Path(folder)))
 
 
 def _untrained(game: str) -> League:

@@ -10,12 +10,13 @@ from typing import Any, NoReturn
 from league.api.loading import open_league
 from league.training.config import TrainConfig
 from league.training.crew import Hire, LocalCrew
-from league.training.loop import RunStatus, run_status, train_run
+from league.training.loop import RunStatus, run_status, sync_run, train_run
 from league.training.mlflow_store import ui_command
 from league.training.monitor import Progress
-from league.training.presets import presets, read_source, resolve_config
+from league.training.presets import merge, presets, read_source, resolve_config
 from league.training.run_folder import RunFolder
-from league.training.tracking import Link
+from league.training.store import fetched_url, is_url
+from league.training.tracking import LINK_FILE, Link
 from league_envs.errors import InputError
 from league_envs.files import write_atomically
 
@@ -34,12 +35,18 @@ def train(
 ) -> RunStatus:
     """Train from a preset's name, a YAML file or a mapping. The same call again resumes.
 
-    `overrides` may use dotted keys, as in {"population.members": 3}. With no `address`, a private
-    Ray starts and stops by itself. `progress` is called at each measure of strength.
+    `out` is a folder or s3://BUCKET/FOLDER. `overrides` may use dotted keys, as in
+    {"population.members": 3}. With no `address`, a private Ray starts and stops by itself.
+    `progress` is called at each measure of strength.
     """
-    folder = RunFolder(Path(out))
+    folder = RunFolder(out)
+    if {"runtime_resources", "working_dir_files"} <= set(folder.path.parts):
+        raise InputError(
+            f"'{out}' is in the job's working folder, which Ray deletes; give an absolute path "
+            "or s3://BUCKET/FOLDER"
+        )
     source = config if isinstance(config, str | Mapping) else Path(config)
-    values, preset = read_source(source), None
+    values, preset = _read(source), None
     if isinstance(source, str) and source.lower() in presets():
         preset = _preset_as_it_was(folder, source.lower())
         values = preset["values"]
@@ -51,11 +58,20 @@ def train(
 
 def status(run: Location) -> RunStatus:
     """A run at its last checkpoint."""
-    return run_status(RunFolder(Path(run)))
+    return run_status(RunFolder(run))
+
+
+def sync(run: Location, tracking_uri: str | None = None) -> RunStatus:
+    """Send MLflow the metrics and the league that it lacks. A new `tracking_uri` gets them all."""
+    folder = RunFolder(run)
+    values = merge(folder.identity()["config"], {"tracking.uri": tracking_uri})
+    return sync_run(TrainConfig.parse(values), folder)
 
 
 def export(run: Location, file: Location, *, half: bool = False, force: bool = False) -> Path:
     """Write a league to one file; with `half`, as float16. Only `force` replaces a file."""
+    if is_url(file):
+        raise InputError(f"cannot export to {file}; name a file on this machine")
     league, path = open_league(run), Path(file).expanduser()
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file, such as {path / 'team.safetensors'}")
@@ -65,18 +81,25 @@ def export(run: Location, file: Location, *, half: bool = False, force: bool = F
     return path
 
 
-def open_ui(run: Path, port: int) -> NoReturn:
+def open_ui(run: Location, port: int) -> NoReturn:
     """Become MLflow's server for this run."""
     folder = RunFolder(run)
     folder.identity()
-    if uri := Link.read(folder.path).uri:
+    if uri := Link.parse(folder.store.read(LINK_FILE)).uri:
         raise InputError(f"this run is tracked at {uri}; open it there")
     if not (folder.path / "mlflow.db").exists():
-        raise InputError(f"{folder.path} has no mlflow.db; resume the run to make it again")
+        raise InputError(f"{folder.path} has no mlflow.db; `league sync RUN` makes it again")
     command, environment = ui_command(folder.path, port)
     print(f"MLflow is starting at http://127.0.0.1:{port}. Ctrl-C stops it.", flush=True)
     os.chdir(folder.path)
     os.execve(command[0], command, environment)
+
+
+def _read(source: str | Path | Mapping[str, Any]) -> dict[str, Any]:
+    if isinstance(source, Mapping) or not is_url(source):
+        return read_source(source)
+    with fetched_url(str(source)) as path:
+        return read_source(path)
 
 
 def _preset_as_it_was(folder: RunFolder, name: str) -> dict[str, Any]:
@@ -92,6 +115,8 @@ def _hire(config: TrainConfig, address: str | None) -> Hire:
         if address:
             raise InputError("cluster.workers is 0, which trains without Ray; drop it or --address")
         return LocalCrew
+    if config.cluster.learners > config.learner.batch_size:
+        raise InputError("cluster.learners must not be above learner.batch_size, which they share")
     from league.cluster.ray_crew import hire_actors
 
     return partial(hire_actors, address)

@@ -1,4 +1,4 @@
-"""`league train`, `status`, `export` and `ui`."""
+"""`league train`, `status`, `sync`, `export` and `ui`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,14 +11,14 @@ from league.cli.output import print_json
 if TYPE_CHECKING:
     from league.training.loop import RunStatus
 
-Run = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
+Run = Annotated[str, Argument(metavar="RUN", help="A run folder, or s3://BUCKET/FOLDER.")]
 
 
 def train(
     config: Annotated[
         str, Argument(metavar="PRESET|FILE", help="A preset, a game or a YAML file.")
     ],
-    out: Annotated[Path, Option(metavar="RUN", help="The run's folder.")],
+    out: Annotated[str, Option(metavar="RUN", help="The run's folder, or s3://BUCKET/FOLDER.")],
     minutes: Annotated[float | None, Option(help="Train for so long this time.")] = None,
     seed: Annotated[int | None, Option(help="The run's seed.")] = None,
     address: Annotated[
@@ -53,6 +53,19 @@ def status(run: Run, json: Json = False) -> None:
     from league.api import training
 
     _report(training.status(run), json)
+
+
+def sync(
+    run: Run,
+    tracking_uri: Annotated[
+        str | None, Option(help="By default MLFLOW_TRACKING_URI, or where the run was tracked.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Send MLflow the metrics and the league that it lacks."""
+    from league.api import training
+
+    _report(training.sync(run, tracking_uri), json)
 
 
 def export(

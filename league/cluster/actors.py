@@ -1,58 +1,214 @@
 """Ray's shells round the learner and a self-play worker.
 
-Large values arrive as a reference in a list, which Ray leaves unread: so an actor can skip one
+Large values arrive as references inside a list, which Ray leaves unread: so an actor can skip one
 that it already has, and outlive one that was lost with its node. They are returned beside a small
 value, by which the coordinator learns of the outcome without fetching them.
 """
 
-from typing import Any
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import ray
+from filelock import FileLock
 from ray.exceptions import RayError
 
+from league.cluster.calls import ActorLostError
+from league.nets.weights import Weights
 from league.training.checkpoint import Checkpoint
 from league.training.config import TrainConfig
 from league.training.crew import worker_rng
-from league.training.method import Harvest, Method, Orders
+from league.training.method import Harvest, Method, Orders, SelfPlay
+
+_ARRIVAL_SECONDS = 0.2
+_SITTING_SECONDS = 0.5  # After so long, questions and calls for orders get their turn.
+_ORDERS_SECONDS = 20.0
 
 
-class LearnerActor:
+class Receipt(NamedTuple):
+    counters: dict[str, int]
+    games: dict[int, int]  # For each harvest dealt with, by its place in the call.
+    is_starved: bool  # The others could not be fetched yet.
+    seconds: float  # Of work.
+
+
+class Issue(NamedTuple):
+    """Orders, with their weights and snapshot in the object store."""
+
+    orders: list[Any]  # One reference.
+    size: int  # Of the weights, in bytes.
+    new_bytes: int  # What this issue added to the store.
+
+
+class Played(NamedTuple):
+    version: int
+    seconds: float
+
+
+class _Actor:
+    def locate(self) -> str:
+        """The first call. Ray lets an actor with no GPU of its own see, and take, all of them."""
+        context = ray.get_runtime_context()
+        if not context.get_accelerator_ids().get("GPU"):
+            os.environ["CUDA_VISIBLE_DEVICES"] = ""
+        return context.get_node_id()
+
+
+class LearnerActor(_Actor):
+    def open_meeting(self) -> tuple[str, int]:
+        from league.training.replicas import open_meeting
+
+        host = ray.util.get_node_ip_address()
+        self._meeting = open_meeting(host)
+        return host, self._meeting.port
+
     def start(
         self, config: TrainConfig, method: Method, checkpoint: Checkpoint | None
     ) -> dict[str, int]:
         from league.training.learner import Learner
 
+        self._is_replicated = config.cluster.learners > 1
+        if self._is_replicated:
+            method = _replica(config, method, self._meeting, 0)
         self._learner = Learner(config, method, checkpoint)
+        self._weights: tuple[int, Any] = (-1, None)
+        self._snapshots: dict[int, tuple[Weights, Any]] = {}
+        self._max_snapshots = config.population.snapshots
         return self._learner.counters()
 
-    def absorb(self, references: list[Any], version: int) -> tuple[dict[str, int], str]:
-        if (harvest := _read(references[0])) is None:
-            return self._learner.counters(), ""
-        self._learner.absorb(harvest, version)
-        return self._learner.counters(), harvest.records
+    def follow(
+        self,
+        config: TrainConfig,
+        method: Method,
+        checkpoint: Checkpoint | None,
+        meeting: tuple[str, int],
+        rank: int,
+    ) -> None:
+        from league.training.replicas import find_meeting
 
-    def orders(self) -> tuple[Orders, bool]:
-        return self._learner.orders(), True
+        with _among_replicas(True):
+            _replica(config, method, find_meeting(*meeting), rank).follow(checkpoint)
+
+    def absorb(self, harvests: list[Any], versions: list[int]) -> Receipt:
+        """In the order of arrival, so that a harvest on a frozen node holds up no other."""
+        games: dict[int, int] = {}
+        waiting, seconds, is_starved = harvests, 0.0, False
+        while waiting and seconds < _SITTING_SECONDS and not is_starved:
+            ready, waiting = ray.wait(waiting, timeout=_ARRIVAL_SECONDS / (20 if games else 1))
+            is_starved, began = not ready, time.monotonic()
+            for reference in ready:
+                place = harvests.index(reference)
+                games[place] = self._absorb(_read(reference, _ARRIVAL_SECONDS), versions[place])
+            seconds += time.monotonic() - began
+        return Receipt(self._learner.counters(), games, is_starved, seconds)
+
+    def orders(self) -> Issue:
+        """Each version of the weights, and each snapshot, enters the store once."""
+        orders, added = self._learner.orders(), 0
+        size = sum(array.nbytes for array in orders.weights.values())
+        if orders.version != self._weights[0]:
+            self._weights, added = (orders.version, ray.put(orders.weights)), size
+        snapshot = None
+        if orders.snapshot is not None:
+            kept, key = self._snapshots, id(orders.snapshot)
+            if key not in kept:
+                kept[key], added = (orders.snapshot, ray.put(orders.snapshot)), added + size
+            snapshot = kept[key][1]
+            if len(kept) > self._max_snapshots:
+                del kept[next(iter(kept))]
+        slim = orders._replace(weights=self._weights[1], snapshot=snapshot)
+        return Issue([ray.put(slim)], size, added)
 
     def ask(self, question: str) -> Any:
         return getattr(self._learner, question)()
 
-
-class WorkerActor:
-    def start(self, config: TrainConfig, method: Method, number: int, games: int) -> None:
-        self._self_play = method.self_play(worker_rng(config, number, games))
-        self._reference = None
-
-    def play(self, references: list[Any]) -> tuple[Harvest | None, int | None]:
-        if references[0] != self._reference:
-            if (orders := _read(references[0])) is None:
-                return None, None
-            self._reference, self._orders = references[0], orders
-        return self._self_play.play(self._orders), self._orders.version
+    def _absorb(self, harvest: Harvest | None, version: int) -> int:
+        if harvest is None:
+            return 0
+        with _among_replicas(self._is_replicated):
+            self._learner.absorb(harvest, version)
+        return len(harvest.results.payoffs)
 
 
-def _read(reference: Any) -> Any:
+class WorkerActor(_Actor):
+    def start(self, config: TrainConfig, method: Method, number: int, games: int) -> str:
+        self._method, self._rng = method, worker_rng(config, number, games)
+        self._self_play: SelfPlay | None = None
+        self._orders: Orders | None = None
+        self._held: dict[Any, Weights] = {}
+        return self.locate()
+
+    def play(self, news: list[Any]) -> tuple[Harvest | None, Played | None]:
+        """`news` holds newer orders, or nothing. If they cannot be had, the old ones stand."""
+        for reference in news:
+            self._orders = self._unpack(reference) or self._orders
+        if self._orders is None:
+            return None, None
+        if self._self_play is None:
+            with _first_on_node():
+                self._self_play = self._method.self_play(self._rng)
+                return self._self_play.play(self._orders), Played(self._orders.version, 0)
+        began = time.monotonic()
+        harvest = self._self_play.play(self._orders)
+        return harvest, Played(self._orders.version, time.monotonic() - began)
+
+    def _unpack(self, reference: Any) -> Orders | None:
+        if (slim := _read(reference, _ORDERS_SECONDS)) is None:
+            return None
+        parts = [part for part in (slim.weights, slim.snapshot) if part is not None]
+        held = {part: self._held.get(part) or _read(part, _ORDERS_SECONDS) for part in parts}
+        if None in held.values():
+            return None
+        self._held = held
+        return slim._replace(weights=held[slim.weights], snapshot=held.get(slim.snapshot))
+
+
+def _read(reference: Any, timeout: float) -> Any:
     try:
-        return ray.get(reference)
+        return ray.get(reference, timeout=timeout)
     except RayError:
         return None
+
+
+@contextmanager
+def _first_on_node() -> Iterator[None]:
+    """One worker on a node compiles the kernels. The others wait, and then load them."""
+    context = ray.get_runtime_context()
+    folder = context.get_temp_dir() if hasattr(context, "get_temp_dir") else tempfile.gettempdir()
+    mark = Path(folder) / f"league-{context.get_node_id()[:12]}-{context.get_job_id()}.warm"
+    with FileLock(mark.with_suffix(".lock")):
+        if not mark.exists():
+            yield
+            mark.touch()
+            return
+    yield
+
+
+def _replica(config: TrainConfig, method: Method, meeting: Any, rank: int) -> Any:
+    """Torch would go by the host's name, which often leads to an address that no peer reaches."""
+    import psutil  # Ray brings it.
+
+    from league.training.replicas import Replica
+
+    host = ray.util.get_node_ip_address()
+    for name, addresses in psutil.net_if_addrs().items():
+        if any(a.address == host for a in addresses):
+            os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
+            os.environ.setdefault("NCCL_SOCKET_IFNAME", name)
+    with _among_replicas(True):
+        return Replica(config, method, meeting, rank)
+
+
+@contextmanager
+def _among_replicas(is_so: bool) -> Iterator[None]:
+    """Torch reports a dead peer as a plain RuntimeError."""
+    try:
+        yield
+    except RuntimeError as error:
+        if not is_so:
+            raise
+        raise ActorLostError(str(error).partition("\n")[0][:300]) from None

@@ -3,24 +3,21 @@
 import logging
 import os
 import secrets
-import socket
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
-from urllib.parse import urlsplit
 
 import ray
 from ray._private import node, ray_constants, services
 
-from league_envs.errors import InputError
+from league.cluster.joining import join
 
 _OBJECT_STORE_BYTES = 1 << 30
-_CONNECT_SECONDS = 10
 _MAX_TEMP_PATH = 20  # Ray puts about 70 characters after it, and a socket's path holds 107.
-_NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": ""}
+NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": ""}
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
@@ -31,15 +28,18 @@ def usable_cpus() -> int:
 
 
 @contextmanager
-def connect(address: str | None, private_cpus: int) -> Iterator[None]:
-    """A program that has called `ray.init` itself keeps its Ray; so does a submitted job."""
+def connect(address: str | None, private_cpus: int) -> Iterator[bool]:
+    """Yields whether the Ray is private.
+
+    A program that has called `ray.init` itself keeps its Ray; so does a submitted job.
+    """
     if ray.is_initialized():
-        yield
+        yield False
         return
     if address is None and "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ:
         address = "auto"
     with ExitStack() as stack:
-        stack.enter_context(_environment(_NO_REPORTS))
+        stack.enter_context(_environment(NO_REPORTS))
         stack.enter_context(
             patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False, create=True)
         )
@@ -47,8 +47,8 @@ def connect(address: str | None, private_cpus: int) -> Iterator[None]:
             _start_private(stack, private_cpus)
         else:
             stack.callback(ray.shutdown)
-            _join(address)
-        yield
+            join(address, **_QUIET)
+        yield address is None
 
 
 def _start_private(stack: ExitStack, cpus: int) -> None:
@@ -86,33 +86,6 @@ class _OwnSession(services.ConsolePopen):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options, start_new_session=True)
-
-
-def _join(address: str) -> None:
-    if address != "auto":
-        _check_reachable(address)
-    try:
-        ray.init(address=address, **_QUIET)
-    except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-        raise InputError(f"cannot join the Ray cluster at {address}: {error}") from None
-
-
-def _check_reachable(address: str) -> None:
-    """Ray itself would retry for minutes."""
-    try:
-        parts = urlsplit(f"//{address}")
-        host, port = parts.hostname, parts.port
-    except ValueError:
-        host = port = None
-    if not host or not port:
-        raise InputError(f"the address '{address}' must be HOST:PORT, as in head:6379, or auto")
-    try:
-        socket.create_connection((host, port), _CONNECT_SECONDS).close()
-    except OSError as error:
-        raise InputError(
-            f"no Ray cluster answers at {address} ({error.strerror or error}); check the "
-            "address, or leave it out to train on this machine"
-        ) from None
 
 
 def _forget_token() -> None:

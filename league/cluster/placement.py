@@ -1,63 +1,110 @@
 """What each role asks of the cluster, and how many workers fit."""
 
+import logging
 import math
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import ray
+from ray.util.placement_group import placement_group, remove_placement_group
 
 from league.cluster.connection import usable_cpus
 from league.training.config import ClusterConfig, TrainConfig
 from league_envs.errors import InputError
 
+_SILENT_SECONDS = 3.0
+_log = logging.getLogger(__name__)
+
+Resources = Mapping[str, float]
+
+
+class Needs(NamedTuple):
+    """Each role's resources are for one actor, and leave out those of which it takes none."""
+
+    learner: Resources
+    worker: Resources
+    learners: int
+    least_workers: int
+
+    @staticmethod
+    def of(config: TrainConfig, has_gpu: bool | None = None) -> "Needs":
+        cluster, gpus = config.cluster, config.cluster.learner_gpus
+        if gpus is None:
+            has_gpu = "GPU" in ray.cluster_resources() if has_gpu is None else has_gpu
+            # NCCL refuses two replicas on one GPU.
+            share = 1 if cluster.learners > 1 else cluster.worker_gpus or 1
+            gpus = share if has_gpu or config.device == "cuda" else 0
+        roles = (cluster.learner_cpus, gpus), (cluster.worker_cpus, cluster.worker_gpus)
+        learner, worker = (
+            {k: n for k, n in (("CPU", cpu), ("GPU", gpu * (config.device != "cpu"))) if n}
+            for cpu, gpu in roles
+        )
+        return Needs(learner, worker, cluster.learners, cluster.min_workers or cluster.workers or 1)
+
+    def room(self, nodes: Mapping[str, Resources], learners_at: list[str]) -> int:
+        """How many workers the nodes hold beside the learners. No actor spans two nodes."""
+        total = 0
+        for node_id, has in nodes.items():
+            taken = learners_at.count(node_id)
+            fits = [
+                (has.get(name, 0) - taken * self.learner.get(name, 0)) / amount
+                for name, amount in (self.worker or {"CPU": 1}).items()
+            ]
+            total += max(0, int(min(fits) + 1e-6))
+        return total
+
+
+def as_options(resources: Resources) -> dict[str, Any]:
+    return {"num_cpus": resources.get("CPU", 0), "num_gpus": resources.get("GPU", 0)}
+
 
 def private_cpus(config: ClusterConfig) -> int:
     """A private Ray has room for whatever was asked of it."""
-    asked = (config.workers or 1) * config.worker_cpus + config.learner_cpus
+    workers = config.workers or config.min_workers or 1
+    asked = workers * config.worker_cpus + config.learners * config.learner_cpus
     return max(usable_cpus(), math.ceil(asked))
 
 
-def worker_options(config: TrainConfig) -> dict[str, Any]:
-    cluster = config.cluster
-    gpus = 0 if config.device == "cpu" else cluster.worker_gpus
-    return {"num_cpus": cluster.worker_cpus, "num_gpus": gpus, "scheduling_strategy": "SPREAD"}
+def check_fit(needs: Needs, wait_seconds: float | None) -> None:
+    """Ray would leave an actor that fits nowhere pending for ever. None: no node will ever come.
+
+    Ray does the packing, for a trial reservation that an autoscaler sees as demand.
+    """
+    roles = [needs.learner] * needs.learners + [needs.worker] * needs.least_workers
+    bundles = [dict(role) for role in roles if role]
+    if wait_seconds is None:
+        has = ray.cluster_resources()
+        if any(sum(b.get(k, 0) for b in bundles) > has.get(k, 0) + 1e-6 for k in ("CPU", "GPU")):
+            raise _lack(needs, "")
+    elif bundles:
+        trial = placement_group(bundles, strategy="PACK")
+        try:
+            if not trial.wait(_SILENT_SECONDS) and not _await_room(trial, wait_seconds):
+                more = ", or add nodes. cluster.wait_seconds gives an autoscaler longer"
+                raise _lack(needs, more)
+        finally:
+            remove_placement_group(trial)
 
 
-def learner_options(config: TrainConfig) -> dict[str, Any]:
-    cluster, gpus = config.cluster, config.cluster.learner_gpus
-    if config.device == "cpu":
-        gpus = 0
-    elif gpus is None:
-        is_wanted = config.device == "cuda" or ray.cluster_resources().get("GPU", 0) > 0
-        gpus = (cluster.worker_gpus or 1) if is_wanted else 0
-    return {"num_cpus": cluster.learner_cpus, "num_gpus": gpus}
+def _await_room(trial: Any, seconds: float) -> bool:
+    if seconds <= _SILENT_SECONDS:
+        return False
+    _log.warning("The cluster has no room for this run; waiting up to %g s.", seconds)
+    return trial.wait(seconds - _SILENT_SECONDS)
 
 
-def worker_count(config: TrainConfig) -> int:
-    """As configured, or as many as the cluster now has room for."""
-    if config.cluster.workers is not None:
-        return config.cluster.workers
-    total, worker, learner = (
-        ray.cluster_resources(),
-        worker_options(config),
-        learner_options(config),
-    )
-    room = (total.get("CPU", 0) - learner["num_cpus"]) / (worker["num_cpus"] or 1)
-    if worker["num_gpus"]:
-        room = min(room, (total.get("GPU", 0) - learner["num_gpus"]) / worker["num_gpus"])
-    return max(1, int(room + 1e-9))
-
-
-def check_fit(config: TrainConfig) -> None:
-    """Ray would leave an actor that fits nowhere pending for ever."""
+def _lack(needs: Needs, more: str) -> InputError:
     nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-    roles = {"learner": learner_options(config), "worker": worker_options(config)}
-    for resource in "CPU", "GPU":
-        needs = {role: options[f"num_{resource.lower()}s"] for role, options in roles.items()}
-        sizes = [node.get(resource, 0) for node in nodes]
-        if max(needs.values()) > max(sizes) or sum(needs.values()) > sum(sizes):
-            raise InputError(
-                f"the learner needs {needs['learner']:g} {resource}s and each worker "
-                f"{needs['worker']:g}, but there are {sum(sizes):g}, at most {max(sizes):g} on "
-                f"one node; lower cluster.learner_{resource.lower()}s or "
-                f"cluster.worker_{resource.lower()}s, or set device=cpu"
-            )
+    largest = {name: max(node.get(name, 0) for node in nodes) for name in ("CPU", "GPU")}
+    return InputError(
+        f"there is no room for {needs.learners} learner(s) of {_words(needs.learner)} and "
+        f"{needs.least_workers} worker(s) of {_words(needs.worker)}: Ray has "
+        f"{_words(ray.cluster_resources())}, of which {_words(ray.available_resources())} are "
+        f"free, and at most {_words(largest)} on one node. Lower cluster.workers, "
+        "cluster.min_workers or a role's CPUs or GPUs (as in cluster.worker_gpus), or set "
+        f"device=cpu{more}"
+    )
+
+
+def _words(resources: Resources) -> str:
+    return f"{resources.get('CPU', 0):g} CPUs and {resources.get('GPU', 0):g} GPUs"

@@ -5,8 +5,10 @@ learner, so a slow learner slows self-play and nothing piles up.
 """
 
 import logging
+import math
+import re
 import time
-from collections import deque
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -14,170 +16,184 @@ from itertools import count
 from typing import Any
 
 import ray
-from ray.exceptions import RayError, RayTaskError
 
-from league.cluster import placement
-from league.cluster.actors import LearnerActor, WorkerActor
+from league.cluster.actors import Played, WorkerActor
+from league.cluster.calls import STARTING_SECONDS, Calls, Patience
+from league.cluster.learners import Learners, Parcel
+from league.cluster.nodes import Nodes
+from league.cluster.placement import Needs, as_options
 from league.training.checkpoint import Checkpoint
 from league.training.config import TrainConfig
 from league.training.method import Method
 from league_envs.errors import InputError
 
 _MAX_WAITING = 2
-_ORDERS_SECONDS = 0.2
-_HIRING_SECONDS = 2.0
-_MAX_DEATHS = 5  # Per actor, with no harvest learned between them.
+_ROUND_SECONDS = 2.0
+_IDLE_SECONDS = 30.0
+_MAX_DEATHS = 5  # Per worker, with no harvest between them.
+_MAX_NAMED_NODES = 64  # In the metrics.
 _log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
 class _Worker:
     actor: Any
-    is_busy: bool = True
+    node: str | None = None  # None until Ray has found it a place.
+    orders: Any = None  # The last that it was sent.
+    deadline: float = math.inf  # Finite while it plays.
     waiting: int = 0  # Its harvests that the learner has yet to absorb.
+    has_played: bool = False
 
 
 class Pump:
     def __init__(
-        self, config: TrainConfig, method: Method, newest: Callable[[], Checkpoint | None]
+        self,
+        config: TrainConfig,
+        method: Method,
+        newest: Callable[[], Checkpoint | None],
+        needs: Needs,
+        nodes: Nodes,
     ) -> None:
-        self._config, self._newest = config, newest
-        self._recipe = ray.put(config), ray.put(method)
-        self._pending: dict[Any, Callable[[Any], None]] = {}  # What to do as each call returns.
-        self._workers: list[_Worker] = []
+        self._config, self._needs, self._nodes = config.cluster, needs, nodes
+        self._recipe, self._calls = (ray.put(config), ray.put(method)), Calls()
+        self.learners = Learners(self._config, self._recipe, newest, needs, nodes, self._calls)
+        self._patience = Patience(self._config.patience_seconds)
+        self._worker_class = ray.remote(WorkerActor)
+        self._workers: set[_Worker] = set()
+        self._idle: set[_Worker] = set()  # Free to play, but for want of orders or admission.
         self._numbers = count()
-        self._orders: Any = None
-        self._orders_due = self._hiring_due = 0.0
-        self._deaths = 0
-        self.counters: dict[str, int] = {}
-        self.records: deque[str] = deque()
-        self.is_halted = self._is_learner_doubted = False
-        self._start_learner()
+        self._round_due = 0.0
+        self._staffed = time.monotonic()  # When there last was a worker, or a word of its lack.
+        self._losses = self._recent_losses = self._most_workers = 0
+        self._games: Counter[str] = Counter()  # by node name
+        self._measured = time.monotonic(), 0.0
+        self.is_halted = False
 
     def turn(self, timeout: float) -> None:
-        ready, _ = ray.wait(list(self._pending), timeout=timeout, fetch_local=False)
-        if not self._pending:
-            time.sleep(timeout)
-        for reference in ready:
-            self._pending.pop(reference)(reference)
-        if self._is_learner_doubted:
-            self._is_learner_doubted = False
-            answer = self.learner.ask.remote("counters")
-            self._pending[answer] = partial(self._from_learner, self.learner)
+        self._calls.settle(timeout)
+        self.learners.tend()
         if self.is_halted:
             return
-        if time.monotonic() >= self._hiring_due:
+        if time.monotonic() >= self._round_due:
+            self._round_due = time.monotonic() + _ROUND_SECONDS
+            self._nodes.refresh()
+            self._weed()
             self._hire()
-        if self._orders is not None:
-            self._dispatch()
+        if self.learners.orders is not None:
+            for worker in [w for w in self._idle if w.node in self._nodes.admitted]:
+                self._dispatch(worker)
 
-    def check_learner(self) -> None:
-        """Have the next turn find out whether it is alive. Safe from any thread."""
-        self._is_learner_doubted = True
-
-    @property
-    def is_drained(self) -> bool:
-        """Whether the learner has absorbed all that it was sent."""
-        return not any(worker.waiting for worker in self._workers)
+    def measures(self) -> dict[str, float]:
+        """Counts are of this invocation. Safe from another thread."""
+        learners, now = self.learners, time.monotonic()
+        (then, busy), self._measured = self._measured, (now, learners.busy_seconds)
+        places = [worker.node for worker in self._workers.copy() if worker.has_played]
+        measures = {
+            "cluster/workers": len(places),
+            "cluster/nodes": len(set(places)),
+            "cluster/lost_workers": self._losses,
+            "cluster/lost_learners": learners.losses,
+            "cluster/backlog": learners.backlog,
+            "cluster/learner_busy": min(1, (learners.busy_seconds - busy) / (now - then)),
+            "cluster/published_bytes": learners.published_bytes,
+        }
+        if len(games := dict(self._games)) <= _MAX_NAMED_NODES:
+            measures |= {f"node_games/{name}": played for name, played in games.items()}
+        return measures
 
     def dismiss(self) -> None:
-        for actor in self.learner, *(worker.actor for worker in self._workers):
-            ray.kill(actor)
+        self.learners.dismiss()
+        for worker in self._workers:
+            ray.kill(worker.actor)
 
-    def _start_learner(self) -> None:
-        checkpoint, options = self._newest(), placement.learner_options(self._config)
-        self._games_before = checkpoint.counters["games"] if checkpoint else 0
-        self.learner = ray.remote(LearnerActor).options(**options).remote()
-        started = self.learner.start.remote(*self._recipe, checkpoint)
-        self._orders = None
-        self._pending[started] = partial(self._on_learner_started, self.learner)
+    def _weed(self) -> None:
+        """A learner that reserves resources must get them before any worker does."""
+        must_yield = bool(self._needs.learner) and not self.learners.is_placed
+        for worker in list(self._workers):
+            if must_yield or worker.node in self._nodes.barred:
+                self._remove(worker)
+            elif time.monotonic() > worker.deadline:
+                self._lose(worker, "it stopped answering")
+            elif worker in self._idle and worker.node not in self._nodes.alive:
+                self._lose(worker, "its node is gone")
 
     def _hire(self) -> None:
-        self._hiring_due = time.monotonic() + _HIRING_SECONDS
-        options = placement.worker_options(self._config)
-        for _ in range(placement.worker_count(self._config) - len(self._workers)):
-            worker = _Worker(ray.remote(WorkerActor).options(**options).remote())
-            self._workers.append(worker)
-            number = next(self._numbers)
-            started = worker.actor.start.remote(*self._recipe, number, self._games_before)
-            self._pending[started] = partial(self._from_worker, worker)
+        """Those that fit nowhere stay pending until a node arrives, which an autoscaler sees."""
+        self._check_staffed()
+        if self._needs.learner and not self.learners.is_placed:
+            self._round_due = time.monotonic() + _ROUND_SECONDS / 4
+            return
+        nodes = {key: node.resources for key, node in self._nodes.admitted.items()}
+        room = max(self._needs.least_workers, self._needs.room(nodes, self.learners.places))
+        options = as_options(self._needs.worker) | self._nodes.avoiding_barred()
+        for _ in range((self._config.workers or room) - len(self._workers)):
+            actor = self._worker_class.options(**options, scheduling_strategy="SPREAD").remote()
+            self._workers.add(worker := _Worker(actor))
+            self._most_workers = max(self._most_workers, len(self._workers))
+            number, games = next(self._numbers), self.learners.games_at_start
+            started = actor.start.remote(*self._recipe, number, games)
+            self._calls.expect(
+                started, partial(self._on_started, worker), partial(self._lose, worker)
+            )
 
-    def _dispatch(self) -> None:
-        for worker in self._workers:
-            if not worker.is_busy and worker.waiting < _MAX_WAITING:
-                worker.is_busy = True
-                harvest, done = worker.actor.play.options(num_returns=2).remote([self._orders])
-                self._pending[done] = partial(self._on_played, worker, harvest)
+    def _check_staffed(self) -> None:
+        if any(worker.node in self._nodes.admitted for worker in self._workers):
+            self._staffed = time.monotonic()
+        elif time.monotonic() > self._staffed + _IDLE_SECONDS:
+            self._staffed = time.monotonic()
+            _log.warning("No self-play worker is running; waiting for a node with room for one.")
 
-    def _request_orders(self) -> None:
-        self._orders_due = float("inf")
-        orders, done = self.learner.orders.options(num_returns=2).remote()
-        self._pending[done] = partial(self._on_orders, self.learner, orders)
+    def _dispatch(self, worker: _Worker) -> None:
+        self._idle.discard(worker)
+        orders = self.learners.orders
+        news, worker.orders = [] if orders is worker.orders else [orders], orders
+        starting = time.monotonic() + STARTING_SECONDS
+        worker.deadline = self._patience.deadline() if worker.has_played else starting
+        harvest, done = worker.actor.play.options(num_returns=2).remote(news)
+        on_played = partial(self._on_played, worker, harvest)
+        self._calls.expect(done, on_played, partial(self._lose, worker))
 
-    def _on_learner_started(self, learner: Any, reference: Any) -> None:
-        if counters := self._from_learner(learner, reference):
-            self.counters = counters
-            self._request_orders()
+    def _on_started(self, worker: _Worker, node_id: str) -> None:
+        worker.node = node_id
+        self._free(worker)
 
-    def _on_orders(self, learner: Any, orders: Any, reference: Any) -> None:
-        if self._from_learner(learner, reference):
-            self._orders, self._orders_due = orders, time.monotonic() + _ORDERS_SECONDS
-
-    def _on_played(self, worker: _Worker, harvest: Any, reference: Any) -> None:
-        version = self._from_worker(worker, reference)
-        if version is not None and not self.is_halted:
+    def _on_played(self, worker: _Worker, harvest: Any, played: Played | None) -> None:
+        worker.deadline = math.inf
+        if played is None:
+            worker.orders = None
+        elif worker in self._workers and not self.is_halted:
+            self._patience.note(played.seconds)
+            worker.has_played, self._recent_losses = True, 0
             worker.waiting += 1
-            absorbed = self.learner.absorb.remote([harvest], version)
-            self._pending[absorbed] = partial(self._on_absorbed, self.learner, worker)
+            self.learners.offer(Parcel(harvest, played.version, partial(self._on_done, worker)))
+        self._free(worker)
 
-    def _on_absorbed(self, learner: Any, worker: _Worker, reference: Any) -> None:
-        if report := self._from_learner(learner, reference):
-            self.counters, self._deaths = report[0], 0
-            self.records.append(report[1])
-            if time.monotonic() >= self._orders_due:
-                self._request_orders()
+    def _on_done(self, worker: _Worker, games: int) -> None:
         worker.waiting -= 1
+        if node := self._nodes.admitted.get(worker.node or ""):
+            self._games[re.sub(r"[^\w.-]|\.(?=\.)|^\.$", "_", node.name[:99], flags=re.A)] += games
+        self._free(worker)
 
-    def _from_learner(self, learner: Any, reference: Any) -> Any:
-        """None if it died, in which case a new one goes on from the last checkpoint."""
-        if learner is not self.learner:
-            return None
-        try:
-            return fetch(reference)
-        except ActorLostError as error:
-            self._count_death("The learner", error)
-            ray.kill(learner)
-            self._start_learner()
-            return None
+    def _free(self, worker: _Worker) -> None:
+        if (
+            worker in self._workers
+            and worker.deadline == math.inf
+            and worker.waiting < _MAX_WAITING
+        ):
+            self._idle.add(worker)
 
-    def _from_worker(self, worker: _Worker, reference: Any) -> Any:
-        """None if it died, in which case the next hiring replaces it."""
-        worker.is_busy = False
-        try:
-            return fetch(reference)
-        except ActorLostError as error:
-            self._count_death("A worker", error)
-            ray.kill(worker.actor)
-            self._workers.remove(worker)
-            return None
+    def _lose(self, worker: _Worker, reason: str) -> None:
+        """The next round replaces it."""
+        if worker not in self._workers:
+            return
+        self._losses += 1
+        self._recent_losses += 1
+        if self._recent_losses > _MAX_DEATHS * self._most_workers:
+            raise InputError(f"workers keep dying, perhaps for want of memory ({reason})")
+        _log.warning("A worker was lost, and is being replaced (%s).", reason)
+        self._remove(worker)
 
-    def _count_death(self, who: str, error: Exception) -> None:
-        self._deaths += 1
-        if self._deaths > _MAX_DEATHS * (1 + placement.worker_count(self._config)):
-            raise InputError(f"actors keep dying, perhaps for want of memory: {error}")
-        _log.warning("%s was lost, and is being replaced.", who)
-
-
-class ActorLostError(Exception):
-    """The actor or its node died. Its own code did not fail."""
-
-
-def fetch(reference: Any) -> Any:
-    try:
-        return ray.get(reference)
-    except RayTaskError as error:
-        if isinstance(error.cause, InputError):
-            raise error.cause from None
-        raise
-    except RayError as error:
-        raise ActorLostError(str(error).strip().splitlines()[0]) from None
+    def _remove(self, worker: _Worker) -> None:
+        self._workers.remove(worker)
+        self._idle.discard(worker)
+        ray.kill(worker.actor)

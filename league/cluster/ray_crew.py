@@ -7,14 +7,19 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from ray.exceptions import GetTimeoutError
+
 from league.cluster import placement
+from league.cluster.calls import ActorLostError, fetch
 from league.cluster.connection import connect
-from league.cluster.pump import ActorLostError, Pump, fetch
+from league.cluster.nodes import Nodes
+from league.cluster.pump import Pump
 from league.training.checkpoint import Checkpoint
 from league.training.config import TrainConfig
 from league.training.method import Method
 
 _TICK_SECONDS = 0.1
+_DRAINING_SECONDS = 5.0
 
 
 @contextmanager
@@ -24,9 +29,12 @@ def hire_actors(
     method: Method,
     newest: Callable[[], Checkpoint | None],
 ) -> Iterator["RayCrew"]:
-    with connect(address, placement.private_cpus(config.cluster)):
-        placement.check_fit(config)
-        crew = RayCrew(Pump(config, method, newest))
+    with connect(address, placement.private_cpus(config.cluster)) as is_private:
+        needs = placement.Needs.of(config)
+        placement.check_fit(needs, None if is_private else config.cluster.wait_seconds)
+        nodes = Nodes(are_trusted=is_private)
+        nodes.admit_all()
+        crew = RayCrew(Pump(config, method, newest, needs, nodes))
         try:
             yield crew
         finally:
@@ -41,25 +49,33 @@ class RayCrew:
 
     @property
     def counters(self) -> dict[str, int]:
-        return self._pump.counters
+        return self._pump.learners.counters
 
-    def advance(self) -> str:
-        self._pause()
-        return self._take_records()
+    def advance(self) -> None:
+        """Also raises whatever has stopped the pump."""
+        if wait([self._pumping], _TICK_SECONDS).done:
+            self._pumping.result()
 
     def ask(self, question: str) -> Any:
         while True:
-            with suppress(ActorLostError):
-                return fetch(self._pump.learner.ask.remote(question))
-            self._pump.check_learner()
-            self._pause()
+            if (learner := self._pump.learners.chief) is not None:
+                with suppress(ActorLostError):
+                    answer = self._await(learner.ask.remote(question))
+                    if question == "checkpoint":
+                        self._pump.learners.allow_for(answer)
+                    return answer | self._pump.measures() if question == "measures" else answer
+            self.advance()
 
-    def halt(self) -> str:
+    def halt(self) -> None:
+        """The learner gets a little time for the harvests that await it."""
         self._pump.is_halted = True
-        time.sleep(_TICK_SECONDS)  # A turn that is under way may still send a harvest.
-        while not self._pump.is_drained:
-            self._pause()
-        return self._take_records()
+        deadline = time.monotonic() + _DRAINING_SECONDS
+        self.advance()  # A turn that is under way may still take a harvest.
+        while self._pump.learners.backlog and time.monotonic() < deadline:
+            self.advance()
+        self._pump.learners.is_closed = True
+        while self._pump.learners.is_absorbing:
+            self.advance()
 
     def close(self) -> None:
         self._is_closed.set()
@@ -70,11 +86,8 @@ class RayCrew:
         while not self._is_closed.is_set():
             self._pump.turn(_TICK_SECONDS)
 
-    def _pause(self) -> None:
-        """Also raises whatever has stopped the pump."""
-        if wait([self._pumping], _TICK_SECONDS).done:
-            self._pumping.result()
-
-    def _take_records(self) -> str:
-        records = self._pump.records
-        return "".join(records.popleft() for _ in range(len(records)))
+    def _await(self, reference: Any) -> Any:
+        while not self._pumping.done():
+            with suppress(GetTimeoutError):
+                return fetch(reference, timeout=1)
+        return self._pumping.result()

@@ -15,6 +15,8 @@ FORMAT = Format("checkpoint", 1)
 class Checkpoint(NamedTuple):
     facts: dict[str, Any]  # config, game_version, counters, replay totals, the random state
     arrays: dict[str, Array]  # weights/, standings/, optimiser/, replay/TABLE/, snapshots/N/
+    # Games since the last checkpoint. They go to the games file, and end at facts["record_bytes"].
+    records: bytes = b""
 
     @property
     def counters(self) -> dict[str, int]:
@@ -28,6 +30,10 @@ class Checkpoint(NamedTuple):
             self.counters["games"],
             self.counters["learner_steps"],
         )
+
+    def for_replicas(self) -> "Checkpoint":
+        kept = "weights/", "optimiser/"
+        return Checkpoint(self.facts, {k: a for k, a in self.arrays.items() if k.startswith(kept)})
 
     def pack(self) -> bytes:
         return FORMAT.pack(self.facts, self.arrays)

@@ -1,8 +1,8 @@
 """Everything that a training run can be told."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from league.population.config import LeagueConfig
 from league.training.sound_config import SoundConfig
@@ -64,11 +64,39 @@ class ClusterConfig(Settings):
     workers: int | None = Field(
         None, ge=0, le=10_000, description="By default one per CPU; 0 trains without Ray."
     )
+    min_workers: int | None = Field(
+        None, ge=1, le=10_000, description="Room for so many is enough; by default all `workers`."
+    )
     worker_cpus: float = Field(1.0, ge=0, description="Reserved for each self-play actor.")
     worker_gpus: float = Field(0.0, ge=0, description="Likewise. Fractions share a GPU.")
+    learners: int = Field(1, ge=1, le=256, description="Replicas, which share out each batch.")
     learner_cpus: float = Field(0.0, ge=0, description="With 0 the learner shares workers' CPUs.")
     learner_gpus: float | None = Field(
         None, ge=0, description="By default a worker's share, or else 1, if there is a GPU."
+    )
+    wait_seconds: float = Field(30.0, ge=0, description="For room in the cluster, at the start.")
+    patience_seconds: float = Field(
+        60.0, ge=1, description="An actor silent for so long, and 10 times its usual, is replaced."
+    )
+    refresh_seconds: float | None = Field(
+        None, gt=0, description="Between versions of the weights; by default 0.2, or 1 per 50 MB."
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.workers == 0 and self.learners > 1:
+            raise ValueError("several learners need Ray, which workers=0 turns off")
+        if self.workers and self.min_workers and self.min_workers > self.workers:
+            raise ValueError("min_workers must not be above workers")
+        if any(gpus and gpus > 1 for gpus in (self.worker_gpus, self.learner_gpus)):
+            raise ValueError("an actor uses one GPU at most; raise workers or learners instead")
+        return self
+
+
+class RetentionConfig(Settings):
+    checkpoints: int = Field(2, ge=2, le=1000, description="The newest ones, which are kept.")
+    league_games: int | None = Field(
+        None, ge=1, description="Every so many games, a copy of the league is kept for good."
     )
 
 
@@ -91,8 +119,17 @@ class TrainConfig(LeagueConfig):
     learner: LearnerConfig = LearnerConfig()
     replay: ReplayConfig = ReplayConfig()
     cluster: ClusterConfig = ClusterConfig()
+    retention: RetentionConfig = RetentionConfig()
     tracking: TrackingConfig = TrackingConfig()
 
 
 # These say where and how long to train, not what: they may change when a run resumes.
-OPERATING_KEYS = {"device", "minutes", "max_games", "checkpoint_seconds", "cluster", "tracking"}
+OPERATING_KEYS = {
+    "device",
+    "minutes",
+    "max_games",
+    "checkpoint_seconds",
+    "cluster",
+    "retention",
+    "tracking",
+}

@@ -17,14 +17,14 @@ class Crew(Protocol):
     def counters(self) -> dict[str, int]:
         """The learner's, as last heard; empty until it has started."""
 
-    def advance(self) -> str:
-        """Let a little work happen, and return the records of the games that it finished."""
+    def advance(self) -> None:
+        """Let a little work happen."""
 
     def ask(self, question: str) -> Any:
         """The learner's `counters`, `measures`, `league` or `checkpoint`."""
 
-    def halt(self) -> str:
-        """Start no more work, and return the last records. The learner still answers."""
+    def halt(self) -> None:
+        """Start no more work. The learner still answers."""
 
 
 # Its last argument reads the newest checkpoint, whenever a learner has to be made.
@@ -57,15 +57,14 @@ class LocalCrew:
     def __exit__(self, *error: object) -> None:
         self._limits.restore_original_limits()
 
-    def advance(self) -> str:
+    def advance(self) -> None:
         orders = self._learner.orders()
         harvest = self._self_play.play(orders)
         self._learner.absorb(harvest, orders.version)
         self.counters = self._learner.counters()
-        return harvest.records
 
     def ask(self, question: str) -> Any:
         return getattr(self._learner, question)()
 
-    def halt(self) -> str:
-        return ""  # Nothing runs between calls.
+    def halt(self) -> None:
+        """Nothing runs between calls."""

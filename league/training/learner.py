@@ -39,6 +39,7 @@ class Learner:
         self._steps_owed = 0.0
         self._loss_sums: Counter[str] = Counter()
         self._loss_steps = 0
+        self._records, self._record_bytes = bytearray(), 0
         if checkpoint is not None:
             self._restore(checkpoint)
 
@@ -50,6 +51,7 @@ class Learner:
         config = self._config
         self._counts["games"] += len(harvest.results.payoffs)
         self._counts["simulations"] += harvest.simulations
+        self._records += harvest.records.encode()
         if self._optimiser.steps - version > config.replay.max_staleness:
             tables = harvest.samples.values()
             self._counts["stale_samples"] += sum(len(next(iter(t.values()), ())) for t in tables)
@@ -90,11 +92,15 @@ class Learner:
         )
 
     def checkpoint(self) -> Checkpoint:
+        """It takes the games' records with it, so the games file holds just what was counted."""
+        records, self._records = bytes(self._records), bytearray()
+        self._record_bytes += len(records)
         facts = {
             "config": self._config.model_dump(mode="json", include=set(LeagueConfig.model_fields)),
             "game_version": self._game.version,
             "counters": self.counters(),
             "steps_owed": self._steps_owed,
+            "record_bytes": self._record_bytes,
             "replay_totals": {name: table.total for name, table in self._replay.items()},
             "snapshots": len(self._snapshots),
             "random_state": self._rng.bit_generator.state,
@@ -106,10 +112,11 @@ class Learner:
             arrays |= with_prefix(f"replay/{name}", table.window())
         for number, snapshot in enumerate(self._snapshots):
             arrays |= with_prefix(f"snapshots/{number}", snapshot)
-        return Checkpoint(facts, arrays)
+        return Checkpoint(facts, arrays, records)
 
     def _restore(self, checkpoint: Checkpoint) -> None:
-        facts, arrays = checkpoint
+        facts, arrays, _ = checkpoint
+        self._record_bytes = facts.get("record_bytes", 0)
         self._counts = {name: checkpoint.counters[name] for name in _COUNTERS}
         self._steps_owed = facts["steps_owed"]
         self._rng.bit_generator.state = facts["random_state"]

@@ -1,11 +1,13 @@
 """The one training loop: run a crew until it is time to stop, measuring and saving on the way."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
 
+from league.training.checkpoint import Checkpoint
 from league.training.config import OPERATING_KEYS, TrainConfig
 from league.training.crew import Crew, Hire
 from league.training.interrupts import StopRequest
@@ -13,9 +15,8 @@ from league.training.methods import method_for
 from league.training.mlflow_store import local_uri
 from league.training.monitor import Monitor, Progress
 from league.training.run_folder import RunFolder, flatten
-from league.training.tracking import Link, Tracker
+from league.training.tracking import LINK_FILE, Link, Tracker
 from league_envs.errors import InputError
-from league_envs.registry import make_game
 
 
 @dataclass(frozen=True)
@@ -35,16 +36,16 @@ class RunStatus:
         return asdict(self)
 
 
-def run_status(folder: RunFolder) -> RunStatus:
-    game = folder.identity()["config"]["game"]
-    checkpoint, link = folder.newest_checkpoint(), Link.read(folder.path)
+def run_status(folder: RunFolder, checkpoint: Checkpoint | None = None) -> RunStatus:
+    game, link = folder.identity()["config"]["game"], Link.parse(folder.store.read(LINK_FILE))
+    checkpoint = checkpoint or folder.newest_checkpoint()
     facts = checkpoint.facts if checkpoint else {}
     counts = [
         facts.get("counters", {}).get(k, 0) for k in ("games", "learner_steps", "simulations")
     ]
     uri = link.uri or local_uri(folder.path)
     return RunStatus(
-        str(folder.path),
+        folder.location,
         game,
         counts[0],
         counts[1],
@@ -63,20 +64,37 @@ def train_run(
     show: Callable[[Progress], None] | None = None,
 ) -> RunStatus:
     method = method_for(config)
-    params = flatten(config.model_dump(exclude=OPERATING_KEYS))
-    tags = flatten(config.model_dump(include=OPERATING_KEYS, exclude={"tracking"}))
-    artifacts = [folder.league_path, folder.path / "config.yaml"]
     newest = partial(folder.newest_checkpoint, set_damaged_aside=True)
     with (
         StopRequest() as stop,
         folder.claim(config, preset),
-        Tracker(folder.path, config.tracking, params, tags, artifacts) as tracker,
+        _tracked(config, folder) as tracker,
         hire(config, method, newest) as crew,
     ):
         stop.listen()
         monitor = Monitor(method, tracker, config.tracking.yardstick_seconds, show)
-        _Session(config, folder, crew, monitor, stop).run()
+        last = _Session(config, folder, crew, monitor, tracker, stop).run()
+    return run_status(folder, last)
+
+
+def sync_run(config: TrainConfig, folder: RunFolder) -> RunStatus:
+    """Send MLflow whatever it lacks, without training."""
+    with folder.claim(config, None), _tracked(config, folder, is_training=False) as tracker:
+        pass
+    if not tracker.is_complete:
+        raise InputError(f"MLflow at {tracker.uri} did not take the run; try again when it is up")
     return run_status(folder)
+
+
+@contextmanager
+def _tracked(config: TrainConfig, folder: RunFolder, is_training: bool = True) -> Iterator[Tracker]:
+    params = flatten(config.model_dump(exclude=OPERATING_KEYS))
+    operating = config.model_dump(include=OPERATING_KEYS, exclude={"tracking"})
+    tags = flatten(operating if is_training else {}) | {"run": folder.location}
+    artifacts = [folder.league_path, folder.config_path]
+    with Tracker(folder.path, config.tracking, params, tags, artifacts) as tracker:
+        yield tracker
+    folder.store.back_up()
 
 
 class _Session:
@@ -86,27 +104,29 @@ class _Session:
         folder: RunFolder,
         crew: Crew,
         monitor: Monitor,
+        tracker: Tracker,
         stop: StopRequest,
     ) -> None:
         self._config, self._folder, self._crew = config, folder, crew
-        self._monitor, self._stop = monitor, stop
+        self._monitor, self._tracker, self._stop = monitor, tracker, stop
         self._began: float | None = None
 
-    def run(self) -> None:
+    def run(self) -> Checkpoint:
         config, crew, monitor = self._config, self._crew, self._monitor
         self._start()
         saving_due = config.checkpoint_seconds
         while not self._must_stop() and self._seconds() < 60 * config.minutes:
-            self._keep(crew.advance())
+            crew.advance()
             if self._seconds() >= monitor.due:
                 monitor.measure(crew, self._seconds())
             if self._seconds() >= saving_due:
                 saving_due = self._seconds() + config.checkpoint_seconds
                 self._save()
-        self._keep(crew.halt())
+                self._tracker.refresh_artifacts()
+        crew.halt()
         if not self._stop.is_made:  # Whoever sent a signal may not wait long.
             monitor.measure(crew, self._seconds())
-        self._save()
+        return self._save()
 
     def _start(self) -> None:
         """Starting actors and compiling kernels are not training: the clock waits for them."""
@@ -115,7 +135,7 @@ class _Session:
         if not self._stop.is_made:
             self._monitor.measure(crew, 0)
         while crew.counters in ({}, before) and not self._must_stop():
-            self._keep(crew.advance())
+            crew.advance()
         self._began = time.monotonic()
 
     def _seconds(self) -> float:
@@ -125,14 +145,11 @@ class _Session:
         limit, games = self._config.max_games, self._crew.counters.get("games", 0)
         return self._stop.is_made or (limit is not None and games >= limit)
 
-    def _keep(self, records: str) -> None:
-        if records:
-            self._folder.add_records(make_game(self._config.game).record_suffix, records)
-
-    def _save(self) -> None:
+    def _save(self) -> Checkpoint:
         checkpoint = self._crew.ask("checkpoint")
         checkpoint.facts["strength"] = self._monitor.strength
         try:
             self._folder.save(checkpoint)
         except InputError as error:
             raise InputError(f"{error}. Any earlier checkpoint is still usable") from None
+        return checkpoint._replace(arrays={})  # The arrays may live in Ray's store, which ends.

@@ -4,12 +4,16 @@ import logging
 import os
 import sqlite3
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
+from posixpath import dirname
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
+from league.training.bucket import NO_METADATA
+from league_envs.errors import InputError
 from league_envs.files import write_atomically
 
 _OFFLINE = {
@@ -18,8 +22,12 @@ _OFFLINE = {
     "MLFLOW_DISABLE_AGENT_HINT": "1",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
-# By default one call to a server that is down blocks for four minutes. We retry by ourselves.
-_IMPATIENT = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0", "MLFLOW_HTTP_REQUEST_TIMEOUT": "10"}
+_DEFAULTS = {
+    # Else one call to a server that is down blocks for four minutes. We retry by ourselves.
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "10",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+}
 _SQLITE = "sqlite:///"
 
 Point = tuple[str, float, int, int]  # name, value, milliseconds since 1970, step
@@ -50,16 +58,10 @@ class MlflowRun:
     """One run. With no `uri` it lives in `folder`, as do the artifacts of any bare database."""
 
     def __init__(self, uri: str | None, folder: Path) -> None:
-        os.environ.update(_OFFLINE)
-        for name, value in _IMPATIENT.items():
-            os.environ.setdefault(name, value)
-        import mlflow
-
-        for name in "mlflow", "alembic":
-            logging.getLogger(name).setLevel(logging.ERROR)
         if uri is None:
+            _create_store(folder)
             _follow_move(folder)
-        self._client = mlflow.MlflowClient(uri or local_uri(folder))
+        self._client = _client(uri or local_uri(folder))
         self._own_artifacts = folder / "artifacts" if uri is None else None
         is_served = uri is not None and uri.startswith(("http", "databricks"))
         self._artifacts = None if is_served else (folder / "artifacts").as_uri()
@@ -109,6 +111,42 @@ class MlflowRun:
 
     def end(self, status: str) -> None:
         self._client.set_terminated(self._id, status)
+
+
+def download_artifact(run_id: str, name: str, folder: Path) -> Path:
+    """From the store that MLFLOW_TRACKING_URI names."""
+    if not (uri := os.environ.get("MLFLOW_TRACKING_URI")):
+        raise InputError(f"set MLFLOW_TRACKING_URI to the MLflow that has run {run_id}")
+    shown = without_password(uri)
+    if uri.startswith(_SQLITE) and not Path(unquote(uri.removeprefix(_SQLITE))).is_file():
+        raise InputError(f"there is no MLflow database at {shown}")  # MLflow would make one.
+    try:
+        client = _client(uri)
+        if any(file.path == name for file in client.list_artifacts(run_id, dirname(name) or None)):
+            return Path(client.download_artifacts(run_id, name, str(folder)))
+    except Exception as error:  # MLflow passes on whatever its drivers raise.
+        reason = str(error).replace(uri, shown).partition("\n")[0][:200]
+        raise InputError(f"cannot read run {run_id} from MLflow at {shown}: {reason}") from None
+    raise InputError(f"run {run_id} at {shown} has no {name}; `league sync` attaches a league")
+
+
+def _client(uri: str) -> Any:
+    os.environ.update(_OFFLINE)
+    for name, value in (*_DEFAULTS.items(), NO_METADATA):
+        os.environ.setdefault(name, value)
+    import mlflow
+
+    for name in "mlflow", "alembic":
+        logging.getLogger(name).setLevel(logging.ERROR)
+    return mlflow.MlflowClient(uri)
+
+
+def _create_store(folder: Path) -> None:
+    """MLflow makes its tables in many steps, and cannot go on from a kill between two of them."""
+    if not (folder / "mlflow.db").exists():
+        with tempfile.TemporaryDirectory(prefix="league", ignore_cleanup_errors=True) as scratch:
+            _client(local_uri(Path(scratch))).search_experiments()
+            write_atomically(folder / "mlflow.db", (Path(scratch) / "mlflow.db").read_bytes())
 
 
 def _follow_move(folder: Path) -> None:

@@ -1,154 +1,155 @@
-"""A run on disk: its identity, its checkpoints, and the league as it last stood."""
+"""A run's files: its identity, its checkpoints, and the league as it last stood."""
 
 import json
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import yaml
-from filelock import FileLock, Timeout
 
 from league.population.archive import DamagedFileError, Format
 from league.population.league_file import League, read_league
 from league.training.checkpoint import Checkpoint, read_checkpoint
-from league.training.config import OPERATING_KEYS, TrainConfig
+from league.training.config import OPERATING_KEYS, RetentionConfig, TrainConfig
+from league.training.store import open_store
 from league_envs.errors import InputError
-from league_envs.files import write_atomically
 
 FORMAT = Format("run", 1)
-KEPT_CHECKPOINTS = 2
-_LOCK = ".lock"
+_IDENTITY, _CONFIG, _LEAGUE = "run.json", "config.yaml", "league.safetensors"
+_SUFFIX = ".safetensors"
 _log = logging.getLogger(__name__)
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path.expanduser().resolve()
-        self.league_path = self.path / "league.safetensors"
-        self._identity_path = self.path / "run.json"
+    """On a disk, or in S3. Either way `path` is where its tracking files are worked on."""
+
+    def __init__(self, location: str | PathLike[str]) -> None:
+        self.store = open_store(location)
+        self.location, self.path = self.store.location, self.store.path
+        self.league_path, self.config_path = self.path / _LEAGUE, self.path / _CONFIG
+        self._retention = RetentionConfig()
 
     @property
     def exists(self) -> bool:
-        return self._identity_path.is_file()
+        return self.store.read(_IDENTITY) is not None
 
     def identity(self) -> dict[str, Any]:
         """`config`, and the `preset` that it came from, with that preset's values at the time."""
-        if not self.exists:
-            raise InputError(f"{self.path} is not a run folder: it has no run.json")
+        if (content := self.store.read(_IDENTITY)) is None:
+            raise InputError(f"{self.location} is not a run folder: it has no run.json")
         try:
-            identity = json.loads(self._identity_path.read_bytes())
+            identity = json.loads(content)
             if identity["format"] != FORMAT.name or not isinstance(identity["config"], dict):
                 raise KeyError("format")
             version = int(identity["version"])
-        except (OSError, ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError):
             raise DamagedFileError(
-                f"{self._identity_path} is damaged or is not a run's; restore it from a copy"
+                f"{self._whole(_IDENTITY)} is damaged or is not a run's; restore it from a copy"
             ) from None
-        FORMAT.check_version(self._identity_path, version)
+        FORMAT.check_version(Path(self._whole(_IDENTITY)), version)
         return identity
 
     @contextmanager
     def claim(self, config: TrainConfig, preset: Mapping[str, Any] | None) -> Iterator[None]:
-        """Hold the folder for one trainer. The lock dies with its process."""
+        """Hold the folder for one trainer."""
         self._check_same_run(config)
-        lock = FileLock(self.path / _LOCK)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire(timeout=0)
-        except Timeout:
-            raise InputError(f"another trainer is using {self.path}; stop it first") from None
-        except OSError as error:
-            raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
-        try:
+        with self.store.held():
             self._check_same_run(config)
-            if not self.exists:
-                self._create(config, preset)
-            for leftover in self.path.glob("checkpoints/.*.partial"):
-                leftover.unlink()
+            self._describe(config, preset)
+            self._retention = config.retention
             yield
-        finally:
-            lock.release()
 
     def save(self, checkpoint: Checkpoint) -> None:
-        earlier = self._checkpoint_paths()
-        number = int(earlier[0].stem) + 1 if earlier else 1
-        write_atomically(self.path / f"checkpoints/{number:08d}.safetensors", checkpoint.pack())
-        write_atomically(self.league_path, checkpoint.league().pack())
-        for path in earlier[KEPT_CHECKPOINTS - 1 :]:
-            path.unlink()
+        """A crash between any two of these steps leaves a run that resumes."""
+        store, league, earlier = self.store, checkpoint.league(), self._numbers("checkpoints")
+        if records := checkpoint.records:
+            offset = checkpoint.facts["record_bytes"] - len(records)
+            store.extend(f"games{league.game.record_suffix}", offset, records)
+        store.write(_checkpoint_name(max(earlier, default=0) + 1), checkpoint.pack())
+        store.write(_LEAGUE, packed := league.pack())
+        if period := self._retention.league_games:
+            last = max(self._numbers("leagues"), default=0)
+            if league.games // period > last // period:
+                store.write(f"leagues/{league.games:012d}{_SUFFIX}", packed)
+        for number in earlier[self._retention.checkpoints - 1 :]:
+            store.delete(_checkpoint_name(number))
+        store.back_up()
 
     def newest_checkpoint(self, set_damaged_aside: bool = False) -> Checkpoint | None:
         """The newest whole one. A trainer sets damaged ones aside, lest they outlive good ones."""
-        damaged: dict[Path, DamagedFileError] = {}
-        for path in self._checkpoint_paths():
+        damaged: dict[str, DamagedFileError] = {}
+        for name in map(_checkpoint_name, self._numbers("checkpoints")):
             try:
-                checkpoint = read_checkpoint(path)
+                with self.store.fetched(name) as path:
+                    checkpoint = read_checkpoint(path)
             except DamagedFileError as error:
-                damaged[path] = error
+                damaged[name] = error
                 continue
             for bad in damaged:
-                _log.warning("%s is damaged; using the earlier %s.", bad, path.name)
+                _log.warning("%s is damaged; using the earlier %s.", self._whole(bad), name)
                 if set_damaged_aside:
-                    bad.rename(bad.with_suffix(".damaged"))
+                    self.store.rename(bad, bad.replace(_SUFFIX, ".damaged"))
             return checkpoint
         if damaged:
             raise next(iter(damaged.values()))
-        if self.league_path.exists():
+        if _LEAGUE in self.store.names():
             raise InputError(
-                f"{self.path} has a league but no checkpoint to go on from; restore its "
+                f"{self.location} has a league but no checkpoint to go on from; restore its "
                 "checkpoints folder, or train into another folder"
             )
         return None
 
     def league(self) -> League:
         self.identity()
-        if self.league_path.exists():
+        if _LEAGUE in self.store.names():
             try:
-                return read_league(self.league_path)
+                with self.store.fetched(_LEAGUE) as path:
+                    return read_league(path)
             except DamagedFileError:
-                if not self._checkpoint_paths():
+                if not self._numbers("checkpoints"):
                     raise
-                _log.warning("%s is damaged; using the newest checkpoint.", self.league_path)
+                _log.warning("%s is damaged; using the newest checkpoint.", self._whole(_LEAGUE))
         if (checkpoint := self.newest_checkpoint()) is None:
-            raise InputError(f"{self.path} has no checkpoint yet; train it first")
+            raise InputError(f"{self.location} has no checkpoint yet; train it first")
         return checkpoint.league()
 
-    def add_records(self, suffix: str, records: str) -> None:
-        try:
-            with (self.path / f"games{suffix}").open("a", encoding="utf-8") as file:
-                file.write(records)
-        except OSError as error:
-            raise InputError(f"cannot write games to {self.path}: {error.strerror}") from None
+    def _whole(self, name: str) -> str:
+        return f"{self.location}/{name}"
 
-    def _checkpoint_paths(self) -> list[Path]:
-        paths = [
-            path for path in self.path.glob("checkpoints/*.safetensors") if path.stem.isdigit()
-        ]
-        return sorted(paths, key=lambda path: -int(path.stem))
+    def _numbers(self, folder: str) -> list[int]:
+        """Highest first."""
+        stems = [n.removesuffix(_SUFFIX) for n in self.store.names(folder) if n.endswith(_SUFFIX)]
+        return sorted((int(stem) for stem in stems if stem.isdecimal()), reverse=True)
 
-    def _create(self, config: TrainConfig, preset: Mapping[str, Any] | None) -> None:
+    def _describe(self, config: TrainConfig, preset: Mapping[str, Any] | None) -> None:
         values = config.model_dump(mode="json", exclude={"tracking": {"uri"}})  # It may be secret.
-        identity = {"format": FORMAT.name, "version": FORMAT.version, "config": values}
-        identity["preset"] = preset
-        write_atomically(self._identity_path, json.dumps(identity, indent=2).encode())
-        write_atomically(self.path / "config.yaml", yaml.dump(values, sort_keys=False).encode())
+        present = self.store.names()
+        if _IDENTITY not in present:
+            identity = {"format": FORMAT.name, "version": FORMAT.version, "config": values}
+            identity["preset"] = preset
+            self.store.write(_IDENTITY, json.dumps(identity, indent=2).encode())
+        if _CONFIG not in present:
+            self.store.write(_CONFIG, yaml.dump(values, sort_keys=False).encode())
 
     def _check_same_run(self, config: TrainConfig) -> None:
         if not self.exists:
-            if self.path.exists() and not self.path.is_dir():
-                raise InputError(f"{self.path} is a file; give a new or empty folder")
-            if any(not path.name.startswith(".") for path in self.path.glob("*")):
-                raise InputError(f"{self.path} holds other files; give a new or empty folder")
+            if any(not name.startswith(".") for name in self.store.names()):
+                raise InputError(f"{self.location} holds other files; give a new or empty folder")
             return
         stored = TrainConfig.parse(self.identity()["config"])
         old, new = (flatten(c.model_dump(exclude=OPERATING_KEYS)) for c in (stored, config))
         if changes := [f"{k} is {old[k]}, not {new[k]}" for k in old if old[k] != new[k]]:
             raise InputError(
-                f"{self.path} holds another run ({'; '.join(changes[:3])}). Give another folder, "
-                f"or resume that run with {self.path / 'config.yaml'} as the config"
+                f"{self.location} holds another run ({'; '.join(changes[:3])}). Give another "
+                f"folder, or resume that run with {self._whole(_CONFIG)} as the config"
             )
+
+
+def _checkpoint_name(number: int) -> str:
+    return f"checkpoints/{number:08d}{_SUFFIX}"
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -15,7 +15,9 @@ from league.training.mlflow_store import MlflowRun, local_uri, without_password
 from league_envs.errors import InputError
 from league_envs.files import write_atomically
 
+LINK_FILE = "tracking.json"
 _VERSION = 1
+_ARTIFACT_SECONDS = 600
 _RETRY_SECONDS = 5
 _CLOSING_SECONDS = 120
 _BYTES_AT_ONCE = 1 << 18
@@ -31,19 +33,25 @@ class Link(NamedTuple):
 
     @staticmethod
     def read(folder: Path) -> "Link":
+        with suppress(OSError):
+            return Link.parse((folder / LINK_FILE).read_bytes())
+        return Link()
+
+    @staticmethod
+    def parse(content: bytes | None) -> "Link":
         """If the file is lost, all metrics are sent again, to a new run."""
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            stored = json.loads((folder / "tracking.json").read_bytes())
+        with suppress(ValueError, KeyError, TypeError):
+            stored = json.loads(content or b"")
             return Link(*(stored[name] for name in Link._fields))
         return Link()
 
     def write(self, folder: Path) -> None:
         stored = {"version": _VERSION, **self._asdict()}
-        write_atomically(folder / "tracking.json", json.dumps(stored).encode())
+        write_atomically(folder / LINK_FILE, json.dumps(stored).encode())
 
 
 class Tracker:
-    """A context manager. `artifacts` are attached when it closes, if they exist by then."""
+    """A context manager. `artifacts` are attached when it closes, and when asked for."""
 
     def __init__(
         self,
@@ -63,7 +71,8 @@ class Tracker:
         self._log_path = folder / "metrics.jsonl"
         self._run: MlflowRun | None = None
         self._status: str | None = None  # Set on closing.
-        self._is_failing = False
+        self._is_failing = self._are_artifacts_new = False
+        self._artifacts_due = 0.0
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._deliver, name="league-tracking", daemon=True)
 
@@ -87,6 +96,16 @@ class Tracker:
         """None until MLflow has been reached."""
         return self._link.run_id
 
+    @property
+    def is_complete(self) -> bool:
+        """After closing: whether MLflow has everything."""
+        return not (self._thread.is_alive() or self._is_failing)
+
+    def refresh_artifacts(self) -> None:
+        """So that a run which is killed still has a league in MLflow."""
+        self._are_artifacts_new = True
+        self._wake.set()
+
     def log(self, step: int, metrics: Mapping[str, float]) -> None:
         line = {"step": step, "time": round(time.time(), 3), "metrics": dict(metrics)}
         self._append(json.dumps(line).encode() + b"\n")
@@ -100,7 +119,10 @@ class Tracker:
                     line = line if file.read(1) == b"\n" else b"\n" + line  # A crash cut the last.
                 file.write(line)
         except OSError as error:
-            raise InputError(f"cannot write {self._log_path}: {error.strerror}") from None
+            raise InputError(
+                f"cannot write {self._log_path}: {error.strerror}. Any earlier checkpoint is "
+                "still usable"
+            ) from None
 
     def _deliver(self) -> None:
         while True:
@@ -125,9 +147,12 @@ class Tracker:
                 run.log([point for line in lines for point in _points(line)])
                 self._save(sent_bytes=self._link.sent_bytes + sum(map(len, lines)))
                 file.seek(self._link.sent_bytes)
-        if status:
+        if status or (self._are_artifacts_new and time.monotonic() >= self._artifacts_due):
             for path in filter(Path.exists, self._artifacts):
                 run.attach(path)
+            self._are_artifacts_new = False
+            self._artifacts_due = time.monotonic() + _ARTIFACT_SECONDS
+        if status:
             run.end(status)
 
     def _open(self) -> MlflowRun:
@@ -145,7 +170,8 @@ class Tracker:
     def _warn(self, error: Exception) -> None:
         reason = str(error).replace(self._uri or self.uri, self.uri).partition("\n")[0][:200]
         _log.warning(
-            "MLflow at %s failed (%s). Metrics wait in %s until it works, in this or a later run.",
+            "MLflow at %s failed (%s). Metrics wait in %s until it works; after training, "
+            "`league sync RUN` sends them.",
             self.uri,
             reason,
             self._log_path,
