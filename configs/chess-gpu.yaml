@@ -21,6 +21,7 @@ search:
   value_scale: 0.5
   discount: 1.0
   exploration: 1.5
+  prior_temperature: 1.0
 self_play:
   games: 512
   plies: 4
@@ -31,6 +32,7 @@ self_play:
 learner:
   batch_size: 2048
   reuse: 4
+  weight_decay: 0.01
   learning_rate: 0.0005
   decay_steps: 50000
   value_weight: 1

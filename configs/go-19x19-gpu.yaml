@@ -6,7 +6,7 @@ checkpoint_seconds: 600
 population:
   members: 10
   diversity_weight: 0.3
-  diversity_distance: 0.25
+  diversity_distance: 0.12
   memory: 2000
   snapshot_share: 0.05
   snapshot_steps: 10000
@@ -21,6 +21,7 @@ search:
   value_scale: 0.5
   discount: 1.0
   exploration: 1.5
+  prior_temperature: 1.0
 self_play:
   games: 512
   plies: 4
@@ -31,14 +32,14 @@ self_play:
 learner:
   batch_size: 512
   reuse: 4
+  weight_decay: 0.01
   learning_rate: 0.0005
   decay_steps: 50000
   value_weight: 1
   average_steps: 1000
 replay:
-  capacity: 5000000
+  capacity: 4000000
   minimum: 200000
-  moves: 362
 cluster:
   worker_gpus: 0.25
   learner_cpus: 2

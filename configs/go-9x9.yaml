@@ -3,15 +3,27 @@ game: go:size=9,komi=7.5
 minutes: 30
 population:
   members: 3
+  diversity_weight: 0.2
+  diversity_distance: 0.12
+  snapshot_share: 0
+network:
+  width: 128
+  head_width: 64
 search:
-  simulations: 32
+  simulations: 16
   considered: 8
-  value_scale: 0.2
+  value_scale: 0.5
+  exploration: 1.25
 self_play:
   games: 128
   random_plies: 4
-  resign_value: 0.95
-  td_lambda: 0.85
+  resign_value: 0.9
+  td_lambda: 0.9
 learner:
+  reuse: 3
   learning_rate: 0.002
-  value_weight: 2
+  weight_decay: 0.1
+  value_weight: 6
+  average_steps: 1000
+replay:
+  capacity: 400000

@@ -45,6 +45,7 @@ class GtpEngine:
             "komi": self._set_komi,
             "play": self._play,
             "genmove": self._genmove,
+            "kgs-genmove_cleanup": self._genmove,  # Its rules already count dead stones.
             "reg_genmove": lambda colour: self._board.vertex(self._think(_colour(colour))),
             "undo": self._undo,
             "fixed_handicap": self._fixed_handicap,
