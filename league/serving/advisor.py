@@ -16,6 +16,7 @@ from league.population.resolving_team import Question, ResolvingTeam
 from league.population.rules import RULES, RUN_OFF, check_rule
 from league.population.selector import Council, Team, Verdict
 from league.search.gtcfr.resolving import Decision
+from league.search.mcts.tree import EDGE
 from league.solvers.purification import threshold
 from league_envs.arrays import State
 from league_envs.errors import InputError
@@ -23,6 +24,7 @@ from league_envs.game import CHANCE
 from league_envs.hidden_game import HiddenGame
 
 _SIMULATIONS_AT_ONCE = 100_000
+_BYTES_AT_ONCE = 512 << 20
 _TIMED_BYTES = 256 << 20  # A timed search also ends when its trees fill this.
 _LARGEST_SLICE = 1024  # Simulations between looks at the clock.
 _FIRST_TIMED_SOLVE = 4
@@ -87,6 +89,8 @@ class Advisor:
 
     def __init__(self, league: League) -> None:
         self.league, self.game = league, league.game
+        node_bytes = 8 * self.game.state_width + EDGE.itemsize * self.game.max_legal
+        self.simulations_at_once = min(_SIMULATIONS_AT_ONCE, _BYTES_AT_ONCE // node_bytes)
 
     def advise(self, ask: Ask) -> Advice:
         return self.answer([self.pose(ask)])[0].advice
@@ -113,7 +117,8 @@ class Advisor:
             rows_by_plan[query.plan].append(row)
         answers: dict[int, Answer] = {}
         for plan, rows in rows_by_plan.items():
-            size = len(rows) if plan.seconds else max(1, _SIMULATIONS_AT_ONCE // plan.simulations)
+            fitting = max(1, self.simulations_at_once // plan.simulations)
+            size = len(rows) if plan.seconds else fitting
             for at in range(0, len(rows), size):
                 some = rows[at : at + size]
                 answers.update(zip(some, self._search([queries[r] for r in some]), strict=True))
@@ -239,10 +244,8 @@ class ResolvingAdvisor(Advisor):
         """A solve cannot stop half way through a history, so time buys ever larger whole ones."""
         if not plan.seconds:
             return self.team.decide(questions, members, plan.simulations), plan.simulations
-        budget, deadline = (
-            min(_FIRST_TIMED_SOLVE, plan.simulations),
-            time.monotonic() + plan.seconds,
-        )
+        budget = min(_FIRST_TIMED_SOLVE, plan.simulations)
+        deadline = time.monotonic() + plan.seconds
         while True:
             began = time.monotonic()
             decisions = self.team.decide(questions, members, budget)

@@ -112,9 +112,8 @@ def _add_operations(app: FastAPI, service: Service) -> None:
 
 def _add_page(app: FastAPI) -> None:
     """The files are read now, so that no request leads to the disk."""
-    files = {
-        p.name: (p.read_bytes(), _MEDIA[p.suffix]) for p in _PAGE.iterdir() if p.suffix in _MEDIA
-    }
+    paths = [path for path in _PAGE.iterdir() if path.suffix in _MEDIA]
+    files = {path.name: (path.read_bytes(), _MEDIA[path.suffix]) for path in paths}
 
     async def asset(request: Request) -> Response:
         if (name := request.path_params.get("name", "index.html")) not in files:
@@ -145,9 +144,8 @@ async def _refuse(request: Request, error: Exception) -> Response:
         case RequestValidationError():
             refusal = from_validation(error.errors())
         case HTTPException(status_code=400):
-            refusal = Refusal(
-                400, "the body is malformed JSON: bad UTF-8, or too deep or long a value"
-            )
+            cause = "it is not UTF-8, or a value is too deep or too long"
+            refusal = Refusal(400, f"the body is malformed JSON: {cause}")
         case HTTPException():
             detail = f"{error.detail}; /openapi.json lists the routes and their methods"
             refusal = Refusal(error.status_code, detail, error.headers)

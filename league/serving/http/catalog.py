@@ -65,6 +65,7 @@ class Served:
     def max_simulations(self) -> int:
         advisor = self.edition.advisor
         usual = RESOLVING_SIMULATIONS if isinstance(advisor, ResolvingAdvisor) else TREE_SIMULATIONS
+        usual = min(usual, advisor.simulations_at_once)
         return min(self._settings.max_simulations or usual, advisor.max_simulations)
 
     @property

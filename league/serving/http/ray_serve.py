@@ -1,9 +1,12 @@
 """Running the app on Ray Serve. Each replica is a whole service, with its own queues."""
 
 import logging
+import os
 import time
 from collections.abc import Sequence
 from typing import Any
+
+import ray
 
 from league.cluster.connection import connect
 from league.serving.http.app import build_app
@@ -28,7 +31,9 @@ def deploy(
     address: str | None,
 ) -> None:
     """Serve until a signal. On the user's cluster, other applications are left alone."""
-    serve, is_private = _library(), address is None
+    serve = _library()
+    is_job = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
+    is_private = address is None and not is_job and not ray.is_initialized()
 
     def start_replica() -> Any:
         return _replica_app(sources, settings, is_private)
@@ -44,13 +49,18 @@ def deploy(
         logging_config=_QUIET,
     )
     with connect(address, private_cpus=replicas), StopRequest() as stop:
-        serve.start(http_options={"host": host, "port": port}, logging_config=_QUIET)
+        try:
+            serve.start(http_options={"host": host, "port": port}, logging_config=_QUIET)
+        except serve.exceptions.RayServeException as error:
+            raise InputError(f"cannot start Ray Serve at {host}:{port}: {error}") from None
         try:
             serve.run(deployment.bind(), name=_APPLICATION)
             names = ", ".join(source.name for source in sources)
             _log.info("Serving %s at %s from %d replicas", names, url_of(host, port), replicas)
             while not stop.is_made:
                 time.sleep(0.1)
+        except serve.exceptions.RayServeException as error:
+            raise InputError(f"Ray Serve refused the deployment: {error}") from None
         finally:
             serve.delete(_APPLICATION)
             if is_private:

@@ -25,7 +25,7 @@ export function drawAdvice(advice, { league, label, drawHand, hand, play }) {
       meter(advice, league.max_payoff),
       play && moveButton(advice.move, "follow", { class: "primary" }, "Play it"),
     ),
-    html("p", { class: "quiet" }, `${advice.reason} ${advice.simulations.toLocaleString("en")} simulations.`),
+    html("p", { class: "quiet" }, account(advice, league)),
     html("h3", {}, "Members"),
     html("ul", { class: "members" }, advice.members.map((own) => proposal(own, advice, moveButton))),
     candidates(advice, moveButton, league.hidden_information),
@@ -34,6 +34,13 @@ export function drawAdvice(advice, { league, label, drawHand, hand, play }) {
       chart(advice.strategy, label, drawHand, hand),
     ],
   ];
+}
+
+function account({ reason, simulations, move, candidates }, league) {
+  const share = candidates.find((candidate) => candidate.move === move).probability;
+  const isDrawn = league.hidden_information && share < 0.995;
+  const draw = isDrawn ? ` It mixes its moves, and this one was drawn at ${percent(share)}.` : "";
+  return `${reason}${draw} ${simulations.toLocaleString("en")} simulations.`;
 }
 
 function meter({ value, proven, point_of_view: side }, largest) {

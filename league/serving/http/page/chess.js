@@ -46,7 +46,7 @@ function piece(letter) {
 }
 
 export const chess = {
-  example: "a FEN, a PGN, or e4 e5",
+  example: "FEN, PGN or moves",
   canFlip: true,
   draw(scene) {
     const { facts, legal, picked, isFlipped } = scene;

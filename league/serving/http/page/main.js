@@ -5,7 +5,7 @@ import { call, hasToken, setToken } from "./api.js";
 import { chess } from "./chess.js";
 import { byId, html, keepingFocus, put } from "./dom.js";
 import { freshState, readLink } from "./link.js";
-import { Session } from "./session.js";
+import { seenAs, Session } from "./session.js";
 import { connectFour, go, ticTacToe } from "./stones.js";
 import { dice, plain, poker } from "./tables.js";
 
@@ -96,7 +96,8 @@ function status(board) {
 
 function modeButtons() {
   const { players } = session.league;
-  const words = players.map((name) => `Play ${name.replace(/^\w+ player$/, (all) => all.split(" ")[0].toLowerCase())}`);
+  const short = { "First player": "first", "Second player": "second" };
+  const words = players.map((name) => `Play ${short[name] ?? name}`);
   return [null, 0, 1].map((side) =>
     button(`side ${side}`, () => session.takeSide(side), words[side] ?? "Analyse", {
       "aria-pressed": side === session.state.side,
@@ -139,6 +140,12 @@ function advicePanel(board) {
   const isCurrent = advice?.facts === facts;
   const canAsk = !isCurrent && !session.isThinking && typeof facts.player === "number";
   const ask = canAsk && button("follow", () => session.think(), state.side === facts.player ? "Hint" : "Ask again");
+  if (advice && !isCurrent && facts.dealt && !facts.finished) {
+    const move = labelFor(advice.facts)(seenAs(advice.reply.move, advice.facts));
+    const played = html("div", { role: "status" }, html("h3", {}, "The league played"), html("strong", {}, move));
+    const note = html("p", { class: "quiet" }, "Its reasons would give its hand away.");
+    return [html("div", { class: "verdict" }, played), note, ask];
+  }
   if (advice) {
     const context = {
       league,
@@ -155,13 +162,11 @@ function advicePanel(board) {
 }
 
 function idleWords() {
-  const { facts, state } = session;
+  const { facts } = session;
   if (session.isThinking) return "Thinking…";
   if (facts.finished) return "The game is over. Undo a move, or start a new game.";
   if (facts.player === "chance") return "Choose what chance does.";
-  if (!facts.dealt || state.side !== facts.player) return "Make a move, or ask the league.";
-  const last = facts.moves.length ? `So far: ${facts.moves.join(" ")}. ` : "";
-  return `${last}The league's reasons stay hidden, like its hand.`;
+  return session.isPersonsTurn ? "Make a move, or ask the league." : "The league has not moved.";
 }
 
 function drawSettings(board) {

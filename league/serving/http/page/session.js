@@ -108,8 +108,7 @@ export class Session {
     await this.#inTurn(async () => {
       if (this.facts !== facts) return;
       this.isThinking = false;
-      // The league's reasons would give its hand away.
-      this.advice = reply && !(isLeaguesTurn && facts.dealt) ? { reply, facts } : null;
+      this.advice = reply ? { reply, facts } : null;
       if (reply && isLeaguesTurn) await this.#enter(this.#after(reply.move), this.advice);
       else this.onChange();
     });
@@ -129,7 +128,7 @@ export class Session {
 
   #after(move) {
     const { state, facts } = this;
-    const recorded = facts.dealt ? move : (facts.secret_moves[move] ?? move);
+    const recorded = facts.dealt ? move : seenAs(move, facts);
     return { ...state, moves: [...state.moves, recorded], hand: null };
   }
 
@@ -156,6 +155,11 @@ export class Session {
       this.think();
     }
   }
+}
+
+/** What the other player sees of a move. */
+export function seenAs(move, { secret_moves: secrets }) {
+  return Object.hasOwn(secrets, move) ? secrets[move] : move;
 }
 
 function describe({ league, position, moves, deal }) {

@@ -23,7 +23,7 @@ function hint({ advice }, move) {
 }
 
 export const connectFour = {
-  example: "4453",
+  example: "moves, as in 4453",
   draw(scene) {
     const { rows } = scene.facts.view;
     const columnAt = (_, column) => {
@@ -45,7 +45,7 @@ export const connectFour = {
 };
 
 export const ticTacToe = {
-  example: "5 1 9",
+  example: "moves, as in 519",
   draw(scene) {
     const cellAt = (row, column) => {
       const move = String(3 * row + column + 1);
@@ -67,7 +67,7 @@ export const ticTacToe = {
 };
 
 export const go = {
-  example: "an SGF, or E5 C3",
+  example: "an SGF or moves",
   buttons: (scene) => scene.legal.filter((move) => move === "pass"),
   label: (move) => (move === "pass" ? "Pass" : move),
   margin: (facts) => ` by ${Math.abs(facts.view.lead)}`,

@@ -39,7 +39,7 @@ function felt(scene, drawHand, middle, noteOf = () => null) {
 }
 
 export const poker = {
-  example: "the betting, such as cr",
+  example: "betting, as in cr",
   buttons: everyMove,
   hand: card,
   label(move, { view }) {
@@ -54,7 +54,7 @@ export const poker = {
 };
 
 export const dice = {
-  example: "the bids, such as 1-3 1-5",
+  example: "bids, as in 1-3 1-5",
   buttons: everyMove,
   hand: (name) => [...name].map(die),
   label: (move) => (move === "liar" ? "Liar!" : move.replace("-", "×")),
@@ -69,7 +69,7 @@ export const dice = {
 };
 
 export const plain = {
-  example: "moves, with spaces between them",
+  example: "moves",
   buttons: everyMove,
   draw({ facts, hands, nameOf }) {
     const held = hands.map(
