@@ -4,7 +4,12 @@ from functools import cache
 
 import numpy as np
 
+from league.nets.counterfactual_inference import weight_shapes
+from league.population.league_file import League
+from league.population.resolving_team import with_private_states
+from league.population.standings import Standings
 from league.search.gtcfr.whole_tree import PublicTree
+from league.training.presets import resolve_config
 from league_envs.registry import make_game
 
 
@@ -30,3 +35,21 @@ def public_tree(spec):
 def random_policy(tree, seed=0):
     uniform = tree.uniform()
     return tree.normalised(uniform * np.random.default_rng(seed).random(uniform.shape))
+
+
+def random_league(spec, seed=0, **overrides):
+    """Arbitrary weights and occupancies, so that members differ and every input matters."""
+    config, rng = resolve_config({"game": spec}, overrides), np.random.default_rng(seed)
+    game, members = with_private_states(make_game(spec)), config.population.members
+    weights = {
+        name: rng.normal(0, shape[-1] ** -0.5, shape).astype(np.float32)
+        for name, shape in weight_shapes(game, config.network, members).items()
+    }
+    standings = Standings(game, config.population)
+    standings.occupancy += 0.1 * rng.random(standings.occupancy.shape)
+    return League(config, weights, standings.arrays())
+
+
+def saved(league, folder):
+    (folder / "league.safetensors").write_bytes(league.pack())
+    return folder / "league.safetensors"

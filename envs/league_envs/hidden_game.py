@@ -55,6 +55,13 @@ class HiddenGame(Game):
     def terminal_values(self, states: States, reach: Doubles) -> Doubles:
         """[B, 2, H] each player's own payoff, summed over the compatible opposing reach."""
 
+    def at_stake(self, states: States) -> Doubles:
+        """[B] the rough size of the payoffs to come, such as the pot. It is above 0.
+
+        The network predicts values in this unit, and the search sizes its steps by it.
+        """
+        return np.full(len(states), self.max_payoff, np.float64)
+
     def moves(self, states: States) -> Moves:
         """The moves of states where a player acts. Games with `secret_actions` override this."""
         legal = self.legal(states)

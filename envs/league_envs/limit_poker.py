@@ -76,6 +76,7 @@ class LimitPoker(HiddenGame):
         self._tabulate_betting(bets, max_raises)
         self.max_plies = max(len(node.moves) for node in self.nodes)
         self.max_payoff = float(self.stakes.max())
+        self._at_stake = self.stakes.max(axis=1) + np.mean(bets)
         self._features = np.array([self._describe(node) for node in self.nodes], dtype=np.float32)
         board = np.hstack([np.eye(self.num_private), np.eye(ranks).repeat(self.suits, axis=0)])
         board = np.vstack([board, np.zeros(board.shape[1])])  # NO_CARD reads the last row.
@@ -140,6 +141,9 @@ class LimitPoker(HiddenGame):
 
     def terminal_values(self, states: States, reach: Doubles) -> Doubles:
         return _terminal_values(states, reach, self.stakes, self.folders, self.suits)
+
+    def at_stake(self, states: States) -> Doubles:
+        return self._at_stake[states[:, NODE]]
 
     # Features
 

@@ -24,7 +24,7 @@ class Prediction(NamedTuple):
 class CounterfactualNet(nn.Module):
     def __init__(self, game: HiddenGame, config: NetworkConfig, members: int) -> None:
         super().__init__()
-        self.private, self.max_payoff, width = game.num_private, game.max_payoff, config.width
+        self.private, width = game.num_private, config.width
         inputs = int(np.prod(game.observation_shape)) + 3 + 2 * self.private
         self.layers = nn.ModuleList(
             nn.Linear(width if layer else inputs, width) for layer in range(config.depth)
@@ -39,6 +39,7 @@ class CounterfactualNet(nn.Module):
         self,
         features: Tensor,
         players: Tensor,
+        stakes: Tensor,
         members: Tensor,
         beliefs: Tensor,
         compatible: Tensor,
@@ -50,7 +51,7 @@ class CounterfactualNet(nn.Module):
         is_member = nn.functional.one_hot(members.long(), len(self.latents)).to(hidden.dtype)
         for layer, latents in zip(self.layers, self.latents.unbind(1), strict=True):
             hidden = torch.addmm(layer(hidden), is_member, latents).relu()
-        worth = self.value(hidden).view(-1, 2, self.private) * self.max_payoff
+        worth = self.value(hidden).view(-1, 2, self.private) * stakes[:, None, None]
         worth = torch.where(is_second, worth.flip(1), worth)
         logits = self.policy(hidden).view(len(hidden), self.private, -1)
         return Prediction(zero_sum(worth, beliefs * compatible), logits)

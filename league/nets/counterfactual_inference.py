@@ -10,7 +10,7 @@ from league.nets.config import NetworkConfig
 from league.nets.counterfactual_layer import apply_layer, padded
 from league.nets.weights import Weights, check_shapes
 from league.search.gtcfr.evaluator import Queries
-from league_envs.arrays import Doubles, Floats, Ints
+from league_envs.arrays import Doubles, Floats
 from league_envs.hidden_game import HiddenGame
 from league_envs.jit import kernel
 
@@ -53,8 +53,7 @@ class CounterfactualEvaluator:
 
     def worth(self, queries: Queries) -> Doubles:
         outputs = _forward(queries, self._value, 2 * self.game.num_private)
-        scale = self.game.max_payoff
-        return _zero_sum(outputs, scale, queries.players, queries.beliefs, queries.compatible)
+        return _zero_sum(outputs, queries)
 
     def logits(self, queries: Queries) -> Floats:
         private, actions = self.game.num_private, self.game.num_private_actions
@@ -68,8 +67,8 @@ def _forward(queries: Queries, layers: tuple[Layer, ...], size: int) -> Floats:
         members = queries.members[start : start + _ROWS_AT_ONCE]
         units = _inputs(queries, start, len(members), layers[0][0].shape[1])
         for depth in range(len(layers)):
-            floor = 0.0 if depth + 1 < len(layers) else -np.inf
-            units = apply_layer(units, members, layers[depth][0], layers[depth][1], floor)
+            is_hidden = depth + 1 < len(layers)
+            units = apply_layer(units, members, layers[depth][0], layers[depth][1], is_hidden)
         for row in range(len(members)):
             for output in range(size):
                 outputs[start + row, output] = units[row, output]
@@ -95,13 +94,12 @@ def _inputs(queries: Queries, start: int, count: int, width: int) -> Floats:
 
 
 @kernel
-def _zero_sum(
-    outputs: Floats, scale: float, players: Ints, beliefs: Doubles, compatible: Doubles
-) -> Doubles:
+def _zero_sum(outputs: Floats, queries: Queries) -> Doubles:
+    players, beliefs, compatible = queries.players, queries.beliefs, queries.compatible
     private = beliefs.shape[2]
     worth = np.empty(beliefs.shape)
     for b in range(len(outputs)):
-        excess, deals = 0.0, 1e-12
+        excess, deals, scale = 0.0, 1e-12, queries.stakes[b]
         for seat in range(2):
             for h in range(private):
                 worth[b, seat, h] = scale * outputs[b, (seat ^ (players[b] == 1)) * private + h]

@@ -18,7 +18,7 @@ from league.population.league_file import League
 from league.population.selector import Choices
 from league.population.standings import Standings
 from league.search.gtcfr.beliefs import Roots
-from league.search.gtcfr.resolving import Decision, Request, batch_size, resolve
+from league.search.gtcfr.resolving import Decision, Memory, Request, batch_size, resolve
 from league.search.gtcfr.search import GTCFR
 from league.solvers.purification import threshold
 from league_envs.arrays import Array, Doubles, State, States
@@ -128,7 +128,12 @@ class ResolvingTeam:
         return chosen[0], chosen[1]
 
     def decide(
-        self, questions: Sequence[Question], members: Sequence[int], simulations: int, seed: int = 0
+        self,
+        questions: Sequence[Question],
+        members: Sequence[int],
+        simulations: int,
+        seed: int = 0,
+        memory: Memory | None = None,
     ) -> list[Decision]:
         """Each question's answer for every private state, by its own member."""
         states = np.stack([question.state for question in questions])
@@ -136,7 +141,7 @@ class ResolvingTeam:
             return self._decide_in_the_open(states, np.array(members), simulations, seed)
         rows = zip(members, self.game.player(states).tolist(), questions, strict=True)
         requests = [Request(member, seat, question.branches) for member, seat, question in rows]
-        return resolve(self.search, requests, simulations, seed)
+        return resolve(self.search, requests, simulations, seed, memory)
 
     def advise(
         self,
@@ -148,12 +153,31 @@ class ResolvingTeam:
         seed: int | None = None,
     ) -> Advice:
         """`seed` only draws the move. The searches never vary, so a hand's answers fit together."""
-        budget, seat = check_budget(simulations), check_decision(self.game, question.state)
         if seed is not None and seed < 0:
             raise InputError(f"the seed is {seed}; give a whole number from 0")
-        chosen = self.select(rule, member)[seat]
-        members = list(range(self.league.members)) if member is None else [member]
+        budget, rule, members = check_budget(simulations), check_seat_rule(rule), self.asked(member)
         decisions = self.decide([question] * len(members), members, budget)
+        return self.explain(question, decisions, budget, rule, member, floor, seed)
+
+    def asked(self, member: int | None) -> list[int]:
+        if member is None:
+            return list(range(self.league.members))
+        self.league.check_member(member)
+        return [member]
+
+    def explain(
+        self,
+        question: Question,
+        decisions: Sequence[Decision],
+        simulations: int,
+        rule: str | None,
+        member: int | None,
+        floor: float = 0.0,
+        seed: int | None = None,
+    ) -> Advice:
+        """The advice that `decisions` give, which are those of the members `asked`."""
+        seat, members = check_decision(self.game, question.state), self.asked(member)
+        chosen = self.select(rule, member)[seat]
         options = [self._candidates(question, decision, floor) for decision in decisions]
         values = [sum(c.probability * c.value for c in candidates) for candidates in options]
         own = members.index(chosen)
@@ -171,7 +195,7 @@ class ResolvingTeam:
             members=tuple(map(Proposal, members, [o[0].move for o in options], values)),
             player=seat,
             rule=check_seat_rule(rule) if len(members) > 1 else None,
-            simulations=budget,
+            simulations=simulations,
         )
 
     def choose(

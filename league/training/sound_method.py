@@ -19,9 +19,10 @@ from league_envs.registry import make_game
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
+_INPUTS = "features", "player", "stake", "member", "beliefs", "compatible"
 _ILLEGAL_LOGIT = -1e4
-_HUBER_WIDTH = 0.05  # An error beyond this share of the largest payoff counts linearly.
-_POLICY_WEIGHT = 0.05
+_HUBER_WIDTH = 0.05  # An error beyond this share of the stake counts linearly.
+_POLICY_WEIGHT = 0.1
 
 
 class SoundMethod:
@@ -51,13 +52,13 @@ class SoundMethod:
         states = columns.pop("state")
         columns["features"] = game.observe(states).reshape(len(states), -1)
         batch = {name: torch.from_numpy(column).to(device) for name, column in columns.items()}
-        inputs = (batch[n] for n in ("features", "player", "member", "beliefs", "compatible"))
-        worth, logits = network(*inputs)
+        worth, logits = network(*(batch[name] for name in _INPUTS))
+        stakes = batch["stake"][:, None, None]
         errors = torch.nn.functional.smooth_l1_loss(
-            worth, batch["worth"], reduction="none", beta=_HUBER_WIDTH * game.max_payoff
+            worth / stakes, batch["worth"] / stakes, reduction="none", beta=_HUBER_WIDTH
         )
         weights = batch["compatible"] * batch["has_target"]
-        value = (errors * weights).sum() / (weights.sum() * game.max_payoff + 1e-9)
+        value = (errors * weights).sum() / (weights.sum() + 1e-9)
         policy = batch["policy"].float()
         log_prior = logits.masked_fill(policy == 0, _ILLEGAL_LOGIT).log_softmax(dim=2)
         return {

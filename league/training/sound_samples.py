@@ -17,6 +17,7 @@ def samples_of(game: HiddenGame, roots: Roots, solution: Solution) -> Columns:
     return {
         "state": roots.states[:, : game.feature_width].copy(),
         "player": game.player(roots.states),
+        "stake": _single(game.at_stake(roots.states)),
         "member": roots.members.copy(),
         "beliefs": _single(solution.beliefs),
         "compatible": _single(game.compatible(roots.states, solution.beliefs)),

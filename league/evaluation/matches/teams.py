@@ -10,6 +10,7 @@ from league.population.league_file import League
 from league.population.resolving_team import Question, ResolvingTeam, check_budget
 from league.population.rules import check_rule
 from league.population.selector import Team, check_simulations
+from league.search.gtcfr.resolving import Memory
 from league_envs.table import sample_rows
 
 
@@ -50,11 +51,12 @@ class ResolvingPlayer(Player):
             rng,
         )
         self._member_of_seat = self._team.select(rule, member)
+        self._memory: Memory = {}
 
     def choose(self, turns: Sequence[Turn]) -> list[int]:
         questions = [Question(turn.state, turn.branches, turn.private) for turn in turns]
         members = [self._member_of_seat[turn.seat] for turn in turns]
-        decisions = self._team.decide(questions, members, self._simulations)
+        decisions = self._team.decide(questions, members, self._simulations, memory=self._memory)
         policies = np.stack([d.policy[t.private] for d, t in zip(decisions, turns, strict=True)])
         if self._team.rules.num_private == 1:
             return policies.argmax(axis=1).tolist()

@@ -57,7 +57,7 @@ class Examiner:
         self._compatible = game.compatible(states, self.tree.reach(policy))
 
     def generate(self, seed: int) -> Iterator[HiddenPuzzle]:
-        """Every decision that an equilibrium opponent allows and that can be got wrong, shuffled."""
+        """The decisions that an equilibrium opponent allows and one can get wrong, shuffled."""
         nodes, live = self.tree.nodes, np.flatnonzero(self.tree.nodes.player[: len(self._cfv)] >= 0)
         is_reached = self._compatible[live, nodes.player[live]] >= LEAST_REACH
         for row, private in np.random.default_rng(seed).permutation(np.argwhere(is_reached)):

@@ -52,7 +52,7 @@ class Solution(NamedTuple):
     worth: Doubles  # [B, 2, H]
     action_worth: Doubles  # [B, H, A] what the player to act expects from each action
     children: Roots  # every branch of every root, still without a gadget
-    child_index: Ints  # [B, branches] the row of `children` that each branch leads to
+    child_index: Ints  # [B, branches] the row of `children` that each branch leads to, or -1
     queries: Roots  # a sample of what the evaluator was asked
 
     def after(self, rows: Array, branches: Array, seats: Array | int) -> Roots:

@@ -10,15 +10,14 @@ class GTCFRConfig(Settings):
     top_k: int | None = Field(
         None, ge=1, description="Moves added to a new node: 1 with perfect information, else all."
     )
-    exploration: float = Field(0.25, ge=0, description="PUCT's constant, times the largest payoff.")
+    exploration: float = Field(2.0, ge=0, description="PUCT's constant, times what is at stake.")
     optimism: float = Field(1.0, ge=0, le=1, description="The last regret counts this much again.")
+    prior_weight: float = Field(
+        1.0, ge=0, le=1e3, description="A new node's regrets: its prior times this and the stake."
+    )
     gadget_share: float = Field(
         0.5, ge=0, le=1, description="The paper's α. With 0, re-solving is unsafe."
     )
-    trust: float = 0.1
-    gtrust: float = 0.0
-    skip: bool = True
-    power: float = 2.0
     tilt: float = Field(
         0.005, ge=0, le=1, description="A move's diversity reward, times the largest payoff."
     )

@@ -11,6 +11,7 @@ class Queries(NamedTuple):
     states: States
     players: Ints  # [B] who acts
     features: Floats  # [B, any] the game's observation, flat
+    stakes: Doubles  # [B] the size of the payoffs to come
     members: Ints  # [B]
     beliefs: Doubles  # [B, 2, H], each range summing to 1
     compatible: Doubles  # [B, 2, H] the opposing belief that can coexist with each private state

@@ -24,6 +24,7 @@ class Nodes(NamedTuple):
     last: Ints
     is_whole: Bools  # whether the tree holds everything below it
     bonus: Doubles  # player 0's tilt, summed from the root
+    stake: Doubles  # the game's `at_stake`
     features: Floats  # [N, any]
     possible: Bools  # [N, 2, H]
     reach: Doubles  # [N, 2, H]
@@ -123,6 +124,7 @@ class Forest:
         nodes.state[added] = states
         nodes.player[added] = self.game.player(states)
         nodes.tree[added] = trees
+        nodes.stake[added] = self.game.at_stake(states)
         nodes.features[added] = self.game.observe(states).reshape(len(states), -1)
         nodes.possible[added] = self.game.possible(states)
         return added
@@ -182,6 +184,7 @@ def _empty_tables(game: HiddenGame) -> tuple[Nodes, Edges]:
         last=column(np.int32),
         is_whole=column(np.bool_),
         bonus=column(np.float64),
+        stake=column(np.float64),
         features=column(np.float32, int(np.prod(game.observation_shape))),
         possible=column(np.bool_, 2, private),
         reach=column(np.float64, 2, private),

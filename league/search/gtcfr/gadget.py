@@ -29,7 +29,7 @@ class Gadget(NamedTuple):
     regret: Doubles  # [B, H, 2] for following, and for leaving
 
 
-def build_gadget(game: HiddenGame, roots: Roots, share: float, trust: float = 0.0) -> Gadget:
+def build_gadget(game: HiddenGame, roots: Roots, share: float) -> Gadget:
     """`share` of the opposing range is the gadget's to choose; the rest is as expected."""
     root = np.flatnonzero(roots.seats != NO_GADGET).astype(np.int32)
     opponent = (1 - roots.seats[root]).astype(np.int32)
@@ -39,7 +39,6 @@ def build_gadget(game: HiddenGame, roots: Roots, share: float, trust: float = 0.
     certain = (1 - share) * expected + TREMBLE * anything
     room = 2 * expected + anything
     prior, regret = expected / (room + TINY), np.zeros((*room.shape, 2))
-    regret += trust * game.max_payoff * np.stack([prior, 1 - prior], axis=2)
     return Gadget(root, opponent, promised, certain, share * room, prior, prior.copy(), regret)
 
 
@@ -61,8 +60,7 @@ def update_gadget(gadget: Gadget, cfv: Doubles, optimism: float) -> None:
             gains = (1 - follow[row, h]) * margin, -follow[row, h] * margin
             for choice in range(2):
                 regret[row, h, choice] = max(regret[row, h, choice] + gains[choice], 0.0)
-            stay = max(regret[row, h, 0] + optimism * gains[0], 0.0) + TREMBLE * prior[row, h]
-            leave = max(regret[row, h, 1] + optimism * gains[1], 0.0) + TREMBLE * (
-                1 - prior[row, h]
-            )
+            expected = prior[row, h]
+            stay = max(regret[row, h, 0] + optimism * gains[0], 0.0) + TREMBLE * expected
+            leave = max(regret[row, h, 1] + optimism * gains[1], 0.0) + TREMBLE * (1 - expected)
             follow[row, h] = stay / (stay + leave)

@@ -15,12 +15,15 @@ Index = np.uint32  # Numba tests a signed index for wrapping round, at every use
 
 
 @kernel
-def start_policies(nodes: Nodes, edges: Edges, opened: Ints, logits: Floats, trust: float) -> None:
-    """Set the priors of nodes just opened, which are also their first policies."""
+def start_policies(nodes: Nodes, edges: Edges, opened: Ints, logits: Floats, weight: float) -> None:
+    """Set the priors of nodes just opened, which are also their first policies.
+
+    Regrets start in proportion to the prior, so that the first updates move away from it gently.
+    """
     action, prior = edges.action, edges.prior
     for row, node in enumerate(opened):
         first, last = nodes.first[node], nodes.last[node]
-        weight_of_prior = trust * nodes.reach[node, 1 - nodes.player[node]].sum()
+        first_regret = weight * nodes.stake[node] * nodes.reach[node, 1 - nodes.player[node]].sum()
         for private in range(prior.shape[1]):
             top, total = -np.inf, TINY
             for edge in range(first, last):
@@ -28,13 +31,13 @@ def start_policies(nodes: Nodes, edges: Edges, opened: Ints, logits: Floats, tru
                     top = max(top, logits[row, private, action[edge, private]])
             for edge in range(first, last):
                 if action[edge, private] != PAD:
-                    weight = np.exp(logits[row, private, action[edge, private]] - top)
-                    prior[edge, private] = max(weight, LEAST_PRIOR)
+                    odds = np.exp(logits[row, private, action[edge, private]] - top)
+                    prior[edge, private] = max(odds, LEAST_PRIOR)
                     total += prior[edge, private]
             for edge in range(first, last):
                 prior[edge, private] /= total
                 edges.policy[edge, private] = prior[edge, private]
-                edges.regret[edge, private] = weight_of_prior * prior[edge, private]
+                edges.regret[edge, private] = first_regret * prior[edge, private]
 
 
 @kernel(fastmath=True)

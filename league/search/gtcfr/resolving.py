@@ -4,20 +4,22 @@ The agent searches at every public state, whoever acts. A root holds all of its 
 opposing move that the agent's last tree never reached is solved like any other.
 """
 
-from collections.abc import Sequence
-from itertools import count
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from league.search.gtcfr.beliefs import Roots
+from league.search.gtcfr.beliefs import Roots, Solution
+from league.search.gtcfr.forest import ABSENT
 from league.search.gtcfr.search import GTCFR
 from league.search.gtcfr.whole_tree import PublicTree
-from league_envs.arrays import Array, Doubles
+from league_envs.arrays import Array, Doubles, Ints
 from league_envs.game import PAD
 from league_envs.hidden_game import HiddenGame
 
 MAX_BATCH_CELLS = 1 << 19  # searches times simulations times private states
+MIN_REMEMBERED = 2048
 
 
 class Request(NamedTuple):
@@ -27,38 +29,69 @@ class Request(NamedTuple):
     seat: int
     branches: tuple[int, ...]  # the public history from the start
 
+    def before(self) -> "Request":
+        return self._replace(branches=self.branches[:-1])
+
 
 class Decision(NamedTuple):
     policy: Doubles  # [H, A]
     action_worth: Doubles  # [H, A]
 
 
+class _Solved(NamedTuple):
+    decision: Decision
+    branches: Ints  # ascending
+    successors: Roots  # where the next search starts after each branch
+
+
+Memory = dict[Request, _Solved]
+
+
 def resolve(
-    search: GTCFR, requests: Sequence[Request], simulations: int, seed: int = 0
+    search: GTCFR,
+    requests: Sequence[Request],
+    simulations: int,
+    seed: int = 0,
+    memory: Memory | None = None,
 ) -> list[Decision]:
-    """Replay each history by re-solving. Histories that begin alike share those searches."""
-    game, size = search.game, batch_size(search.game, simulations)
-    if len(requests) > size:
-        chunks = (requests[at : at + size] for at in range(0, len(requests), size))
-        return [found for chunk in chunks for found in resolve(search, chunk, simulations, seed)]
-    decisions: dict[Request, Decision] = {}
-    level = list(dict.fromkeys(request._replace(branches=()) for request in requests))
-    roots = Roots.fresh(game, game.initial(len(level)), np.array([step.member for step in level]))
-    for depth in count(1):
-        solution = search.search(roots, simulations, seed)
-        decisions.update(
-            zip(level, map(Decision, solution.policy, solution.action_worth), strict=True)
-        )
-        rows = {step: row for row, step in enumerate(level)}
-        deeper = (
-            r._replace(branches=r.branches[:depth]) for r in requests if r.branches[depth - 1 :]
-        )
-        if not (level := list(dict.fromkeys(deeper))):
-            break
-        parents = np.array([rows[step._replace(branches=step.branches[:-1])] for step in level])
-        branches, seats = np.array([(step.branches[-1], step.seat) for step in level]).T
-        roots = solution.after(parents, branches, seats)
-    return [decisions[request] for request in requests]
+    """Replay each history by re-solving. Histories that begin alike share those searches.
+
+    With a `memory`, games in progress pay only for their new moves, and get the same answers.
+    It serves one searcher, budget and seed.
+    """
+    size, decisions = batch_size(search.game, simulations), []
+    for at in range(0, len(requests), size):
+        some, solved = requests[at : at + size], ChainMap({}, {} if memory is None else memory)
+        while steps := list(dict.fromkeys(_next_step(r, solved) for r in some if r not in solved)):
+            roots = Roots.join([_root_of(search.game, step, solved) for step in steps])
+            solution = search.search(roots, simulations, seed)
+            solved.update({step: _keep(solution, row, step.seat) for row, step in enumerate(steps)})
+        decisions += [solved[request].decision for request in some]
+        if memory is not None:
+            memory.update({request: solved[request] for request in some})
+            for oldest in list(memory)[: -max(2 * len(requests), MIN_REMEMBERED)]:
+                del memory[oldest]
+    return decisions
+
+
+def _next_step(request: Request, solved: Mapping[Request, _Solved]) -> Request:
+    """The first public state on the way to `request` that has not been searched."""
+    while request.branches and (before := request.before()) not in solved:
+        request = before
+    return request
+
+
+def _root_of(game: HiddenGame, step: Request, solved: Mapping[Request, _Solved]) -> Roots:
+    if not step.branches:
+        return Roots.fresh(game, game.initial(), step.member)
+    _, branches, successors = solved[step.before()]
+    return successors.take(branches == step.branches[-1])
+
+
+def _keep(solution: Solution, row: int, seat: int) -> _Solved:
+    decision = Decision(solution.policy[row].copy(), solution.action_worth[row].copy())
+    branches = np.flatnonzero(solution.child_index[row] != ABSENT).astype(np.int32)
+    return _Solved(decision, branches, solution.after(np.full_like(branches, row), branches, seat))
 
 
 def batch_size(game: HiddenGame, simulations: int) -> int:
@@ -73,10 +106,10 @@ def compose_policy(
     policy = tree.uniform()  # Forced moves need no search.
     roots = Roots.fresh(tree.game, tree.game.initial(2), np.array(members))
     pending = [(roots, np.zeros(2, int), np.arange(2))]
-    will_choose = _will_choose(tree)
-    limit = batch_size(tree.game, simulations)
+    will_choose, expansions = _will_choose(tree), _expansions_below(tree)
     while pending:
         roots, nodes, seats = pending.pop()
+        limit = batch_size(tree.game, min(simulations, int(expansions[nodes].max())))
         if len(nodes) > limit:
             parts = slice(limit), slice(limit, None)
             pending += [(roots.take(part), nodes[part], seats[part]) for part in parts]
@@ -100,9 +133,20 @@ def compose_policy(
 
 def _will_choose(tree: PublicTree) -> Array:
     """[N, 2] whether each player has a choice at or below each node."""
-    shares, acts = tree.uniform(), np.zeros((tree.forest.num_nodes, 2), bool)
+    shares, choices = tree.uniform(), np.zeros((tree.forest.num_nodes, 2), int)
     choosing = tree.edges.parent[np.flatnonzero(((shares > 0) & (shares < 1)).any(axis=1))]
-    acts[choosing, tree.nodes.player[choosing]] = True
-    for edge in range(tree.forest.num_edges - 1, -1, -1):
-        acts[tree.edges.parent[edge]] |= acts[tree.edges.child[edge]]
-    return acts
+    choices[choosing, tree.nodes.player[choosing]] = 1
+    return _summed_upward(tree, choices) > 0
+
+
+def _expansions_below(tree: PublicTree) -> Array:
+    """[N] how many simulations make each node's tree whole."""
+    return _summed_upward(tree, (tree.nodes.last[: tree.forest.num_nodes] > 0).astype(int))
+
+
+def _summed_upward(tree: PublicTree, counts: Array) -> Array:
+    edges, parents = slice(tree.forest.num_edges), np.zeros(len(counts), int)
+    parents[tree.edges.child[edges]] = tree.edges.parent[edges]
+    for node in range(len(counts) - 1, 0, -1):
+        counts[parents[node]] += counts[node]
+    return counts

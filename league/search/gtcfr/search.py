@@ -75,7 +75,7 @@ class Batch:
         tilts = None if owner.tilts is None else owner.tilts[roots.members].astype(np.float64)
         self.forest = forest = Forest(self.game, roots.states, tilts if np.any(tilts) else None)
         self.streams = random_streams(roots.states, np.broadcast_to(seeds, count).astype(np.int64))
-        self.gadget = build_gadget(self.game, roots, self.config.gadget_share, self.config.gtrust)
+        self.gadget = build_gadget(self.game, roots, self.config.gadget_share)
         forest.nodes.reach[:count] = roots.beliefs
         self.reservoir = _Reservoir(count, queries, self.game.num_private)
         self.updates = 0
@@ -98,7 +98,7 @@ class Batch:
         self._value_leaves()
         self.updates += 1
         self.spent["regret_updates"] += forest.num_trees
-        weight = float(self.updates) ** self.config.power
+        weight = float(self.updates) ** 2  # Early updates saw a smaller tree, and worse policies.
         gather_values(*sweep)
         match_regrets(*sweep, weight, optimism)
         self.reach_sum += weight * nodes.reach[:top]
@@ -112,11 +112,9 @@ class Batch:
             self._find_frontier()
         if forest.nodes.is_whole[: forest.num_trees].all():
             return
-        exploration = self.config.exploration * game.max_payoff
         widest = int((forest.nodes.last - forest.nodes.first).max())
-        leaves, edges = simulate(
-            forest.nodes, forest.edges, self.streams, exploration, widest, self.config.skip
-        )
+        exploration = self.config.exploration
+        leaves, edges = simulate(forest.nodes, forest.edges, self.streams, exploration, widest)
         if (edges != ABSENT).any():
             forest.attach(edges[edges != ABSENT])
             self.is_stale = True
@@ -130,13 +128,7 @@ class Batch:
         deciding = leaves[forest.nodes.player[leaves] != CHANCE]
         if len(deciding):
             logits = self.evaluator.logits(self._queries(deciding)[0])
-            start_policies(
-                forest.nodes,
-                forest.edges,
-                deciding,
-                logits,
-                self.config.trust * self.game.max_payoff,
-            )
+            start_policies(forest.nodes, forest.edges, deciding, logits, self.config.prior_weight)
             if top_k is not None:
                 edges = np.setdiff1d(edges, self._prune(deciding, top_k), assume_unique=True)
         forest.attach(edges)
@@ -194,7 +186,8 @@ class Batch:
         states, features = nodes.state.take(chosen, axis=0), nodes.features.take(chosen, axis=0)
         members = self.roots.members[nodes.tree[chosen]]
         compatible = self.game.compatible(states, beliefs)
-        return Queries(states, nodes.player[chosen], features, members, beliefs, compatible), mass
+        players, stakes = nodes.player[chosen], nodes.stake[chosen]
+        return Queries(states, players, features, stakes, members, beliefs, compatible), mass
 
     def _bonus(self, chosen: Array | slice) -> Doubles:
         return self.forest.nodes.bonus[chosen, None, None] * np.array([[1.0], [-1.0]])
@@ -220,7 +213,7 @@ class Batch:
         worth -= self._bonus(slice(top)) * nodes.possible[:top]
         reach = self.reach_sum + TINY * nodes.possible[:top]
         beliefs = reach / reach.sum(axis=2, keepdims=True)
-        child_index = np.zeros((count, self.game.num_actions), np.int32)
+        child_index = np.full((count, self.game.num_actions), ABSENT, np.int32)
         child_index[edges.parent[own], edges.branch[own]] = edges.child[own] - count
         members = self.roots.members[nodes.tree[count:top]]
         return Solution(

@@ -62,9 +62,7 @@ def mark_whole(nodes: Nodes, edges: Edges, count: int) -> None:
 
 
 @kernel
-def _best_by_puct(
-    nodes: Nodes, edges: Edges, node: int, private: int, exploration: float, skip: bool
-) -> int:
+def _best_by_puct(nodes: Nodes, edges: Edges, node: int, private: int, exploration: float) -> int:
     mover, first, last = nodes.player[node], nodes.first[node], nodes.last[node]
     opposing, visits = TINY, 1.0
     for h in range(nodes.reach.shape[2]):
@@ -74,12 +72,12 @@ def _best_by_puct(
     best, best_score = ABSENT, -np.inf
     for edge in range(first, last):
         prior, child = edges.prior[edge, private], edges.child[edge]
-        if prior > 0 and (child == ABSENT or not (skip and nodes.is_whole[child])):
+        if prior > 0 and (child == ABSENT or not nodes.is_whole[child]):
             cfv = nodes.cfv[node, mover, private]
             if child != ABSENT:
                 cfv = nodes.cfv[child, mover, edges.target[edge, private]]
             urge = prior * np.sqrt(visits) / (1 + edges.visits[edge, private])
-            score = cfv / opposing + exploration * urge
+            score = cfv / opposing + exploration * nodes.stake[node] * urge
             if score > best_score:
                 best, best_score = edge - first, score
     return best
@@ -87,9 +85,12 @@ def _best_by_puct(
 
 @kernel
 def simulate(
-    nodes: Nodes, edges: Edges, streams: Array, exploration: float, widest: int, skip: bool
+    nodes: Nodes, edges: Edges, streams: Array, exploration: float, widest: int
 ) -> tuple[Ints, Ints]:
-    """One simulation in each tree. Returns the leaves to open and the absent edges to attach."""
+    """One simulation in each tree. Returns the leaves to open and the absent edges to attach.
+
+    It avoids subtrees that are whole, where it could add nothing.
+    """
     size = nodes.reach.shape[2]
     leaves = np.full(len(streams), ABSENT, np.int32)
     absent = np.full(len(streams), ABSENT, np.int32)
@@ -109,11 +110,11 @@ def simulate(
                     weights[edge - first] = edges.chance[edge] * (fits + TINY)
                 else:
                     weights[edge - first] = edges.policy_sum[edge, hands[mover]]
-                if skip and edges.child[edge] != ABSENT and nodes.is_whole[edges.child[edge]]:
+                if edges.child[edge] != ABSENT and nodes.is_whole[edges.child[edge]]:
                     weights[edge - first] = 0
             slot = _draw(weights, last - first, _uniform(streams, tree))
             if mover != CHANCE and (slot == ABSENT or _uniform(streams, tree) < 0.5):
-                slot = _best_by_puct(nodes, edges, node, hands[mover], exploration, skip)
+                slot = _best_by_puct(nodes, edges, node, hands[mover], exploration)
             if slot == ABSENT:
                 break
             edge = first + slot

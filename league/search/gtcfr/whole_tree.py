@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from league.search.gtcfr.beliefs import Roots
+from league.search.gtcfr.config import GTCFRConfig
 from league.search.gtcfr.evaluator import Queries
 from league.search.gtcfr.forest import ABSENT, Edges, Forest, Nodes
 from league.search.gtcfr.regrets import spread_reach
@@ -102,7 +103,7 @@ class ExactValues:
         return self.solve(Roots.known(queries.states, queries.beliefs)).solution().worth
 
     def solve(self, roots: Roots) -> Batch:
-        batch = Batch(GTCFR(self.game, self), roots)
+        batch = Batch(GTCFR(self.game, self, GTCFRConfig(prior_weight=0)), roots)
         while len(leaves := batch.forest.leaves()):
             batch.open(leaves, top_k=None)
         for _ in range(self.updates):

@@ -23,7 +23,7 @@ def start(game, count=1, members=0):
     return Roots.fresh(game, game.initial(count), members)
 
 
-def slow_average_policy(game, updates, optimism=0.5):
+def slow_average_policy(game, updates):
     """Predictive regret matching+ with quadratic averaging, one history at a time."""
     histories, policy = NativeHistories(game), {}
     regret, average = defaultdict(float), defaultdict(float)
@@ -54,7 +54,7 @@ def slow_average_policy(game, updates, optimism=0.5):
         for name, gain in gains.items():
             average[name] += update**2 * played[name]
             regret[name] = np.maximum(regret[name] + gain, 0)
-            urge = np.maximum(regret[name] + optimism * gain, 0) + 1e-12
+            urge = np.maximum(regret[name] + gain, 0) + 1e-12
             policy[name] = urge / urge.sum()
     return {name: sums / sums.sum() for name, sums in average.items()}
 

@@ -10,23 +10,25 @@ from league.search.gtcfr.whole_tree import ExactValues
 from league_envs.registry import make_game
 
 
-def exploitability(spec, simulations, leaf_updates=30, **settings):
+def exploitability(spec, simulations, rate=1, leaf_updates=30, **settings):
+    """The exact evaluator has no priors to give, so they get no weight."""
     tree = public_tree(spec)
-    search = GTCFR(tree.game, ExactValues(tree.game, leaf_updates), GTCFRConfig(**settings))
+    config = GTCFRConfig(expansions_per_update=rate, prior_weight=0, **settings)
+    search = GTCFR(tree.game, ExactValues(tree.game, leaf_updates), config)
     return tree.exploitability(compose_policy(search, tree, (0, 0), simulations))
 
 
 @pytest.mark.parametrize(
     ("spec", "budgets", "ceiling"),
     [
-        ("stormy-fate", (4, 32, 4000), 0.01),
-        ("kuhn", (4, 32, 4000), 0.001),
-        ("leduc", (4, 24, 150), 0.04),
-        ("scotland-yard", (1, 10, 50), 0.12),
+        ("stormy-fate", [(4,), (32,), (4000,)], 0.002),
+        ("kuhn", [(4,), (32,), (4000,)], 0.001),
+        ("leduc", [(4,), (24,), (300,)], 0.015),
+        ("scotland-yard", [(100, 100), (1500, 100), (16_000, 100)], 0.02),
     ],
 )
 def test_with_exact_leaves_exploitability_falls_toward_zero(spec, budgets, ceiling):
-    small, medium, large = (exploitability(spec, simulations) for simulations in budgets)
+    small, medium, large = (exploitability(spec, *budget) for budget in budgets)
     assert small > 1.5 * medium > 1.5**2 * large
     assert large < ceiling
 
@@ -41,13 +43,11 @@ def test_without_the_gadget_re_solving_is_clearly_more_exploitable(spec):
 
 def test_an_opposing_move_that_the_last_tree_did_not_hold_is_re_solved_safely():
     """With one simulation, the first player's tree ends before its opponent's reply."""
-    tree, settings = public_tree("kuhn"), {"expansions_per_update": 0.004}
-    game = tree.game
-    search = GTCFR(game, ExactValues(game, 60), GTCFRConfig(**settings))
-    batch = Batch(search, Roots.fresh(game, game.initial()))
+    game = make_game("kuhn")
+    batch = Batch(GTCFR(game, Ignorant(game)), Roots.fresh(game, game.initial()))
     held = {state.tobytes() for state in batch.forest.nodes.state[: batch.forest.num_nodes]}
     assert game.replay(moves="cr").tobytes() not in held
-    assert exploitability("kuhn", 1, 60, **settings) < 0.01
+    assert exploitability("kuhn", 1, 0.004, 60) < 0.01
 
 
 @pytest.mark.parametrize(
@@ -66,6 +66,18 @@ def test_replaying_histories_gives_the_composed_policy(spec, histories):
     expected = tree.forest.by_action(nodes, compose_policy(search, tree, (0, 0), 12, seed=3))
     policies = [decision.policy for decision in resolve(search, requests, 12, seed=3)]
     np.testing.assert_array_equal(policies, expected)
+
+
+def test_a_game_in_progress_pays_only_for_its_new_moves(monkeypatch):
+    game, memory = make_game("leduc"), {}
+    search, path = GTCFR(game, Ignorant(game)), tuple(game.history(moves="crc/Qh/cr")[1])
+    turns = [Request(0, 0, path[:length]) for length in (0, 2, 4, 6)]
+    remembered = [resolve(search, [turn], 12, memory=memory)[0] for turn in turns]
+    assert search.spent["searches"] == 1 + len(path)
+    np.testing.assert_equal(remembered, resolve(search, turns, 12))
+    monkeypatch.setattr("league.search.gtcfr.resolving.MIN_REMEMBERED", 2)
+    resolve(search, [Request(0, 1, path[:1])], 12, memory=memory)
+    assert list(memory) == [turns[-1], Request(0, 1, path[:1])]
 
 
 @pytest.mark.parametrize("empty", [(0,), (1,), (0, 1)])
