@@ -73,6 +73,7 @@ def main() -> None:
         suite = read(trained, f"chess-suites/{file}")
         show(name, *(earned(team, suite, budget) for team in teams))
     (penrose,) = read(trained, "chess-suites/penrose.epd")
+    fortress = penrose.steps[0].state[None]
     for simulations in budget, 100 * budget:
         values = [
             team.choose(penrose.steps[0].state[None], simulations)[0].values for team in teams

@@ -16,8 +16,8 @@ LIMIT = 1000
 
 
 def peak_megabytes(path: Path) -> float:
-    arguments = ["puzzles", sys.argv[1] if sys.argv[1:] else "builtin:chess", path]
-    arguments += ["--limit", str(LIMIT), "--simulations", "12"]
+    command = [sys.executable, "-m", "league", "puzzles", "builtin:chess", path]
+    command += ["--limit", str(LIMIT), "--simulations", "12"]
     child = subprocess.Popen(
         [sys.executable, "-m", "league", *arguments], stdout=subprocess.DEVNULL
     )
