@@ -1,17 +1,20 @@
 """Leagues behind HTTP."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from league.api.loading import open_league
 from league.serving.http import server
-from league.serving.http.catalog import Source, edition_of, stamp_of
+from league.serving.http.catalog import Source, stamp_of
 from league.serving.http.service import Service
-from league.serving.http.settings import ServiceSettings
+from league.serving.http.settings import ServiceSettings, is_loopback
 from league.training.run_folder import RunFolder
-from league_envs.errors import InputError
+from league.training.store import is_url
+from league_envs.errors import InputError, suggest
 
 Location = str | PathLike[str]
 _NAMED = re.compile(r"([\w.-]+)=(.+)", re.DOTALL)
@@ -46,7 +49,8 @@ def serve(
         wait_seconds=wait_seconds,
         follow_seconds=follow_seconds,
     )
-    settings.check_host(host)
+    if not is_loopback(host):
+        settings.require_choice(f"'{host}'")
     if not ray and (replicas != 1 or address is not None):
         raise InputError("--replicas and --address belong to Ray Serve; add --ray")
     if replicas < 1:
@@ -59,12 +63,23 @@ def serve(
         return
     from league.serving.http.ray_serve import deploy
 
-    for source in sources:  # A fault is plainer here than from inside a replica.
-        edition_of(source.league)
     if address is None:
         with server.listen(host, port) as listener:
             port = listener.getsockname()[1]
     deploy(sources, settings, host, port, replicas, address)
+
+
+def ray_application(args: Mapping[str, Any]) -> Any:
+    """The `import_path` for a Ray Serve config. The token comes from LEAGUE_TOKEN."""
+    from league.serving.http.ray_serve import application
+
+    options = dict(args)
+    known = {"leagues", *ServiceSettings.__dataclass_fields__} - {"token"}
+    if unknown := next((key for key in options if key not in known), None):
+        raise InputError(f"unknown argument '{unknown}'. {suggest(unknown, known)}")
+    sources = open_sources(options.pop("leagues", ()))
+    settings = ServiceSettings(token=os.environ.get("LEAGUE_TOKEN"), **options)
+    return application(sources, settings, replicas=1)
 
 
 def open_sources(leagues: Location | Iterable[Location] | Mapping[str, Location]) -> list[Source]:
@@ -99,6 +114,8 @@ def _split_name(spec: Location) -> tuple[str | None, Location]:
 def _open(spec: Location) -> Source:
     if isinstance(spec, str) and spec.lower().startswith(("builtin:", "untrained:")):
         return Source(spec.split(":")[1].lower(), open_league(spec), alias=spec)
+    if is_url(spec) or str(spec).lower().startswith("runs:"):
+        return Source(Path(spec).stem, open_league(spec))
     path = Path(spec).expanduser().absolute()
     if path.is_dir():
         name, path = path.resolve().name, RunFolder(path).league_path

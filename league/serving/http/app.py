@@ -7,13 +7,15 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from pydantic import ValidationError
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from league import __version__
 from league.serving.http import schemas, settings
 from league.serving.http.errors import Refusal, from_validation
-from league.serving.http.guard import Guard
+from league.serving.http.guard import BODY, Guard
 from league.serving.http.service import Service
 
 _PAGE = Path(__file__).parent / "page"
@@ -53,8 +55,32 @@ def build_app(service: Service) -> FastAPI:
     if service.settings.token:
         _declare_token(app)
     routes = {getattr(route, "path", "") for route in app.routes}
+    app.add_middleware(_Shortcut, service=service)
     app.add_middleware(Guard, settings=service.settings, metrics=service.metrics, routes=routes)
     return app
+
+
+class _Shortcut:
+    """Takes a well-formed request for advice past FastAPI's routing and dependency solving.
+
+    Those cost more than all else that HTTP adds. Any other request goes on to them.
+    """
+
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app, self._service = app, service
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "POST" or scope["path"] != "/v1/advice":
+            return await self._app(scope, receive, send)
+        try:
+            request = schemas.AdviceRequest.model_validate_json(scope[BODY])
+        except ValidationError:
+            return await self._app(scope, receive, send)
+        try:
+            response = _json(await self._service.advise(request))
+        except Refusal as refusal:
+            response = refusal.response()
+        return await response(scope, receive, send)
 
 
 def _add_api(app: FastAPI, service: Service) -> None:

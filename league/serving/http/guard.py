@@ -6,6 +6,7 @@ import hmac
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -14,6 +15,7 @@ from league.serving.http.errors import Refusal
 from league.serving.http.metrics import Metrics
 from league.serving.http.settings import MAX_BODY_BYTES, ServiceSettings, is_loopback
 
+BODY = "league.body"  # Where the scope of a POST holds its whole body.
 BODY_SECONDS = 10.0
 _DISCARDED_BYTES = 64 << 20
 _PROBES = ("/healthz", "/readyz")
@@ -48,15 +50,14 @@ class Guard:
             await self._admit(path, scope, _Body(receive), send_marked)
         finally:
             route = path if path in self._routes else "other"
-            self._metrics.requests.labels(route, status).inc()
-            self._metrics.latency.labels(route).observe(time.perf_counter() - began)
+            self._metrics.count_request(route, status, time.perf_counter() - began)
 
     async def _admit(self, path: str, scope: Scope, body: "_Body", send: Send) -> None:
         headers = dict(scope["headers"])
         try:
             self._check_caller(path, headers)
             if scope["method"] == "POST":
-                await body.read(headers)
+                scope[BODY] = await body.read(headers)
                 # Every body is JSON, even where `curl -d` calls it a form.
                 headers[b"content-type"] = b"application/json"
                 scope["headers"] = list(headers.items())
@@ -95,7 +96,7 @@ class _Body:
         self._receive, self._has_more = receive, True
         self._content: bytes | None = None
 
-    async def read(self, headers: Headers) -> None:
+    async def read(self, headers: Headers) -> bytes:
         too_large = 413, f"the body is too large: the limit is {MAX_BODY_BYTES:,} bytes"
         length = headers.get(b"content-length", b"")
         if length.isdigit() and int(length[-20:]) > MAX_BODY_BYTES:
@@ -111,6 +112,7 @@ class _Body:
         if len(content) > MAX_BODY_BYTES:
             raise Refusal(*too_large)
         self._content = bytes(content)
+        return self._content
 
     async def discard(self) -> None:
         """A client that is still sending would see a broken connection, and not the refusal."""
@@ -136,6 +138,7 @@ def _digest(token: bytes) -> bytes:
     return hashlib.sha256(token).digest()
 
 
+@lru_cache(16)
 def _names_loopback(host: bytes) -> bool:
     try:
         return is_loopback(urlsplit(f"//{host.decode('latin-1')}").hostname or "")

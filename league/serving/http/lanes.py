@@ -3,10 +3,11 @@
 import asyncio
 import time
 from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from math import ceil
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any
 
 from league.serving.http.errors import Refusal, try_later
@@ -27,14 +28,14 @@ class _Job:
 
 
 class Lane:
-    """Only `work` runs on the thread. All else belongs to the event loop, so nothing is locked.
+    """Only `_work_on` runs on the thread. All else belongs to the event loop, so nothing is locked.
 
     No request waits for company: a batch is whatever arrived while the last one was searched.
     """
 
     def __init__(self, work: Work, settings: ServiceSettings) -> None:
         self._work, self._settings = work, settings
-        self._thread = ThreadPoolExecutor(1, "league-lane")
+        self._handed: SimpleQueue[list[_Job] | None] = SimpleQueue()
         self._jobs: dict[_Job, None] = {}  # An ordered set.
         self._is_open = self._is_busy = False
         self._seconds_each = 0.0
@@ -46,13 +47,14 @@ class Lane:
 
     def open(self) -> None:
         """Until now requests could queue, but were neither begun nor timed."""
-        self._is_open = True
+        self._is_open, loop = True, asyncio.get_running_loop()
+        Thread(target=self._work_on, args=(loop,), name="league-lane", daemon=True).start()
         for job in self._jobs:
             self._start_timer(job)
         self._begin()
 
     def close(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._handed.put(None)
 
     def submit(
         self, items: Sequence[Any], kind: Hashable, share: float = 0.0
@@ -71,9 +73,20 @@ class Lane:
     def _begin(self) -> None:
         if self._is_busy or not self._is_open or not (jobs := self._take()):
             return
-        self._is_busy, items = True, [item for job in jobs for item in job.items]
-        running = asyncio.get_running_loop().run_in_executor(self._thread, self._work, items)
-        running.add_done_callback(partial(self._finish, jobs, time.monotonic()))
+        self._is_busy = True
+        self._handed.put(jobs)
+
+    def _work_on(self, loop: asyncio.AbstractEventLoop) -> None:
+        while jobs := self._handed.get():
+            began, items = time.monotonic(), [item for job in jobs for item in job.items]
+            results: list[Any] | Exception
+            try:
+                results = self._work(items)
+            except Exception as error:
+                results = error
+            seconds_each = (time.monotonic() - began) / len(items)
+            with suppress(RuntimeError):  # The loop has closed, after a second Ctrl-C.
+                loop.call_soon_threadsafe(self._finish, jobs, results, seconds_each)
 
     def _take(self) -> list[_Job]:
         """The oldest job, and those after it that can join it."""
@@ -90,19 +103,17 @@ class Lane:
                 taken.append(job)
         return taken
 
-    def _finish(self, jobs: list[_Job], began: float, running: asyncio.Future[list[Any]]) -> None:
-        self._is_busy = False
-        if running.cancelled():
-            return
-        self._seconds_each = (time.monotonic() - began) / sum(len(job.items) for job in jobs)
+    def _finish(self, jobs: list[_Job], results: list[Any] | Exception, each: float) -> None:
+        self._is_busy, self._seconds_each, at = False, each, 0
         self._begin()
-        error, at = running.exception(), 0
         for job in jobs:
-            if error and not job.results.done():
-                job.results.set_exception(error)
-            elif not job.results.done():
-                job.results.set_result(running.result()[at : at + len(job.items)])
-            at += len(job.items)
+            start, at = at, at + len(job.items)
+            if job.results.cancelled():
+                continue
+            if isinstance(results, Exception):
+                job.results.set_exception(results)
+            else:
+                job.results.set_result(results[start:at])
 
     def _start_timer(self, job: _Job) -> None:
         loop = asyncio.get_running_loop()

@@ -1,16 +1,13 @@
 """Running the app on Ray Serve. Each replica is a whole service, with its own queues."""
 
 import logging
-import os
 import time
 from collections.abc import Sequence
 from typing import Any
 
-import ray
-
 from league.cluster.connection import connect
 from league.serving.http.app import build_app
-from league.serving.http.catalog import Source
+from league.serving.http.catalog import Source, edition_of
 from league.serving.http.server import url_of
 from league.serving.http.service import Service
 from league.serving.http.settings import ServiceSettings
@@ -32,8 +29,31 @@ def deploy(
 ) -> None:
     """Serve until a signal. On the user's cluster, other applications are left alone."""
     serve = _library()
-    is_job = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
-    is_private = address is None and not is_job and not ray.is_initialized()
+    with connect(address, private_cpus=replicas) as is_private, StopRequest() as stop:
+        bound = application(sources, settings, replicas, is_private)
+        serve.start(http_options={"host": host, "port": port}, logging_config=_QUIET)
+        try:
+            serve.run(bound, name=_APPLICATION)
+            names = ", ".join(source.name for source in sources)
+            _log.info("Serving %s at %s; replicas: %d", names, url_of(host, port), replicas)
+            while not stop.is_made:
+                time.sleep(0.1)
+        except serve.exceptions.RayServeException as error:
+            raise InputError(f"Ray Serve refused the deployment: {error}") from None
+        finally:
+            serve.delete(_APPLICATION)
+            if is_private:
+                serve.shutdown()
+
+
+def application(
+    sources: Sequence[Source], settings: ServiceSettings, replicas: int, is_private: bool = False
+) -> Any:
+    serve = _library()
+    if not is_private:  # Its Serve may be running already, on an address that is not ours to set.
+        settings.require_choice("a cluster's Ray Serve")
+    for source in sources:  # A fault is plainer here than from inside a replica.
+        edition_of(source.league)
 
     def start_replica() -> Any:
         return _replica_app(sources, settings, is_private)
@@ -48,23 +68,7 @@ def deploy(
         graceful_shutdown_timeout_s=settings.wait_seconds + 5 * settings.max_seconds,
         logging_config=_QUIET,
     )
-    with connect(address, private_cpus=replicas), StopRequest() as stop:
-        try:
-            serve.start(http_options={"host": host, "port": port}, logging_config=_QUIET)
-        except serve.exceptions.RayServeException as error:
-            raise InputError(f"cannot start Ray Serve at {host}:{port}: {error}") from None
-        try:
-            serve.run(deployment.bind(), name=_APPLICATION)
-            names = ", ".join(source.name for source in sources)
-            _log.info("Serving %s at %s from %d replicas", names, url_of(host, port), replicas)
-            while not stop.is_made:
-                time.sleep(0.1)
-        except serve.exceptions.RayServeException as error:
-            raise InputError(f"Ray Serve refused the deployment: {error}") from None
-        finally:
-            serve.delete(_APPLICATION)
-            if is_private:
-                serve.shutdown()
+    return deployment.bind()
 
 
 def _replica_app(sources: Sequence[Source], settings: ServiceSettings, is_private: bool) -> Any:

@@ -180,9 +180,8 @@ class Service:
         queries = [query for query, _ in posed if not isinstance(query, Exception)]
         answers = advisor.answer(queries)
         if answers:
-            self.metrics.batch.labels(served.name).observe(len(answers))
             spent = sum(answer.advice.simulations for answer in answers)
-            self.metrics.simulations.labels(served.name).inc(spent)
+            self.metrics.count_search(served.name, len(answers), spent)
         outcomes: list[Outcome] = []
         remaining, names = iter(answers), player_names(served.game)
         for query, notes in posed:

@@ -38,10 +38,11 @@ class ServiceSettings:
         if not 0 <= self.follow_seconds <= 86_400:
             raise InputError(f"follow_seconds is {self.follow_seconds}; give 0 to 86,400")
 
-    def check_host(self, host: str) -> None:
-        if not (is_loopback(host) or self.token or self.no_token):
+    def require_choice(self, place: str) -> None:
+        """Beyond loopback, the operator must choose between a token and none."""
+        if not (self.token or self.no_token):
             raise InputError(
-                f"other machines could reach '{host}', so it needs a token: set LEAGUE_TOKEN or "
+                f"other machines could reach {place}, so it needs a token: set LEAGUE_TOKEN or "
                 "give --token-file. To let anyone ask, give --no-token"
             )
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import league
+from league.api.serving import ray_application
 from processes import LEAGUE, isolated
 from service_support import as_json
 
@@ -22,6 +23,20 @@ def test_ray_serve_gives_the_same_advice_and_listens_on_loopback_alone(league_fi
     assert report["statuses"] == [401, 422, 200, 200]
     assert {address.removeprefix("::ffff:") for address in report["listeners"]} == {"127.0.0.1"}
     assert (report["replicas"], report["code"]) == (2, 0)
+
+
+def test_a_cluster_application_needs_a_token_or_leave_to_go_without(league_file, monkeypatch):
+    from ray.serve import Application
+
+    args = {"leagues": [str(league_file("connect-four"))], "queue": 8}
+    monkeypatch.delenv("LEAGUE_TOKEN", raising=False)
+    with pytest.raises(league.InputError, match="needs a token"):
+        ray_application(args)
+    assert isinstance(ray_application(args | {"no_token": True}), Application)
+    monkeypatch.setenv("LEAGUE_TOKEN", "sesame")
+    assert isinstance(ray_application(args), Application)
+    with pytest.raises(league.InputError, match="Did you mean 'leagues'"):
+        ray_application({"league": "builtin:chess"})
 
 
 def test_a_plain_install_is_told_of_the_extra(cli, league_file, monkeypatch):
