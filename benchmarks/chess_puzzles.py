@@ -75,9 +75,7 @@ def main() -> None:
     (penrose,) = read(trained, "chess-suites/penrose.epd")
     fortress = penrose.steps[0].state[None]
     for simulations in budget, 100 * budget:
-        values = [
-            team.choose(penrose.steps[0].state[None], simulations)[0].values for team in teams
-        ]
+        values = [team.choose(fortress, simulations)[0].values for team in teams]
         print(
             f"Penrose at {simulations} simulations, a draw if within {penrose.margin}: "
             f"untrained {values[0][0]:+.2f}, trained {values[1][0]:+.2f}"

@@ -18,9 +18,7 @@ LIMIT = 1000
 def peak_megabytes(path: Path) -> float:
     command = [sys.executable, "-m", "league", "puzzles", "builtin:chess", path]
     command += ["--limit", str(LIMIT), "--simulations", "12"]
-    child = subprocess.Popen(
-        [sys.executable, "-m", "league", *arguments], stdout=subprocess.DEVNULL
-    )
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit("league puzzles failed")
