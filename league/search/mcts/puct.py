@@ -47,4 +47,17 @@ def choose_edge(
             score = worth + weight * edge["prior"] / (_ONE + visits + pending)
         if score > best_score:
             best, best_score = index, score
+    if node["parent"] == NO_NODE and edges[best]["proof"]:
+        return _untried_or(best, node, edges)
+    return best
+
+
+@kernel
+def _untried_or(proven: int, root: Array, edges: Array) -> int:
+    """A proven draw with a high prior would take every visit, and hide the moves that win."""
+    best, best_prior = proven, np.float32(0)
+    for index in range(root["first"], root["first"] + root["count"]):
+        edge = edges[index]
+        if not (edge["visits"] or edge["pending"] or edge["banned"]) and edge["prior"] > best_prior:
+            best, best_prior = index, edge["prior"]
     return best
