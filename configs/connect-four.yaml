@@ -1,5 +1,7 @@
 game: connect-four
-search: {simulations: 24}
-self_play: {games: 512, plies: 8, random_plies: 20, td_lambda: 0.9}
-learner: {batch_size: 1024, learning_rate: 0.006, reuse: 2}
-replay: {capacity: 2000000}
+population: {diversity_weight: 3, diversity_distance: 0.45, calibration_positions: 256}
+network: {width: 256}
+search: {simulations: 28, prior_temperature: 1.3, unvisited_penalty: 0.05, value_scale: 0.15}
+self_play: {games: 512, plies: 12, random_plies: 20, td_lambda: 0.88}
+learner: {batch_size: 1024, learning_rate: 0.006, decay_steps: 2000, reuse: 2, average_steps: 400}
+replay: {capacity: 1500000}

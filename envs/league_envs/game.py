@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from league_envs.arrays import Floats, Ints, State, States
+from league_envs.arrays import Array, Floats, Ints, State, States
 from league_envs.errors import InputError
 
 CHANCE = -1
@@ -124,6 +124,10 @@ class Game(ABC):
         Training shows the network every symmetry, so these must be the same under all of them.
         """
 
+    def occupancy_map(self, features: Array) -> Array:
+        """[D] diversity features, laid out as [boards, rows, columns] for a heat map."""
+        return features[None, None]
+
     # Notation
 
     @abstractmethod
@@ -162,6 +166,10 @@ class Game(ABC):
     def format_position(self, state: State) -> str | None:
         """Text that `parse_position` reads back, if the game has such a notation."""
         return None
+
+    def identify(self, state: State) -> bytes:
+        """The same for one position, whatever moves led to it."""
+        return state.astype("<i8").tobytes()
 
     record_suffix: ClassVar[str] = ".jsonl"
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from league.population.selector import Council, Verdict
+from league.population.specialists import OPENING_RULE
 from league_envs.arrays import Ints, State, States
 from league_envs.errors import InputError
 from league_envs.game import CHANCE, PAD, TERMINAL, Game
@@ -82,7 +83,7 @@ def explain(
                 for at, member in enumerate(council.members)
             ),
             player=players[row],
-            rule=rule if len(council.members) > 1 else None,
+            rule=rule if len(council.members) > 1 or rule == OPENING_RULE else None,
             simulations=int(verdict.spent[row]),
             proven=bool(verdict.chosen.proof[row]),
         )

@@ -29,6 +29,9 @@ class PopulationConfig(Settings):
     )
     snapshot_steps: int = Field(1000, ge=1, description="Learner steps between snapshots.")
     snapshots: int = Field(3, ge=1, le=100, description="How many of the newest are kept.")
+    calibration_positions: int = Field(
+        0, ge=0, le=100_000, description="Played after training to pace the run-off; 0 skips it."
+    )
 
 
 class LeagueConfig(Settings):

@@ -8,6 +8,7 @@ import numpy as np
 from league.nets.weights import Weights
 from league.population.archive import Format, under_prefix, with_prefix
 from league.population.config import LeagueConfig
+from league.population.specialists import Specialists, Specialty
 from league_envs.arrays import Array
 from league_envs.errors import InputError
 from league_envs.game import Game
@@ -23,6 +24,8 @@ class League:
     standings: dict[str, Array] = field(default_factory=dict)  # as in `Standings.arrays`
     games: int = 0
     learner_steps: int = 0
+    thresholds: dict[int, float] = field(default_factory=dict)  # The run-off's, by budget.
+    specialists: Specialists = field(default_factory=Specialists)
 
     @property
     def game(self) -> Game:
@@ -43,6 +46,8 @@ class League:
             "game_version": self.game.version,
             "games": self.games,
             "learner_steps": self.learner_steps,
+            "thresholds": list(self.thresholds.items()),
+            "specialists": self.specialists.openings,
         }
         dtype = np.float16 if half else np.float32
         weights = {name: array.astype(dtype, copy=False) for name, array in self.weights.items()}
@@ -56,7 +61,9 @@ def read_league(path: Path) -> League:
     check_game_version(path, make_game(config.game), facts["game_version"])
     weights = {name: w.astype(np.float32) for name, w in under_prefix("weights", arrays).items()}
     standings = under_prefix("standings", arrays)
-    return League(config, weights, standings, facts["games"], facts["learner_steps"])
+    counts, thresholds = (facts["games"], facts["learner_steps"]), dict(facts.get("thresholds", ()))
+    specialists = Specialists(tuple(Specialty(*row) for row in facts.get("specialists", ())))
+    return League(config, weights, standings, *counts, thresholds, specialists)
 
 
 def check_game_version(path: Path, game: Game, version: int) -> None:

@@ -63,6 +63,8 @@ def pose(
     if board:
         moves = rules.with_board(moves if isinstance(moves, str) else " ".join(moves), board)
     states, branches = game.history(position, moves)
+    if position and rules.num_private > 1:
+        raise InputError("the ranges depend on the whole history; give the moves, not a position")
     state, seat = states[-1], check_decision(game, states[-1])
     if hand is not None:
         return Question(state, tuple(branches), rules.parse_private(state, seat, hand))
@@ -118,6 +120,9 @@ class ResolvingTeam:
         if member is not None:
             self.league.check_member(member)
             return member, member
+        if self.league.specialists:  # Here the only opening is the start.
+            first, second = self.league.specialists.openings[0].members
+            return first, second
         games = np.minimum(self.standings.payoff_games, self.league.config.population.memory)
         doubt = RULES[rule] / np.sqrt(np.maximum(games, 1))  # Payoffs lie in [-1, 1].
         table, chosen = self.standings.payoffs, []
@@ -143,22 +148,6 @@ class ResolvingTeam:
         requests = [Request(member, seat, question.branches) for member, seat, question in rows]
         return resolve(self.search, requests, simulations, seed, memory)
 
-    def advise(
-        self,
-        question: Question,
-        simulations: int | None = None,
-        rule: str | None = None,
-        member: int | None = None,
-        floor: float = 0.0,
-        seed: int | None = None,
-    ) -> Advice:
-        """`seed` only draws the move. The searches never vary, so a hand's answers fit together."""
-        if seed is not None and seed < 0:
-            raise InputError(f"the seed is {seed}; give a whole number from 0")
-        budget, rule, members = check_budget(simulations), check_seat_rule(rule), self.asked(member)
-        decisions = self.decide([question] * len(members), members, budget)
-        return self.explain(question, decisions, budget, rule, member, floor, seed)
-
     def asked(self, member: int | None) -> list[int]:
         if member is None:
             return list(range(self.league.members))
@@ -175,7 +164,10 @@ class ResolvingTeam:
         floor: float = 0.0,
         seed: int | None = None,
     ) -> Advice:
-        """The advice that `decisions` give, which are those of the members `asked`."""
+        """The advice from every member's decision, or from `member`'s alone.
+
+        `seed` only draws the move. The searches never vary, so a hand's answers fit together.
+        """
         seat, members = check_decision(self.game, question.state), self.asked(member)
         chosen = self.select(rule, member)[seat]
         options = [self._candidates(question, decision, floor) for decision in decisions]

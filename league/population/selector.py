@@ -1,21 +1,24 @@
 """Sub-additive planning: every member searches, and a rule picks the one whose move is played."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from league.nets.policy_value import build_evaluator
 from league.population.league_file import League
+from league.population.pacing import PROPOSING_SHARE, Pace, doubt
 from league.population.rules import RUN_OFF, check_rule, score_members
 from league.search.mcts.roots import Roots, at_slots
 from league.search.mcts.search import MAX_LEAVES, Search
-from league_envs.arrays import Array, States
+from league_envs.arrays import Array, Bools, States
 from league_envs.errors import InputError
 
 DEFAULT_SIMULATIONS = 600
 MAX_SIMULATIONS = 2_000_000
 _NODES_AT_ONCE = 100_000
+_OTHERS_SHARE = 0.3
 
 
 class Choices(NamedTuple):
@@ -38,40 +41,35 @@ class Verdict(NamedTuple):
 
 
 class Council:
-    """B positions, each searched by V voices: all members, one member, or copies of one."""
+    """B positions, each searched by V voices: members, or copies of one. Voice 0 is the judge."""
 
-    def __init__(self, search: Search, members: Sequence[int], league: League) -> None:
-        self.search, self.members, self._league = search, list(members), league
-        self._first_trees = np.arange(0, len(search.spent), len(members))
-        self._proposals: Roots | None = None  # Fixed once a run-off has begun.
+    def __init__(
+        self, search: Search, members: Sequence[int], league: League, is_solo: bool
+    ) -> None:
+        self.search, self.members = search, list(members)
+        self._league, self._is_solo = league, is_solo
+        self._judges = np.arange(0, len(search.spent), len(members))
+        self._proposals: Roots | None = None  # Fixed once the judge has taken over.
 
     def think(self, simulations: int) -> None:
         """Share this many more simulations per position equally among the voices."""
         self.search.run(simulations // len(self.members))
 
-    def run_off(self, simulations: int | Array) -> None:
-        """Where the proposals differ, voice 0 searches on among them alone. May be repeated."""
-        voices = len(self.members)
-        roots = self._proposals = self._proposals or self.search.roots()
-        is_proposed = np.zeros_like(roots.is_allowed[self._first_trees])
-        is_proposed[np.arange(len(roots.visits)) // voices, roots.best_slots()] = True
-        is_settled = roots.is_solved.reshape(-1, voices).any(axis=1)
-        is_disputed = (is_proposed.sum(axis=1) > 1) & ~is_settled
-        is_allowed = roots.is_allowed.copy()
-        is_allowed[self._first_trees[is_disputed]] = is_proposed[is_disputed]
-        self.search.restrict(is_allowed)
-        budgets = np.zeros(len(is_allowed), np.int64)
-        budgets[self._first_trees] = simulations * is_disputed
-        self.search.run(budgets)
-
     def decide(self, simulations: int, rule: str = RUN_OFF) -> Verdict:
-        """Spend at most this many simulations on each position."""
-        if rule == RUN_OFF and len(self.members) > 1:
-            self.think(simulations // 2)
-            self.run_off(simulations - self._spent())
+        """Only a calibrated run-off may spend more than this on a position."""
+        if rule == RUN_OFF and not self._is_solo:
+            self._run_off(simulations)
         else:
             self.think(simulations)
         return self.verdict(rule)
+
+    def go_on(self, simulations: int, rule: str, progress: float) -> None:
+        """One slice of a search against the clock, of which the share `progress` has passed."""
+        if rule == RUN_OFF and progress >= PROPOSING_SHARE:
+            self._hear_proposals()
+            self._search_as_judge(simulations)
+        else:
+            self.think(simulations)
 
     def verdict(self, rule: str = RUN_OFF) -> Verdict:
         """The answer as the search now stands."""
@@ -83,12 +81,45 @@ class Council:
         else:
             scores = score_members(own, rule, self._league.config.search.exploration)
         voices = scores.reshape(shape).argmax(axis=1)
-        trees = self._first_trees + voices
+        trees = self._judges + voices
         deciding = roots.rows(trees)
         chosen = self._choices(deciding)
         if rule == RUN_OFF:
             voices = (proposals.actions == chosen.actions[:, None]).argmax(axis=1)
+            for proposed, final in zip(proposals, chosen, strict=True):
+                proposed[voices == 0, 0] = final[voices == 0]
         return Verdict(chosen, voices, proposals, trees, deciding, self._spent())
+
+    def _run_off(self, simulations: int) -> None:
+        """All propose a move. While the choice is in doubt, the judge searches on."""
+        voices, pace = len(self.members), Pace.of(self._league.thresholds, simulations)
+        each = int(PROPOSING_SHARE * simulations / (voices - 1)) if voices > 1 else 0
+        self.search.run(each)
+        is_going, given = ~self._hear_proposals(), each
+        for stage in pace.stages:
+            total = min(
+                int(stage * simulations), pace.stages[-1] * simulations - each * (voices - 1)
+            )
+            self._search_as_judge(max(0, int(total) - given) * is_going)
+            given = max(given, int(total))
+            is_going &= pace.goes_on(doubt(self.search.roots().rows(self._judges)), stage)
+            if not is_going.any():
+                break
+
+    def _hear_proposals(self) -> Bools:
+        """The judge's priors lean toward the others' searches. Returns where one has a proof."""
+        shape = len(self._judges), len(self.members)
+        if self._proposals is None:
+            self._proposals = self.search.roots()
+            if len(self.members) > 1:
+                others = self._proposals.policy().reshape(*shape, -1)[:, 1:].mean(axis=1)
+                self.search.mix_priors(np.repeat(others, shape[1], axis=0), _OTHERS_SHARE)
+        return self._proposals.is_solved.reshape(shape).any(axis=1)
+
+    def _search_as_judge(self, simulations: int | Array) -> None:
+        budgets = np.zeros(len(self._judges) * len(self.members), np.int64)
+        budgets[self._judges] = simulations
+        self.search.run(budgets)
 
     def _spent(self) -> Array:
         return self.search.spent.reshape(-1, len(self.members)).sum(axis=1)
@@ -114,13 +145,14 @@ class Team:
         member: int | None = None,
         *,
         homogeneous_seed: int | None = None,
+        size: int | None = None,
         allowed: Sequence[Collection[int] | None] | None = None,
     ) -> Council:
         """All members, or one; or, given a seed, as many copies of member 0 with noisy priors.
 
-        `allowed` limits each position to some of its legal moves.
+        `size` leaves out the later members. `allowed` limits each position to some of its legal moves.
         """
-        members, jitter = list(range(self.league.members)), None
+        members, jitter = list(range(size or self.league.members)), None
         if member is not None:
             self.league.check_member(member)
             members = [member]
@@ -140,7 +172,7 @@ class Team:
             actions = search.roots().actions[:: len(members)]
             masks = [np.isin(a, list(some or a)) for a, some in zip(actions, allowed, strict=True)]
             search.restrict(np.repeat(masks, len(members), axis=0))
-        return Council(search, members, self.league)
+        return Council(search, members, self.league, is_solo=member is not None)
 
     def choose(
         self,
@@ -149,14 +181,14 @@ class Team:
         rule: str | None = None,
         member: int | None = None,
         homogeneous_seed: int | None = None,
+        size: int | None = None,
     ) -> tuple[Choices, Array]:
         """Moves for any number of positions, in bounded memory, and the simulations spent."""
-        rule, size = check_rule(rule), max(1, _NODES_AT_ONCE // max(simulations, 200))
+        rule, count = check_rule(rule), max(1, _NODES_AT_ONCE // max(simulations, 200))
+        convene = partial(self.convene, member=member, homogeneous_seed=homogeneous_seed, size=size)
         verdicts = [
-            self.convene(states[at : at + size], member, homogeneous_seed=homogeneous_seed).decide(
-                simulations, rule
-            )
-            for at in range(0, len(states), size)
+            convene(states[at : at + count]).decide(simulations, rule)
+            for at in range(0, len(states), count)
         ]
         columns = zip(*(verdict.chosen for verdict in verdicts), strict=True)
         spent = np.concatenate([verdict.spent for verdict in verdicts])

@@ -15,6 +15,7 @@ from league.population.league_file import League
 from league.population.resolving_team import Question, ResolvingTeam
 from league.population.rules import RULES, RUN_OFF, check_rule
 from league.population.selector import Council, Team, Verdict
+from league.population.specialists import OPENING_RULE
 from league.search.gtcfr.resolving import Decision
 from league.search.mcts.tree import EDGE
 from league.solvers.purification import threshold
@@ -186,16 +187,21 @@ class TreeAdvisor(Advisor):
         states, branches = self.game.history(ask.position, ask.moves)
         check_decision(self.game, states[-1])
         question = Question(states[-1], tuple(branches), 0)
-        return Query(question, Plan(budget, ask.seconds, rule, ask.member))
+        member = ask.member
+        if member is None and not ask.rule:
+            member = self.league.specialists.find(self.game, list(states))
+            rule = rule if member is None else OPENING_RULE
+        return Query(question, Plan(budget, ask.seconds, rule, member))
 
     def _search(self, queries: list[Query]) -> list[Answer]:
         plan, allowed = queries[0].plan, [query.allowed for query in queries]
         states = np.stack([query.question.state for query in queries])
         council = self.team.convene(states, plan.member, allowed=allowed if any(allowed) else None)
+        rule = RUN_OFF if plan.rule == OPENING_RULE else plan.rule
         if plan.seconds:
-            verdict = _decide_in_time(council, plan.seconds, plan.simulations, plan.rule)
+            verdict = _decide_in_time(council, plan.seconds, plan.simulations, rule)
         else:
-            verdict = council.decide(plan.simulations, plan.rule)
+            verdict = council.decide(plan.simulations, rule)
         return list(map(Answer, explain(self.game, states, council, verdict, plan.rule)))
 
 
@@ -278,10 +284,7 @@ def _decide_in_time(council: Council, seconds: float, simulations: int, rule: st
     voices, began = len(council.members), time.monotonic()
     count, given, spent, used = min(voices, simulations), 0, -1, 0.0
     while used < 1 and (now_spent := int(council.search.spent.sum())) > spent:
-        if rule == RUN_OFF and voices > 1 and used >= 0.5:
-            council.run_off(count)
-        else:
-            council.think(count)
+        council.go_on(count, rule, used)
         given, spent, elapsed = given + count, now_spent, max(time.monotonic() - began, 1e-6)
         used = max(elapsed / seconds, given / simulations, council.search.bytes_used / _TIMED_BYTES)
         in_time = max(voices, given * (seconds - elapsed) / elapsed)

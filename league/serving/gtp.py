@@ -172,7 +172,8 @@ class GtpEngine:
         budget.seconds = self._clock.allowance(colour, moves_left=empty_points // 2)
         if self._simulations or not self._clock.is_running(colour):
             budget.simulations = self._simulations or DEFAULT_SIMULATIONS
-        action = self._thinker.think(state, budget).lines[0].branches[0]
+        thinker = self._thinker.after(self._thinker.team.game, [*self._history[:-1], state])
+        action = thinker.think(state, budget).lines[0].branches[0]
         self._clock.spend(colour, budget.elapsed)
         return action
 

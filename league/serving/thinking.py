@@ -2,15 +2,16 @@
 
 import math
 import time
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from league.population.rules import RUN_OFF
 from league.population.selector import Council, Team
-from league_envs.arrays import Bools, State
+from league_envs.arrays import State
+from league_envs.game import Game
 
 DEFAULT_MEGABYTES = 512
 _MOVES_TO_PLAN_FOR = 30
@@ -71,22 +72,24 @@ class Thinker:
     ) -> Thought:
         """Always finds a move, however small the budget. A proven result ends the search early."""
         council = self.team.convene(state[None], self.member, allowed=[allowed])
-        voices, is_allowed = len(council.members), council.search.roots().is_allowed[0]
-        has_run_off = self.rule == RUN_OFF and voices > 1
+        voices = len(council.members)
         spent, reported, began = 0, 0.0, time.monotonic()
         while (used := self._share_used(council, budget, spent)) < 1:
             count = _slice(budget, spent, voices, time.monotonic() - began)
-            if has_run_off and used >= 0.5:
-                council.run_off(count)
-            else:
-                council.think(count)
+            council.go_on(count, self.rule, used)
             spent, before = int(council.search.spent.sum()), spent
             if spent == before or council.search.roots().is_solved.any():
                 break
             if on_progress and time.monotonic() - began >= reported + _REPORT_SECONDS:
                 reported = time.monotonic() - began
-                on_progress(self._thought(council, is_allowed))
-        return self._thought(council, is_allowed)
+                on_progress(self._thought(council))
+        return self._thought(council)
+
+    def after(self, game: Game, history: Sequence[State]) -> "Thinker":
+        """With the opening's specialist, unless a member or another rule has been chosen."""
+        if self.member is not None or self.rule != RUN_OFF:
+            return self
+        return replace(self, member=self.team.league.specialists.find(game, history))
 
     def warm_up(self, state: State) -> None:
         """Compile or load every kernel now, so that no move pays for it."""
@@ -101,11 +104,10 @@ class Thinker:
         memory = council.search.bytes_used / (self.megabytes << 20)
         return max(budget.elapsed / budget.seconds, spent / budget.simulations, memory)
 
-    def _thought(self, council: Council, is_allowed: Bools) -> Thought:
+    def _thought(self, council: Council) -> Thought:
         verdict = council.verdict(self.rule)
         roots, chosen = verdict.roots, verdict.roots.best_slots()[0]
-        # A run-off sets moves aside, but they are still the next best lines.
-        ranks = roots._replace(is_allowed=is_allowed[None]).ranking()[0]
+        ranks, is_allowed = roots.ranking()[0], roots.is_allowed[0]
         others = [s for s in np.argsort(-ranks, kind="stable") if is_allowed[s] and s != chosen]
         lines = [
             Line(

@@ -28,6 +28,7 @@ class UciEngine:
         self._output_lock = threading.Lock()
         self._setup: tuple[Chess, str, list[str]] | None = None
         self._state: State | None = None
+        self._history: list[State] = []
         self._notations = {False: Chess(), True: Chess960(start=518)}
         self._search: _Search | None = None
         self._warming = threading.Thread(target=self._warm_up, daemon=True)
@@ -92,11 +93,13 @@ class UciEngine:
         known = len(setup[2]) if setup else 0
         if state is None or setup != (game, start, moves[:known]):
             state, known = game.reopen(game.parse_position(start)), 0
+            self._history = [state]
         for name in moves[known:]:
             try:
                 state = game.reopen(game.after(state, game.parse_move(state, name)))
             except InputError as error:
                 raise InputError(f"move '{name[:20]}' is illegal: {error}") from None
+            self._history.append(state)
         self._setup, self._state = (game, start, moves), state
 
     def _go(self, words: list[str]) -> None:
@@ -124,7 +127,7 @@ class UciEngine:
             limits.simulations = min(limits.simulations, 8 * self._team.league.members)
         thinker = Thinker(
             self._team, options.member, options.rule, options.megabytes, options.lines
-        )
+        ).after(game, self._history)
         return _Search(thinker, game, state, allowed or None, go, limits, self._send)
 
     def _stop(self, _: list[str]) -> None:

@@ -29,6 +29,7 @@ class Checkpoint(NamedTuple):
             under_prefix("standings", self.arrays),
             self.counters["games"],
             self.counters["learner_steps"],
+            dict(self.facts.get("thresholds", ())),
         )
 
     def for_replicas(self) -> "Checkpoint":

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
 
+from league.training.calibration import calibrate
 from league.training.checkpoint import Checkpoint
 from league.training.config import OPERATING_KEYS, TrainConfig
 from league.training.crew import Crew, Hire
@@ -68,8 +69,8 @@ def train_run(
     with (
         StopRequest() as stop,
         folder.claim(config, preset),
-        _tracked(config, folder) as tracker,
         hire(config, method, newest) as crew,
+        _tracked(config, folder) as tracker,
     ):
         stop.listen()
         monitor = Monitor(method, tracker, config.tracking.yardstick_seconds, show)
@@ -126,7 +127,10 @@ class _Session:
         crew.halt()
         if not self._stop.is_made:  # Whoever sent a signal may not wait long.
             monitor.measure(crew, self._seconds())
-        return self._save()
+        checkpoint = self._save()
+        if not self._stop.is_made and (thresholds := calibrate(crew.ask("league"), config)):
+            checkpoint = self._save(thresholds=list(thresholds.items()))
+        return checkpoint
 
     def _start(self) -> None:
         """Starting actors and compiling kernels are not training: the clock waits for them."""
@@ -145,9 +149,9 @@ class _Session:
         limit, games = self._config.max_games, self._crew.counters.get("games", 0)
         return self._stop.is_made or (limit is not None and games >= limit)
 
-    def _save(self) -> Checkpoint:
+    def _save(self, **facts: Any) -> Checkpoint:
         checkpoint = self._crew.ask("checkpoint")
-        checkpoint.facts["strength"] = self._monitor.strength
+        checkpoint.facts.update(facts, strength=self._monitor.strength)
         try:
             self._folder.save(checkpoint)
         except InputError as error:

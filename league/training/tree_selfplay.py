@@ -107,7 +107,7 @@ class TreeSelfPlay:
         features = self._game.occupancy(self._info["next_state"][games], movers)
         self._features[games, movers] += features
         self._moves_made[games, movers] += 1
-        rewards = [self._orders.incentive.rewards(features, seated[:, seat]) for seat in range(2)]
+        rewards = [self._orders.incentive.rewards(features, seat) for seat in seated.T.copy()]
         signs = (1 - 2 * movers).astype(np.float32)
         moves = {
             "state": states[:, : self._game.feature_width],

@@ -108,7 +108,13 @@ class Chess(Game):
         rules.mark_pieces(states, movers, found)
         return found
 
+    def occupancy_map(self, features: Array) -> Array:
+        return features.reshape(6, 8, 8)[:, ::-1]
+
     # Notation
+
+    def identify(self, state: State) -> bytes:
+        return fen.format_fen(state).rsplit(" ", 2)[0].encode()
 
     def format_move(self, state: State, branch: int) -> str:
         """UCI notation. Castling is e1g1 in chess, and the king taking its rook in Chess960."""

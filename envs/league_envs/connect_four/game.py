@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from league_envs.arrays import Floats, Ints, State, States
+from league_envs.arrays import Array, Floats, Ints, State, States
 from league_envs.connect_four import features, rules
 from league_envs.connect_four.rules import CELLS, COLUMNS, PLAYER, PLY, ROWS
 from league_envs.connect_four.solver import Solver
@@ -59,6 +59,9 @@ class ConnectFour(Game):
 
     def occupancy(self, states: States, movers: Ints) -> Floats:
         return features.occupancy(states)
+
+    def occupancy_map(self, features: Array) -> Array:
+        return features.reshape(4, ROWS)[[0, 1, 2, 3, 2, 1, 0], ::-1].T[None]
 
     def solve_moves(self, state: State, effort: int) -> dict[int, float] | None:
         if not hasattr(_per_thread, "solver"):

@@ -123,6 +123,12 @@ class Go(Game):
         sides = (kinds == own, kinds == at.MINE + at.THEIRS - own)
         return np.hstack([stones @ self._in_orbit / self._orbit_sizes for stones in sides])
 
+    def occupancy_map(self, features: Array) -> Array:
+        return (features.reshape(2, -1) @ self._in_orbit.T).reshape(2, self.size, self.size)
+
+    def identify(self, state: State) -> bytes:
+        return self.board.colours(state).astype(np.int8).tobytes() + bytes([state[at.MOVER]])
+
     def format_move(self, state: State, branch: int) -> str:
         return self.board.vertex(int(branch))
 

@@ -1,6 +1,7 @@
 """A league as a player: its selector, or one member."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -24,12 +25,23 @@ class TeamPlayer(Player):
     ) -> None:
         if member is not None:
             league.check_member(member)
-        self._search = check_simulations(simulations), check_rule(rule), member
-        self._team = Team(league)
+        self._search = check_simulations(simulations), check_rule(rule)
+        self._team, self._member = Team(league), member
+        self._has_specialists = bool(league.specialists) and member is None and not rule
 
     def choose(self, turns: Sequence[Turn]) -> list[int]:
-        choices, _ = self._team.choose(np.stack([turn.state for turn in turns]), *self._search)
-        return choices.actions.tolist()
+        members = [self._specialist(t) if self._has_specialists else self._member for t in turns]
+        states, actions = np.stack([turn.state for turn in turns]), np.zeros(len(turns), int)
+        for member in set(members):
+            rows = [row for row, own in enumerate(members) if own == member]
+            actions[rows] = self._team.choose(states[rows], *self._search, member)[0].actions
+        return actions.tolist()
+
+    def _specialist(self, turn: Turn) -> int | None:
+        game, specialists = self._team.game, self._team.league.specialists
+        early = turn.branches[: specialists.horizon]
+        history = accumulate(early, game.after, initial=game.replay(turn.position))
+        return specialists.find(game, [*history, turn.state])
 
 
 class ResolvingPlayer(Player):

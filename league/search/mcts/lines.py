@@ -1,4 +1,4 @@
-"""The expected play below root moves, ranked at each node as `Roots.ranking` ranks a root."""
+"""The expected play below root moves: what is proven, and else what was visited most."""
 
 import numpy as np
 

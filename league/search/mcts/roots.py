@@ -7,6 +7,8 @@ import numpy as np
 from league_envs.arrays import Array, Bools, Doubles, Floats, Ints
 
 _DECISIVE = 1e9
+_TRUSTED_SHARE = 0.1  # A move's value counts once it has this share of the favourite's visits.
+_CAUTION = 0.3
 
 
 class Roots(NamedTuple):
@@ -35,13 +37,26 @@ class Roots(NamedTuple):
         """[B] whether the root's result is exact."""
         return self.is_won.any(axis=1) | ((self.proof > 0) | ~self.is_allowed).all(axis=1)
 
+    def support(self) -> Doubles:
+        """The visits, but the move with the best lower bound on its value is raised above all.
+
+        Visits lag behind what the search has learned lately.
+        """
+        visits = np.where(self.is_allowed & ~self.is_lost, self.visits, 0)
+        most = visits.max(axis=1, keepdims=True)
+        bounds = self.values - _CAUTION / np.sqrt(np.maximum(visits, 1))
+        is_trusted = visits > _TRUSTED_SHARE * most
+        best = np.where(is_trusted, bounds, -np.inf).argmax(axis=1, keepdims=True)
+        is_behind = is_trusted & (np.arange(visits.shape[1]) == best)
+        is_behind &= (visits < most) | ((visits == most).sum(axis=1, keepdims=True) > 1)
+        return np.where(is_behind, most + 1, visits) + 1e-3 * self.prior.astype(np.float64)
+
     def ranking(self, preference: Array | None = None) -> Doubles:
         """Higher is better: the quickest proven win, then by `preference`, then the slowest loss.
 
-        The default preference is visits, with value and then prior to break ties.
+        The default preference is `support`.
         """
-        if preference is None:
-            preference = self.visits + 0.25 * self.values.astype(np.float64) + 1e-4 * self.prior
+        preference = self.support() if preference is None else preference
         ranks = np.where(self.is_solved[:, None], self.values, preference).astype(np.float64)
         ranks = np.where(self.is_won, _DECISIVE - self.proof.astype(np.float64), ranks)
         ranks = np.where(self.is_lost, self.proof.astype(np.float64) - _DECISIVE, ranks)
@@ -52,8 +67,8 @@ class Roots(NamedTuple):
         return self.ranking().argmax(axis=1)
 
     def policy(self, weights: Array | None = None) -> Floats:
-        """`weights` (visits by default) as probabilities, with what has been proven applied."""
-        weights = self.visits + 1e-3 * self.prior if weights is None else weights
+        """`weights` (`support` by default) as probabilities, with what has been proven applied."""
+        weights = self.support() if weights is None else weights
         weights = np.where(self.is_allowed & ~self.is_lost, weights, 0)
         ranks = self.ranking()
         weights = np.where(self.is_solved[:, None], ranks == ranks.max(1, keepdims=True), weights)

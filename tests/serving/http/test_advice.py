@@ -158,13 +158,14 @@ def slow_line(search, tree, slot):
         below = Roots(
             own["action"], ~own["banned"], own["prior"], own["visits"], values, own["proof"]
         )
-        edge = own[0, below.best_slots()[0]]
+        by_visits = own["visits"] + 0.25 * values.astype(float) + 1e-4 * own["prior"]
+        edge = own[0, below.ranking(by_visits).argmax()]
         line.append(int(edge["action"]))
     return line
 
 
 @pytest.mark.parametrize(("name", "plies"), [("connect-four", 16), ("tic-tac-toe", 3)])
-def test_lines_follow_the_ranking_of_roots(league_file, name, plies):
+def test_lines_follow_proofs_and_visits(league_file, name, plies):
     team = Team(league.load(league_file(name))._league)
     council = team.convene(random_states(team.game, 20, plies), member=0)
     council.think(500)

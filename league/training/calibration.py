@@ -1,0 +1,54 @@
+"""Fixing the run-off's thresholds on a league's own self-play."""
+
+import numpy as np
+
+from league.population.league_file import League
+from league.population.pacing import PROPOSING_SHARE, STAGES, doubt, fit_threshold
+from league.population.selector import Team
+from league.training.config import TrainConfig
+from league_envs.arrays import States
+from league_envs.table import open_table, sample_rows
+
+BUDGETS = (150, 600, 2400)
+_ALLOWANCE = 0.95 - PROPOSING_SHARE  # A little is held back for sampling error.
+_CLOSE_VALUE = 0.5
+_PLAYING_SIMULATIONS = 16
+_POSITIONS_AT_ONCE = 32
+
+
+def calibrate(league: League, config: TrainConfig) -> dict[int, float]:
+    """Thresholds by budget, with which even a set of close positions alone keeps to its mean."""
+    count = config.population.calibration_positions
+    if not count or config.search.method == "gtcfr":
+        return {}
+    team = Team(league)
+    states = _close_positions(team, config, count)
+    if len(states) < count:
+        return {}
+    marks = sorted({int(stage * budget) for budget in BUDGETS for stage in STAGES})
+    doubts = np.empty((len(marks), count))
+    for at in range(0, count, _POSITIONS_AT_ONCE):
+        search = team.convene(states[at : at + _POSITIONS_AT_ONCE], member=0).search
+        for row, added in enumerate(np.diff(marks, prepend=0).tolist()):
+            search.run(added)
+            doubts[row, at : at + _POSITIONS_AT_ONCE] = doubt(search.roots())
+    return {
+        budget: fit_threshold(doubts[[marks.index(int(s * budget)) for s in STAGES]], _ALLOWANCE)
+        for budget in BUDGETS
+    }
+
+
+def _close_positions(team: Team, config: TrainConfig, count: int) -> States:
+    """From member 0's games against itself, which open at random as in training."""
+    game, rng = team.game, np.random.default_rng(config.seed)
+    table, found = open_table(game, count, rng), [game.initial(0)]
+    random_plies = rng.integers(config.self_play.random_plies + 1, size=count)
+    for ply in range(config.self_play.max_plies):
+        if not len(rows := np.flatnonzero(table.player() >= 0)):
+            break
+        choices, _ = team.choose(table.states[rows], _PLAYING_SIMULATIONS, member=0)
+        is_close = (np.abs(choices.values) < _CLOSE_VALUE * game.max_payoff) & (choices.proof == 0)
+        found.append(table.states[rows[is_close]])
+        at_random = sample_rows(table.action_mask()[rows], rng)
+        table.play(np.where(ply < random_plies[rows], at_random, choices.actions), rows)
+    return rng.permutation(np.unique(np.concatenate(found), axis=0))[:count]
