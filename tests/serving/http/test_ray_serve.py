@@ -25,6 +25,7 @@ def test_ray_serve_gives_the_same_advice_and_listens_on_loopback_alone(league_fi
     assert (report["replicas"], report["code"]) == (2, 0)
 
 
+@pytest.mark.filterwarnings("ignore::pydantic.PydanticDeprecatedSince20")  # Ray's own
 def test_a_cluster_application_needs_a_token_or_leave_to_go_without(league_file, monkeypatch):
     from ray.serve import Application
 

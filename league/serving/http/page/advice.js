@@ -27,7 +27,11 @@ export function drawAdvice(advice, { league, label, drawHand, hand, play }) {
     ),
     html("p", { class: "quiet" }, account(advice, league)),
     html("h3", {}, "Members"),
-    html("ul", { class: "members" }, advice.members.map((own) => proposal(own, advice, moveButton))),
+    html(
+      "ul",
+      { class: "members" },
+      advice.members.map((own) => proposal(own, advice, moveButton)),
+    ),
     candidates(advice, moveButton, league.hidden_information),
     advice.strategy && [
       html("h3", {}, `Strategy of member ${advice.member}, hand by hand`),
@@ -74,7 +78,12 @@ function candidates(advice, moveButton, isMixed) {
     html("td", { class: "number" }, signed(value)),
     hasLines && html("td", { class: "notation line" }, line.slice(1, PLIES_SHOWN).join(" ")),
   ];
-  const heads = ["Move", isMixed ? "Probability" : "Search", "Value", ...(hasLines ? ["Then"] : [])];
+  const heads = [
+    "Move",
+    isMixed ? "Probability" : "Search",
+    "Value",
+    ...(hasLines ? ["Then"] : []),
+  ];
   return table("candidates", heads, advice.candidates.slice(0, CANDIDATES_SHOWN).map(row));
 }
 
@@ -86,19 +95,33 @@ function chart(strategy, label, drawHand, ownHand) {
       shares[move] >= 0.005 &&
       html(
         "span",
-        { class: `series${index}`, "--share": shares[move], title: `${label(move)} ${percent(shares[move])}` },
+        {
+          class: `series${index}`,
+          "--share": shares[move],
+          title: `${label(move)} ${percent(shares[move])}`,
+        },
         shares[move] >= 0.12 && percent(shares[move]),
       );
     const words = Object.keys(shares).map((move) => `${label(move)} ${percent(shares[move])}`);
-    return html("td", {}, html("div", { class: "stack", role: "img", "aria-label": words.join(", ") }, moves.map(part)));
+    return html(
+      "td",
+      {},
+      html("div", { class: "stack", role: "img", "aria-label": words.join(", ") }, moves.map(part)),
+    );
   };
   const shaded = (shares) =>
     moves.map((move) => {
       const share = shares[move] ?? 0;
-      return html("td", { class: "heat", "--share": share }, share >= 0.005 && Math.round(100 * share));
+      return html(
+        "td",
+        { class: "heat", "--share": share },
+        share >= 0.005 && Math.round(100 * share),
+      );
     });
   const isStacked = moves.length <= MOST_STACKED;
-  const legend = moves.map((move, index) => html("span", { class: `key series${index}` }, label(move)));
+  const legend = moves.map((move, index) =>
+    html("span", { class: `key series${index}` }, label(move)),
+  );
   const rows = Object.entries(strategy).map(([hand, shares]) => [
     html("th", { scope: "row", class: [hand === ownHand && "own"] }, drawHand(hand)),
     isStacked ? stacked(shares) : shaded(shares),
@@ -108,7 +131,11 @@ function chart(strategy, label, drawHand, ownHand) {
 }
 
 function table(name, heads, rows) {
-  const head = html("tr", {}, heads.map((text) => html("th", { scope: "col" }, text)));
+  const head = html(
+    "tr",
+    {},
+    heads.map((text) => html("th", { scope: "col" }, text)),
+  );
   const body = rows.map((cells) => html("tr", {}, cells));
   return html("table", { class: name }, html("thead", {}, head), html("tbody", {}, body));
 }

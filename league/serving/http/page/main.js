@@ -131,7 +131,8 @@ function moveButtons(board, scene) {
   return [
     isChance && button("chance", () => session.rollChance(), "At random", { class: "primary" }),
     moves.slice(0, isChance && moves.length > MOST_BUTTONS ? 0 : MOST_BUTTONS).map(choice),
-    moves.length > MOST_BUTTONS && html("span", { class: "quiet" }, `Or type any of ${moves.length}, up to ${moves.at(-1)}.`),
+    moves.length > MOST_BUTTONS &&
+      html("span", { class: "quiet" }, `Or type any of ${moves.length}, up to ${moves.at(-1)}.`),
   ];
 }
 
@@ -139,10 +140,17 @@ function advicePanel(board) {
   const { facts, advice, league, state } = session;
   const isCurrent = advice?.facts === facts;
   const canAsk = !isCurrent && !session.isThinking && typeof facts.player === "number";
-  const ask = canAsk && button("follow", () => session.think(), state.side === facts.player ? "Hint" : "Ask again");
+  const ask =
+    canAsk &&
+    button("follow", () => session.think(), state.side === facts.player ? "Hint" : "Ask again");
   if (advice && !isCurrent && facts.dealt && !facts.finished) {
     const move = labelFor(advice.facts)(seenAs(advice.reply.move, advice.facts));
-    const played = html("div", { role: "status" }, html("h3", {}, "The league played"), html("strong", {}, move));
+    const played = html(
+      "div",
+      { role: "status" },
+      html("h3", {}, "The league played"),
+      html("strong", {}, move),
+    );
     const note = html("p", { class: "quiet" }, "Its reasons would give its hand away.");
     return [html("div", { class: "verdict" }, played), note, ask];
   }
@@ -157,7 +165,8 @@ function advicePanel(board) {
     return [drawAdvice(advice.reply, context), ask];
   }
   // The last advice stays, dimmed, so that the page does not jump at every move.
-  if (session.isThinking && state.side === null && byId("choice")) return [...byId("advice").children];
+  if (session.isThinking && state.side === null && byId("choice"))
+    return [...byId("advice").children];
   return [html("p", { class: "quiet" }, idleWords()), ask];
 }
 
@@ -174,10 +183,20 @@ function drawSettings(board) {
   const budget = state.simulations ?? league.default_simulations;
   const steps = BUDGET_STEPS.map((step) => Math.ceil(step * league.default_simulations));
   const budgets = new Set([budget, ...steps.filter((count) => count <= league.max_simulations)]);
-  fillMenu(byId("simulations"), [...budgets].sort((a, b) => a - b), budget);
+  fillMenu(
+    byId("simulations"),
+    [...budgets].sort((a, b) => a - b),
+    budget,
+  );
   fillMenu(byId("rule"), league.rules, state.rule ?? league.rules[0]);
-  fillMenu(byId("league"), session.leagues.map(({ name }) => name), league.name).hidden = false;
-  const training = league.games ? `${league.games.toLocaleString("en")} games of self-play` : "untrained";
+  fillMenu(
+    byId("league"),
+    session.leagues.map(({ name }) => name),
+    league.name,
+  ).hidden = false;
+  const training = league.games
+    ? `${league.games.toLocaleString("en")} games of self-play`
+    : "untrained";
   put(byId("about"), `${league.game} · ${league.members} members · ${training}`);
   byId("text").placeholder = `Paste ${board.example}`;
   byId("text").setAttribute("aria-label", byId("text").placeholder);
@@ -187,7 +206,10 @@ function drawSettings(board) {
 /** An open menu would close if its options were replaced. */
 function fillMenu(menu, values, chosen) {
   if ([...menu.options].map(({ value }) => value).join("\n") !== values.join("\n")) {
-    put(menu, values.map((value) => html("option", { value }, value)));
+    put(
+      menu,
+      values.map((value) => html("option", { value }, value)),
+    );
   }
   menu.value = chosen;
   return menu;
@@ -208,7 +230,9 @@ async function start() {
   const first = session.leagues[0].name;
   if (await session.open({ ...linked, league: linked.league ?? first })) return;
   const fault = byId("error").textContent;
-  await session.open(freshState(session.leagues.find(({ name }) => name === linked.league)?.name ?? first));
+  await session.open(
+    freshState(session.leagues.find(({ name }) => name === linked.league)?.name ?? first),
+  );
   byId("error").textContent = `The link cannot be opened. ${fault}`;
 }
 
@@ -234,12 +258,16 @@ byId("flip").onclick = () => {
 };
 byId("share").onclick = async () => {
   // A browser offers the clipboard only to localhost and HTTPS.
-  const isCopied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
+  const isCopied = await navigator.clipboard?.writeText(location.href).then(
+    () => true,
+    () => false,
+  );
   put(byId("notice"), isCopied ? "Copied." : "The address bar holds the link.");
 };
 byId("league").onchange = (event) => session.open(freshState(event.target.value));
 byId("rule").onchange = (event) => session.change({ rule: event.target.value });
-byId("simulations").onchange = (event) => session.change({ simulations: Number(event.target.value) });
+byId("simulations").onchange = (event) =>
+  session.change({ simulations: Number(event.target.value) });
 addEventListener("hashchange", start);
 addEventListener("keydown", (event) => {
   if (!session?.facts || event.target.matches("input, textarea, select")) return;

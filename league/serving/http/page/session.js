@@ -57,7 +57,11 @@ export class Session {
     return this.#inTurn(async () => {
       let state = this.state;
       do state = { ...state, moves: state.moves.slice(0, -1), hand: null };
-      while (state.moves.length && state.side !== null && (await describe(state)).player !== state.side);
+      while (
+        state.moves.length &&
+        state.side !== null &&
+        (await describe(state)).player !== state.side
+      );
       await this.#enter(state);
     });
   }
@@ -98,7 +102,8 @@ export class Session {
       hand: facts.dealt?.[facts.player] ?? state.hand,
       simulations: state.simulations,
       rule: state.rule,
-      strategy: !isLeaguesTurn && facts.hands.length > 1 && facts.hands.length <= MOST_CHARTED_HANDS,
+      strategy:
+        !isLeaguesTurn && facts.hands.length > 1 && facts.hands.length <= MOST_CHARTED_HANDS,
     };
     this.isThinking = true;
     this.onChange();
@@ -141,8 +146,11 @@ export class Session {
 
   async #enter(state, advice = null) {
     const facts = await describe(state);
-    const own = typeof state.moves === "string" ? state.moves.split(" ").filter(Boolean) : state.moves;
-    const wishes = facts.dealt ? [] : [state.hand, this.#handOfSeat[facts.player], facts.hands.at(-1)];
+    const own =
+      typeof state.moves === "string" ? state.moves.split(" ").filter(Boolean) : state.moves;
+    const wishes = facts.dealt
+      ? []
+      : [state.hand, this.#handOfSeat[facts.player], facts.hands.at(-1)];
     const hand = wishes.find((wish) => facts.hands.includes(wish)) ?? null;
     if (hand) this.#handOfSeat[facts.player] = hand;
     this.state = { ...state, league: facts.league, moves: facts.dealt ? own : facts.moves, hand };

@@ -32,10 +32,18 @@ export const connectFour = {
       const landing = marks.lastIndexOf(".");
       const slots = marks.map((mark, row) => {
         const isLast = row === landing + 1 && scene.facts.moves.at(-1) === move;
-        const classes = ["slot", `seat${seatOf(mark)}`, isLast && "last", row === landing && "next"];
+        const classes = [
+          "slot",
+          `seat${seatOf(mark)}`,
+          isLast && "last",
+          row === landing && "next",
+        ];
         return html("span", { class: classes }, row === landing && hint(scene, move));
       });
-      const discs = marks.slice(landing + 1).reverse().map((mark) => holder(scene, mark));
+      const discs = marks
+        .slice(landing + 1)
+        .reverse()
+        .map((mark) => holder(scene, mark));
       const label = `Column ${move}: ${discs.join(", ") || "empty"}`;
       return { ...pickable(scene, move), label, content: [slots, html("small", {}, move)] };
     };
@@ -92,7 +100,8 @@ export const go = {
 function goLines(size) {
   const [last, corner] = [size - 1, size < 12 ? 2 : 3];
   const lines = range(size).map((at) => `M${at} 0V${last}M0 ${at}H${last}`);
-  const corners = size < 8 ? [] : [corner, last - corner, ...(size > 14 && size % 2 ? [last / 2] : [])];
+  const corners =
+    size < 8 ? [] : [corner, last - corner, ...(size > 14 && size % 2 ? [last / 2] : [])];
   const stars = corners.flatMap((x) => corners.map((y) => [x, y]));
   if (size % 2) stars.push([last / 2, last / 2]);
   const names = range(size).map((at) => [
@@ -101,7 +110,11 @@ function goLines(size) {
   ]);
   return svg(
     "svg",
-    { viewBox: `-1 -1 ${size + 1} ${size + 1}`, "aria-hidden": true, "font-size": 0.17 + size / 90 },
+    {
+      viewBox: `-1 -1 ${size + 1} ${size + 1}`,
+      "aria-hidden": true,
+      "font-size": 0.17 + size / 90,
+    },
     svg("path", { d: lines.join("") }),
     stars.map(([cx, cy]) => svg("circle", { cx, cy, r: 0.08 })),
     names,

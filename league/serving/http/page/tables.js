@@ -73,7 +73,8 @@ export const plain = {
   buttons: everyMove,
   draw({ facts, hands, nameOf }) {
     const held = hands.map(
-      (hand, seat) => hand && hand !== "none" && html("p", {}, `${nameOf(seat)}: `, html("b", {}, hand)),
+      (hand, seat) =>
+        hand && hand !== "none" && html("p", {}, `${nameOf(seat)}: `, html("b", {}, hand)),
     );
     return html("div", { class: "board plain" }, html("pre", {}, facts.board), held);
   },
