@@ -70,7 +70,10 @@ def _print_scores(scores: "PuzzleScores") -> None:
     rows = [[name, *(f"{c[name]:.1%}" for c in columns.values())] for name in columns["solved"]]
     if lost := getattr(scores, "value_lost", None):
         columns["value lost"] = _named(lost)
-        rows = [[*row, f"{columns['value lost'][row[0]]:.4f}"] for row in rows]
+        rows = [
+            [name.removesuffix(" with its share"), *cells, f"{columns['value lost'][name]:.4f}"]
+            for name, *cells in rows
+        ]
     print_table(["", *columns], rows)
     if scores.skipped:
         print(f"\nSkipped {len(scores.skipped):,}; --json lists them all.")
