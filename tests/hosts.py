@@ -11,10 +11,11 @@ import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE
 
 import psutil
 
-from processes import LEAGUE, isolated, wait_until
+from processes import isolated, wait_until
 
 NAMES = "head", "one", "two", "three", "laptop"
 _HOLD = "echo up; cat; :"  # Until our end of the pipe closes.
@@ -30,9 +31,9 @@ ip link set lo up
 
 def _hold(*command):
     process = subprocess.Popen(
-        list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        list(map(str, command)), stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True
     )
-    assert process.stdout.readline() == "up\n"
+    assert process.stdout.readline() == "up\n", process.stderr.read()
     return process
 
 
@@ -61,6 +62,7 @@ class Network:
             "HOME": str(self.disk / "home"),
             "TMPDIR": str(self.disk),
             "RAY_AUTH_TOKEN": secrets.token_hex(16),
+            "RAY_worker_niceness": "0",  # Else they starve beside other tests.
         }
         self._hosts = []
         self.ip("link add name switch type bridge")
@@ -108,10 +110,6 @@ class Host:
         )
         return self._jobs[-1]
 
-    def start_node(self, *options, **environment):
-        small = ["--object-store-memory=200000000", f"--node-name={self.name}"]
-        return self.start(*LEAGUE, "node", *options, *small, **environment)
-
     def processes(self):
         found = []
         for job in self._jobs:
@@ -155,6 +153,7 @@ class Job:
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=err,
+                start_new_session=True,
             )
 
     @property
@@ -184,10 +183,9 @@ class Job:
         return self.process.wait(seconds)
 
     def until(self, condition, seconds=300):
-        try:
+        with suppress(AssertionError):
             return wait_until(condition, self, seconds)
-        except AssertionError as error:
-            raise AssertionError(f"{error}\n{self.out[-2000:]}\n{self.err[-4000:]}") from None
+        raise AssertionError(f"exit code {self.poll()}\n{self.out[-1500:]}\n{self.err[-1500:]}")
 
     def until_it_says(self, words):
         self.until(lambda: words in self.out + self.err)

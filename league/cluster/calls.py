@@ -9,7 +9,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import ray
-from ray.exceptions import GetTimeoutError, RayError, RayTaskError
+from ray.exceptions import GetTimeoutError, ObjectLostError, RayError, RayTaskError
 
 from league_envs.errors import InputError
 
@@ -77,6 +77,8 @@ def _explained(get: Callable[[], Any]) -> Any:
     except RayTaskError as error:
         if isinstance(error.cause, InputError | ActorLostError):
             raise error.cause from None
+        if isinstance(error.cause, ObjectLostError):
+            raise ActorLostError("it could not fetch its arguments") from None
         raise
     except RayError as error:
         lines = str(error).strip().splitlines() or [type(error).__name__]

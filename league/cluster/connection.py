@@ -57,6 +57,8 @@ def _start_private(stack: ExitStack, cpus: int) -> None:
         "RAY_AUTH_MODE": "token",  # Other users of this machine can reach loopback.
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
         "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "1",  # An actor with no GPU of its own sees none.
+        "RAY_worker_niceness": "0",  # By default actors give way to every other program.
+        "RAY_enable_metrics_collection": "0",  # There is no dashboard to show them.
     }
     stack.callback(_forget_token)
     stack.enter_context(_environment(settings))
@@ -64,6 +66,8 @@ def _start_private(stack: ExitStack, cpus: int) -> None:
     stack.enter_context(patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
     # Even with no dashboard, this server asks three clouds' metadata addresses where it is.
     stack.enter_context(patch.object(node.Node, "start_api_server", lambda *_, **__: None))
+    for unneeded in "start_monitor", "start_log_monitor":  # The autoscaler, and a relay of logs.
+        stack.enter_context(patch.object(node.Node, unneeded, lambda *_, **__: None))
     if sys.platform == "linux":
         stack.enter_context(patch.object(services, "ConsolePopen", _OwnSession))
     parent = tempfile.gettempdir() if len(tempfile.gettempdir()) <= _MAX_TEMP_PATH else "/tmp"

@@ -30,7 +30,6 @@ def join(address: str, **options: Any) -> None:
         patch.object(services, "get_node_to_connect_for_driver", _own_node(address)),
     ):
         ray.init(address=address, **options)
-        ray._private.worker._global_node.check_version_info()
 
 
 @contextmanager

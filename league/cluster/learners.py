@@ -34,6 +34,10 @@ _CHECKPOINT_BYTES_PER_SECOND = 20e6
 _log = logging.getLogger(__name__)
 
 
+def refresh_seconds(config: ClusterConfig, weight_bytes: int) -> float:
+    return config.refresh_seconds or max(_REFRESH_SECONDS, weight_bytes / _REFRESH_BYTES_PER_SECOND)
+
+
 @dataclass(eq=False)
 class Parcel:
     harvest: Any  # A reference.
@@ -157,8 +161,7 @@ class Learners:
     def _on_orders(self, issue: Issue) -> None:
         self.orders, self._has_news = issue.orders[0], False
         self.published_bytes += issue.new_bytes
-        by_size = max(_REFRESH_SECONDS, issue.size / _REFRESH_BYTES_PER_SECOND)
-        self._orders_due = time.monotonic() + (self._config.refresh_seconds or by_size)
+        self._orders_due = time.monotonic() + refresh_seconds(self._config, issue.size)
 
     def _feed(self) -> None:
         self._sent = [self._queue.popleft() for _ in range(min(len(self._queue), _MAX_PER_CALL))]

@@ -52,6 +52,11 @@ def run_node(address: str | None, ip: str | None, options: Sequence[str]) -> Non
             stack.enter_context(patch.object(owner, name, stand_in))
         if address is not None:
             stack.enter_context(explained(address))
+            # The head's port opens well before its node is up, and Ray allows 40 s between them.
+            if find := getattr(node, "get_all_node_info_until_retrieved", None):
+                stack.enter_context(
+                    patch.object(node, find.__name__, partial(find, num_retries=90))
+                )
         sys.argv = ["ray", "start", *role, *own, *options]
         scripts.main()
 

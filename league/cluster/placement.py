@@ -55,7 +55,9 @@ class Needs(NamedTuple):
 
 
 def as_options(resources: Resources) -> dict[str, Any]:
-    return {"num_cpus": resources.get("CPU", 0), "num_gpus": resources.get("GPU", 0)}
+    """Without Ray's diary of every call, which costs the coordinator time and the head memory."""
+    cpus, gpus = resources.get("CPU", 0), resources.get("GPU", 0)
+    return {"num_cpus": cpus, "num_gpus": gpus, "enable_task_events": False}
 
 
 def private_cpus(config: ClusterConfig) -> int:

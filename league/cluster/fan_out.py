@@ -1,0 +1,39 @@
+"""Spreading independent pieces of work over a cluster, with their results in order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import ray
+
+from league.cluster.calls import ActorLostError, fetch
+from league.cluster.connection import connect
+from league_envs.errors import InputError
+
+_AHEAD = 2  # Pieces per CPU that are sent before the oldest is awaited.
+
+
+def fan_out(address: str, work: Callable[[Any], Any], pieces: Iterable[Any]) -> Iterator[Any]:
+    """As `map`. `work` travels once, and Ray repeats a piece whose node dies."""
+    with connect(address, 1):
+        if not ray.cluster_resources().get("CPU"):
+            raise InputError(f"the cluster at {address} has no CPUs for work; add a node")
+        shared, remote = ray.put(work), ray.remote(_apply).options(num_cpus=1)
+        pending: deque[Any] = deque()
+        for piece in pieces:
+            pending.append(remote.remote(shared, piece))
+            if len(pending) >= _AHEAD * ray.cluster_resources().get("CPU", 1):
+                yield _result(pending.popleft())
+        while pending:
+            yield _result(pending.popleft())
+
+
+def _apply(work: Callable[[Any], Any], piece: Any) -> Any:
+    return work(piece)
+
+
+def _result(reference: Any) -> Any:
+    try:
+        return fetch(reference)
+    except ActorLostError as error:
+        raise InputError(f"the cluster kept losing a piece of the work: {error}") from None

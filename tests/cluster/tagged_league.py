@@ -1,0 +1,53 @@
+"""The `league` command with slow self-play, whose record of each game is a unique tag.
+
+Its classes travel to the workers by value, as those of any main script do.
+"""
+
+import os
+import socket
+import time
+import uuid
+
+from league.cli import main
+from league.training import loop
+
+
+class Tagged:
+    def __init__(self, inner):
+        self.inner = inner
+
+    def network(self):
+        return self.inner.network()
+
+    def losses(self, *arguments):
+        return self.inner.losses(*arguments)
+
+    def yardstick(self, league):
+        return {}
+
+    def self_play(self, rng):
+        return Tagged(self.inner.self_play(rng))
+
+    def play(self, orders):
+        time.sleep(0.3)
+        harvest = self.inner.play(orders)
+        tags = [f"{socket.gethostname()} {uuid.uuid4()}\n" for _ in harvest.results.payoffs]
+        # Past 100 kB a harvest stays on its node until the learner fetches it, as large ones do.
+        return harvest._replace(records="".join(tags), samples=Padded(harvest.samples))
+
+
+class Padded(dict):
+    def __init__(self, samples=()):
+        super().__init__(samples)
+        self.padding = bytes(200_000)
+
+
+def slowly(call):
+    return lambda *arguments: time.sleep(0.1) or call(*arguments)
+
+
+if __name__ == "__main__":
+    method_for = loop.method_for
+    loop.method_for = lambda config: Tagged(method_for(config))
+    os.fsync = slowly(os.fsync)  # So that a kill can be aimed between writing and renaming.
+    main()

@@ -1,0 +1,173 @@
+"""The files in deploy/, against their schemas and linters, and the scripts for real."""
+
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from importlib import import_module, resources
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+from typer.main import get_command
+
+import league
+from hosts import Network
+from league.cli import build_app
+from processes import LEAGUE, measures
+
+ROOT = Path(__file__).parents[2]
+DEPLOY, BIN = ROOT / "deploy", Path(sys.executable).parent
+KUBERAY = ["kuberay/rayjob.yaml", "kuberay/rayservice.yaml"]
+PATH = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+
+
+def load(name):
+    return yaml.safe_load((DEPLOY / name).read_text())
+
+
+def shipped_schema(package, name):
+    return json.loads((resources.files(package) / name).read_text())
+
+
+def check_command(words):
+    """Parsing fails on an unknown command or option."""
+    assert words[0] == "league"
+    get_command(build_app(words[1])).commands[words[1]].make_context(words[1], words[2:])
+
+
+def lint(tool, *files):
+    result = subprocess.run([BIN / tool, *files], cwd=DEPLOY, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_the_scripts_pass_shellcheck():
+    lint("shellcheck", "local-cluster.sh", "slurm.sbatch")
+
+
+def test_the_dockerfile_passes_hadolint_and_drops_root():
+    lint("hadolint", "Dockerfile")
+    text = (DEPLOY / "Dockerfile").read_text()
+    assert re.findall(r"^USER (.*)", text, re.M) == ["1000"]
+    copied = {name for line in re.findall(r"^COPY (.*) \S+$", text, re.M) for name in line.split()}
+    let_in = re.findall(r"^!(.*)", (DEPLOY / "Dockerfile.dockerignore").read_text(), re.M)
+    assert copied == set(let_in)
+    assert all((ROOT / name).exists() for name in copied)
+
+
+def test_compose_fits_its_schema_and_publishes_on_loopback_alone():
+    compose = load("compose.yaml")
+    schema = shipped_schema("check_jsonschema", "builtin_schemas/vendor/compose-spec.json")
+    jsonschema.validate(compose, schema)
+    services = compose["services"]
+    ports = [port for service in services.values() for port in service.get("ports", [])]
+    assert sorted(ports) == ["127.0.0.1:5000:5000", "127.0.0.1:8000:8000"]
+    for name in "head", "worker", "service":
+        check_command(services[name]["command"])
+
+
+def test_the_launcher_file_fits_rays_schema():
+    config = load("ray-cluster.yaml")
+    jsonschema.validate(config, shipped_schema("ray", "autoscaler/ray-schema.json"))
+    assert "--dashboard-host=127.0.0.1" in config["head_start_ray_commands"][-1]
+
+
+def fields(optional=(), **required):
+    properties = required | dict(optional)
+    closed = {"type": "object", "additionalProperties": False}
+    return closed | {"properties": properties, "required": list(required)}
+
+
+def kuberay_schema(kind):
+    """The part of KubeRay's API reference that we use. No package ships its own definitions."""
+    text, count = {"type": "string"}, {"type": "integer"}
+    group = {"template": {}, "rayStartParams": {"additionalProperties": text}}
+    workers = fields(groupName=text, replicas=count, minReplicas=count, maxReplicas=count, **group)
+    cluster = fields(
+        rayVersion=text,
+        authOptions=fields(mode={"const": "token"}),
+        headGroupSpec=fields(serviceType={"const": "ClusterIP"}, **group),
+        workerGroupSpecs={"type": "array", "items": workers},
+    )
+    ending = {"backoffLimit": count, "shutdownAfterJobFinishes": {"type": "boolean"}}
+    spec = {
+        "RayJob": fields(ending, entrypoint=text, rayClusterSpec=cluster),
+        "RayService": fields(serveConfigV2=text, rayClusterConfig=cluster),
+    }[kind]
+    return fields(apiVersion={"const": "ray.io/v1"}, kind=text, metadata={}, spec=spec)
+
+
+@pytest.mark.parametrize("name", KUBERAY)
+def test_kuberay_files_fit_their_schemas_and_run_unprivileged(name):
+    import kubernetes_validate
+
+    resource = load(name)
+    jsonschema.validate(resource, kuberay_schema(resource["kind"]))
+    cluster = resource["spec"].get("rayClusterSpec") or resource["spec"]["rayClusterConfig"]
+    assert f"ray=={cluster['rayVersion']}\n" in (ROOT / "constraints.txt").read_text()
+    for group in cluster["headGroupSpec"], *cluster["workerGroupSpecs"]:
+        pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}} | group["template"]
+        kubernetes_validate.validate(pod, "1.35", strict=True)
+        assert pod["spec"]["securityContext"]["runAsNonRoot"]
+
+
+def test_what_kuberay_would_run_exists():
+    from ray.serve.schema import ServeDeploySchema
+
+    job, service = (load(name)["spec"] for name in KUBERAY)
+    check_command(shlex.split(job["entrypoint"]))
+    (application,) = ServeDeploySchema(**yaml.safe_load(service["serveConfigV2"])).applications
+    module, _, builder = application.import_path.partition(":")
+    assert callable(getattr(import_module(module), builder))
+
+
+def test_no_file_holds_a_secret():
+    assignment = re.compile(r"(?:TOKEN|SECRET_ACCESS_KEY|PASSWORD)(?:=|: )\"?(.)")
+    texts = [path.read_text() for path in DEPLOY.rglob("*") if path.is_file()]
+    assert {start for text in texts for start in assignment.findall(text)} == {"$"}
+
+
+def has_games_from(run, count):
+    return sum(key.startswith("node_games/") for key in (measures(run) or [{}])[-1]) >= count
+
+
+SMALL = ["--minutes", 9, "--set", "tracking.yardstick_seconds=1"]
+
+
+@pytest.mark.extended
+def test_the_local_cluster_trains_listens_on_loopback_and_cleans_up():
+    with Network() as network:
+        host, run = network.boot("head"), network.disk / "run"
+        cluster = host.start(DEPLOY / "local-cluster.sh", PATH=PATH).until_it_says("is up")
+        token = re.search(r"RAY_AUTH_TOKEN_PATH=(\S+)", cluster.out)[1]
+        command = *LEAGUE, "train", "kuhn", "--out", run, "--address", "127.0.0.1:6379", *SMALL
+        job = host.start(*command, RAY_AUTH_TOKEN="", RAY_AUTH_TOKEN_PATH=token)
+        job.until(lambda: has_games_from(run, 2))
+        (sockets := host.start("ss", "-Hltn")).wait()
+        listeners = [line.split()[3] for line in sockets.out.splitlines()]
+        assert len(listeners) > 9
+        assert [at for at in listeners if "127.0.0.1" not in at] == []
+        for running in job, cluster:
+            running.send_signal(signal.SIGTERM)
+            assert running.wait() == 0, running.err
+        assert not Path(token).exists()
+
+
+@pytest.mark.extended
+def test_the_slurm_script_trains_and_saves_on_slurms_warning(tmp_path):
+    """Without Slurm: its variables are set by hand, for an allocation of one node."""
+    slurm = {"SLURM_JOB_ID": "7", "SLURM_CPUS_PER_TASK": "3", "SLURM_JOB_NUM_NODES": "1"}
+    with Network() as network:
+        host, run = network.boot("head"), network.disk / "run"
+        quiet = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+        job = host.start(
+            DEPLOY / "slurm.sbatch", "kuhn", "--out", run, *SMALL, PATH=PATH, **slurm, **quiet
+        )
+        job.until(lambda: has_games_from(run, 1))
+        job.send_signal(signal.SIGTERM)
+        assert job.wait() == 0, job.err
+        assert league.status(run).games > 0
