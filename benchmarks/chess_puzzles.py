@@ -7,9 +7,10 @@ import common
 import numpy as np
 
 from league.api.loading import open_league
+from league.evaluation.puzzles.marking import attempt
 from league.evaluation.puzzles.puzzle import Puzzle, ReadOptions
 from league.evaluation.puzzles.reading import read_puzzles
-from league.evaluation.puzzles.scoring import RATING_BAND, attempt
+from league.evaluation.puzzles.scoring import RATING_BAND
 from league.population.selector import Team
 
 LICHESS = ("chess-puzzles/lichess_11col.csv", "chess-puzzles/lichess_kagi_sortkey.csv")

@@ -29,6 +29,7 @@ _HOMES = {
     "model_opponent": "league.api.solving",
     "probe_opponent": "league.api.solving",
     "solve": "league.api.solving",
+    "openings": "league.api.opening_table",
     "match": "league.api.matches",
 }
 

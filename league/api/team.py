@@ -1,52 +1,35 @@
 """A league in use: asking it for a move, and scoring it on puzzles."""
 
-import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property, partial
-from itertools import chain, islice
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from league.api.loading import open_league
-from league.evaluation.puzzles.generated import generate_puzzles
-from league.evaluation.puzzles.hidden import examiner_for, score_hidden_puzzles
-from league.evaluation.puzzles.puzzle import (
-    DEFAULT_MARGIN,
-    DEFAULT_SOLVER_NODES,
-    ReadOptions,
-    Skipped,
-)
-from league.evaluation.puzzles.reading import read_puzzles
-from league.evaluation.puzzles.scoring import PuzzleScores, score_puzzles
+from league.evaluation.puzzles.puzzle import DEFAULT_MARGIN, DEFAULT_SOLVER_NODES, ReadOptions
 from league.population.advice import Advice
 from league.population.league_file import League
-from league.population.resolving_team import (
-    ResolvingTeam,
-    check_budget,
-    check_seat_rule,
-)
-from league.population.rules import check_rule
-from league.population.selector import Team, check_simulations
+from league.population.resolving_team import ResolvingTeam
+from league.population.selector import Team
 from league.serving.advisor import Advisor, Ask, advisor_for
-from league_envs.errors import InputError
-from league_envs.hidden_game import HiddenGame
+
+if TYPE_CHECKING:
+    from league.evaluation.puzzles.scoring import PuzzleScores
 
 Location = str | PathLike[str]
-Reader = Callable[[Path, ReadOptions], Iterator[Any]]  # Puzzles of either kind, or Skipped
-GENERATED_PUZZLES = 500
 
 
 def load(league: Location) -> "LoadedLeague":
     """Open a run folder, an exported file, `builtin:NAME` or `untrained:GAME`."""
-    return LoadedLeague(open_league(league))
+    return LoadedLeague(open_league(league), league)
 
 
 class LoadedLeague:
     """Made by `load`."""
 
-    def __init__(self, league: League) -> None:
-        self._league = league
+    def __init__(self, league: League, source: Location = "") -> None:
+        self._league, self._source = league, source
 
     def __repr__(self) -> str:
         return f"<league of {self.members} for {self.game}>"
@@ -110,33 +93,25 @@ class LoadedLeague:
         margin: float = DEFAULT_MARGIN,
         solver_nodes: int = DEFAULT_SOLVER_NODES,
         seed: int = 0,
-    ) -> PuzzleScores:
-        """Score the first `limit` usable puzzles. With no file, the game's solver makes some."""
+        address: str | None = None,
+        report: Location | None = None,
+        log: bool = False,
+    ) -> "PuzzleScores":
+        """Score the first `limit` usable puzzles. With no file, the game's solver makes some.
+
+        `address` spreads the work over a Ray cluster. `report` names an HTML page to write, with a
+        CSV beside it. `log` sends the result to the run's MLflow.
+        """
+        from league.api.puzzling import Exam, score_puzzles
+        from league.api.spreading import RunLog
+        from league.evaluation.report.destination import Destination
+
         paths = [Path(f) for f in ([files] if isinstance(files, str | PathLike) else files)]
-        if isinstance(self._team, ResolvingTeam):
-            budget, rule = check_budget(simulations), check_seat_rule(rule)
-        else:
-            budget, rule = check_simulations(simulations), check_rule(rule)
-        _check_reading(paths, limit)
         themes = [themes] if isinstance(themes, str) else themes
         options = ReadOptions(themes, min_rating, max_rating, margin, solver_nodes)
-        skipped: list[Skipped] = []
-        game = self._league.game
-        read: Reader = partial(read_puzzles, game)
-        generate: Callable[[int], Iterator[Any]] = partial(generate_puzzles, game)
-        score: Callable[..., PuzzleScores] = score_puzzles
-        if isinstance(game, HiddenGame):
-            examiner = examiner_for(game)
-            read, generate, score = examiner.read, examiner.generate, score_hidden_puzzles
-        if paths:
-            stream = islice(
-                _usable(read, paths, options, skipped), limit and min(limit, sys.maxsize)
-            )
-        else:
-            stream = islice(generate(seed), limit or GENERATED_PUZZLES)
-        if (first := next(stream, None)) is None:
-            raise InputError(_nothing_to_score(paths, skipped))
-        return score(self._team, chain([first], stream), skipped, budget, rule, seed)
+        outputs = Destination.of(report), RunLog(self._source) if log else None
+        exam = Exam(paths, options, limit, simulations, rule, seed, address, *outputs)
+        return score_puzzles(self._league, exam)
 
     @cached_property
     def _advisor(self) -> Advisor:
@@ -145,31 +120,3 @@ class LoadedLeague:
     @property
     def _team(self) -> Team | ResolvingTeam:
         return self._advisor.team
-
-
-def _usable(
-    read: Reader, paths: list[Path], options: ReadOptions, skipped: list[Skipped]
-) -> Iterator[Any]:
-    for path in paths:
-        for entry in read(path, options):
-            if isinstance(entry, Skipped):
-                skipped.append(entry)
-            else:
-                yield entry
-
-
-def _check_reading(paths: list[Path], limit: int | None) -> None:
-    """Before any search, so that a misspelt last file costs no time."""
-    if limit is not None and limit < 1:
-        raise InputError(f"the limit is {limit}; give at least 1")
-    for path in paths:
-        if not path.exists() or path.is_dir():
-            raise InputError(f"there is no puzzle file at {path}")
-
-
-def _nothing_to_score(paths: list[Path], skipped: list[Skipped]) -> str:
-    names = ", ".join(map(str, paths))
-    if not skipped:
-        return f"there is no puzzle in {names}, or none that passes the filters"
-    first = f"line {skipped[0].line}: {skipped[0].reason}"
-    return f"all {len(skipped):,} entries of {names} were skipped, such as {first}"

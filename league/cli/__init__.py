@@ -18,6 +18,7 @@ _COMMANDS = {
     "ui": "train",
     "node": "node",
     "puzzles": "puzzles",
+    "openings": "openings",
     "advise": "advise",
     "match": "match",
     "play": "play",

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -20,3 +21,8 @@ Rule = Annotated[
 ]
 Member = Annotated[int | None, Option(help="Ask this member alone, with the whole budget.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
+Address = Annotated[str | None, Option(help="Spread the work over this Ray cluster, or auto.")]
+Report = Annotated[
+    Path | None, Option(metavar="HTML", help="Write a page of tables and charts, and a CSV.")
+]
+Log = Annotated[bool, Option("--log", help="Send the result to the run's MLflow.")]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from league.cli.options import Json, LeagueSpec, Rule, Seed, Simulations
+from league.cli.options import Address, Json, LeagueSpec, Log, Report, Rule, Seed, Simulations
 from league.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
@@ -34,6 +34,9 @@ def puzzles(
         Option(min=1, max=10**12, help="The exact solver's effort where no best move is given."),
     ] = None,
     seed: Seed = 0,
+    address: Address = None,
+    report: Report = None,
+    log: Log = False,
     json: Json = False,
 ) -> None:
     """Score the members, the selector and their baselines on puzzles."""
@@ -49,6 +52,9 @@ def puzzles(
         min_rating=min_rating,
         max_rating=max_rating,
         seed=seed,
+        address=address,
+        report=report,
+        log=log,
         **{name: value for name, value in given.items() if value is not None},
     )
     if json:
@@ -75,6 +81,9 @@ def _print_scores(scores: "PuzzleScores") -> None:
             for name, *cells in rows
         ]
     print_table(["", *columns], rows)
+    if lead := scores.lead_over.get("single"):
+        points = "{:+.1f} points (95%: {:+.1f} to {:+.1f})".format(*(100 * x for x in lead))
+        print(f"\nThe selector's lead over member 0 with the whole budget is {points}.")
     if scores.skipped:
         print(f"\nSkipped {len(scores.skipped):,}; --json lists them all.")
     for skipped in scores.skipped[:_SHOWN_SKIPS]:
@@ -85,6 +94,7 @@ def _named(shares: "Shares") -> dict[str, float]:
     return {
         "selector": shares.selector,
         "member 0 with the whole budget": shares.single,
+        "member 0, free to stop early": shares.single_adaptive,
         "copies of member 0, same rule": shares.homogeneous,
         "any member (a ceiling)": shares.any_member,
         **{f"member {member} with its share": s for member, s in enumerate(shares.members)},

@@ -6,8 +6,8 @@ from itertools import islice
 import numpy as np
 
 from league.evaluation.puzzles.generated import generate_puzzles
+from league.evaluation.puzzles.marking import Chooser, attempt
 from league.evaluation.puzzles.puzzle import Puzzle
-from league.evaluation.puzzles.scoring import Chooser, attempt
 from league.population.resolving_team import ResolvingTeam
 from league.population.selector import Team
 from league_envs.game import Game
@@ -24,8 +24,8 @@ def measure_strength(team: Team | ResolvingTeam) -> dict[str, float]:
     if game.solvable_plies is None:
         choose = partial(choose_with, simulations=_GAME_SIMULATIONS)
         return {"score_against_random": score_against_random(game, choose)}
-    credits, _ = attempt(_puzzles(game), partial(choose_with, simulations=_PUZZLE_SIMULATIONS))
-    return {"puzzles_solved": float(credits.mean())}
+    marks = attempt(_puzzles(game), partial(choose_with, simulations=_PUZZLE_SIMULATIONS))
+    return {"puzzles_solved": float(marks.credits.mean())}
 
 
 def score_against_random(game: Game, choose: Chooser) -> float:

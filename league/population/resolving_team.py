@@ -197,11 +197,13 @@ class ResolvingTeam:
         rule: str | None = None,
         member: int | None = None,
         homogeneous_seed: int | None = None,
+        size: int | None = None,
     ) -> tuple[Choices, Array]:
         """As `Team.choose`, for a game of perfect information: each position's likeliest move."""
         if homogeneous_seed is not None:
             member = 0
         members = np.array(self.select(rule, member))[self.game.player(states)]
+        members[members >= (size or self.league.members)] = 0
         seed = 0 if homogeneous_seed is None else homogeneous_seed + 1
         decisions = self._decide_in_the_open(states, members, max(simulations, 1), seed)
         actions = np.array([decision.policy[0].argmax() for decision in decisions], np.int32)

@@ -12,7 +12,7 @@ from league.population.pacing import PROPOSING_SHARE, Pace, doubt
 from league.population.rules import RUN_OFF, check_rule, score_members
 from league.search.mcts.roots import Roots, at_slots
 from league.search.mcts.search import MAX_LEAVES, Search
-from league_envs.arrays import Array, Bools, States
+from league_envs.arrays import Array, Bools, Ints, States
 from league_envs.errors import InputError
 
 DEFAULT_SIMULATIONS = 600
@@ -150,7 +150,7 @@ class Team:
     ) -> Council:
         """All members, or one; or, given a seed, as many copies of member 0 with noisy priors.
 
-        `size` leaves out the later members. `allowed` limits each position to some of its legal moves.
+        `size` leaves out the later members. `allowed` limits each position to some of its moves.
         """
         members, jitter = list(range(size or self.league.members)), None
         if member is not None:
@@ -159,15 +159,8 @@ class Team:
         elif homogeneous_seed is not None:
             seeds = np.random.SeedSequence(homogeneous_seed).generate_state(len(members), np.uint64)
             members, jitter = [0] * len(members), np.tile(seeds | np.uint64(1), len(states))
-        search = Search(
-            self.game,
-            np.repeat(states, len(members), axis=0),
-            np.tile(np.array(members, np.int32), len(states)),
-            self._evaluate,
-            self.league.config.search,
-            max_leaves=MAX_LEAVES,
-            jitter=jitter,
-        )
+        latents = np.tile(np.array(members, np.int32), len(states))
+        search = self._search(np.repeat(states, len(members), axis=0), latents, jitter)
         if allowed is not None:
             actions = search.roots().actions[:: len(members)]
             masks = [np.isin(a, list(some or a)) for a, some in zip(actions, allowed, strict=True)]
@@ -193,6 +186,20 @@ class Team:
         columns = zip(*(verdict.chosen for verdict in verdicts), strict=True)
         spent = np.concatenate([verdict.spent for verdict in verdicts])
         return Choices(*(np.concatenate(column) for column in columns)), spent
+
+    def vary(self, states: States, members: Ints, seeds: Array, simulations: int) -> Array:
+        """Each position's move by its own member, with noise on the priors from its own seed."""
+        count, actions = max(1, _NODES_AT_ONCE // max(simulations, 200)), []
+        for rows in (slice(at, at + count) for at in range(0, len(states), count)):
+            search = self._search(states[rows], members[rows], seeds[rows] | np.uint64(1))
+            search.run(simulations)
+            roots = search.roots()
+            actions.append(at_slots(roots.actions, roots.best_slots()))
+        return np.concatenate(actions)
+
+    def _search(self, states: States, members: Ints, jitter: Array | None) -> Search:
+        parts = self.game, states, members, self._evaluate, self.league.config.search
+        return Search(*parts, max_leaves=MAX_LEAVES, jitter=jitter)
 
 
 def check_simulations(simulations: int | None) -> int:

@@ -86,6 +86,10 @@ class MlflowRun:
         self._id = client.create_run(experiment_id, run_name=name).info.run_id
         return self._id
 
+    def join(self, run_id: str) -> None:
+        """Add to a run, leaving its status as it is."""
+        self._id = run_id
+
     def describe(self, params: Mapping[str, Any], tags: Mapping[str, Any]) -> None:
         """MLflow refuses to change a param, so what may change on resuming is a tag."""
         from mlflow.entities import Param, RunTag

@@ -78,6 +78,18 @@ class RunFolder:
             store.delete(_checkpoint_name(number))
         store.back_up()
 
+    def amend(self, league: League) -> bool:
+        """Replace the run's league with an annotated copy, unless training has moved on."""
+        try:
+            with self.store.held():
+                if self.league().learner_steps != league.learner_steps:
+                    raise InputError("the run has trained on meanwhile")
+                self.store.write(_LEAGUE, league.pack())
+        except InputError as error:
+            _log.warning("The league in %s is unchanged: %s.", self.location, error)
+            return False
+        return True
+
     def newest_checkpoint(self, set_damaged_aside: bool = False) -> Checkpoint | None:
         """The newest whole one. A trainer sets damaged ones aside, lest they outlive good ones."""
         damaged: dict[str, DamagedFileError] = {}

@@ -2,18 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
-_Z = 1.959964
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
+from league.evaluation.intervals import Estimate, Z
 
 
 def elo_of(score: float) -> float:
@@ -31,7 +24,7 @@ def estimate_elo(pairs: Sequence[Sequence[float]]) -> Estimate:
     weights = np.array([*(len(pair) / 2 for pair in pairs), 0.5, 0.5])
     score = float(np.average(scores, weights=weights))
     variance = float(np.average((scores - score) ** 2, weights=weights)) / (weights.sum() - 1)
-    spread = _Z**2 * variance / (score * (1 - score))  # z² / n
+    spread = Z**2 * variance / (score * (1 - score))  # z² / n
     centre = (score + spread / 2) / (1 + spread)
     margin = math.sqrt(spread * score * (1 - score) + spread**2 / 4) / (1 + spread)
     return Estimate(elo_of(score), elo_of(centre - margin), elo_of(centre + margin))

@@ -4,7 +4,7 @@ A move that loses nothing here may still be played too often; only exploitabilit
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, islice
@@ -16,7 +16,8 @@ import numpy as np
 from league.evaluation.puzzles.puzzle import ReadOptions, Skipped
 from league.evaluation.puzzles.reading import MAX_TITLE_LINES
 from league.evaluation.puzzles.rows import Row, find_rows, rating_and_themes
-from league.evaluation.puzzles.scoring import PuzzleScores, Shares
+from league.evaluation.puzzles.scoring import FIRST_MEMBER, PuzzleScores, Shares
+from league.population.league_file import League
 from league.population.resolving_team import Question, ResolvingTeam, pose
 from league.search.gtcfr.whole_tree import PublicTree, equilibrium
 from league_envs.arrays import Bools, Doubles
@@ -28,7 +29,6 @@ EQUILIBRIUM_UPDATES = 3000
 TOLERANCE = 0.005  # A move is right if it loses less than this share of the largest payoff.
 TREMBLE = 1e-5  # Every hand makes every move this often, which gives beliefs off the beaten path.
 LEAST_REACH = 1e-3  # Decisions that the opponent allows more seldom are not generated.
-_PUZZLES_AT_ONCE = 256
 
 
 class HiddenPuzzle(NamedTuple):
@@ -126,25 +126,31 @@ def examiner_for(game: HiddenGame) -> Examiner:
     return Examiner(game)
 
 
-def score_hidden_puzzles(
-    team: ResolvingTeam,
-    puzzles: Iterable[HiddenPuzzle],
-    skipped: Sequence[Skipped],
-    simulations: int,
-    rule: str,
-    seed: int,
+def mark_decisions(
+    league: League, simulations: int, rule: str, seed: int, puzzles: list[HiddenPuzzle]
+) -> Doubles:
+    """[P, 2, solvers] the probability of a right move, and the value lost.
+
+    `homogeneous` is member 0 with another search seed. No search stops early.
+    """
+    team, rows = ResolvingTeam(league), []
+    selected = team.select(rule)
+    members = [_mixes(team, puzzles, m, simulations, 0) for m in range(league.members)]
+    again = _mixes(team, puzzles, 0, simulations, seed + 1)
+    for puzzle, homogeneous, *own in zip(puzzles, again, *members, strict=True):
+        seat = team.rules.player(puzzle.question.state[None])[0]
+        chance = np.full(len(puzzle.actions), 1 / len(puzzle.actions))
+        mixes = np.array([chance, own[selected[seat]], homogeneous, own[0], own[0], *own])
+        rows.append([mixes @ puzzle.is_right, mixes @ puzzle.losses])
+    return np.array(rows)
+
+
+def summarise(
+    tables: list[Doubles], skipped: Sequence[Skipped], simulations: int, rule: str
 ) -> HiddenScores:
-    """Streams at least one puzzle. `homogeneous` is member 0 with another search seed."""
-    stream, selected, rows = iter(puzzles), team.select(rule), []
-    while chunk := list(islice(stream, _PUZZLES_AT_ONCE)):
-        members = [_mixes(team, chunk, m, simulations, 0) for m in range(team.league.members)]
-        again = _mixes(team, chunk, 0, simulations, seed + 1)
-        for puzzle, homogeneous, *own in zip(chunk, again, *members, strict=True):
-            seat = team.rules.player(puzzle.question.state[None])[0]
-            chance = np.full(len(puzzle.actions), 1 / len(puzzle.actions))
-            mixes = np.array([chance, own[selected[seat]], homogeneous, own[0], *own])
-            rows.append([mixes @ puzzle.is_right, mixes @ puzzle.losses])
+    rows = np.concatenate(tables)
     solved, lost = np.swapaxes(rows, 0, 1)
+    least_lost = float(lost[:, FIRST_MEMBER:].min(axis=1).mean())
     return HiddenScores(
         puzzles=len(rows),
         skipped=tuple(skipped),
@@ -152,7 +158,7 @@ def score_hidden_puzzles(
         mean_simulations=float(simulations),
         simulations=simulations,
         rule=rule,
-        value_lost=replace(Shares.of(lost), any_member=float(lost[:, 4:].min(axis=1).mean())),
+        value_lost=replace(Shares.of(lost), any_member=least_lost),
     )
 
 

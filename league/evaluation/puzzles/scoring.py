@@ -1,21 +1,49 @@
 """How a team does on puzzles, beside the baselines that make its figure mean something."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
-from functools import partial
-from itertools import islice
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from league.evaluation.puzzles.puzzle import Puzzle, Skipped
-from league.population.resolving_team import ResolvingTeam
-from league.population.selector import Choices, Team
-from league_envs.arrays import Array, Doubles, States
+from league.evaluation.intervals import Estimate, estimate_lead
+from league.evaluation.puzzles.marking import Sheet, Solver
+from league.evaluation.puzzles.puzzle import Skipped
+from league_envs.arrays import Array, Doubles
 
-Chooser = Callable[[States], tuple[Choices, Array]]
 RATING_BAND = 400
-_PUZZLES_AT_ONCE = 256
+BASELINES = ("homogeneous", "single", "single_adaptive")
+FIRST_MEMBER = 2 + len(BASELINES)  # A table's columns: chance, selector, baselines, members.
+
+
+class Lineup(NamedTuple):
+    """The selector, and what it is compared with."""
+
+    selector: Solver
+    homogeneous: Solver
+    single: Solver
+    single_adaptive: Solver
+    members: tuple[Solver, ...]
+
+    @staticmethod
+    def of(members: int, simulations: int, rule: str, seed: int) -> "Lineup":
+        return Lineup(
+            Solver(simulations, rule),
+            Solver(simulations, rule, homogeneous_seed=seed),
+            Solver(simulations, member=0),
+            Solver(simulations, size=1),
+            tuple(Solver(simulations // members, member=member) for member in range(members)),
+        )
+
+    @property
+    def solvers(self) -> list[Solver]:
+        return [self.selector, self.homogeneous, self.single, self.single_adaptive, *self.members]
+
+    def credits(self, sheet: Sheet) -> Doubles:
+        return np.column_stack([sheet.chance, *(sheet.marks[s].credits for s in self.solvers)])
+
+    def solved(self, sheet: Sheet) -> Doubles:
+        return np.column_stack([sheet.chance, *map(sheet.solved, self.solvers)])
 
 
 @dataclass(frozen=True)
@@ -28,13 +56,13 @@ class Shares:
     any_member: float  # A ceiling, not a way to play.
     homogeneous: float  # The same rule over n noisy copies of member 0.
     single: float  # Member 0 with all N.
+    single_adaptive: float  # Member 0 alone, as free to stop early or go on as the run-off is.
 
     @staticmethod
-    def of(credits: Doubles) -> "Shares":
-        """From [puzzles, solvers], in the order chance, selector, homogeneous, single, members."""
-        chance, selector, homogeneous, single, *members = credits.mean(axis=0).tolist()
-        any_member = float(credits[:, 4:].max(axis=1).mean())
-        return Shares(chance, tuple(members), selector, any_member, homogeneous, single)
+    def of(table: Doubles) -> "Shares":
+        chance, selector, homogeneous, single, adaptive, *members = table.mean(axis=0).tolist()
+        any_member = float(table[:, FIRST_MEMBER:].max(axis=1).mean())
+        return Shares(chance, tuple(members), selector, any_member, homogeneous, single, adaptive)
 
 
 @dataclass(frozen=True)
@@ -55,58 +83,31 @@ class PuzzleScores:
     rule: str
     points: Shares | None = None  # Where a file gives part of the credit for other moves.
     by_rating: tuple[Band, ...] = ()
+    lead_over: dict[str, Estimate] = field(default_factory=dict)  # The selector's, by baseline.
+    baseline_simulations: dict[str, float] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"skipped": [skipped._asdict() for skipped in self.skipped]}
+        return asdict(self) | {
+            "skipped": [skipped._asdict() for skipped in self.skipped],
+            "lead_over": {name: lead._asdict() for name, lead in self.lead_over.items()},
+        }
 
 
-def attempt(puzzles: Sequence[Puzzle], choose: Chooser) -> tuple[Doubles, Array]:
-    """Each puzzle's credit, and the simulations of each decision. A wrong move ends a line."""
-    credits, spent, depth = np.ones(len(puzzles)), [], 0
-    while rows := [
-        row for row, p in enumerate(puzzles) if credits[row] >= 1 and depth < len(p.steps)
-    ]:
-        choices, simulations = choose(np.stack([puzzles[row].steps[depth].state for row in rows]))
-        for row, *choice in zip(rows, *(field.tolist() for field in choices), strict=True):
-            credits[row] = puzzles[row].credit(depth, *choice)
-        spent.append(simulations)
-        depth += 1
-    return credits, np.concatenate(spent)
-
-
-def score_puzzles(
-    team: Team | ResolvingTeam,
-    puzzles: Iterable[Puzzle],
-    skipped: Sequence[Skipped],
-    simulations: int,
-    rule: str,
-    seed: int,
-) -> PuzzleScores:
-    """Streams at least one puzzle. `skipped` may go on filling as they are read."""
-    count = team.league.members
-    choosers = [
-        partial(team.choose, simulations=simulations, rule=rule),
-        partial(team.choose, simulations=simulations, rule=rule, homogeneous_seed=seed),
-        partial(team.choose, simulations=simulations, member=0),
-        *(partial(team.choose, simulations=simulations // count, member=m) for m in range(count)),
-    ]
-    stream, tables, spent, ratings = iter(puzzles), [], [], []
-    while chunk := list(islice(stream, _PUZZLES_AT_ONCE)):
-        columns, costs = zip(*(attempt(chunk, choose) for choose in choosers), strict=True)
-        tables.append(np.column_stack([[puzzle.chance(team.game) for puzzle in chunk], *columns]))
-        spent.append(costs[0])
-        ratings += [-1 if puzzle.rating is None else puzzle.rating for puzzle in chunk]
-    credits = np.concatenate(tables)
-    solved = np.column_stack([credits[:, 0], credits[:, 1:] >= 1])
+def summarise(sheet: Sheet, lineup: Lineup, skipped: Sequence[Skipped]) -> PuzzleScores:
+    credits, solved = lineup.credits(sheet), lineup.solved(sheet)
+    baselines: dict[str, Solver] = {name: getattr(lineup, name) for name in BASELINES}
+    selected = sheet.solved(lineup.selector)
     return PuzzleScores(
         puzzles=len(credits),
         skipped=tuple(skipped),
         solved=Shares.of(solved),
-        mean_simulations=float(np.concatenate(spent).mean()),
-        simulations=simulations,
-        rule=rule,
+        mean_simulations=float(sheet.marks[lineup.selector].spent.mean()),
+        simulations=lineup.selector.simulations,
+        rule=str(lineup.selector.rule),
         points=None if np.array_equal(credits, solved) else Shares.of(credits),
-        by_rating=_bands(solved, np.array(ratings) // RATING_BAND),
+        by_rating=_bands(solved, sheet.ratings // RATING_BAND),
+        lead_over={n: estimate_lead(selected, sheet.solved(s)) for n, s in baselines.items()},
+        baseline_simulations={n: float(sheet.marks[s].spent.mean()) for n, s in baselines.items()},
     )
 
 

@@ -1,0 +1,57 @@
+"""Running an evaluation here or on a cluster, and logging it to its run."""
+
+import copy
+import logging
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from league.training.mlflow_store import MlflowRun, without_password
+from league.training.run_folder import RunFolder
+from league.training.tracking import Link
+from league_envs.errors import InputError
+
+Result = TypeVar("Result")
+
+
+def in_pieces(
+    work: Callable[[list[Any]], Result], items: Iterable[Any], size: int, address: str | None
+) -> Iterator[Result]:
+    """The pieces are the same either way, and so are the results."""
+    stream = iter(items)
+    pieces = iter(lambda: list(islice(stream, size)), [])
+    if address is None:
+        return map(work, pieces)
+    from league.cluster.fan_out import fan_out
+
+    return map(copy.deepcopy, fan_out(address, work, pieces))  # Ray's memory ends with Ray.
+
+
+class RunLog:
+    """Made before the work, so that a league with no run is refused at once."""
+
+    def __init__(self, league: str | os.PathLike[str]) -> None:
+        self._folder = Path(league).expanduser().resolve()
+        if not (self._folder.is_dir() and RunFolder(self._folder).exists):
+            raise InputError(f"{league} is not a run folder on this machine, so it has no log")
+        self._link = Link.read(self._folder)
+        if self._link.run_id is None:
+            raise InputError(f"{league} has not reached MLflow yet; run league sync on it first")
+
+    def send(self, step: int, metrics: Mapping[str, float], files: Sequence[Path]) -> None:
+        """A failure only warns: the result stands."""
+        uri, now = self._link.uri, int(1000 * time.time())
+        if uri and without_password(given := os.environ.get("MLFLOW_TRACKING_URI", "")) == uri:
+            uri = given
+        try:
+            run = MlflowRun(uri, self._folder)
+            run.join(str(self._link.run_id))
+            run.log([(name, value, now, step) for name, value in metrics.items()])
+            for file in files:
+                run.attach(file)
+        except Exception as error:  # MLflow passes on whatever its drivers raise.
+            reason = str(error).replace(uri or "\0", str(self._link.uri)).partition("\n")[0][:200]
+            logging.getLogger(__name__).warning("MLflow did not take the result (%s).", reason)

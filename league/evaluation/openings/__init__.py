@@ -1,0 +1,1 @@
+"""Which member plays which opening best, and what choosing so gains."""

@@ -1,0 +1,88 @@
+"""Setting puzzles to several ways of using one league, and marking the answers."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from league.evaluation.puzzles.puzzle import Puzzle
+from league.population.league_file import League
+from league.population.resolving_team import ResolvingTeam
+from league.population.selector import Choices, Team
+from league_envs.arrays import Array, Doubles, States
+
+Chooser = Callable[[States], tuple[Choices, Array]]
+
+
+class Solver(NamedTuple):
+    """The arguments of a team's `choose`."""
+
+    simulations: int
+    rule: str | None = None
+    member: int | None = None
+    homogeneous_seed: int | None = None
+    size: int | None = None
+
+
+class Marks(NamedTuple):
+    credits: Doubles  # [P] from 0 to 1
+    moves: Array  # [P] the first that it played
+    spent: Array  # simulations, for each decision
+
+
+class Sheet(NamedTuple):
+    puzzles: Sequence[Puzzle]  # May be left out, as their states are large.
+    chance: Doubles
+    ratings: Array  # -1 for none
+    marks: dict[Solver, Marks]
+
+    def solved(self, solver: Solver) -> Array:
+        return self.marks[solver].credits >= 1
+
+    @staticmethod
+    def join(parts: "Sequence[Sheet]") -> "Sheet":
+        return Sheet(
+            [puzzle for part in parts for puzzle in part.puzzles],
+            np.concatenate([part.chance for part in parts]),
+            np.concatenate([part.ratings for part in parts]),
+            {
+                solver: Marks(
+                    *map(np.concatenate, zip(*(part.marks[solver] for part in parts), strict=True))
+                )
+                for solver in parts[0].marks
+            },
+        )
+
+
+def team_of(league: League) -> Team | ResolvingTeam:
+    return ResolvingTeam(league) if league.config.search.method == "gtcfr" else Team(league)
+
+
+def mark(
+    league: League, solvers: Collection[Solver], keep_puzzles: bool, puzzles: Sequence[Puzzle]
+) -> Sheet:
+    team = team_of(league)
+    return Sheet(
+        puzzles if keep_puzzles else (),
+        np.array([puzzle.chance(team.game) for puzzle in puzzles]),
+        np.array([-1 if puzzle.rating is None else puzzle.rating for puzzle in puzzles]),
+        {s: attempt(puzzles, partial(team.choose, **s._asdict())) for s in dict.fromkeys(solvers)},
+    )
+
+
+def attempt(puzzles: Sequence[Puzzle], choose: Chooser) -> Marks:
+    """`choose` is given positions alone, never an answer. A wrong move ends a line."""
+    credits, depth = np.ones(len(puzzles)), 0
+    moves: list[Array] = []
+    spent: list[Array] = []
+    while rows := [
+        row for row, p in enumerate(puzzles) if credits[row] >= 1 and depth < len(p.steps)
+    ]:
+        choices, simulations = choose(np.stack([puzzles[row].steps[depth].state for row in rows]))
+        for row, *choice in zip(rows, *(field.tolist() for field in choices), strict=True):
+            credits[row] = puzzles[row].credit(depth, *choice)
+        moves.append(choices.actions)
+        spent.append(simulations)
+        depth += 1
+    return Marks(credits, moves[0], np.concatenate(spent))

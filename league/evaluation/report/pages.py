@@ -1,0 +1,72 @@
+"""The reports of `puzzles` and `openings`: a page, and the rows of its CSV."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from league.evaluation.puzzles.marking import Sheet
+from league.evaluation.puzzles.scoring import PuzzleScores
+from league.evaluation.report.destination import SIGNATURE
+from league.evaluation.report.figures import occupancy_maps
+from league.evaluation.report.puzzle_sections import PuzzleSections
+from league.evaluation.report.study import Study
+from league.population.league_file import League
+from league.population.selector import Team
+
+Report = tuple[str, Iterable[Sequence[Any]]]
+_PREFERENCE_SIMULATIONS, _MAX_FIRST_MOVES = 200, 10
+
+
+def puzzle_report(
+    league: League, files: list[str], scores: PuzzleScores, marked: tuple[Study, Sheet] | None
+) -> Report:
+    """A hidden-information game has no sheet, and gets the summary alone."""
+    shares = asdict(scores.solved)
+    shares |= {f"member_{member}": share for member, share in enumerate(shares.pop("members"))}
+    sections = marked and PuzzleSections(league.game, *marked)
+    page = _render("puzzles", league, files=files, scores=scores, shares=shares, sections=sections)
+    return page, sections.table() if sections else [("solver", "solved"), *shares.items()]
+
+
+def opening_report(league: League, result: dict[str, Any]) -> Report:
+    columns = [f"member_{member}" for member in range(league.members)]
+    table = [["opening", "position", "moves", "seat", "specialist", *columns]]
+    for row in result["openings"]:
+        opening = row["name"], row["position"], league.game.join_moves(row["moves"])
+        table += [[*opening, s, row["specialists"][s], *row["scores"][s]] for s in range(2)]
+    return _render("openings", league, result=result), table
+
+
+def _render(name: str, league: League, **values: Any) -> str:
+    loader = PackageLoader("league.evaluation.report")
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    pages.filters["percent"] = "{:.1%}".format
+    pages.filters["points"] = lambda share: f"{100 * share:+.1f}".replace("-", "−")
+    pages.filters["count"] = "{:,.0f}".format
+    chosen = [member for opening in league.specialists.openings for member in opening.members]
+    return pages.get_template(f"{name}.html").render(
+        signature=SIGNATURE,
+        league=league,
+        occupancy=occupancy_maps(league),
+        first_moves=_first_moves(league),
+        specialties=Counter(chosen),
+        **values,
+    )
+
+
+def _first_moves(league: League) -> tuple[list[str], list[list[float]]] | None:
+    """The likeliest first moves, and [members, moves] each member's own liking for them."""
+    game = league.game
+    if league.config.search.method == "gtcfr" or game.player(game.initial())[0] < 0:
+        return None
+    council = Team(league).convene(game.initial())
+    council.think(_PREFERENCE_SIMULATIONS * league.members)
+    roots = council.search.roots()
+    shares = roots.policy()
+    slots = np.sort(np.argsort(-shares.sum(axis=0), kind="stable")[:_MAX_FIRST_MOVES])
+    names = [game.format_move(game.initial()[0], int(a)) for a in roots.actions[0, slots]]
+    return names, shares[:, slots].tolist()

@@ -1,0 +1,36 @@
+"""What a report measures beyond the lineup: other rules, smaller teams and smaller budgets."""
+
+from typing import NamedTuple
+
+from league.evaluation.puzzles.marking import Solver
+from league.evaluation.puzzles.scoring import Lineup
+from league.population import resolving_team, rules
+from league.population.league_file import League
+
+_MAX_SIZES = 5
+
+
+class Study(NamedTuple):
+    lineup: Lineup
+    by_rule: dict[str, Solver]
+    by_size: dict[int, Solver]
+    by_budget: dict[int, Lineup]
+
+    @staticmethod
+    def of(league: League, lineup: Lineup) -> "Study":
+        selector, count = lineup.selector, league.members
+        names = resolving_team.RULES if league.config.search.method == "gtcfr" else rules.RULES
+        sizes = sorted({1 + (count - 1) * step // (_MAX_SIZES - 1) for step in range(_MAX_SIZES)})
+        budgets = sorted({max(1, selector.simulations // divisor) for divisor in (8, 4, 2, 1)})
+        seed = lineup.homogeneous.homogeneous_seed or 0
+        return Study(
+            lineup,
+            {name: selector._replace(rule=name) for name in names},
+            {size: selector._replace(size=size if size < count else None) for size in sizes},
+            {budget: Lineup.of(count, budget, str(selector.rule), seed) for budget in budgets},
+        )
+
+    @property
+    def solvers(self) -> list[Solver]:
+        smaller = [solver for lineup in self.by_budget.values() for solver in lineup.solvers]
+        return [*self.lineup.solvers, *self.by_rule.values(), *self.by_size.values(), *smaller]

@@ -1,0 +1,84 @@
+import csv
+import json
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+from league.evaluation.intervals import estimate_lead, estimate_share
+from league.evaluation.report.boards import draw_board
+from league_envs import make_game
+
+HOSTILE = ["<script>alert(1)</script>", '"><img/src=x>', "=SUM(A1)", "@cmd", "+1", "-1", "{{7*7}}"]
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text, self.links = set(), "", []
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_report_is_whole_and_users_text_stays_text(cli, tmp_path):
+    file, path = tmp_path / "<b>.jsonl", tmp_path / "report.html"
+    rows = [
+        {"id": text, "moves": str(n), "best": str(best), "themes": [text], "rating": 300 * n}
+        for n, text in enumerate(HOSTILE, start=1)
+        for best in range(1, 8)
+    ]
+    file.write_text("\n".join(map(json.dumps, rows)))
+    command = ["puzzles", "builtin:connect-four", file, "--simulations", 20, "--json"]
+    scores = cli(*command, "--report", path).json
+    assert scores == cli(*command).json
+    page = Page(path)
+    assert "script" not in page.tags
+    assert page.links
+    assert all(link.startswith("data:") for link in page.links)
+    wanted = ["Selector, gap", "Any member", "By budget", "By rating", "Move agreement", "plays"]
+    assert [text for text in [*HOSTILE, "<b>.jsonl", *wanted] if text not in page.text] == []
+    table = list(csv.DictReader(path.with_suffix(".csv").open()))
+    assert [row["id"].removeprefix("'") for row in table] == [row["id"] for row in rows]
+    assert not any(cell.startswith(tuple("=+-@")) for row in table for cell in row.values())
+    assert np.mean([float(row["selector"]) for row in table]) == scores["solved"]["selector"]
+
+
+def test_a_report_replaces_only_an_earlier_report(cli, tmp_path):
+    command = ["puzzles", "untrained:kuhn", "--simulations", 4, "--report"]
+    (tmp_path / "mine.csv").write_text("my puzzles")
+    assert "would replace" in cli(*command, tmp_path / "mine.html").refusal
+    assert (tmp_path / "mine.csv").read_text() == "my puzzles"
+    assert [cli(*command, tmp_path / "new.html").code for _ in range(2)] == [0, 0]
+    assert "single adaptive" in Page(tmp_path / "new.html").text
+
+
+@pytest.mark.parametrize(
+    ("name", "moves", "cell", "side"),
+    [
+        ("connect-four", "12", (5, 1), 1),
+        ("tic-tac-toe", "3", (0, 2), 0),
+        ("chess", "e2e4", (4, 4), 0),
+        ("go:size=5", "A1 E4", (1, 4), 1),
+    ],
+)
+def test_boards_put_pieces_where_they_stand(name, moves, cell, side):
+    game = make_game(name)
+    assert draw_board(game, game.replay(moves=moves)).rows[cell[0]][cell[1]].side == side
+
+
+@pytest.mark.parametrize(("count", "odds"), [(40, [0.1, 0.02, 0.6]), (1000, [0.02, 0.01, 0.93])])
+def test_intervals_cover_as_claimed(count, odds):
+    """A puzzle is solved by the first alone, the second alone, both or neither."""
+    kinds = np.random.default_rng(0).choice(4, (2000, count), p=[*odds, 1 - sum(odds)])
+    firsts, seconds = np.isin(kinds, [0, 2]), np.isin(kinds, [1, 2])
+    for estimates, truth in (
+        (map(estimate_share, firsts), odds[0] + odds[2]),
+        (map(estimate_lead, firsts, seconds), odds[0] - odds[1]),
+    ):
+        assert 0.93 < np.mean([low <= truth <= high for _, low, high in estimates]) < 0.985
