@@ -127,8 +127,8 @@ class Advisor:
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no request pays for it."""
-        game, moves = self.game, []
-        state = game.initial()[0]
+        moves: list[str] = []
+        game, state = self.game, self.game.initial()[0]
         for _ in range(3):
             legal = game.legal_moves(state)
             if not legal:

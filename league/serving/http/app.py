@@ -128,7 +128,7 @@ def _add_operations(app: FastAPI, service: Service) -> None:
             return _json({"status": status})
         return _json({"status": status}, status_code=503, headers={"Retry-After": "1"})
 
-    text = {200: {"content": {"text/plain": {}}}}
+    text: dict[int | str, dict[str, Any]] = {200: {"content": {"text/plain": {}}}}
 
     @app.get("/metrics", response_class=Response, responses=_documented(401, 403) | text)
     async def metrics() -> Response:

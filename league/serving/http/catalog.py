@@ -45,7 +45,7 @@ def stamp_of(path: Path) -> Stamp:
 
 
 def edition_of(league: League) -> Edition:
-    checksum = 0
+    checksum = zlib.crc32(repr((league.thresholds, league.specialists.openings)).encode())
     for name in sorted(league.weights):
         if not np.isfinite(league.weights[name]).all():
             raise InputError(f"the weights '{name}' are not all finite")
@@ -74,8 +74,7 @@ class Served:
 
     def refresh(self) -> bool | None:
         """Whether a changed file was taken up; None if it has not changed."""
-        stamp = self._path and stamp_of(self._path)
-        if self._path is None or stamp is None or stamp == self._stamp:
+        if self._path is None or (stamp := stamp_of(self._path)) in (None, self._stamp):
             return None
         self._stamp = stamp
         try:

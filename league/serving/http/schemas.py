@@ -81,7 +81,7 @@ class AdviceReply(Advice):
     point_of_view: Annotated[str, Field(description="The name of `player`, such as White.")]
     reason: Annotated[str, Field(description="Why this member's move was chosen.")]
     league: str
-    version: Annotated[str, Field(description="Of the weights that gave this answer.")]
+    version: Annotated[str, Field(description="Of the league that gave this answer.")]
     warnings: list[str]
     strategy: Annotated[Strategy | None, Field(description="Hand, then move, then probability.")]
 
@@ -119,7 +119,7 @@ class PositionReply(BaseModel):
 class LeagueFacts(BaseModel):
     name: str
     game: str
-    version: str = Field(description="Learner steps, then a checksum of the weights.")
+    version: str = Field(description="Learner steps, then a checksum of the league.")
     members: int
     games: int = Field(description="Of self-play.")
     learner_steps: int

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from league.population.advice import Advice
+from league.population.specialists import OPENING_RULE
 from league.serving.advisor import Ask, Query
 from league.serving.http.catalog import Catalog, Served, Source
 from league.serving.http.errors import Refusal, try_later
@@ -142,7 +143,8 @@ class Service:
         if (request.seconds or 0) > longest:
             raise Refusal(422, f"seconds is past this service's limit of {longest:g}")
         budget = request.simulations or (most if request.seconds else served.default_simulations)
-        fields = vars(request) | {"simulations": budget, "moves": request.moves or ()}
+        fields = vars(request).copy()
+        fields.update(simulations=budget, moves=request.moves or ())
         del fields["league"]
         return Ask(**fields)
 
@@ -235,7 +237,7 @@ def _as_result(outcome: Outcome) -> Reply:
 
 def _reason(advice: Advice, query: Query) -> str:
     member = f"Member {advice.member}"
-    if advice.rule == "opening":
+    if advice.rule == OPENING_RULE:
         return f"{member} is the specialist for this opening."
     if advice.rule is None:
         return f"{member} {'is the only one' if query.plan.member is None else 'was asked alone'}."

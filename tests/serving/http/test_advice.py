@@ -1,11 +1,14 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import league
+from league.population.league_file import read_league
 from league.population.selector import Team
+from league.population.specialists import Specialists, Specialty, opening_key
 from league.search.mcts.roots import Roots
 from league.search.mcts.tree import NO_NODE
 from league_envs import make_game
@@ -97,6 +100,17 @@ def test_the_reply_says_who_chose_why_and_for_whom(api):
     assert (reply["league"], reply["version"]) == ("chess", facts["version"])
     assert len(reply["members"]) == facts["members"]
     assert ask(api, league="go", member=1, simulations=5)["reason"] == "Member 1 was asked alone."
+
+
+def test_an_opening_specialist_is_named_as_the_reason(api, start, league_file, tmp_path):
+    plain, path = read_league(league_file("connect-four")), tmp_path / "book.safetensors"
+    centre = Specialty(opening_key(plain.game, plain.game.replay(None, "44")), "centre", 2, (3, 1))
+    path.write_bytes(replace(plain, specialists=Specialists((centre,))).pack())
+    client = start(path)
+    inside, outside = ask(client, moves="441"), ask(client, moves="141")
+    assert (inside["rule"], inside["member"], outside["rule"]) == ("opening", 1, "run-off")
+    assert inside["reason"] == "Member 1 is the specialist for this opening."
+    assert inside["version"] != ask(api, league="connect-four")["version"]
 
 
 def test_a_dropped_part_of_a_fen_is_reported_to_its_sender(api):

@@ -26,7 +26,7 @@ export function drawAdvice(advice, { league, label, drawHand, hand, play }) {
       play && moveButton(advice.move, "follow", { class: "primary" }, "Play it"),
     ),
     html("p", { class: "quiet" }, account(advice, league)),
-    html("h3", {}, "Members"),
+    html("h3", {}, league.hidden_information ? "Each member's likeliest move" : "Members"),
     html(
       "ul",
       { class: "members" },

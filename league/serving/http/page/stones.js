@@ -106,7 +106,7 @@ function goLines(size) {
   if (size % 2) stars.push([last / 2, last / 2]);
   const names = range(size).map((at) => [
     svg("text", { x: at, y: last + 0.76 }, GO_COLUMNS[at]),
-    svg("text", { x: -0.74, y: at }, size - at),
+    svg("text", { x: -0.7, y: at }, size - at),
   ]);
   return svg(
     "svg",
