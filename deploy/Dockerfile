@@ -41,6 +41,7 @@ RUN echo "{}" > ray_bootstrap_config.yaml
 ENV HOME=/home/league \
     NUMBA_CACHE_DIR=/home/league/.cache/numba \
     RAY_AUTH_MODE=token \
+    RAY_JOB_STOP_WAIT_TIME_S=60 \
     RAY_USAGE_STATS_ENABLED=0 \
     RAY_USAGE_STATS_REPORT_URL="" \
     MLFLOW_DISABLE_TELEMETRY=true \

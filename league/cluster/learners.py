@@ -120,7 +120,8 @@ class Learners:
     def _launch(self) -> None:
         """The learner prefers the coordinator's node, without which the run ends anyway."""
         here = ray.get_runtime_context().get_node_id()
-        near = NodeAffinitySchedulingStrategy(here, soft=True, _spill_on_unavailable=True)
+        may_move = bool(self._needs.learner)  # Else Ray would ignore the wish, and draw a node.
+        near = NodeAffinitySchedulingStrategy(here, soft=may_move, _spill_on_unavailable=may_move)
         options = as_options(self._needs.learner) | self._nodes.avoiding_barred()
         strategies = [near] + ["SPREAD"] * (self._needs.learners - 1)
         actors = [

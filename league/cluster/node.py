@@ -23,6 +23,7 @@ from league_envs.errors import InputError
 _HEAD_SECONDS = 45
 _DEFAULTS = {
     "RAY_AUTH_MODE": "token",
+    "RAY_JOB_STOP_WAIT_TIME_S": "60",  # Time for the last checkpoint, after `ray job stop`.
     # A frozen node is given up in about 20 s, and not 65.
     "RAY_health_check_period_ms": "1000",
     "RAY_health_check_timeout_ms": "3000",

@@ -111,43 +111,57 @@ def refusal(job):
     return job.err
 
 
-@pytest.mark.parametrize("kills", [2, pytest.param(20, marks=pytest.mark.extended)])
+def await_a_save(job, run):
+    """Returns while a checkpoint is being written."""
+    while not any(run.glob("checkpoints/.*.partial")):
+        assert job.poll() is None, job.err
+        time.sleep(0.005)
+
+
+def kill_driver(job, run, earlier_measures):
+    """Returns the games that are safe."""
+    job.send_signal(signal.SIGKILL)
+    job.wait()
+    assert ("Traceback" in job.err, "MLflow" in job.err) == (False, False), job.err
+    saved = league.status(run).games
+    # A checkpoint interval of 2 s holds at most five measures, however slow the machine.
+    assert sum(m["total/games"] > saved for m in measures(run)[earlier_measures:]) <= 5
+    return saved
+
+
+def loses_a_worker(job, run, harm):
+    lost = latest(run, "cluster/lost_workers")
+    harm()
+    goes_on(job, run, "one")
+    job.until(lambda: latest(run, "cluster/lost_workers") > lost)
+
+
+@pytest.mark.extended
 @pytest.mark.timeout(3000)
-def test_the_same_command_resumes_after_each_kill_of_the_driver(cluster, run, kills):
+def test_the_same_command_resumes_after_twenty_kills_of_the_driver(cluster, run):
+    """By turns: in mid-checkpoint, at a random moment of training, and at one of starting up."""
     command = train("tic-tac-toe", run, "--address", ADDRESS, checkpoint_seconds=2)
     rng, saved, start_up = random.Random(0), 0, 0
-    for kill in range(kills):
+    for kill in range(20):
         job, seen, began = cluster.head.start(*command), len(measures(run)), time.monotonic()
-        if kill % 4 == 3:
+        if kill % 3 == 2:
             time.sleep(rng.uniform(0, start_up))
         else:
             job.until(lambda: len(measures(run)) > seen)  # noqa: B023
             start_up = time.monotonic() - began
             assert measures(run)[seen]["total/games"] >= saved
             job.until(lambda: league.status(run).games > saved)  # noqa: B023
-            if kill % 2 == 0:
-                while not any(run.glob("checkpoints/.*.partial")):
-                    assert job.poll() is None
-                    time.sleep(0.005)
-            else:
-                time.sleep(rng.uniform(0, 3))
-        job.send_signal(signal.SIGKILL)
-        job.wait()
-        assert "Traceback" not in job.err
-        if (run / "run.json").exists():
-            assert league.status(run).games >= saved
-            saved = league.status(run).games
-        # An interval of 2 s holds at most five measures, however slow the machine.
-        assert sum(m["total/games"] > saved for m in measures(run)[seen:]) <= 5
+            time.sleep(rng.uniform(0, 3)) if kill % 3 else await_a_save(job, run)
+        before, saved = saved, kill_driver(job, run, seen)
+        assert saved >= before
     job = cluster.head.start(*command)
     goes_on(job, run, "one", "two")
-    assert finish(job)["games"] > saved > 0
+    assert finish(job)["games"] > saved
     assert counted_once(run).keys() == {"one", "two"}
-    assert "MLflow" not in job.err
 
 
 @pytest.mark.parametrize(
-    ("game", "learners"), [("kuhn", 2), pytest.param("tic-tac-toe", 1, marks=pytest.mark.extended)]
+    ("game", "learners"), [("kuhn", 1), pytest.param("tic-tac-toe", 2, marks=pytest.mark.extended)]
 )
 def test_a_submitted_job_trains_on_both_nodes(cluster, run, game, learners):
     (project := run.with_suffix(".project")).mkdir()
@@ -202,19 +216,29 @@ def test_mismatched_packages_are_named(cluster, run, tmp_path):
 
 
 @pytest.mark.extended
+def test_a_mismatched_ray_is_named(cluster, run):
+    script = "import ray, league.cli; ray.__version__ = '2.0.0'; league.cli.main()"
+    command = train("kuhn", run, "--address", ADDRESS, program=[sys.executable, "-c", script])
+    assert "was started with: Ray: 2.0.0" in refusal(cluster.head.start(*command))
+
+
+@pytest.mark.extended
 def test_a_machine_outside_the_cluster_is_told_how_to_get_in(cluster, run):
     command = train("tic-tac-toe", run, "--address", ADDRESS, program=LEAGUE)
     assert "runs no node of the cluster" in refusal(cluster.network.boot("laptop").start(*command))
 
 
 @pytest.mark.extended
-def test_a_mismatched_node_that_joins_later_is_left_out(cluster, run, tmp_path):
+def test_training_outlives_a_mismatched_newcomer_and_a_cut_cable(cluster, run, tmp_path):
     settings = {"cluster.workers": 3, "cluster.min_workers": 2}
-    job = cluster.head.start(*train("tic-tac-toe", run, "--address", ADDRESS, **settings))
+    job = cluster.head.start(*train("kuhn", run, "--address", ADDRESS, **settings))
     goes_on(job, run, "one", "two")
     cluster.join("three", **with_other_numba(tmp_path))
     job.until_it_says("Left out of this run: node three has numba 0.1.0")
     goes_on(job, run, "one", "two")
+    loses_a_worker(job, run, lambda: cluster.nodes["two"].set_cable(False))
+    cluster.remove("two")
+    goes_on(job, run, "one")
     finish(job)
     assert counted_once(run).keys() == {"one", "two"}
 
@@ -233,36 +257,32 @@ def test_replicas_on_two_nodes_survive_a_death_and_a_hang(cluster, run):
     assert counted_once(run).keys() == {"one", "two"}
 
 
-def test_training_outlives_its_workers_its_learner_and_its_nodes(cluster, run):
+def test_training_outlives_its_driver_workers_learner_and_nodes(cluster, run):
     settings = {"checkpoint_seconds": 2, "cluster.patience_seconds": 8}
-    job = cluster.head.start(*train("kuhn", run, "--address", ADDRESS, **settings))
+    command = train("tic-tac-toe", run, "--address", ADDRESS, **settings)
+    job = cluster.head.start(*command)
+    job.until(lambda: measures(run) and league.status(run).games)
+    await_a_save(job, run)
+    saved, seen = kill_driver(job, run, 0), len(measures(run))
+
+    job = cluster.head.start(*command)
     goes_on(job, run, "one", "two")
+    assert measures(run)[seen]["total/games"] >= saved > 0
 
-    def loses_a_worker(harm):
-        lost = latest(run, "cluster/lost_workers")
-        harm()
-        goes_on(job, run, "one")
-        job.until(lambda: latest(run, "cluster/lost_workers") > lost)
+    loses_a_worker(job, run, actor(cluster.nodes["one"], "Worker").kill)
 
-    loses_a_worker(actor(cluster.nodes["one"], "Worker").kill)
-
-    saved, seen = job.until(lambda: league.status(run).games), len(measures(run))
+    saved, seen = league.status(run).games, len(measures(run))
     actor(cluster.head, "Learner").kill()
     job.until(lambda: latest(run, "cluster/lost_learners") == 1)
     goes_on(job, run, "one", "two")
     assert min(m["total/games"] for m in measures(run)[seen:]) >= saved
 
-    loses_a_worker(cluster.nodes["two"].freeze)
+    loses_a_worker(job, run, cluster.nodes["two"].freeze)
     cluster.remove("two")
 
     cluster.join("three")
     goes_on(job, run, "one", "three")
-    loses_a_worker(lambda: cluster.nodes["three"].set_cable(False))
-    cluster.remove("three")
-
-    cluster.join("two")
-    goes_on(job, run, "one", "two")
-    loses_a_worker(lambda: cluster.remove("two"))
+    loses_a_worker(job, run, lambda: cluster.remove("three"))
 
     goes_on(job, run, "one")
     finish(job)
