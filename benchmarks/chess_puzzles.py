@@ -22,8 +22,8 @@ def read(team: Team, *names: str) -> list[Puzzle]:
     return [puzzle for file in files for puzzle in file if isinstance(puzzle, Puzzle)]
 
 
-def earned(team: Team, puzzles: list[Puzzle], simulations: int, **options) -> np.ndarray:
-    return attempt(puzzles, partial(team.choose, simulations=simulations, **options))[0]
+def earned(team: Team, puzzles: list[Puzzle], simulations: int) -> np.ndarray:
+    return attempt(puzzles, partial(team.choose, simulations=simulations))[0]
 
 
 def mean(credits: np.ndarray) -> str:
@@ -37,19 +37,6 @@ def show(name: str, before: np.ndarray, after: np.ndarray) -> None:
         f"gain {mean(after - before)}",
         flush=True,
     )
-
-
-def compare_with_baselines(team: Team, puzzles: list[Puzzle], budget: int, selector) -> None:
-    count = team.league.members
-    members = [earned(team, puzzles, budget // count, member=member) for member in range(count)]
-    baselines = {
-        "member 0 with the whole budget": earned(team, puzzles, budget, member=0),
-        "copies of member 0, same rule": earned(team, puzzles, budget, homogeneous_seed=0),
-        "any member (a ceiling)": np.max(members, axis=0),
-        **{f"member {member} with its share": own for member, own in enumerate(members)},
-    }
-    for name, credits in baselines.items():
-        print(f"  {name}: {mean(credits)}; less the selector {mean(credits - selector)}")
 
 
 def main() -> None:
@@ -68,7 +55,6 @@ def main() -> None:
     for band in np.unique(bands):
         name = f"  rated {band * RATING_BAND}-{(band + 1) * RATING_BAND - 1}"
         show(name, before[bands == band], after[bands == band])
-    compare_with_baselines(trained, puzzles, budget, after)
 
     for name, file in SUITES.items():
         suite = read(trained, f"chess-suites/{file}")

@@ -1,4 +1,4 @@
-# 9×9 Go on a few CPU cores.
+# 9×9 Go on a few CPU cores. builtin:go-9x9 is the result of this preset.
 game: go:size=9,komi=7.5
 minutes: 30
 population:
