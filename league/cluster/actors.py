@@ -135,12 +135,11 @@ class LearnerActor(_Actor):
 
 
 class WorkerActor(_Actor):
-    def start(self, config: TrainConfig, method: Method, number: int, games: int) -> str:
+    def start(self, config: TrainConfig, method: Method, number: int, games: int) -> None:
         self._method, self._rng = method, worker_rng(config, number, games)
         self._self_play: SelfPlay | None = None
         self._orders: Orders | None = None
         self._held: dict[Any, Weights] = {}
-        return self.locate()
 
     def play(self, news: list[Any]) -> tuple[Harvest | None, Played | None]:
         """`news` holds newer orders, or nothing. If they cannot be had, the old ones stand."""

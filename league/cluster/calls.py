@@ -82,4 +82,4 @@ def _explained(get: Callable[[], Any]) -> Any:
         raise
     except RayError as error:
         lines = str(error).strip().splitlines() or [type(error).__name__]
-        raise ActorLostError(lines[-1].strip()[:300]) from None
+        raise ActorLostError(lines[-1].strip().partition(". ")[0][:200]) from None

@@ -11,7 +11,7 @@ from typing import Any
 from unittest.mock import patch
 
 import ray
-from ray._private import node, ray_constants, services
+from ray._private import node, ray_constants, services, worker
 
 from league.cluster.joining import join
 
@@ -43,12 +43,19 @@ def connect(address: str | None, private_cpus: int) -> Iterator[bool]:
         stack.enter_context(
             patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False, create=True)
         )
+        stack.enter_context(patch.object(worker, "print_to_stdstream", _relay))
         if address is None:
             _start_private(stack, private_cpus)
         else:
             stack.callback(ray.shutdown)
             join(address, **_QUIET)
         yield address is None
+
+
+def _relay(notice: dict[str, Any], *_: Any, **__: Any) -> None:
+    """Ray prints notices, such as of a dead node, on standard output, which is kept for results."""
+    for line in notice["lines"]:
+        logging.getLogger(__name__).warning("Ray: %s", line.partition(". ")[0][:300])
 
 
 def _start_private(stack: ExitStack, cpus: int) -> None:

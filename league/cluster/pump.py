@@ -42,6 +42,7 @@ class _Worker:
     orders: Any = None  # The last that it was sent.
     deadline: float = math.inf  # Finite while it plays.
     waiting: int = 0  # Its harvests that the learner has yet to absorb.
+    is_started: bool = False
     has_played: bool = False
 
 
@@ -79,8 +80,10 @@ class Pump:
             self._nodes.refresh()
             self._weed()
             self._hire()
-        if self.learners.orders is not None:
-            for worker in [w for w in self._idle if w.node in self._nodes.admitted]:
+        for worker in [w for w in self._idle if w.node in self._nodes.admitted]:
+            if not worker.is_started:
+                self._start(worker)
+            elif self.learners.orders is not None:
                 self._dispatch(worker)
 
     def measures(self) -> dict[str, float]:
@@ -130,11 +133,8 @@ class Pump:
             actor = self._worker_class.options(**options, scheduling_strategy="SPREAD").remote()
             self._workers.add(worker := _Worker(actor))
             self._most_workers = max(self._most_workers, len(self._workers))
-            number, games = next(self._numbers), self.learners.games_at_start
-            started = actor.start.remote(*self._recipe, number, games)
-            self._calls.expect(
-                started, partial(self._on_started, worker), partial(self._lose, worker)
-            )
+            on_located, on_loss = partial(self._on_located, worker), partial(self._lose, worker)
+            self._calls.expect(actor.locate.remote(), on_located, on_loss)
 
     def _check_staffed(self) -> None:
         if any(worker.node in self._nodes.admitted for worker in self._workers):
@@ -142,6 +142,13 @@ class Pump:
         elif time.monotonic() > self._staffed + _IDLE_SECONDS:
             self._staffed = time.monotonic()
             _log.warning("No self-play worker is running; waiting for a node with room for one.")
+
+    def _start(self, worker: _Worker) -> None:
+        """Only on an admitted node: on another, reading the method could fail, and end the run."""
+        worker.is_started = True
+        number, games = next(self._numbers), self.learners.games_at_start
+        started = worker.actor.start.remote(*self._recipe, number, games)
+        self._calls.expect(started, lambda _: None, partial(self._lose, worker))
 
     def _dispatch(self, worker: _Worker) -> None:
         self._idle.discard(worker)
@@ -153,7 +160,7 @@ class Pump:
         on_played = partial(self._on_played, worker, harvest)
         self._calls.expect(done, on_played, partial(self._lose, worker))
 
-    def _on_started(self, worker: _Worker, node_id: str) -> None:
+    def _on_located(self, worker: _Worker, node_id: str) -> None:
         worker.node = node_id
         self._free(worker)
 

@@ -60,8 +60,8 @@ class Monitor:
 
     def _rates(self, seconds: float, counters: dict[str, int]) -> dict[str, float]:
         (then, before), self._last = self._last or (seconds, {}), (seconds, counters)
-        if seconds <= then:
-            return {}
+        if seconds <= then or any(counters[k] < v for k, v in before.items()):
+            return {}  # Counters fall when a lost learner restarts from its checkpoint.
         return {f"per_second/{k}": (counters[k] - v) / (seconds - then) for k, v in before.items()}
 
 

@@ -1,6 +1,7 @@
 """A head and worker nodes, each on a host of its own. Only the head has the run's folder."""
 
 import json
+import os
 import random
 import signal
 import sys
@@ -205,7 +206,7 @@ def with_other_numba(folder):
     """An environment in which the installed Numba seems to be another release."""
     (folder / "numba-0.1.0.dist-info").mkdir()
     (folder / "numba-0.1.0.dist-info" / "METADATA").write_text("Name: numba\nVersion: 0.1.0\n")
-    return {"PYTHONPATH": str(folder)}
+    return {"PYTHONPATH": os.pathsep.join([str(folder), os.environ.get("PYTHONPATH", str(folder))])}
 
 
 def test_mismatched_packages_are_named(cluster, run, tmp_path):
