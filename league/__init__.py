@@ -30,6 +30,7 @@ _HOMES = {
     "probe_opponent": "league.api.solving",
     "solve": "league.api.solving",
     "openings": "league.api.opening_table",
+    "check": "league.api.checking",
     "match": "league.api.matches",
 }
 

@@ -3,9 +3,22 @@
 from league_envs.errors import InputError
 from league_envs.game import CHANCE, TERMINAL, Game
 from league_envs.hidden_game import HiddenGame
+from league_envs.own.library import trust
+from league_envs.own.rules import HiddenRules, Rules
 from league_envs.registry import make_game
 from league_envs.wrappers import aec_env, register_envs
 
-__all__ = ["CHANCE", "TERMINAL", "Game", "HiddenGame", "InputError", "aec_env", "make_game"]
+__all__ = [
+    "CHANCE",
+    "TERMINAL",
+    "Game",
+    "HiddenGame",
+    "HiddenRules",
+    "InputError",
+    "Rules",
+    "aec_env",
+    "make_game",
+    "trust",
+]
 
 register_envs()

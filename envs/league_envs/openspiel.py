@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,7 +17,8 @@ class OpenSpielGame:
 
     digest = ""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, check: Callable[[str, Any], None] | None = None) -> None:
+        """`check` may refuse the game by its type."""
         try:
             import pyspiel
         except ImportError:
@@ -38,6 +39,8 @@ class OpenSpielGame:
         require_two_players(self.spec, game.num_players())
         if kind.utility not in (kinds.Utility.ZERO_SUM, kinds.Utility.CONSTANT_SUM):
             raise InputError(f"{self.spec} is general-sum; the solvers take zero-sum games only")
+        if check:
+            check(self.spec, kind)
         if kind.chance_mode == kinds.ChanceMode.SAMPLED_STOCHASTIC:
             raise InputError(f"{self.spec} does not list chance's outcomes, which the solvers need")
         self._has_strings = kind.provides_information_state_string

@@ -1,14 +1,13 @@
 """Games by name, with options as in `go:size=9,komi=7.5`."""
 
-import inspect
 from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple, get_type_hints
-
-from pydantic import TypeAdapter, ValidationError
+from typing import NamedTuple
 
 from league_envs.errors import InputError, suggest
 from league_envs.game import Game
+from league_envs.options import parse_options
+from league_envs.own import building, library
 
 
 class Entry(NamedTuple):
@@ -31,19 +30,53 @@ GAMES = {
         "scotland_yard.game:ScotlandYard", "ScotlandYard", "a pursuit with secret moves"
     ),
 }
+_OURS = {*GAMES, "openspiel"}
 
 
-@cache
 def make_game(spec: str) -> Game:
-    """The game that `spec` names. Its options are the keyword arguments of its class."""
-    name, _, option_text = spec.partition(":")
-    name = name.strip().lower().replace("_", "-")
-    if name in ("transit", "openspiel") or name.endswith((".efg", ".nfg", ".csv")):
-        raise InputError(f"{spec} is for the exact solvers only; try league solve")
-    if name not in GAMES:
-        raise InputError(f"unknown game '{name}'. {suggest(name, GAMES)}")
-    rules = game_class(name)
-    return rules(**parse_options(name, rules, option_text))
+    """The game that `spec` names. Its options are the keyword arguments of its class.
+
+    `path/to/file.py:Name` runs that file, so never pass on text from a source that you distrust.
+    """
+    if file := own_file(spec):
+        return building.from_file(file, GAMES)
+    return _make_named_game(spec)
+
+
+def recorded_game(spec: str) -> Game | None:
+    """The game that a stored file names; None for a user's file, which runs only when it is needed.
+
+    A stored file may come from anyone, so it must not name a path.
+    """
+    file = own_file(spec)
+    if (file and not file.digest) or (game_name(spec) == "openspiel" and "filename" in spec):
+        raise InputError(f"a stored league or run may not name a path as its game: {spec!r}")
+    return None if file else make_game(spec)
+
+
+def shipment(spec: str) -> library.Shipment:
+    """The user's code that must travel with this spec, if any."""
+    return None if game_name(spec) in _OURS else library.pack(spec)
+
+
+def source_files(spec: str) -> dict[str, bytes]:
+    """A game from a user's file, and the modules that it imports, by their relative paths."""
+    file = own_file(spec)
+    return library.trusted_code(file.path, file.digest).files if file and file.digest else {}
+
+
+def own_file(spec: str) -> library.FileSpec | None:
+    return None if game_name(spec) in _OURS else library.parse_file_spec(spec)
+
+
+def is_game(spec: str) -> bool:
+    """Whether `spec` has the form of a game that can be played. Nothing is loaded."""
+    name = game_name(spec)
+    return name in _OURS or bool(own_file(spec) or library.find_plugin(name))
+
+
+def game_name(spec: str) -> str:
+    return spec.partition(":")[0].strip().lower().replace("_", "-")
 
 
 def game_class(name: str) -> type[Game]:
@@ -51,26 +84,19 @@ def game_class(name: str) -> type[Game]:
     return getattr(import_module(f"league_envs.{module}"), attribute)
 
 
-def option_defaults(rules: type) -> dict[str, Any]:
-    parameters = inspect.signature(rules).parameters.values()
-    return {p.name: p.default for p in parameters if p.kind is not p.VAR_KEYWORD}
+@cache
+def _make_named_game(spec: str) -> Game:
+    name, options = game_name(spec), spec.partition(":")[2]
+    if name in GAMES:
+        rules = game_class(name)
+        return rules(**parse_options(name, rules, options))
+    if name == "openspiel":
+        from league_envs.openspiel_rules import OpenSpielRules
 
-
-def parse_options(name: str, rules: type, text: str) -> dict[str, Any]:
-    """`key=value,...` as keyword arguments for `rules`, converted to their annotated types."""
-    known = option_defaults(rules)
-    types = get_type_hints(rules.__init__, include_extras=True)  # type: ignore[misc]
-    options = {}
-    for item in filter(None, (part.strip() for part in text.split(","))):
-        key, equals, value = (part.strip() for part in item.partition("="))
-        key = key.lower().replace("-", "_")
-        if key not in known:
-            raise InputError(f"{name} has no option '{key}'. {suggest(key, known)}")
-        if not equals:
-            raise InputError(f"option '{key}' of {name} needs a value, as in {key}={known[key]}")
-        try:
-            options[key] = TypeAdapter(types[key]).validate_python(value)
-        except ValidationError as error:
-            reason = error.errors()[0]["msg"].lower()
-            raise InputError(f"option {key}={value} of {name}: {reason}") from None
-    return options
+        return OpenSpielRules(options.strip())
+    if name == "transit" or name.endswith((".efg", ".nfg", ".csv")):
+        raise InputError(f"{spec} is for the exact solvers only; try league solve")
+    if plugin := library.find_plugin(name):
+        return building.from_plugin(name, plugin, options)
+    known = [*GAMES, *library.installed_games()]
+    raise InputError(f"unknown game '{name}'. {suggest(name, known)}")

@@ -12,7 +12,8 @@ from league_envs.histories import HistoryGame
 from league_envs.matrix_file import read_matrix
 from league_envs.open_game import OpenGame
 from league_envs.openspiel import OpenSpielGame
-from league_envs.registry import GAMES, make_game, parse_options
+from league_envs.options import parse_options
+from league_envs.registry import GAMES, game_name, is_game, make_game
 from league_envs.transit import Transit
 
 Solvable = HiddenGame | HistoryGame | Transit
@@ -31,16 +32,12 @@ def is_game_file(spec: str) -> bool:
 
 
 def is_for_solvers_only(spec: str) -> bool:
-    return _name(spec) in (Transit.name, "openspiel") or is_game_file(spec)
+    return game_name(spec) in (Transit.name, "openspiel") or is_game_file(spec)
 
 
 def is_plain_data(spec: str) -> bool:
     """Whether the game loads without running any of the user's code."""
-    return _name(spec) in GAMES or is_for_solvers_only(spec)
-
-
-def _name(spec: str) -> str:
-    return spec.partition(":")[0].strip().lower().replace("_", "-")
+    return game_name(spec) in GAMES or is_for_solvers_only(spec)
 
 
 def load_solvable(game: str | Path | Game | Solvable) -> Solvable:
@@ -50,7 +47,7 @@ def load_solvable(game: str | Path | Game | Solvable) -> Solvable:
 
 
 def _load(spec: str) -> Game | Solvable:
-    name, (_, colon, options) = _name(spec), spec.partition(":")
+    name, (_, colon, options) = game_name(spec), spec.partition(":")
     if name == "openspiel":
         return OpenSpielGame(options.strip())
     if name == Transit.name:
@@ -58,7 +55,7 @@ def _load(spec: str) -> Game | Solvable:
     if is_game_file(spec):
         path = Path(spec).expanduser().absolute()  # A strategy file finds its game from anywhere.
         return _READERS[content_suffix(path)](path)
-    if name not in GAMES and not colon and not name.endswith(".py"):
+    if not colon and not is_game(spec):
         if os.path.isfile(spec):
             raise InputError(f"{spec} is not a game file, which ends in {', '.join(_READERS)}")
         raise InputError(f"unknown game '{name}'. {suggest(name, [*GAMES, Transit.name])}")

@@ -71,8 +71,8 @@ class Entrant:
 
 def agreed_game(entrants: Sequence[Entrant], spec: str | None) -> Game:
     """The game that is asked for, or the leagues' own, or the one that the engines play."""
-    games = [entrant.league.game for entrant in entrants if entrant.league]
-    games += [make_game(spec)] if spec else []
+    asked = [make_game(spec)] if spec else []  # First, since naming a user's file trusts it.
+    games = [entrant.league.game for entrant in entrants if entrant.league] + asked
     if len({game.spec for game in games}) > 1:
         names = " and ".join(dict.fromkeys(game.spec for game in games))
         raise InputError(f"a match is of one game, but this one names {names}")

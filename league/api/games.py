@@ -5,8 +5,9 @@ from typing import Any
 from league.api.solver_games import TRANSIT, describe_solver_game
 from league_envs import CHANCE, TERMINAL, Game, HiddenGame, InputError, make_game
 from league_envs.arrays import State
+from league_envs.options import option_defaults
 from league_envs.perft import perft
-from league_envs.registry import GAMES, game_class, option_defaults
+from league_envs.registry import GAMES, game_class
 from league_envs.solvable import is_for_solvers_only
 
 MAX_PERFT_PATHS = 10**10

@@ -6,7 +6,7 @@ from league_envs.errors import InputError
 from league_envs.explicit import MatrixGame
 from league_envs.game import CHANCE, TERMINAL
 from league_envs.histories import HistoryGame
-from league_envs.registry import option_defaults
+from league_envs.options import option_defaults
 from league_envs.solvable import load_solvable
 from league_envs.transit import Transit
 

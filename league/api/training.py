@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NoReturn
 
+from league.api.checking import require_sound_rules
 from league.api.loading import open_league
 from league.training.config import TrainConfig
 from league.training.crew import Hire, LocalCrew
@@ -19,6 +20,7 @@ from league.training.store import fetched_url, is_url
 from league.training.tracking import LINK_FILE, Link
 from league_envs.errors import InputError
 from league_envs.files import write_atomically
+from league_envs.registry import recorded_game
 
 Location = str | PathLike[str]
 
@@ -53,6 +55,7 @@ def train(
     given = {"minutes": minutes, "seed": seed}
     changes = {**(overrides or {}), **{key: v for key, v in given.items() if v is not None}}
     resolved = resolve_config(values, changes)
+    require_sound_rules(resolved.game)
     return train_run(resolved, folder, _hire(resolved, address), preset, progress)
 
 
@@ -106,6 +109,7 @@ def _preset_as_it_was(folder: RunFolder, name: str) -> dict[str, Any]:
     """A later release may tune a preset, and the command that began a run must still resume it."""
     stored = folder.identity().get("preset") if folder.exists else None
     if stored and stored["name"] == name:
+        recorded_game(str(merge({}, stored["values"]).get("game")))  # run.json may name no path.
         return stored
     return {"name": name, "values": resolve_config(presets()[name]).model_dump(mode="json")}
 

@@ -11,6 +11,7 @@ import typer
 _COMMANDS = {
     "games": "games",
     "show": "games",
+    "check": "check",
     "train": "train",
     "status": "train",
     "sync": "train",
@@ -41,7 +42,10 @@ def build_app(only: str | None = None) -> typer.Typer:
 
     @app.callback()
     def league() -> None:
-        """Train a diverse team by self-play, measure it, and ask it for a move."""
+        """Train a diverse team by self-play, measure it, and ask it for a move.
+
+        Every command takes --trust FILE.py, which lets a league of your own game run that file.
+        """
 
     for name in [only] if only in _COMMANDS else _COMMANDS:
         app.command(name)(getattr(import_module(f"league.cli.{_COMMANDS[name]}"), name))
@@ -51,6 +55,7 @@ def build_app(only: str | None = None) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
+        arguments = _apply_trust(arguments)
         build_app(arguments[0] if arguments else None)(arguments, prog_name="league")
     except ValueError as error:
         from league_envs.errors import InputError
@@ -59,3 +64,17 @@ def main(arguments: list[str] | None = None) -> None:
             raise
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def _apply_trust(arguments: list[str]) -> list[str]:
+    """Any command may open a league, so --trust is taken out before one is chosen."""
+    others, stream = [], iter(arguments)
+    for argument in stream:
+        option, has_value, value = argument.partition("=")
+        if option == "--trust":
+            from league_envs import trust
+
+            trust(value if has_value else next(stream, ""))
+        else:
+            others += [argument, *stream] if argument == "--" else [argument]
+    return others

@@ -1,12 +1,14 @@
 """What makes a league: its members, how they are paired, and how they are kept apart."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from league.nets.config import NetworkConfig
 from league.search.config import SearchConfig
 from league.search.gtcfr.config import GTCFRConfig
+from league_envs.own.library import unpack
+from league_envs.registry import shipment
 from league_envs.settings import Settings
 
 Matchmaker = Literal["psro-nash", "fictitious", "uniform", "self-play"]
@@ -42,3 +44,11 @@ class LeagueConfig(Settings):
     network: NetworkConfig = NetworkConfig()
     search: SearchConfig = SearchConfig()
     gtcfr: GTCFRConfig = GTCFRConfig()
+
+    def __getstate__(self) -> dict[Any, Any]:
+        """Only Ray pickles a config. A user's game goes along, so no worker needs its files."""
+        return super().__getstate__() | {"shipment": shipment(self.game)}
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        unpack(state.pop("shipment"))
+        super().__setstate__(state)

@@ -12,7 +12,7 @@ from league.population.specialists import Specialists, Specialty
 from league_envs.arrays import Array
 from league_envs.errors import InputError
 from league_envs.game import Game
-from league_envs.registry import make_game
+from league_envs.registry import make_game, recorded_game
 
 FORMAT = Format("league", 1)
 
@@ -58,7 +58,7 @@ class League:
 def read_league(path: Path) -> League:
     facts, arrays = FORMAT.read(path)
     config = LeagueConfig.parse(facts["config"])
-    check_game_version(path, make_game(config.game), facts["game_version"])
+    check_game_version(path, config.game, facts["game_version"])
     weights = {name: w.astype(np.float32) for name, w in under_prefix("weights", arrays).items()}
     standings = under_prefix("standings", arrays)
     counts, thresholds = (facts["games"], facts["learner_steps"]), dict(facts.get("thresholds", ()))
@@ -66,8 +66,10 @@ def read_league(path: Path) -> League:
     return League(config, weights, standings, *counts, thresholds, specialists)
 
 
-def check_game_version(path: Path, game: Game, version: int) -> None:
-    if version != game.version:
+def check_game_version(path: Path, spec: str, version: int) -> None:
+    """A user's file is not run for this: its digest is in the spec."""
+    game = recorded_game(spec)
+    if game is not None and version != game.version:
         raise InputError(
             f"{path} was trained on version {version} of {game.name}, and this release has "
             f"version {game.version}; use the release that trained it"

@@ -7,7 +7,6 @@ from league.population.archive import Format, under_prefix
 from league.population.config import LeagueConfig
 from league.population.league_file import League, check_game_version
 from league_envs.arrays import Array
-from league_envs.registry import make_game
 
 FORMAT = Format("checkpoint", 1)
 
@@ -42,5 +41,5 @@ class Checkpoint(NamedTuple):
 
 def read_checkpoint(path: Path) -> Checkpoint:
     facts, arrays = FORMAT.read(path)
-    check_game_version(path, make_game(facts["config"]["game"]), facts["game_version"])
+    check_game_version(path, facts["config"]["game"], facts["game_version"])
     return Checkpoint(facts, arrays)

@@ -12,12 +12,27 @@ from league.training.config import TrainConfig
 from league_envs.errors import InputError, suggest
 from league_envs.files import read_text
 from league_envs.hidden_game import HiddenGame
-from league_envs.registry import GAMES, make_game
+from league_envs.registry import game_name, is_game, make_game, own_file
 
 Values = dict[str, Any]
 
 _FOLDER = Path(league_presets.__file__).parent
 _MAX_MEGABYTES = 1
+# For a game with no preset, whose rules may well be slow: small batches, and learning starts early.
+_OPEN_DEFAULTS: Values = {
+    "search": {"method": "gumbel", "simulations": 32},
+    "self_play": {"games": 64, "random_plies": 4},
+    "learner": {"batch_size": 256, "reuse": 8, "learning_rate": 0.004, "average_steps": 50},
+    "replay": {"capacity": 100_000, "minimum": 1000, "moves": 64},
+}
+_HIDDEN_DEFAULTS: Values = {
+    "population": {"members": 3},
+    "search": {"method": "gtcfr", "simulations": 16},
+    "sound": {"expansions_per_update": 0.2},
+    "self_play": {"games": 64},
+    "learner": {"batch_size": 256, "reuse": 8, "learning_rate": 0.003, "average_steps": 50},
+    "replay": {"capacity": 100_000, "minimum": 1000},
+}
 
 
 @cache
@@ -26,7 +41,7 @@ def presets() -> dict[str, Values]:
 
 
 def presets_of(game: str) -> list[str]:
-    return [name for name, values in presets().items() if _game_name(values["game"]) == game]
+    return [name for name, values in presets().items() if game_name(values["game"]) == game]
 
 
 def builtin_path(name: str) -> Path:
@@ -43,13 +58,16 @@ def read_source(source: str | Path | Mapping[str, Any]) -> Values:
     name, path = str(source).lower(), Path(source).expanduser()
     if name in presets():
         return presets()[name]
-    if path.is_file():
+    if path.is_file() and not own_file(str(source)):
         values = merge({}, _read_yaml(path))
         section = values.get("self_play")
         if isinstance(section, dict) and isinstance(section.get("book"), str):
             section["book"] = str((path.parent / Path(section["book"]).expanduser()).resolve())
+        file = own_file(game) if isinstance(game := values.get("game"), str) else None
+        if file and not file.digest and (beside := path.parent / file.path).is_file():
+            values["game"] = game.replace(file.path, str(beside), 1)
         return values
-    if _game_name(name) in GAMES:
+    if is_game(str(source)):
         return {"game": str(source)}
     raise InputError(f"'{source}' is neither a preset nor a file. {suggest(name, presets())}")
 
@@ -61,7 +79,7 @@ def resolve_config(values: Mapping[str, Any], overrides: Mapping[str, Any] = {})
         TrainConfig.parse(values)  # Names the fault, which may be a misspelt key.
     game = make_game(values["game"])
     is_hidden = isinstance(game, HiddenGame)
-    base = _base_preset(game.name) or {"search": {"method": "gtcfr" if is_hidden else "gumbel"}}
+    base = _base_preset(game.name) or (_HIDDEN_DEFAULTS if is_hidden else _OPEN_DEFAULTS)
     config = TrainConfig.parse(merge(base, {**values, "game": game.spec}))
     if is_hidden and config.search.method != "gtcfr":
         raise InputError(f"{game.name} has hidden information, so search.method must be gtcfr")
@@ -99,10 +117,6 @@ def _base_preset(game: str) -> Values | None:
     """The preset named after the game, or else its one with the shortest name."""
     names = [name for name in presets_of(game) if not name.endswith("-gpu")]
     return presets()[min(names, key=lambda name: (name != game, len(name)))] if names else None
-
-
-def _game_name(spec: str) -> str:
-    return spec.partition(":")[0].strip().lower().replace("_", "-")
 
 
 def _read_yaml(path: Path) -> Values:

@@ -16,6 +16,7 @@ from league.training.checkpoint import Checkpoint, read_checkpoint
 from league.training.config import OPERATING_KEYS, RetentionConfig, TrainConfig
 from league.training.store import open_store
 from league_envs.errors import InputError
+from league_envs.registry import source_files
 
 FORMAT = Format("run", 1)
 _IDENTITY, _CONFIG, _LEAGUE = "run.json", "config.yaml", "league.safetensors"
@@ -144,6 +145,8 @@ class RunFolder:
             identity["preset"] = preset
             self.store.write(_IDENTITY, json.dumps(identity, indent=2).encode())
         if _CONFIG not in present:
+            for name, content in source_files(config.game).items():
+                self.store.write(f"game/{name}", content)
             self.store.write(_CONFIG, yaml.dump(values, sort_keys=False).encode())
 
     def _check_same_run(self, config: TrainConfig) -> None:

@@ -1,0 +1,1 @@
+"""The checks that every game must pass, ours and users' alike."""
