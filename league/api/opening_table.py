@@ -103,8 +103,8 @@ def _openings(
     if team.config.search.method == "gtcfr":
         if book is not None or depth:
             raise InputError(
-                "a GT-CFR league keeps one member from the deal on, or the ranges that its searches "
-                "assumed would be false; leave out the book and depth to choose one for each seat"
+                "a GT-CFR league keeps one member from the deal on, or its searches would assume "
+                "false ranges; leave out the book and depth to choose one for each seat"
             )
         return [START]
     found = all_openings(game, depth) if book is None else read_book(game, Path(book))

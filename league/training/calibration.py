@@ -11,18 +11,18 @@ from league_envs.table import open_table, sample_rows
 
 BUDGETS = (150, 600, 2400)
 _ALLOWANCE = 0.95 - PROPOSING_SHARE  # A little is held back for sampling error.
-_CLOSE_VALUE = 0.5
+_OPEN_VALUE = 0.85
 _PLAYING_SIMULATIONS = 16
 _POSITIONS_AT_ONCE = 32
 
 
 def calibrate(league: League, config: TrainConfig) -> dict[int, float]:
-    """Thresholds by budget, with which even a set of close positions alone keeps to its mean."""
+    """Thresholds by budget, which keep to the mean on positions that are not yet decided."""
     count = config.population.calibration_positions
     if not count or config.search.method == "gtcfr":
         return {}
     team = Team(league)
-    states = _close_positions(team, config, count)
+    states = _open_positions(team, config, count)
     if len(states) < count:
         return {}
     marks = sorted({int(stage * budget) for budget in BUDGETS for stage in STAGES})
@@ -38,7 +38,7 @@ def calibrate(league: League, config: TrainConfig) -> dict[int, float]:
     }
 
 
-def _close_positions(team: Team, config: TrainConfig, count: int) -> States:
+def _open_positions(team: Team, config: TrainConfig, count: int) -> States:
     """From member 0's games against itself, which open at random as in training."""
     game, rng = team.game, np.random.default_rng(config.seed)
     table, found = open_table(game, count, rng), [game.initial(0)]
@@ -47,8 +47,8 @@ def _close_positions(team: Team, config: TrainConfig, count: int) -> States:
         if not len(rows := np.flatnonzero(table.player() >= 0)):
             break
         choices, _ = team.choose(table.states[rows], _PLAYING_SIMULATIONS, member=0)
-        is_close = (np.abs(choices.values) < _CLOSE_VALUE * game.max_payoff) & (choices.proof == 0)
-        found.append(table.states[rows[is_close]])
+        is_open = (np.abs(choices.values) < _OPEN_VALUE * game.max_payoff) & (choices.proof == 0)
+        found.append(table.states[rows[is_open]])
         at_random = sample_rows(table.action_mask()[rows], rng)
         table.play(np.where(ply < random_plies[rows], at_random, choices.actions), rows)
     return rng.permutation(np.unique(np.concatenate(found), axis=0))[:count]

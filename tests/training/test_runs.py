@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from league.training.methods import method_for
 from league.training.mlflow_store import MlflowRun
 from league.training.presets import resolve_config
 from league.training.run_folder import RunFolder
+from processes import isolated
 from support import crew_after
 
 SMALL = {"cluster.workers": 0, "population.snapshot_steps": 10}
@@ -122,3 +125,27 @@ def test_a_config_file_needs_only_its_game_however_it_was_saved(tmp_path):
     file.write_text("\n# Mine\nGame: Tic_Tac_Toe\n", encoding="utf-8-sig", newline="\r\n")
     status = league.train(file, tmp_path / "run", overrides={"cluster.workers": 0, "max_games": 1})
     assert (status.game, status.games > 0) == ("tic-tac-toe", True)
+
+
+def test_puzzles_and_openings_log_to_the_run_and_specialists_stay_in_it(run, cli):
+    page = run.parent / "report.html"
+    solved = cli("puzzles", run, "--limit", 9, "--log", "--report", page, "--json").json["solved"]
+    gain = cli("openings", run, "--depth", 1, "--seeds", 2, "--log", "--json").json["elo"]
+    client, run_id = MlflowRun(None, run)._client, league.status(run).mlflow_run_id
+    metrics = client.get_run(run_id).data.metrics
+    assert (metrics["puzzles/selector"], metrics["openings/elo"]) == (solved["selector"], gain)
+    assert (run / "artifacts" / run_id / "artifacts/report.html").read_text() == page.read_text()
+    assert league.load(run).advise("5").rule == "opening"
+
+
+@pytest.mark.extended
+def test_the_ui_serves_the_run(run):
+    ask = (
+        "import urllib.request as r; print(r.urlopen('http://127.0.0.1:5000/api/2.0/mlflow/runs/get"
+        f"?run_id={league.status(run).mlflow_run_id}').read())"
+    )
+    script = 'setsid "$1" -m league ui "$2" & until "$1" -c "$3"; do sleep 2; done; kill -- -$!'
+    command = isolated("timeout", 300, "bash", "-c", script, "-", sys.executable, run, ask)
+    assert (
+        "strength/puzzles_solved" in subprocess.run(command, capture_output=True, text=True).stdout
+    )

@@ -16,7 +16,7 @@ def choose_specialists(scores: Doubles, looks_ahead: bool = True) -> Array:
     """[openings, seats] the best member; member 0 on a tie.
 
     A few games say little, so a member's score is drawn toward its score over all openings, by as
-    much as the spread between openings is noise. Without `looks_ahead`, later openings are left out.
+    much as the spread between openings is noise. `looks_ahead` counts later openings too.
     """
     leads = scores - scores.mean(axis=2, keepdims=True)
     local, overall = leads.mean(axis=3), leads.mean(axis=(0, 3))

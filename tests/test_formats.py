@@ -1,0 +1,41 @@
+"""What each released format stored still opens whole."""
+
+import json
+import shutil
+
+import pytest
+
+import league
+from league.population import league_file
+from league.population.archive import Format
+from league.training.presets import builtin_path
+from league.training.run_folder import RunFolder
+
+
+@pytest.mark.parametrize("name", ["tic-tac-toe", "kuhn"])
+def test_a_version_1_run_resumes(name, fixtures, tmp_path):
+    run = shutil.copytree(fixtures / f"runs/{name}-v1", tmp_path / "run")
+    before = league.status(run)
+    stored = RunFolder(run).newest_checkpoint()
+    after = league.train(run / "config.yaml", run, overrides={"max_games": before.games + 100})
+    assert after.learner_steps > before.learner_steps > 0
+    assert stored.arrays.keys() <= RunFolder(run).newest_checkpoint().arrays.keys()
+
+
+@pytest.mark.parametrize("name", ["tic-tac-toe", "kuhn"])
+def test_a_version_1_league_gives_the_advice_that_it_gave(name, fixtures):
+    team = league.load(fixtures / f"runs/{name}-v1/league.safetensors")
+    for case in json.loads((fixtures / f"runs/{name}-v1.advice.json").read_text()):
+        advice = team.advise(**case["ask"])
+        assert (advice.move, advice.member, advice.rule) == tuple(case["chosen"])
+        assert advice.value == pytest.approx(case["value"], abs=0.02)
+
+
+def test_a_file_from_a_later_release_asks_for_an_upgrade(cli, tmp_path):
+    later = Format("league", league_file.FORMAT.version + 1)
+    (tmp_path / "team").write_bytes(later.pack({}, {}))
+    assert "upgrade selfplay-league" in cli("advise", tmp_path / "team").refusal
+
+
+def test_the_shipped_leagues_are_small():
+    assert sum(f.stat().st_size for f in builtin_path("leduc").parent.iterdir()) < 15e6
