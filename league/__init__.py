@@ -31,6 +31,7 @@ _HOMES = {
     "solve": "league.api.solving",
     "openings": "league.api.opening_table",
     "check": "league.api.checking",
+    "depth": "league.api.depths",
     "match": "league.api.matches",
 }
 

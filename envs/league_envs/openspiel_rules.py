@@ -176,17 +176,16 @@ class OpenSpielRules(Game):
 
         observation = make_observation(self._game)  # One for each call, so that threads can share.
         tensors, players = np.empty((len(states), self._size), np.float32), []
+        payoffs = states[:, self._payoff_at].view(np.float64)
         for row, native in enumerate(natives):
-            player = native.current_player()
-            if native.is_terminal():
+            if (player := native.current_player()) < 0:
+                player = TERMINAL if native.is_terminal() else CHANCE
+            if player == TERMINAL:
                 first, second = native.returns()
-                player, states[:, self._payoff_at].view(np.float64)[row] = (
-                    TERMINAL,
-                    (first - second) / 2,
-                )
+                payoffs[row] = (first - second) / 2
             observation.set_from(native, max(player, 0))
             tensors[row] = observation.tensor
-            players.append(player if player >= 0 or player == TERMINAL else CHANCE)
+            players.append(player)
         states[:, 0] = players
         self._tensors(states)[:] = tensors.clip(-_LIMIT, _LIMIT)
         self._remember(dict(zip(self._keys(states), natives, strict=True)))

@@ -6,6 +6,7 @@ from league.api.solver_games import TRANSIT, describe_solver_game
 from league_envs import CHANCE, TERMINAL, Game, HiddenGame, InputError, make_game
 from league_envs.arrays import State
 from league_envs.options import option_defaults
+from league_envs.own.library import installed_games
 from league_envs.perft import perft
 from league_envs.registry import GAMES, game_class
 from league_envs.solvable import is_for_solvers_only
@@ -28,7 +29,13 @@ def list_games() -> list[dict[str, Any]]:
         }
         for name, entry in GAMES.items()
     ]
-    return [*playable, TRANSIT]
+    unknown = {"information": "", "options": {}, "presets": [], "gymnasium_id": None}
+    installed = [  # Listing them runs none of their code.
+        {"name": name, "summary": f"installed: {target}", **unknown}
+        for name, target in installed_games().items()
+        if name not in GAMES
+    ]
+    return [*playable, *installed, TRANSIT]
 
 
 def describe_position(

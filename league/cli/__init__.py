@@ -29,6 +29,7 @@ _COMMANDS = {
     "solve": "solve",
     "exploit": "exploit",
     "infer": "infer",
+    "depth": "depth",
 }
 
 

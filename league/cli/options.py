@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
-GameSpec = Annotated[str, Argument(metavar="GAME", help="A game, as in go:size=9.")]
+GameSpec = Annotated[str, Argument(metavar="GAME", help="A game, as in go:size=9 or hex.py:Hex.")]
 LeagueSpec = Annotated[
     str,
     Argument(

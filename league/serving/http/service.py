@@ -21,6 +21,7 @@ from league.serving.http.schemas import AdviceRequest, PositionRequest
 from league.serving.http.settings import BATCH_BUDGETS, ServiceSettings
 from league.serving.http.views import player_names
 from league_envs.errors import InputError
+from league_envs.own.faults import RulesError
 
 _QUICK_BUDGETS = 4  # Times the default. More goes to the slow lane, where it delays no quick one.
 _log = logging.getLogger(__name__)
@@ -212,6 +213,8 @@ def _attempt(read: Callable[[Any], Any], request: Any) -> tuple[Any, list[str]]:
     with taking_notes() as notes:
         try:
             return read(request), notes
+        except RulesError as error:  # It quotes the operator's code, and is not the caller's fault.
+            return error, notes
         except InputError as error:
             return Refusal(422, str(error)), notes
         except Exception as error:

@@ -1,0 +1,86 @@
+"""`league depth`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from league.cli.options import Json, Seed
+from league.cli.output import print_json, print_table
+
+_MAX_ROWS = 20
+
+
+def depth(
+    sources: Annotated[
+        list[str],
+        Argument(
+            metavar="GAME|FILE|LEAGUE...",
+            help="A game, a CSV or YAML table of turns, or a league. Several are compared.",
+        ),
+    ],
+    lookahead: Annotated[
+        int | None, Option(help="Turns that a player sees beyond this one; for a game, 1.")
+    ] = None,
+    hidden_factor: Annotated[
+        float | None, Option(help="H, in place of 1 + the hidden share.")
+    ] = None,
+    games: Annotated[
+        int | None, Option(help="Games to play; by default 200, or as many as take 20 s.")
+    ] = None,
+    simulations: Annotated[int | None, Option(help="A league's budget per turn.")] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw depth by turn: .png, .svg or .pdf.")
+    ] = None,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Say how much of a game is real choice."""
+    from league.api import depths
+
+    result = depths.depth(
+        *sources,
+        lookahead=lookahead,
+        hidden_factor=hidden_factor,
+        games=games,
+        simulations=simulations,
+        seed=seed,
+        plot=plot,
+    )
+    if json:
+        print_json(result)
+        return
+    if "comparison" not in result:
+        _print_turns(result["turns"])
+        print()
+    header = (
+        "game",
+        "depth",
+        "95% interval",
+        "games",
+        "turns",
+        "moves",
+        "legitimate",
+        "lookahead",
+        "H",
+    )
+    print_table(header, map(_summary, result.get("comparison", [result])))
+
+
+def _summary(result: dict[str, Any]) -> list[str]:
+    interval = "{:.2f} to {:.2f}".format(*result["interval"]) if result["interval"] else "-"
+    means = [result["mean"][key] for key in ("turns", "moves", "legitimate", "lookahead")]
+    head = [result["game"], f"{result['depth']:.2f}", interval, str(result["games"] or "-")]
+    return [*head, *(f"{mean:.1f}" for mean in means), f"{result['mean']['hidden_factor']:.2f}"]
+
+
+def _print_turns(turns: list[dict[str, Any]]) -> None:
+    """A long game is shown in stretches of equal length."""
+    size, rows = -(-len(turns) // _MAX_ROWS), []
+    for some in (turns[at : at + size] for at in range(0, len(turns), size)):
+        moves, legitimate, depth = (
+            sum(turn[key] for turn in some) / len(some) for key in ("moves", "legitimate", "depth")
+        )
+        label = "-".join(dict.fromkeys(str(turn["turn"]) for turn in (some[0], some[-1])))
+        rows.append((label, f"{moves:.1f}", f"{legitimate:.1f}", f"{depth:.3f}"))
+    print_table(["turn", "moves", "legitimate", "depth"], rows)
