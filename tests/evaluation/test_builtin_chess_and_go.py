@@ -1,0 +1,59 @@
+"""The shipped chess and Go leagues, on positions that they never trained on."""
+
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import pytest
+
+import league
+from league.api.loading import open_league
+from league.evaluation.puzzles.marking import attempt
+from league.evaluation.puzzles.puzzle import ReadOptions
+from league.evaluation.puzzles.reading import read_puzzles
+from league.population.selector import Team
+from league.training.presets import builtin_path, presets, resolve_config
+
+CHESS = "builtin:chess"
+
+
+@pytest.mark.parametrize("name", ["chess", "go-9x9"])
+def test_a_league_is_small_and_has_the_shape_of_its_preset(name):
+    shipped, preset = open_league(f"builtin:{name}").config, resolve_config(presets()[name])
+    assert (shipped.game, shipped.network) == (preset.game, preset.network)
+    assert shipped.population.members == preset.population.members
+    assert builtin_path(name).stat().st_size < 1_000_000
+
+
+def test_chess_solves_far_more_lichess_puzzles_than_an_untrained_league(public_data):
+    teams = [Team(open_league(spec)) for spec in ("untrained:chess", CHESS)]
+    path = public_data / "chess-puzzles" / "lichess_11col.csv"
+    puzzles = list(islice(read_puzzles(teams[0].game, path, ReadOptions()), 150))
+    before, after = (attempt(puzzles, partial(t.choose, simulations=200))[0] for t in teams)
+    assert np.mean(after - before) > 0.2
+
+
+@pytest.mark.parametrize("name", ["chess", "go-9x9"])
+def test_a_league_beats_random_play_every_time(name):
+    assert league.match(f"builtin:{name}", "random", games=10, simulations=100)["wins"] == 10
+
+
+def test_a_tempting_capture_that_stalemates_is_passed_over():
+    position = "r1b5/pp1p1k2/2p4p/8/8/2q5/K7/4qR2 b - - 1 42"
+    advice = league.load(CHESS).advise(position=position, simulations=200)
+    assert advice.move != "e1f1"
+    assert advice.value > 0.5
+
+
+@pytest.mark.parametrize("member", [None, 1])
+def test_a_bare_fen_gets_the_same_advice_as_its_moves(member):
+    advise = partial(league.load(CHESS).advise, simulations=200, member=member)
+    by_moves = advise("e2e4 e7e5 g1f3 b8c6 f1b5 a7a6")
+    by_fen = advise(position="r1bqkbnr/1ppp1ppp/p1n5/1B2p3/4P3/5N2/PPPP1PPP/RNBQK2R w KQkq -")
+    assert (by_fen.move, by_fen.value) == (by_moves.move, by_moves.value)
+
+
+def test_there_is_advice_after_a_repetition_that_nobody_claimed(cli):
+    moves = "g1f3 g8f6 f3g1 f6g8 " * 2
+    move = cli("advise", CHESS, "--moves", moves, "--simulations", 60, "--json").json["move"]
+    assert move in cli("show", "chess", "--json").json["legal_moves"]
