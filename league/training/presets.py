@@ -63,7 +63,7 @@ def read_source(source: str | Path | Mapping[str, Any]) -> Values:
         section = values.get("self_play")
         if isinstance(section, dict) and isinstance(section.get("book"), str):
             section["book"] = str((path.parent / Path(section["book"]).expanduser()).resolve())
-        file = own_file(game) if isinstance(game := values.get("game"), str) else None
+        file = own_file(game := str(values.get("game")))
         if file and not file.digest and (beside := path.parent / file.path).is_file():
             values["game"] = game.replace(file.path, str(beside), 1)
         return values

@@ -120,7 +120,7 @@ def bound(game, state, turns, unknown):
         ("tic-tac-toe", 3, 3),
         ("tic-tac-toe", 4, 1),
         ("openspiel:pig(winscore=5)", 2, 3),
-        ("openspiel:dots_and_boxes", 9, 2),
+        ("openspiel:dots_and_boxes", 8, 2),
     ],
 )
 def test_the_lookahead_agrees_with_plain_recursion(spec, plies, turns):

@@ -7,7 +7,7 @@ import numpy as np
 from league.evaluation.conformance.probe import Probe, Sample, differs
 from league_envs.arrays import Doubles
 from league_envs.game import CHANCE, PAD, TERMINAL
-from league_envs.hidden_game import HiddenGame
+from league_envs.hidden_game import HiddenGame, Moves
 
 _STATES = 60
 
@@ -39,6 +39,11 @@ def private_moves(probe: Probe, sample: Sample, rng: np.random.Generator) -> Non
     for row in rng.permutation(len(live.states))[:_STATES]:
         one = live.take(np.array([row]))
         state, line, moves = one.states[0], one.lines[0], probe.call("moves", one)
+        if not isinstance(moves, Moves):
+            probe.fail("moves", "it must return a league_envs.hidden_game.Moves", line)
+        for name, column in moves._asdict().items():
+            size = 2 if name == "first" else len(moves.private)
+            probe.require_layout("moves", column, np.int32, (size,))
         mover, legal = int(probe.call("player", one)[0]), probe.call("legal", one)[0]
         hands = np.flatnonzero(probe.call("possible", one)[0, mover])
         if set(moves.private.tolist()) != set(hands.tolist()) or (np.diff(moves.private) < 0).any():

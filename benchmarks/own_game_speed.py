@@ -1,0 +1,33 @@
+"""Self-play simulations per core for the same Hex in plain Python, in Numba and from OpenSpiel."""
+
+from statistics import median
+
+import common
+import numpy as np
+from selfplay_speed import rate
+
+from league.training.learner import Learner
+from league.training.methods import method_for
+from league.training.presets import resolve_config
+
+GAMES = {
+    "plain Python": f"{common.ROOT}/examples/hex.py",
+    "Numba": f"{common.ROOT}/examples/fast_hex.py",
+    "OpenSpiel": "openspiel:hex(board_size=5)",
+    "built-in Connect Four": "connect-four",
+}
+SETTINGS = {"search.simulations": 64, "self_play.games": 256, "self_play.plies": 1}
+
+
+def rates(spec: str) -> list[float]:
+    config = resolve_config({"game": spec}, SETTINGS)
+    method = method_for(config)
+    orders = Learner(config, method, None).orders()
+    self_play = method.self_play(np.random.default_rng(0))
+    return [rate(lambda: self_play.play(orders).simulations, 2) for _ in range(3)]
+
+
+if __name__ == "__main__":
+    for name, spec in GAMES.items():
+        found = rates(spec)
+        print(f"{name}: {median(found):,.0f} a second ({min(found):,.0f} to {max(found):,.0f})")
