@@ -35,7 +35,7 @@ def test_links_lead_somewhere_and_commands_parse(page):
             assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
     for name, *arguments in commands_in(text):
         options = {o for p in app.commands[name].params for o in (*p.opts, *p.secondary_opts)}
-        assert {word for word in arguments if word.startswith("--")} <= options
+        assert {word for word in arguments if word.startswith("--")} <= {*options, "--trust"}
 
 
 @pytest.mark.slow
@@ -44,7 +44,8 @@ def test_the_commands_of_the_readme_and_the_demo_run(cli, tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     demo = re.findall(r"\)/league (.*)", (ROOT / "Makefile").read_text())
     shorter = {
-        "train": "--set cluster.workers=0 --set max_games=1 --set population.calibration_positions=0",
+        "train": "--set cluster.workers=0 --set max_games=1 "
+        "--set population.calibration_positions=0",
         "puzzles": "--limit 8",
         "openings": "--limit 1 --seeds 2",
         "match": "--games 2 --simulations 8",

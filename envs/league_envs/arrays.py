@@ -16,3 +16,7 @@ Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 States = NDArray[np.int64]  # [B, S], C-contiguous
 State = NDArray[np.int64]  # [S]
+
+# Inside kernels, where NumPy's types do not describe what Numba does.
+Record = Any  # One row of a record array.
+Whole = Any  # An integer of any width.

@@ -167,4 +167,5 @@ class HiddenTable(Table):
 
     def _can_happen(self, rows: Array, branches: Ints) -> Array:
         possible = self.game.possible(self.game.step(self.states[rows], branches))
-        return np.take_along_axis(possible, self.privates[rows, :, None], axis=2).all(axis=(1, 2))
+        held = np.take_along_axis(possible, self.privates[rows, :, None], axis=2)
+        return held[:, 0, 0] & held[:, 1, 0]

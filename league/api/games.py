@@ -29,7 +29,12 @@ def list_games() -> list[dict[str, Any]]:
         }
         for name, entry in GAMES.items()
     ]
-    unknown = {"information": "", "options": {}, "presets": [], "gymnasium_id": None}
+    unknown: dict[str, Any] = {
+        "information": "",
+        "options": {},
+        "presets": [],
+        "gymnasium_id": None,
+    }
     installed = [  # Listing them runs none of their code.
         {"name": name, "summary": f"installed: {target}", **unknown}
         for name, target in installed_games().items()

@@ -1,6 +1,7 @@
 """The sparse network as search's evaluator: all Numba, so asking for a move never loads torch."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class SparseEvaluator:
         embedding.flags.writeable = False  # As it is over Ray, so that one compilation serves.
         whole = _zeros_in_lanes(embedding.shape, np.int16)
         head = weights["shared_head"] + weights["own_head"]
-        self._layers = [
+        self._layers: list[Any] = [
             np.float32(quantise(embedding, whole)),
             whole,
             _in_lanes(weights["latent"]),

@@ -114,7 +114,7 @@ class Council:
             if len(self.members) > 1:
                 others = self._proposals.policy().reshape(*shape, -1)[:, 1:].mean(axis=1)
                 self.search.mix_priors(np.repeat(others, shape[1], axis=0), _OTHERS_SHARE)
-        return self._proposals.is_solved.reshape(shape).any(axis=1)
+        return np.any(self._proposals.is_solved.reshape(shape), axis=1)
 
     def _search_as_judge(self, simulations: int | Array) -> None:
         budgets = np.zeros(len(self._judges) * len(self.members), np.int64)

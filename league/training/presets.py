@@ -65,7 +65,7 @@ def read_source(source: str | Path | Mapping[str, Any]) -> Values:
             section["book"] = str((path.parent / Path(section["book"]).expanduser()).resolve())
         file = own_file(game := str(values.get("game")))
         if file and not file.digest and (beside := path.parent / file.path).is_file():
-            values["game"] = game.replace(file.path, str(beside), 1)
+            values["game"] = str(game).replace(file.path, str(beside), 1)
         return values
     if is_game(str(source)):
         return {"game": str(source)}

@@ -64,7 +64,8 @@ class SoundSelfPlay:
         samples, self._samples = join_columns(self._samples), []
         is_live = samples["member"] < self._config.population.members
         simulations = self._searcher.spent["searches"] * self._config.search.simulations
-        records = "".join(map(self._record, ended)) if self._config.self_play.records else ""
+        recorded = ended.tolist() if self._config.self_play.records else []
+        records = "".join(map(self._record, recorded))
         table = {TABLE: rows_of(samples, is_live)}
         return Harvest(table, self._results(ended, payoffs), simulations, records)
 
@@ -138,7 +139,7 @@ class SoundSelfPlay:
 
     def _results(self, games: Array, payoffs: Floats) -> Results:
         moves = self._moves_made[games]
-        occupancies = self._occupancies[games] / np.where(moves > 0, moves, np.nan)
+        occupancies: Array = self._occupancies[games] / np.where(moves > 0, moves, np.nan)
         return Results(self._pairing.members[games], payoffs, occupancies)
 
     def _record(self, game: int) -> str:

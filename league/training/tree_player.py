@@ -100,7 +100,8 @@ class TreePlayer:
         if actions.shape[1] > self._width:
             ranks = np.where(actions == PAD, 1, -policy)
             kept = np.argsort(ranks, axis=1, kind="stable")[:, : self._width]
-            actions, policy = (np.take_along_axis(a, kept, axis=1) for a in (actions, policy))
+            actions = np.take_along_axis(actions, kept, axis=1)
+            policy = np.take_along_axis(policy, kept, axis=1)
             policy = policy / policy.sum(axis=1, keepdims=True)
         legal = np.full((len(actions), self._width), PAD, self._action_type)
         padded = np.zeros(legal.shape, np.float16)

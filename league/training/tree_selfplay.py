@@ -125,7 +125,7 @@ class TreeSelfPlay:
         return moves["move_value"]
 
     def _end(
-        self, has_ended: Bools, outcomes: Floats, branches: Array, is_cut: bool = False
+        self, has_ended: Bools, outcomes: Array, branches: Array, is_cut: bool = False
     ) -> None:
         games = np.flatnonzero(has_ended)
         if not len(games):
@@ -133,11 +133,11 @@ class TreeSelfPlay:
         td_lambda, discount = self._settings.td_lambda, self._config.search.discount
         self._samples.append(self._trajectories.finish(games, outcomes[games], td_lambda, discount))
         made = self._moves_made[games]
-        occupancies = self._features[games] / np.where(made > 0, made, np.float32(np.nan))
+        occupancies: Array = self._features[games] / np.where(made > 0, made, np.float32(np.nan))
         payoffs = outcomes[games] * np.float32(self._game.max_payoff)
         self._results.append(Results(self._pairing.members[games], payoffs, occupancies))
         if self._settings.records:
-            for game in games:
+            for game in games.tolist():
                 self._records.append(self._record(game, branches[game], outcomes[game], is_cut))
         self._begin(games)
 

@@ -43,7 +43,8 @@ def has_tags(lines: Iterable[str]) -> bool:
 
 def main_line(movetext: str) -> list[str]:
     """The moves, without their numbers, comments, variations, annotations or the result."""
-    moves, depth = [], 0
+    moves: list[str] = []
+    depth = 0
     for word in _WORD.findall(movetext):
         depth += (word == "(") - (word == ")")
         is_move = word not in (")", *RESULTS) and (word == "--" or not _NOT_A_MOVE.fullmatch(word))

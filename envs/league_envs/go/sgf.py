@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from sgfmill import sgf, sgf_grammar, sgf_properties
@@ -16,7 +16,7 @@ from league_envs.go import layout as at
 from league_envs.go.board import COLOUR_NAMES, NOBODY, Board
 
 MAX_MEGABYTES = 64
-Node = sgf.Tree_node
+Node: TypeAlias = sgf.Tree_node
 _LETTERS = "BW"
 _SETUP = {"AE": NOBODY, "AB": at.BLACK, "AW": at.WHITE}
 _TAG_PROPERTIES = {"Event": "EV", "Round": "RO", "Date": "DT", "Black": "PB", "White": "PW"}

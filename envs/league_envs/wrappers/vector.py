@@ -9,7 +9,7 @@ from gymnasium.vector.utils import batch_space
 from league_envs.arrays import Array, Bools, Floats
 from league_envs.game import TERMINAL, Game
 from league_envs.registry import make_game
-from league_envs.table import Starts, open_table
+from league_envs.table import Starts, Table, open_table
 from league_envs.wrappers import spaces
 
 
@@ -23,6 +23,7 @@ class GameVectorEnv(VectorEnv):
     public history, chance included).
     """
 
+    table: Table
     metadata = {"autoreset_mode": AutoresetMode.SAME_STEP, "render_modes": []}  # noqa: RUF012
 
     def __init__(self, game: Game | str, num_envs: int = 1, starts: Starts | None = None) -> None:

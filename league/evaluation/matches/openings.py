@@ -21,7 +21,7 @@ def from_book(
     """A sample of the book, which repeats no opening until it has used them all."""
     if isinstance(game, HiddenGame):
         raise InputError(f"{game.name} takes no opening book; the deal varies its games")
-    return [book[index] for index in np.resize(rng.permutation(len(book)), count)]
+    return [book[index] for index in np.resize(rng.permutation(len(book)), count).tolist()]
 
 
 def at_random(game: Game, count: int, plies: int | None, rng: np.random.Generator) -> list[Opening]:

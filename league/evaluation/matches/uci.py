@@ -64,7 +64,8 @@ class UciPlayer(EnginePlayer):
         return words[1] if len(words) > 1 else ""
 
     def _position(self, turn: Turn) -> str:
-        game, moves = self.game, []
+        game = self.game
+        moves: list[str] = []
         start = state = game.replay(turn.position)
         for branch in turn.branches:
             is_deal = not moves and game.player(state[None])[0] == CHANCE

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from league.evaluation.books import MAX_OPENINGS, Opening
 from league_envs import TERMINAL, Game, InputError
+from league_envs.arrays import State
 
 START = Opening("start", None, ())
 _ENOUGH = 16
@@ -16,7 +17,7 @@ def all_openings(game: Game, depth: int | None) -> list[Opening]:
         raise InputError(f"the depth is {depth}; give 0 to {_MAX_DEPTH}")
     level = [(game.initial()[0], START.moves)]
     for _ in range(_MAX_DEPTH if depth is None else depth):
-        found = {}
+        found: dict[bytes, tuple[State, tuple[str, ...]]] = {}
         for state, moves in level:
             for name, branch in game.legal_moves(state).items():
                 if game.player((child := game.after(state, branch))[None])[0] != TERMINAL:

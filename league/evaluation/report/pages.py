@@ -34,7 +34,7 @@ def puzzle_report(
 
 def opening_report(league: League, result: dict[str, Any]) -> Report:
     columns = [f"member_{member}" for member in range(league.members)]
-    table = [["opening", "position", "moves", "seat", "specialist", *columns]]
+    table: list[list[Any]] = [["opening", "position", "moves", "seat", "specialist", *columns]]
     for row in result["openings"]:
         opening = row["name"], row["position"], league.game.join_moves(row["moves"])
         table += [[*opening, s, row["specialists"][s], *row["scores"][s]] for s in range(2)]

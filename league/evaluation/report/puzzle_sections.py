@@ -44,7 +44,7 @@ class PuzzleSections:
             *((f"Member {s.member}, its share", "member", s) for s in lineup.members),
         ]
         rows = [self._row(name, kind, self._sheet.solved(s), s) for name, kind, s in solvers]
-        rows.append(self._row("Any member (a ceiling)", "bound", self._members.any(axis=0)))
+        rows.append(self._row("Any member (a ceiling)", "bound", self._members.max(axis=0)))
         return [*rows, self._row("Chance", "bound", self._sheet.chance)]
 
     def size_chart(self) -> str:

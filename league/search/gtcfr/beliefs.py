@@ -33,11 +33,11 @@ class Roots(NamedTuple):
         return cls.known(states, reach / reach.sum(axis=2, keepdims=True), members)
 
     def take(self, rows: Array | slice) -> Self:
-        return type(self)(*(column[rows] for column in self))
+        return type(self)(*(getattr(self, name)[rows] for name in self._fields))
 
     def put(self, rows: Array, roots: Self) -> None:
-        for column, values in zip(self, roots, strict=True):
-            column[rows] = values
+        for name in self._fields:
+            getattr(self, name)[rows] = getattr(roots, name)
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:

@@ -211,7 +211,8 @@ def _with_room(table: Table, rows: int) -> Table:
     held = len(table[0])
     if rows <= held:
         return table
-    larger = [np.zeros((max(rows, 3 * held), *old.shape[1:]), old.dtype) for old in table]
-    for new, old in zip(larger, table, strict=True):
+    columns: list[Array] = list(table)
+    larger = [np.zeros((max(rows, 3 * held), *old.shape[1:]), old.dtype) for old in columns]
+    for new, old in zip(larger, columns, strict=True):
         new[:held] = old
     return type(table)(*larger)

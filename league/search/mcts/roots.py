@@ -22,7 +22,7 @@ class Roots(NamedTuple):
     proof: Array  # Plies to the end where the value is exact, else 0.
 
     def rows(self, rows: Array | slice) -> "Roots":
-        return Roots(*(field[rows] for field in self))
+        return Roots._make(field[rows] for field in self)
 
     @property
     def is_won(self) -> Bools:
@@ -35,7 +35,7 @@ class Roots(NamedTuple):
     @property
     def is_solved(self) -> Bools:
         """[B] whether the root's result is exact."""
-        return self.is_won.any(axis=1) | ((self.proof > 0) | ~self.is_allowed).all(axis=1)
+        return np.any(self.is_won, axis=1) | np.all((self.proof > 0) | ~self.is_allowed, axis=1)
 
     def support(self) -> Doubles:
         """The visits, but the move with the best lower bound on its value is raised above all.
