@@ -4,7 +4,8 @@
     python benchmarks/cluster_coordinator.py memory [--minutes 20]
 
 Both run the whole loop, with tracking and checkpoints, on a private Ray. The workers sleep in
-place of playing, and each harvest holds 1,000 samples.
+place of playing, and each harvest holds 1,000 samples. `load` needs two idle cores: on a busy
+machine few harvests arrive, and the coordinator has little to do.
 """
 
 import argparse
@@ -19,6 +20,7 @@ import numpy as np
 import ray
 
 import league
+from league.training.tracking import Tracker
 
 
 def train(method, settings, minutes, progress):
@@ -43,8 +45,6 @@ def load(workers, play_seconds, minutes):
         if len(marks) > 1 and marks[-1][0] - marks[0][0] >= 60 * minutes:
             os.kill(os.getpid(), signal.SIGTERM)
 
-    from league.training.tracking import Tracker
-
     def log(self, step, metrics, log=Tracker.log):
         hired.append(metrics["cluster/workers"])
         log(self, step, metrics)
@@ -52,10 +52,9 @@ def load(workers, play_seconds, minutes):
     with patch.object(Tracker, "log", log):
         train(crews.Light(play_seconds, 0, 200), {"cluster.workers": workers}, 30, mark)
     wall, cpu, harvests = np.subtract(marks[-1], marks[0])
-    print(f"{workers} workers, {harvests / wall:.1f} harvests a second of 200 kB each")
+    offered = workers / play_seconds
+    print(f"{workers} workers: {harvests / wall:.1f} harvests a second, of {offered:.0f} at most")
     print(f"coordinator: {cpu / wall:.1%} of a core, {1000 * cpu / harvests:.2f} ms a harvest")
-    full = cpu / harvests * workers / play_seconds
-    print(f"at the full {workers / play_seconds:.0f} harvests a second: {full:.1%} of a core")
 
 
 def memory(minutes):

@@ -141,6 +141,7 @@ class WorkerActor(_Actor):
         self._orders: Orders | None = None
         self._held: dict[Any, Weights] = {}
 
+    @ray.method(num_returns=2)
     def play(self, news: list[Any]) -> tuple[Harvest | None, Played | None]:
         """`news` holds newer orders, or nothing. If they cannot be had, the old ones stand."""
         for reference in news:

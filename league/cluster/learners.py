@@ -25,6 +25,7 @@ from league.training.config import ClusterConfig
 from league_envs.errors import InputError
 
 _MAX_PER_CALL = 32
+_GATHER_SECONDS = 0.05
 _MAX_STARTS = 6  # From one and the same checkpoint.
 _PLACING_SECONDS = 120.0
 _PULSE_SECONDS = 2.0
@@ -94,8 +95,11 @@ class Learners:
         size = sum(array.nbytes for array in checkpoint.arrays.values())
         self._patience.extra = size / _CHECKPOINT_BYTES_PER_SECOND
 
-    def tend(self) -> None:
-        """One call at a time: the queue stays here, where questions need not wait behind it."""
+    def tend(self, gather: int = 1) -> None:
+        """One call at a time: the queue stays here, where questions need not wait behind it.
+
+        A call costs the coordinator more than a harvest does, so it briefly waits for `gather`.
+        """
         now = time.monotonic()
         if now > self._deadline and not self.is_placed:
             raise InputError(
@@ -109,7 +113,11 @@ class Learners:
         elif self.orders is None or (self._has_news and now >= self._orders_due):
             self._call(self.chief.orders.remote(), self._on_orders)
         elif self._queue and not self.is_closed:
-            self._feed()
+            if (
+                len(self._queue) >= min(gather, _MAX_PER_CALL)
+                or now > self._heard + _GATHER_SECONDS
+            ):
+                self._feed()
         elif now >= self._heard + _PULSE_SECONDS:
             self._call(self.chief.ask.remote("counters"), lambda _: None)
 

@@ -72,7 +72,7 @@ class Pump:
 
     def turn(self, timeout: float) -> None:
         self._calls.settle(timeout)
-        self.learners.tend()
+        self.learners.tend(gather=len(self._workers) // 4)
         if self.is_halted:
             return
         if time.monotonic() >= self._round_due:
@@ -156,7 +156,7 @@ class Pump:
         news, worker.orders = [] if orders is worker.orders else [orders], orders
         starting = time.monotonic() + STARTING_SECONDS
         worker.deadline = self._patience.deadline() if worker.has_played else starting
-        harvest, done = worker.actor.play.options(num_returns=2).remote(news)
+        harvest, done = worker.actor.play.remote(news)
         on_played = partial(self._on_played, worker, harvest)
         self._calls.expect(done, on_played, partial(self._lose, worker))
 

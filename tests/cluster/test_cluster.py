@@ -202,6 +202,19 @@ def test_a_run_that_cannot_start_says_why(cluster, run, address, environment, se
     assert message in refusal(cluster.head.start(*command, **environment))
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "puzzles untrained:tic-tac-toe --limit 300 --simulations 20 --json",
+        "openings untrained:tic-tac-toe --depth 1 --seeds 2 --simulations 4 --json",
+    ],
+)
+def test_measures_spread_over_the_cluster_equal_those_of_one_process(cluster, cli, words):
+    job = cluster.head.start(*LEAGUE, *words.split(), "--address", ADDRESS)
+    assert job.wait() == 0, job.err
+    assert json.loads(job.out) == cli(*words.split()).json
+
+
 def with_other_numba(folder):
     """An environment in which the installed Numba seems to be another release."""
     (folder / "numba-0.1.0.dist-info").mkdir()

@@ -228,6 +228,15 @@ def test_a_harvest_that_cannot_be_fetched_delays_no_other_and_is_given_up(rig):
     assert (rig.done, rig.learners.backlog) == ([("a", 5), ("stuck", 0), ("b", 7)], 0)
 
 
+def test_harvests_are_gathered_into_one_call_but_not_for_long(rig):
+    rig.learners.offer(Parcel("a", 0, lambda games: None))
+    rig.learners.tend(gather=2)
+    assert not rig.board.open
+    rig.clock[0] += 0.1
+    rig.learners.tend(gather=2)
+    assert rig.board.take("absorb").given[0] == ["a"]
+
+
 def test_a_learner_that_keeps_dying_or_fits_nowhere_ends_the_run(rig):
     rig.offer("a").fail("killed")
     rig.clock[0] += 1000
