@@ -27,7 +27,11 @@ def build_evaluator(
         return SparseEvaluator(game, config, members, weights)
     from league.nets.dense import DenseEvaluator, DenseNetwork
     from league.nets.device import resolve_device
+    from league.nets.mlp_evaluator import MlpEvaluator
 
     network = DenseNetwork(game, config, members)
     load_weights(network, weights)
-    return DenseEvaluator(network.to(resolve_device(device)))
+    place = resolve_device(device)
+    if str(place) == "cpu" and MlpEvaluator.suits(game, config):
+        return MlpEvaluator(game, config, weights)
+    return DenseEvaluator(network.to(place))
