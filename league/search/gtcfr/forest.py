@@ -211,8 +211,7 @@ def _with_room(table: Table, rows: int) -> Table:
     held = len(table[0])
     if rows <= held:
         return table
-    columns: list[Array] = list(table)
-    larger = [np.zeros((max(rows, 3 * held), *old.shape[1:]), old.dtype) for old in columns]
-    for new, old in zip(larger, columns, strict=True):
+    larger: list[Array] = [np.zeros((max(rows, 3 * held), *c.shape[1:]), c.dtype) for c in table]
+    for new, old in zip(larger, table, strict=True):
         new[:held] = old
     return type(table)(*larger)
