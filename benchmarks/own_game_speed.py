@@ -14,7 +14,6 @@ GAMES = {
     "plain Python": f"{common.ROOT}/examples/hex.py",
     "Numba": f"{common.ROOT}/examples/fast_hex.py",
     "OpenSpiel": "openspiel:hex(board_size=5)",
-    "built-in Connect Four": "connect-four",
 }
 SETTINGS = {"search.simulations": 64, "self_play.games": 256, "self_play.plies": 1}
 

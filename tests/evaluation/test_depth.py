@@ -120,7 +120,7 @@ def bound(game, state, turns, unknown):
         ("tic-tac-toe", 3, 3),
         ("tic-tac-toe", 4, 1),
         ("openspiel:pig(winscore=5)", 2, 3),
-        ("openspiel:dots_and_boxes", 8, 2),
+        ("openspiel:dots_and_boxes", 7, 3),
     ],
 )
 def test_the_lookahead_agrees_with_plain_recursion(spec, plies, turns):
@@ -129,7 +129,7 @@ def test_the_lookahead_agrees_with_plain_recursion(spec, plies, turns):
     game, outcomes = make_game(spec), set()
     judge = OpenLookahead(game, turns)
     judge._children_at_once = 20
-    for state in random_states(game, 12, plies):
+    for state in np.concatenate([random_states(game, 5, plies + more) for more in range(3)]):
         sign = 1 - 2 * game.player(state[None])[0]
         found = judge(Position(state, (), 0, 0, np.ones(1)))
         worst, best = (

@@ -64,11 +64,6 @@ def main(folder):
             train(broken.spec, 1, folder / "broken.safetensors")
         except InputError as error:
             results["fault"] = str(error)
-        if os.environ.get("GAMES_CPU"):
-            import psutil
-
-            me = psutil.Process()
-            print("CPU", sum(sum(p.cpu_times()[:4]) for p in [me, *me.children(recursive=True)]))
     (folder / "results.json").write_text(json.dumps(results))
 
 

@@ -57,7 +57,8 @@ def read_file(path: Path) -> Code:
     """The file, and the modules and packages beside it that it imports."""
     if not path.is_file():
         raise InputError(f"there is no game file at {path}")
-    root, files, waiting, seen = path.parent, {}, [path], {path.stem, *_NEVER_THE_USERS}
+    files: dict[str, bytes] = {}
+    root, waiting, seen = path.parent, [path], {path.stem, *_NEVER_THE_USERS}
     for file in waiting:
         files |= _read(root, [file], MAX_MEGABYTES * 2**20 - sum(map(len, files.values())))
         for name in _imports(files[file.relative_to(root).as_posix()]):

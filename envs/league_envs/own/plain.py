@@ -134,7 +134,7 @@ class _Plain(Game):
             )
         states = _tuples(rows)
         answers = list(map(self.author.player, states))
-        players = [_PLAYERS.get(answer) for answer in answers]
+        players: list[Any] = [_PLAYERS.get(answer) for answer in answers]
         if None in players:
             at = players.index(None)
             self._refuse(

@@ -90,7 +90,7 @@ def _check_nothing_lingers(probe: Probe, sample: Sample, rng: np.random.Generato
 def _check_deal_is_secret(probe: Probe, sample: Sample) -> None:
     """Chance's moves are public, so a hand that they deal is in the public state."""
     game, players = cast(HiddenGame, probe.game), probe.call("player", sample)
-    chance_lines = {tuple(sample.lines[row]) for row in np.flatnonzero(players == CHANCE)}
+    chance_lines = set(sample.take(players == CHANCE).lines)
     is_first = [all(line[:n] in chance_lines for n in range(len(line))) for line in sample.lines]
     firsts = sample.take(np.array(is_first) & (players >= 0))
     if not len(firsts.states):

@@ -28,7 +28,7 @@ class Sample(NamedTuple):
 
     def take(self, rows: Array) -> "Sample":
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
-        return Sample(self.states[rows], [self.lines[row] for row in rows])
+        return Sample(self.states[rows], [self.lines[row] for row in rows.tolist()])
 
 
 class Probe:
@@ -77,7 +77,7 @@ class Probe:
     def forbid(self, is_wrong: Bools, method: str, sample: Sample, reason: str) -> None:
         """Fail at the shortest line among the rows that have anything wrong."""
         if is_wrong.any():
-            rows = np.flatnonzero(is_wrong.reshape(len(is_wrong), -1).any(axis=1))
+            rows = np.flatnonzero(is_wrong.reshape(len(is_wrong), -1).any(axis=1)).tolist()
             self.fail(method, reason, min((sample.lines[row] for row in rows), key=len))
 
     def fail(self, method: str, reason: str, line: Sequence[int] | None = None) -> NoReturn:
@@ -139,4 +139,4 @@ def differs(first: Array, second: Array) -> Bools:
         return np.ones(len(first), bool)
     is_float = first.dtype.kind == "f"
     is_same = np.isclose(first, second, rtol=1e-5, atol=1e-6) if is_float else first == second
-    return ~is_same.all(axis=tuple(range(1, first.ndim)))
+    return ~np.asarray(is_same.all(axis=tuple(range(1, first.ndim))))

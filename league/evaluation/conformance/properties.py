@@ -140,7 +140,7 @@ def _with_a_move(probe: Probe, sample: Sample, rng: np.random.Generator) -> tupl
 def _outside(patterns: Ints, limit: int) -> Bools:
     """Whatever follows the first PAD is never read."""
     is_read = np.logical_and.accumulate(patterns != PAD, axis=-1)
-    return (is_read & ((patterns < 0) | (patterns >= limit))).any(axis=-1)
+    return np.asarray((is_read & ((patterns < 0) | (patterns >= limit))).any(axis=-1))
 
 
 def _turned(probe: Probe, sample: Sample, symmetry: int) -> Sample:
