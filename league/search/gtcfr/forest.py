@@ -5,6 +5,7 @@ move for each private state. Where actions are public there is one edge for each
 are secret, several edges lead to the same child, and they lie side by side.
 """
 
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -211,7 +212,10 @@ def _with_room(table: Table, rows: int) -> Table:
     held = len(table[0])
     if rows <= held:
         return table
-    larger: list[Array] = [np.zeros((max(rows, 3 * held), *c.shape[1:]), c.dtype) for c in table]
-    for new, old in zip(larger, table, strict=True):
-        new[:held] = old
-    return type(table)(*larger)
+    return type(table)(*map(partial(_extended, rows=max(rows, 3 * held)), table))
+
+
+def _extended(column: Array, rows: int) -> Array:
+    larger = np.zeros((rows, *column.shape[1:]), column.dtype)
+    larger[: len(column)] = column
+    return larger
