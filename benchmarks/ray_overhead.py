@@ -1,10 +1,11 @@
 """What Ray, tracking and checkpoints cost together, and where memory levels off.
 
-    python benchmarks/ray_overhead.py [PRESET] [--minutes 3] [--memory-minutes M]
+    python benchmarks/ray_overhead.py [PRESET] [--minutes 3] [--memory-minutes M] [--out RUN]
 
 `league.train` with the preset's own settings, against two bare loops in processes of their own,
 each playing and learning by turns. Start-up is left out on both sides. The rate by the clock needs
-two idle cores. --memory-minutes trains on for that long, to watch the replay fill.
+two idle cores. --memory-minutes trains on for that long, to watch the replay fill; --out keeps
+that run.
 """
 
 import argparse
@@ -39,7 +40,7 @@ def watch_memory(readings, is_over):
         readings.append(crews.memory_megabytes())
 
 
-def on_ray(preset, minutes, memory_minutes):
+def on_ray(preset, minutes, memory_minutes, out):
     marks, readings, is_over = [], [], threading.Event()
 
     def mark(progress):
@@ -52,7 +53,7 @@ def on_ray(preset, minutes, memory_minutes):
     threading.Thread(target=watch_memory, args=(readings, is_over), daemon=True).start()
     with tempfile.TemporaryDirectory() as folder:
         total, workers = max(minutes + 0.3, memory_minutes), {"cluster.workers": 2}
-        league.train(preset, folder, minutes=total, overrides=workers, progress=mark)
+        league.train(preset, out or folder, minutes=total, overrides=workers, progress=mark)
     is_over.set()
     if len(marks) < 2:
         raise SystemExit("Too short to measure; raise --minutes.")
@@ -66,10 +67,13 @@ def main():
     parser.add_argument("preset", nargs="?", default="connect-four")
     parser.add_argument("--minutes", type=float, default=3)
     parser.add_argument("--memory-minutes", type=float, default=0)
+    parser.add_argument("--out")
     options = parser.parse_args()
     config = resolve_config(read_source(options.preset))
     theirs = crews.rivals(partial(bare_step, config), 60 * options.minutes)
-    ours, spent, readings = on_ray(options.preset, options.minutes, options.memory_minutes)
+    ours, spent, readings = on_ray(
+        options.preset, options.minutes, options.memory_minutes, options.out
+    )
     crews.compare(ours, theirs, spent)
     print("MB in all, every 20 s: " + " ".join(f"{reading:.0f}" for reading in readings))
 

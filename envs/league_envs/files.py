@@ -31,7 +31,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), 1):
             if len(line) == MAX_LINE_CHARACTERS:
                 raise InputError(
-                    f"{path}, line {number}, is past the limit of {MAX_LINE_CHARACTERS:,} characters"
+                    f"{path}, line {number}, passes the limit of {MAX_LINE_CHARACTERS:,} characters"
                 )
             yield number, _tidy(line.rstrip("\n"))
 

@@ -21,13 +21,13 @@ class Settings(BaseModel):
             raise InputError("; ".join(problems)) from None
 
     @classmethod
-    def keys(cls) -> list[str]:
+    def dotted_keys(cls) -> list[str]:
         """Every key, with nested ones dotted."""
         found = []
         for name, field in cls.model_fields.items():
             found.append(name)
             if isinstance(field.annotation, type) and issubclass(field.annotation, Settings):
-                found += [f"{name}.{key}" for key in field.annotation.keys()]  # noqa: SIM118
+                found += [f"{name}.{key}" for key in field.annotation.dotted_keys()]
         return found
 
     @classmethod
@@ -35,8 +35,12 @@ class Settings(BaseModel):
         key = ".".join(str(part) for part in problem["loc"])
         reason = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
-            misplaced = [known for known in cls.keys() if known.endswith(f".{problem['loc'][-1]}")]
-            remedy = f"Did you mean '{misplaced[0]}'?" if misplaced else suggest(key, cls.keys())
+            misplaced = [
+                known for known in cls.dotted_keys() if known.endswith(f".{problem['loc'][-1]}")
+            ]
+            remedy = (
+                f"Did you mean '{misplaced[0]}'?" if misplaced else suggest(key, cls.dotted_keys())
+            )
             return f"unknown config key '{key}'. {remedy}"
         if problem["type"] == "missing":
             return f"config key '{key}' is missing"

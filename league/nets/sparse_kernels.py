@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from league_envs.arrays import Floats, Ints
+from league_envs.arrays import Floats, Ints, Whole
 from league_envs.game import PAD
 from league_envs.jit import kernel
 
@@ -28,7 +28,7 @@ def _add_rows(total: Floats, table: Floats, rows: Ints) -> None:
 
 
 @kernel(inline="always")
-def _dot_row(hidden: Floats, table: Floats, row: int) -> np.float32:
+def _dot_row(hidden: Floats, table: Floats, row: Whole) -> np.float32:
     total = np.float32(0)
     for unit in range(_U(len(hidden))):
         total += hidden[unit] * table[_U(row), unit]

@@ -20,7 +20,7 @@ _FIRST_UNDERPROMOTION = 64 * 64
 def _tables() -> tuple[Array, Array]:
     actions, targets = np.zeros((64, 64), np.int16), np.zeros(NUM_ACTIONS, np.int8)
     for origin in range(64):
-        kinds = {}
+        kinds: dict[int, int] = {}
         for direction, step in enumerate(ROOK_STEPS + BISHOP_STEPS):
             kinds.update(enumerate(ray(origin, step), start=7 * direction))
         for kind, step in enumerate(KNIGHT_STEPS, start=56):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs.arrays import Array, Floats, Ints, State, States
+from league_envs.arrays import Array, Floats, Ints, State, States, Whole
 from league_envs.game import PAD
 from league_envs.go import layout as at
 from league_envs.go.bitboard import inner
@@ -82,7 +82,7 @@ def _shape_classes() -> Array:
 
 
 @inner
-def _lead(state: State, points_ahead: int) -> int:
+def _lead(state: State, points_ahead: Whole) -> int:
     """The mover's lead after komi, in half points."""
     return 2 * points_ahead + (state[at.KOMI] if state[at.MOVER] else -state[at.KOMI])
 
@@ -103,7 +103,8 @@ def _lead_class(half_points: int) -> int:
 @inner
 def _estimate(state: State, survey: Array, points: int) -> tuple[int, int]:
     """The class of the lead by OWNER, and the phase by how much both sides can still reach."""
-    ahead = contested = 0
+    ahead: Whole = 0
+    contested = 0
     for point in range(points):
         owner = survey[at.OWNER, point]
         ahead += np.intp(owner == at.MINE) - np.intp(owner == at.THEIRS)
@@ -159,8 +160,9 @@ def fill_move_patterns(
 
 
 @kernel(inline="always")
-def _describe_move(survey: Array, geometry: Geometry, point: int, recent: int, row: Ints) -> None:
-    ring, own, enemy = 0, _NO_STONE, _NO_STONE  # The weakest string of each side beside the point
+def _describe_move(survey: Array, geometry: Geometry, point: Whole, recent: int, row: Ints) -> None:
+    ring: Whole = 0
+    own, enemy = _NO_STONE, _NO_STONE  # The weakest string of each side beside the point
     for index in range(4):
         side, corner = geometry.ring[point, index], geometry.ring[point, index + 4]
         kind, string = np.intp(survey[at.KIND, side]), np.intp(survey[at.TACTIC, side])
@@ -175,7 +177,7 @@ def _describe_move(survey: Array, geometry: Geometry, point: int, recent: int, r
     row[1] = _PLACE + geometry.orbit[point] * 16 + steps
     row[2] = _ZONE + (mine * at.REACHES + theirs) * 3 + survey[at.OWNER, point]
     row[3] = _OWN + ((own // at.SIZES * 8 + outcome) * 4 + captures) * 2 + (tactic & at.JOINS > 0)
-    safety = min(max(outcome - at.SELF_ATARI, 0), 3)
+    safety: Whole = min(max(outcome - at.SELF_ATARI, 0), 3)
     attack = ((enemy * 4 + safety) * 2 + (tactic & at.STARTS_LADDER > 0)) * 2
     attack = _ENEMY + attack + (tactic & at.SPLITS > 0)
     row[4] = attack

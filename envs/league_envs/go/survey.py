@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from league_envs.arrays import Array, State, States
+from league_envs.arrays import Array, State, States, Whole
 from league_envs.go import layout as at
 from league_envs.go.bitboard import (
     Bits,
@@ -74,7 +74,7 @@ def _survey(states: States, surveys: Array, layout: Layout, stack: Array, joined
 
 
 @inner
-def _paint(field: Array, point_of: Array, points: Bits, value: int) -> None:
+def _paint(field: Array, point_of: Array, points: Bits, value: Whole) -> None:
     while points:
         field[point_of[first_bit(points)]] |= value
         points = rest(points)

@@ -4,7 +4,7 @@ import numpy as np
 
 from league.search.mcts.puct import is_lost, sign_of
 from league.search.mcts.tree import NO_NODE
-from league_envs.arrays import Array, Floats
+from league_envs.arrays import Array, Floats, Record
 from league_envs.jit import kernel
 
 OUT = np.float32(-1e9)  # The noise of a move that has left the race.
@@ -12,7 +12,7 @@ _VISIT_OFFSET = 50
 
 
 @kernel
-def improve_logits(root: Array, edges: Array, value_scale: float, logits: Floats) -> None:
+def improve_logits(root: Record, edges: Array, value_scale: float, logits: Floats) -> None:
     """Write logit + σ(q) for each root move; one that was never visited gets a blend for q."""
     own = edges[root["first"] : root["first"] + root["count"]]
     sign = sign_of(root["player"])
@@ -32,7 +32,7 @@ def improve_logits(root: Array, edges: Array, value_scale: float, logits: Floats
 
 @kernel
 def halve(
-    tree: Array, root: Array, edges: Array, noise: Floats, considered: int, value_scale: float
+    tree: Record, root: Record, edges: Array, noise: Floats, considered: int, value_scale: float
 ) -> None:
     """Start the next phase: keep the better half of the moves in the race."""
     count = root["count"]
@@ -52,7 +52,7 @@ def halve(
 
 
 @kernel(inline="always")
-def next_in_race(root: Array, edges: Array, noise: Floats) -> int:
+def next_in_race(root: Record, edges: Array, noise: Floats) -> int:
     """The least visited move of the race, or NO_NODE if all of them are proven losses."""
     best, fewest, sign = NO_NODE, 1 << 30, sign_of(root["player"])
     for slot in range(root["count"]):

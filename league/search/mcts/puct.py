@@ -3,7 +3,7 @@
 import numpy as np
 
 from league.search.mcts.tree import NO_NODE
-from league_envs.arrays import Array
+from league_envs.arrays import Array, Record
 from league_envs.game import CHANCE
 from league_envs.jit import kernel
 
@@ -17,13 +17,13 @@ def sign_of(player: int) -> np.float32:
 
 
 @kernel(inline="always")
-def is_lost(edge: Array, sign: np.float32) -> bool:
+def is_lost(edge: Record, sign: np.float32) -> bool:
     return bool(edge["proof"] > 0 and sign * edge["value"] <= -1)
 
 
 @kernel(inline="always", fastmath=True)
 def choose_edge(
-    node: Array, edges: Array, searcher: int, exploration: np.float32, penalty: np.float32
+    node: Record, edges: Array, searcher: int, exploration: np.float32, penalty: np.float32
 ) -> int:
     """The edge to follow, never a proven loss. Pending simulations count as losses."""
     best, best_score = NO_NODE, np.float32(-1e9)
@@ -53,7 +53,7 @@ def choose_edge(
 
 
 @kernel
-def _untried_or(proven: int, root: Array, edges: Array) -> int:
+def _untried_or(proven: int, root: Record, edges: Array) -> int:
     """A proven draw with a high prior would take every visit, and hide the moves that win."""
     best, best_prior = proven, np.float32(0)
     for index in range(root["first"], root["first"] + root["count"]):

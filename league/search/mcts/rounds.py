@@ -5,7 +5,7 @@ import numpy as np
 from league.search.mcts.gumbel import halve, next_in_race
 from league.search.mcts.puct import choose_edge, sign_of
 from league.search.mcts.tree import BONUS_DISCOUNT, NO_NODE
-from league_envs.arrays import Array, Floats, Ints
+from league_envs.arrays import Array, Floats, Ints, Record
 from league_envs.game import CHANCE, PAD, TERMINAL
 from league_envs.jit import kernel
 
@@ -135,7 +135,7 @@ def mark_solved(trees: Array, nodes: Array, edges: Array) -> None:
 
 @kernel(inline="always", fastmath=True)
 def _add_edges(
-    tree: Array, node: Array, edges: Array, legal: Ints, logits: Floats, temperature: float
+    tree: Record, node: Record, edges: Array, legal: Ints, logits: Floats, temperature: float
 ) -> None:
     first, count, top = node["first"], 0, np.float32(-1e30)
     while count < len(legal) and legal[count] != PAD:
@@ -159,7 +159,7 @@ def _add_edges(
 
 
 @kernel
-def _next_noise(tree: Array) -> float:
+def _next_noise(tree: Record) -> float:
     """Uniform, with mean 0 and variance 1, from Knuth's 64-bit linear congruential generator."""
     state = tree["jitter"] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     tree["jitter"] = state | np.uint64(1)
@@ -199,7 +199,7 @@ def _withdraw(nodes: Array, edges: Array, parent: int, last: int) -> None:
 
 
 @kernel
-def _prove(nodes: Array, edges: Array, parent: int, last: int, result: float) -> bool:
+def _prove(nodes: Array, edges: Array, parent: int, last: int, result: np.float32) -> bool:
     """Carry an exact result as far up as it decides matters. True if it decides the root."""
     plies = 1
     while parent != NO_NODE:
@@ -212,7 +212,7 @@ def _prove(nodes: Array, edges: Array, parent: int, last: int, result: float) ->
 
 
 @kernel
-def _exact_result(node: Array, edges: Array) -> tuple[float, int]:
+def _exact_result(node: Record, edges: Array) -> tuple[np.float32, int]:
     """A node's result and the plies to it, which are 0 while it is open."""
     sign = sign_of(node["player"])
     best, mean, longest, quickest_win, is_open = -1.0, 0.0, 0, 0, False
@@ -227,5 +227,5 @@ def _exact_result(node: Array, edges: Array) -> tuple[float, int]:
         if sign * edge["value"] >= 1 and not 0 < quickest_win < edge["proof"]:
             quickest_win = edge["proof"]
     if node["player"] == CHANCE:
-        return mean, 0 if is_open else longest
-    return sign * best, quickest_win if quickest_win or is_open else longest
+        return np.float32(mean), 0 if is_open else longest
+    return np.float32(sign * best), quickest_win if quickest_win or is_open else longest
