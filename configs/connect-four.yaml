@@ -1,5 +1,10 @@
 game: connect-four
-population: {diversity_weight: 3, diversity_distance: 0.45, calibration_positions: 256}
+population:
+  diversity_weight: 3
+  diversity_distance: 0.45
+  proposing_share: 0.125
+  proposal_weight: 0.3
+  calibration_positions: 256
 network: {width: 256}
 search: {simulations: 28, prior_temperature: 1.3, unvisited_penalty: 0.05, value_scale: 0.15}
 self_play: {games: 512, plies: 12, random_plies: 20, td_lambda: 0.88}

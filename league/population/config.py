@@ -31,6 +31,12 @@ class PopulationConfig(Settings):
     )
     snapshot_steps: int = Field(1000, ge=1, description="Learner steps between snapshots.")
     snapshots: int = Field(3, ge=1, le=100, description="How many of the newest are kept.")
+    proposing_share: float = Field(
+        0.03, ge=0, le=0.5, description="The run-off's budget for all the members but the judge."
+    )
+    proposal_weight: float = Field(
+        0.0, ge=0, le=1, description="Their searches' share in the judge's priors."
+    )
     calibration_positions: int = Field(
         0, ge=0, le=100_000, description="Played after training to pace the run-off; 0 skips it."
     )

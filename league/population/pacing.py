@@ -12,7 +12,6 @@ import numpy as np
 from league.search.mcts.roots import Roots, at_slots
 from league_envs.arrays import Array, Bools, Doubles
 
-PROPOSING_SHARE = 1 / 8  # Of the budget, for all the members but the judge.
 STAGES = (1 / 4, 1 / 2, 1, 2, 4)  # The judge's simulations so far, in budgets.
 _UNCALIBRATED_THRESHOLD = 0.05
 

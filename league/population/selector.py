@@ -8,7 +8,7 @@ import numpy as np
 
 from league.nets.policy_value import build_evaluator
 from league.population.league_file import League
-from league.population.pacing import PROPOSING_SHARE, Pace, doubt
+from league.population.pacing import Pace, doubt
 from league.population.rules import RUN_OFF, check_rule, score_members
 from league.search.mcts.roots import Roots, at_slots
 from league.search.mcts.search import MAX_LEAVES, Search
@@ -18,7 +18,6 @@ from league_envs.errors import InputError
 DEFAULT_SIMULATIONS = 600
 MAX_SIMULATIONS = 2_000_000
 _NODES_AT_ONCE = 100_000
-_OTHERS_SHARE = 0.3
 
 
 class Choices(NamedTuple):
@@ -48,6 +47,7 @@ class Council:
     ) -> None:
         self.search, self.members = search, list(members)
         self._league, self._is_solo = league, is_solo
+        self._settings = league.config.population
         self._judges = np.arange(0, len(search.spent), len(members))
         self._proposals: Roots | None = None  # Fixed once the judge has taken over.
 
@@ -65,7 +65,7 @@ class Council:
 
     def go_on(self, simulations: int, rule: str, progress: float) -> None:
         """One slice of a search against the clock, of which the share `progress` has passed."""
-        if rule == RUN_OFF and progress >= PROPOSING_SHARE:
+        if rule == RUN_OFF and progress >= self._settings.proposing_share:
             self._hear_proposals()
             self._search_as_judge(simulations)
         else:
@@ -93,7 +93,8 @@ class Council:
     def _run_off(self, simulations: int) -> None:
         """All propose a move. While the choice is in doubt, the judge searches on."""
         voices, pace = len(self.members), Pace.of(self._league.thresholds, simulations)
-        each = int(PROPOSING_SHARE * simulations / (voices - 1)) if voices > 1 else 0
+        shared = self._settings.proposing_share * simulations
+        each = int(shared / (voices - 1)) if voices > 1 else 0
         self.search.run(each)
         is_going, given = ~self._hear_proposals(), each
         for stage in pace.stages:
@@ -111,9 +112,9 @@ class Council:
         shape = len(self._judges), len(self.members)
         if self._proposals is None:
             self._proposals = self.search.roots()
-            if len(self.members) > 1:
+            if len(self.members) > 1 and (weight := self._settings.proposal_weight):
                 others = self._proposals.policy().reshape(*shape, -1)[:, 1:].mean(axis=1)
-                self.search.mix_priors(np.repeat(others, shape[1], axis=0), _OTHERS_SHARE)
+                self.search.mix_priors(np.repeat(others, shape[1], axis=0), weight)
         return np.any(self._proposals.is_solved.reshape(shape), axis=1)
 
     def _search_as_judge(self, simulations: int | Array) -> None:

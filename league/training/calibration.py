@@ -3,14 +3,14 @@
 import numpy as np
 
 from league.population.league_file import League
-from league.population.pacing import PROPOSING_SHARE, STAGES, doubt, fit_threshold
+from league.population.pacing import STAGES, doubt, fit_threshold
 from league.population.selector import Team
 from league.training.config import TrainConfig
 from league_envs.arrays import States
 from league_envs.table import open_table, sample_rows
 
 BUDGETS = (150, 600, 2400)
-_ALLOWANCE = 0.95 - PROPOSING_SHARE  # A little is held back for sampling error.
+_ALLOWANCE = 0.95  # A little is held back for sampling error.
 _OPEN_VALUE = 0.85
 _PLAYING_SIMULATIONS = 16
 _POSITIONS_AT_ONCE = 32
@@ -32,8 +32,9 @@ def calibrate(league: League, config: TrainConfig) -> dict[int, float]:
         for row, added in enumerate(np.diff(marks, prepend=0).tolist()):
             search.run(added)
             doubts[row, at : at + _POSITIONS_AT_ONCE] = doubt(search.roots())
+    allowance = _ALLOWANCE - config.population.proposing_share
     return {
-        budget: fit_threshold(doubts[[marks.index(int(s * budget)) for s in STAGES]], _ALLOWANCE)
+        budget: fit_threshold(doubts[[marks.index(int(s * budget)) for s in STAGES]], allowance)
         for budget in BUDGETS
     }
 

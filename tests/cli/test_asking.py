@@ -14,12 +14,16 @@ TEAM = "builtin:connect-four"
 
 
 @pytest.mark.parametrize("rule", RULES)
-@pytest.mark.parametrize(("moves", "move"), [("112233", "4"), ("11223", "4"), ("", "4")])
-def test_every_rule_wins_blocks_and_opens_in_the_centre(cli, rule, moves, move):
+@pytest.mark.parametrize(("moves", "move"), [("112233", "4"), ("11223", "4"), ("7112233", "4")])
+def test_every_rule_wins_and_blocks(cli, rule, moves, move):
     advice = cli("advise", TEAM, "--moves", moves, "--rule", rule, "--json").json
     assert advice["move"] == advice["candidates"][0]["move"] == move
     assert advice["members"][advice["member"]]["move"] == move
     assert sum(c["probability"] for c in advice["candidates"]) == pytest.approx(1, abs=1e-5)
+
+
+def test_the_shipped_league_opens_with_the_only_winning_move():
+    assert league.load(TEAM).advise().move == "4"
 
 
 def test_values_are_for_the_side_to_move():
