@@ -54,8 +54,8 @@ def main() -> None:
     print(f"any member: {common.percent(nobody.mean(), len(puzzles))}")
     print(f"chance: {1 - sheet.chance.mean():.1%}")
     for name in BASELINES:
-        print(f"run-off's errors over {name}'s: {ratio(errs[RUN_OFF], errs[name])}")
-    print(f"any member's over homogeneous': {ratio(nobody, errs['homogeneous'])}")
+        print(f"run-off's errors over those of {name}: {ratio(errs[RUN_OFF], errs[name])}")
+    print(f"any member's over those of homogeneous: {ratio(nobody, errs['homogeneous'])}")
     if given.other:
         other = mark(open_league(given.other), [lineup.single], False, puzzles)
         is_hard = ~other.solved(lineup.single)

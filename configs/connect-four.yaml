@@ -10,3 +10,4 @@ search: {simulations: 28, prior_temperature: 1.3, unvisited_penalty: 0.05, value
 self_play: {games: 512, plies: 12, random_plies: 20, td_lambda: 0.88}
 learner: {batch_size: 1024, learning_rate: 0.006, decay_steps: 2000, reuse: 2, average_steps: 400}
 replay: {capacity: 1500000}
+cluster: {refresh_seconds: 1}
