@@ -24,10 +24,10 @@ def bare_step(config, seed):
     from league.training.learner import Learner
 
     method = method_for(config)
-    orders = Learner(config, method, None).orders()
+    learner = Learner(config, method, None)
     self_play = method.self_play(np.random.default_rng(seed))
-    for _ in range(WARM_UP):
-        self_play.play(orders)
+    for _ in range(2 * WARM_UP):  # As under Ray, the diversity reward follows the games so far.
+        learner.absorb(self_play.play(orders := learner.orders()), orders.version)
     return lambda: self_play.play(orders).simulations
 
 

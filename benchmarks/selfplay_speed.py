@@ -39,6 +39,7 @@ def rate(work, seconds: float) -> float:
 def ours(preset: str, overrides: dict, seconds: float) -> tuple[float, float]:
     """The rates of self-play, and of its network alone on a batch of the same size."""
     fixed = {"search.simulations": SIMULATIONS, "self_play.plies": 1, "self_play.quick_share": 0}
+    fixed["self_play.random_plies"] = 0  # The peer searches every move too.
     config = resolve_config(read_source(preset), fixed | overrides)
     method, game = method_for(config), make_game(config.game)
     orders = Learner(config, method, None).orders()
