@@ -87,6 +87,8 @@ class HiddenGame(Game):
 
     def private_actions(self, state: State, private: int) -> dict[str, int]:
         """Each action that the mover has with this private state, by its name."""
+        if not self.secret_actions:
+            return self.legal_moves(state)
         moves = self.moves(state[None])
         actions = moves.action[moves.private == private].tolist()
         return {self.format_action(state, action): action for action in actions}

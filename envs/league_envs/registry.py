@@ -26,6 +26,7 @@ GAMES = {
     "kuhn": Entry("kuhn:Kuhn", "Kuhn", "three-card poker"),
     "leduc": Entry("leduc:Leduc", "Leduc", "two-round poker with one board card"),
     "liars-dice": Entry("liars_dice:LiarsDice", "LiarsDice", "bidding on hidden dice"),
+    "holdem": Entry("holdem.game:Holdem", "Holdem", "heads-up no-limit Texas hold'em"),
     "scotland-yard": Entry(
         "scotland_yard.game:ScotlandYard", "ScotlandYard", "a pursuit with secret moves"
     ),
@@ -40,7 +41,7 @@ def make_game(spec: str) -> Game:
     """
     if file := own_file(spec):
         return building.from_file(file, GAMES)
-    return _make_named_game(spec)
+    return _make_named_game(spec) if names_data_file(spec) else _make_named_game_once(spec)
 
 
 def recorded_game(spec: str) -> Game | None:
@@ -49,9 +50,19 @@ def recorded_game(spec: str) -> Game | None:
     A stored file may come from anyone, so it must not name a path.
     """
     file = own_file(spec)
-    if (file and not file.digest) or (game_name(spec) == "openspiel" and "filename" in spec):
+    if (file and not file.digest) or names_data_file(spec):
         raise InputError(f"a stored league or run may not name a path as its game: {spec!r}")
     return None if file else make_game(spec)
+
+
+def names_data_file(spec: str) -> bool:
+    """Whether one of the game's options is a path, which building the game would read."""
+    name = game_name(spec)
+    if name != "scotland-yard":
+        return name == "openspiel" and "filename" in spec
+    from league_envs.scotland_yard.variants import CITY, is_path
+
+    return is_path(parse_options(name, game_class(name), spec.partition(":")[2]).get("map", CITY))
 
 
 def shipment(spec: str) -> library.Shipment:
@@ -84,7 +95,6 @@ def game_class(name: str) -> type[Game]:
     return getattr(import_module(f"league_envs.{module}"), attribute)
 
 
-@cache
 def _make_named_game(spec: str) -> Game:
     name, options = game_name(spec), spec.partition(":")[2]
     if name in GAMES:
@@ -100,3 +110,6 @@ def _make_named_game(spec: str) -> Game:
         return building.from_plugin(name, plugin, options)
     known = [*GAMES, *library.installed_games()]
     raise InputError(f"unknown game '{name}'. {suggest(name, known)}")
+
+
+_make_named_game_once = cache(_make_named_game)  # Not for a file, which may have changed.

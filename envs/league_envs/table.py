@@ -118,6 +118,8 @@ class HiddenTable(Table):
     game: HiddenGame
 
     def action_mask(self) -> Array:
+        if not self.game.secret_actions:
+            return super().action_mask()
         mask = np.zeros((len(self.states), self.game.num_private_actions), dtype=np.int8)
         rows, actions, _, _ = self._own_moves(np.flatnonzero(self.player() >= 0))
         mask[rows, actions] = 1
@@ -158,6 +160,8 @@ class HiddenTable(Table):
         return rows[owner[real]], moves.action[real], moves.branch[real], moves.next_private[real]
 
     def _take(self, rows: Array, actions: Ints) -> Ints:
+        if not self.game.secret_actions:
+            return actions
         owners, own_actions, branches, next_privates = self._own_moves(rows)
         wanted = np.empty(len(self.states), dtype=np.int32)
         wanted[rows] = actions
