@@ -129,7 +129,7 @@ def test_a_very_deep_tree_needs_no_recursion(tmp_path):
         b',L,R\nU,1.5,-2\n"D,\nand a second line",0,4',
         b",L,R,Sum\nU,1.5,-2,-0.5\nD,0,4,4\nTotal,1.5,2,3.5",
         b",partial,total\npartial,1.5,-2\ntotal,0,4",
-        gzip.compress(b"1.5,-2\n0,4"),
+        gzip.compress(b"1.5,-2\n0,4", mtime=0),
     ],
 )
 def test_a_matrix_as_people_save_it(content, tmp_path):
