@@ -148,7 +148,7 @@ def test_the_hidden_share_comes_from_the_beliefs():
     attacker, defender = league.depth("stormy-fate", games=20)["turns"]
     assert (attacker["hidden_factor"], defender["hidden_factor"]) == pytest.approx((1, 2))
     assert league.depth("kuhn", games=20, hidden_factor=1)["mean"]["hidden_factor"] == 1
-    chase = league.depth("scotland-yard", games=3)["turns"]
+    chase = league.depth("scotland-yard:map=glasses", games=3)["turns"]
     assert chase[0]["hidden_factor"] == 1 < chase[1]["hidden_factor"]  # Mr X sees everything.
 
 

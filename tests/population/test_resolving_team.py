@@ -41,7 +41,7 @@ def test_member_0_sails_into_the_storm_a_third_of_the_time(stormy, simulations):
     assert shares(calm)["sea"] > 0.95
 
 
-@pytest.mark.parametrize("spec", ["leduc", "scotland-yard"])
+@pytest.mark.parametrize("spec", ["leduc", "scotland-yard:map=glasses"])
 def test_advice_does_not_depend_on_the_opponent_s_true_private_state(spec):
     """Real deals that look alike to the mover get one answer, whatever the other side holds."""
     team, rng = ResolvingTeam(random_league(spec)), np.random.default_rng(0)
@@ -97,7 +97,7 @@ def test_the_board_may_be_given_apart_and_in_any_case(leduc, cli):
 
 
 def test_mr_x_is_told_where_to_go_and_the_detectives_need_no_hand():
-    glasses = league.load("untrained:scotland-yard")
+    glasses = league.load("untrained:scotland-yard:map=glasses")
     assert set(shares(glasses.advise("taxi 2 10", hand="7", simulations=4))) == {
         "taxi-6",
         "taxi-8",

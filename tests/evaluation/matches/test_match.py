@@ -87,12 +87,12 @@ def test_random_openings_differ_and_leave_play(spec):
     assert (game.player(states) >= 0).all()
 
 
-@pytest.mark.parametrize("spec", ["kuhn", "leduc", "liars-dice", "scotland-yard"])
+@pytest.mark.parametrize("spec", ["kuhn", "leduc", "liars-dice", "scotland-yard:map=glasses"])
 def test_a_pair_of_hidden_games_is_dealt_the_same_hands(spec, tmp_path):
     match("random", "random", game=spec, games=20, out=tmp_path / "games.jsonl")
     hands = [(r["FirstHand"], r["SecondHand"]) for r in records_of(tmp_path / "games.jsonl")]
     assert hands[::2] == hands[1::2]
-    assert len(set(hands)) > 1 or spec == "scotland-yard"
+    assert len(set(hands)) > 1 or spec == "scotland-yard:map=glasses"
 
 
 def test_random_kuhn_poker_has_its_known_value():

@@ -59,7 +59,7 @@ def test_in_poker_the_other_hand_is_shown_only_at_the_end(play):
 
 
 def test_a_secret_move_is_announced_by_its_public_side_alone():
-    game, screen = make_game("scotland-yard"), []
+    game, screen = make_game("scotland-yard:map=glasses"), []
     session = Session(
         game, RandomPlayer(np.random.default_rng(0)), 1, lambda _: "resign", screen.append
     )

@@ -71,7 +71,7 @@ def test_regret_updates_equal_a_plain_walk_over_histories():
             np.testing.assert_allclose(shares, expected[name], atol=1e-5)
 
 
-@pytest.mark.parametrize("spec", ["leduc", "scotland-yard"])
+@pytest.mark.parametrize("spec", ["leduc", "scotland-yard:map=glasses"])
 def test_a_search_does_not_depend_on_the_rest_of_its_batch(spec):
     search = searcher(spec)
     roots = search.search(start(search.game), 20).children

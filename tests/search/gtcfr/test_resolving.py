@@ -24,7 +24,7 @@ def exploitability(spec, simulations, rate=1, leaf_updates=30, **settings):
         ("stormy-fate", [(4,), (32,), (4000,)], 0.002),
         ("kuhn", [(4,), (32,), (4000,)], 0.001),
         ("leduc", [(4,), (24,), (300,)], 0.015),
-        ("scotland-yard", [(100, 100), (1500, 100), (16_000, 100)], 0.02),
+        ("scotland-yard:map=glasses", [(100, 100), (1500, 100), (16_000, 100)], 0.02),
     ],
 )
 def test_with_exact_leaves_exploitability_falls_toward_zero(spec, budgets, ceiling):
@@ -54,7 +54,7 @@ def test_an_opposing_move_that_the_last_tree_did_not_hold_is_re_solved_safely():
     ("spec", "histories"),
     [
         ("leduc", ["crc/Qh/r", "", "cr", "crc/Qh", "c", "cr"]),
-        ("scotland-yard", ["taxi 2 10 taxi 3 8", "taxi 2 10 taxi"]),
+        ("scotland-yard:map=glasses", ["taxi 2 10 taxi 3 8", "taxi 2 10 taxi"]),
     ],
 )
 def test_replaying_histories_gives_the_composed_policy(spec, histories):

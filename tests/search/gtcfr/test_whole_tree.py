@@ -17,7 +17,9 @@ def test_uniform_play_has_its_published_exploitability(spec, published):
     assert tree.exploitability(tree.uniform()) == pytest.approx(published, abs=1e-6)
 
 
-@pytest.mark.parametrize("spec", ["leduc", "stormy-fate", "liars-dice:faces=3", "scotland-yard"])
+@pytest.mark.parametrize(
+    "spec", ["leduc", "stormy-fate", "liars-dice:faces=3", "scotland-yard:map=glasses"]
+)
 def test_vector_form_values_equal_the_sequence_form(spec):
     tree = public_tree(spec)
     unrolled = unroll(tree.game)

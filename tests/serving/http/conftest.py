@@ -20,7 +20,7 @@ GAMES = {
     "go": "go",
     "leduc": "leduc",
     "dice": "liars-dice",
-    "yard": "scotland-yard",
+    "yard": "scotland-yard:map=glasses",
 }
 
 
