@@ -8,6 +8,7 @@ from league_envs.arrays import Array, Doubles, Floats, Ints, States
 from league_envs.errors import InputError
 from league_envs.game import CHANCE, PAD, TERMINAL, Game
 from league_envs.hidden_game import HiddenGame
+from league_envs.listing import abbreviate
 
 Starts = Callable[[int], States]
 
@@ -77,8 +78,8 @@ class Table:
         is_legal = is_known & (mask[rows, np.where(is_known, actions, 0)] == 1)
         if not is_legal.all():
             fault = np.argmin(is_legal)
-            legal = np.flatnonzero(mask[rows[fault]]).tolist()
-            remedy = f"the legal actions are {legal}" if legal else "that game is over"
+            legal = ", ".join(abbreviate(map(str, np.flatnonzero(mask[rows[fault]]))))
+            remedy = f"the legal actions are [{legal}]" if legal else "that game is over"
             raise InputError(f"action {actions[fault]} is illegal in game {rows[fault]}: {remedy}")
         self._advance(rows, self._take(rows, actions.astype(np.int32)))
         self._roll_chance(rows)

@@ -14,6 +14,7 @@ from league.evaluation.depth.playing import Judge, play
 from league.evaluation.depth.table_file import SUFFIXES, read_table
 from league_envs import Game, HiddenGame, InputError, make_game
 from league_envs.files import content_suffix
+from league_envs.holdem.game import Holdem
 from league_envs.registry import is_game
 
 USUAL_GAMES, USUAL_SECONDS, MAX_GAMES = 200, 20.0, 100_000
@@ -76,14 +77,24 @@ def _open(
         from league.evaluation.depth.searching import SoundSearch, TreeSearch
 
         league = open_league(spec)
+        _check_width(league.game)
         search = SoundSearch if league.config.search.method == "gtcfr" else TreeSearch
         return spec, (league.game, search(league, simulations, lookahead))
     if _is_table(spec):
         return read_table(Path(spec).expanduser(), lookahead, hidden_factor)
-    game = make_game(spec)
+    _check_width(game := make_game(spec))
     if isinstance(game, HiddenGame):
         return game.spec, (game, HiddenLookahead(game, lookahead or 1))
     return game.spec, (game, OpenLookahead(game, lookahead or 1))
+
+
+def _check_width(game: Game) -> None:
+    if isinstance(game, Holdem):
+        raise InputError(
+            f"depth weighs each move of each hand, and {game.spec} has too many: "
+            f"{game.num_private:,} hands, every size of bet and every board. "
+            "Measure leduc, or give a table of turns"
+        )
 
 
 def _play_games(

@@ -44,16 +44,27 @@ def list_games() -> list[dict[str, Any]]:
 
 
 def describe_position(
-    spec: str, position: str | None, moves: str, depth: int | None
+    spec: str,
+    position: str | None,
+    moves: str,
+    depth: int | None,
+    board: str | None = None,
+    hand: str | None = None,
 ) -> dict[str, Any]:
     """`result` is player 0's payoff: None until the end, or where it rests on private states."""
     if is_for_solvers_only(spec):
+        if board or hand is not None:
+            raise InputError(f"{spec} takes no board or hand; give the deal among the moves")
         return describe_solver_game(spec, position, moves, depth)
     game = make_game(spec)
+    if isinstance(game, HiddenGame):
+        moves = game.with_board(moves, board) if board else moves
+    elif board or hand is not None:
+        raise InputError(f"{game.spec} hides nothing, so leave out the board and the hand")
     state = game.replay(position, moves)
     player = int(game.player(state[None])[0])
     is_settled = player == TERMINAL and not isinstance(game, HiddenGame)
-    return {
+    facts = {
         "game": game.spec,
         "board": game.render(state),
         "position": game.format_position(state),
@@ -63,6 +74,19 @@ def describe_position(
         "result": float(game.payoff(state[None])[0]) if is_settled else None,
         "perft": None if depth is None else _bounded_perft(game, state, depth),
     }
+    if hand is not None and isinstance(game, HiddenGame):
+        facts |= _describe_hand(game, state, player, hand)
+    return facts
+
+
+def _describe_hand(game: HiddenGame, state: State, player: int, hand: str) -> dict[str, Any]:
+    """The hand is the mover's. If no player is to move, it is taken as player 0's."""
+    seat = max(player, 0)
+    private = game.parse_private(state, seat, hand)
+    facts: dict[str, Any] = {"hand": game.format_private(seat, private)}
+    if player >= 0:
+        facts["legal_moves"] = list(game.private_actions(state, private))
+    return facts
 
 
 def _bounded_perft(game: Game, state: State, depth: int) -> int:

@@ -36,6 +36,8 @@ def show(
     game: GameSpec,
     position: Position = None,
     moves: Moves = "",
+    board: Annotated[str | None, Option(help="The board cards, if not among the moves.")] = None,
+    hand: Annotated[str | None, Option(help="The mover's own private state, such as Ks.")] = None,
     perft: Annotated[
         int | None, Option(min=0, metavar="D", help="Count the move paths of this depth.")
     ] = None,
@@ -43,17 +45,20 @@ def show(
 ) -> None:
     """Draw a position and list its legal moves."""
     from league.api.games import describe_position
+    from league_envs.listing import abbreviate
 
-    facts = describe_position(game, position, moves, perft)
+    facts = describe_position(game, position, moves, perft, board, hand)
     if json:
         print_json(facts)
         return
     print(facts["board"])
+    if "hand" in facts:
+        print(f"hand {facts['hand']}")
     if facts["finished"]:
         result = facts["result"]
         print("The game is over." + ("" if result is None else f" Player 0 gets {result:g}."))
     else:
         mover = "Chance" if facts["player"] == "chance" else f"Player {facts['player']}"
-        print(f"{mover} to move: {' '.join(facts['legal_moves'])}")
+        print(f"{mover} to move: {' '.join(abbreviate(facts['legal_moves']))}")
     if perft is not None:
         print(f"Paths of depth {perft}: {facts['perft']:,}")

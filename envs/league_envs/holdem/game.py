@@ -10,7 +10,7 @@ from league_envs.arrays import Array, Bools, Doubles, Floats, Ints, State, State
 from league_envs.errors import InputError
 from league_envs.game import CHANCE, MAX_HISTORY, PAD, TERMINAL
 from league_envs.hidden_game import HiddenGame
-from league_envs.holdem import betting, notation
+from league_envs.holdem import betting, counting, notation
 from league_envs.holdem.betting import (
     ACTS,
     BOARD,
@@ -109,6 +109,9 @@ class Holdem(HiddenGame):
     def at_stake(self, states: States) -> Doubles:
         """Half the pot, once the last bet is called."""
         return states[:, SPENT : SPENT + 2].max(axis=1).clip(max=self.max_payoff).astype(np.float64)
+
+    def count_paths(self, state: State, depth: int) -> int:
+        return counting.count_paths(state, depth)
 
     # Features
 

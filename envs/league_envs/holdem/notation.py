@@ -73,6 +73,6 @@ def parse_branch(state: State, text: str) -> int:
 
 def describe_choices(state: State) -> str:
     least, most = betting.raise_limits(state[None], 0)
-    raises = [] if least > most else [f"r{most}" if least == most else f"r{least} to r{most}"]
+    raises = [] if least > most else [f"r{most}" if least == most else f"r{least}..r{most}"]
     folds = ["f"] * betting.may_fold(state[None], 0)
     return f"the legal moves are {', '.join([*folds, 'c', *raises])}"

@@ -5,11 +5,12 @@ from typing import cast
 import numpy as np
 
 from league.evaluation.conformance.probe import Probe, Sample, differs
-from league_envs.arrays import Doubles
+from league_envs.arrays import Array, Doubles
 from league_envs.game import CHANCE, PAD, TERMINAL
 from league_envs.hidden_game import HiddenGame, Moves
 
-_STATES = 60
+_STATES, _WIDE_STATES = 60, 6
+_MOST_MOVES = 1_000_000
 
 
 def zero_sum(probe: Probe, sample: Sample, rng: np.random.Generator) -> None:
@@ -36,35 +37,46 @@ def private_moves(probe: Probe, sample: Sample, rng: np.random.Generator) -> Non
     """Each possible hand has a move, whose branch is legal, and which leaves a possible hand."""
     game = cast(HiddenGame, probe.game)
     live = sample.take(probe.call("player", sample) >= 0)
-    for row in rng.permutation(len(live.states))[:_STATES]:
+    # The inherited table pairs each possible hand with each branch, so it cannot be at fault.
+    is_wide = (
+        type(game).moves is HiddenGame.moves and game.num_private * game.max_legal > _MOST_MOVES
+    )
+    for row in rng.permutation(len(live.states))[: _WIDE_STATES if is_wide else _STATES]:
         one = live.take(np.array([row]))
-        state, line, moves = one.states[0], one.lines[0], probe.call("moves", one)
-        if not isinstance(moves, Moves):
-            probe.fail("moves", "it must return a league_envs.hidden_game.Moves", line)
-        for name, column in moves._asdict().items():
-            size = 2 if name == "first" else len(moves.private)
-            probe.require_layout("moves", column, np.int32, (size,))
         mover, legal = int(probe.call("player", one)[0]), probe.call("legal", one)[0]
         hands = np.flatnonzero(probe.call("possible", one)[0, mover])
-        if set(moves.private.tolist()) != set(hands.tolist()) or (np.diff(moves.private) < 0).any():
-            probe.fail(
-                "moves", "each possible private state, and no other, needs moves, in order", line
-            )
-        if not np.isin(moves.branch, legal[legal != PAD]).all():
-            probe.fail("moves", "a move's branch is not in `legal`", line)
-        for column, limit in (
-            (moves.action, game.num_private_actions),
-            (moves.next_private, game.num_private),
-        ):
-            if column.min() < 0 or column.max() >= limit:
-                probe.fail("moves", "an action or a next private state is out of range", line)
+        moves = None if is_wide else _checked_moves(probe, one, hands, legal[legal != PAD])
         names = [game.format_private(mover, hand) for hand in hands.tolist()]
         if len({name.strip().lower() for name in names}) < len(names):
             method = "hands" if hasattr(game, "author") else "format_private"
-            Probe(game, "notation").fail(method, f"two of {names} have the same name", line)
+            Probe(game, "notation").fail(method, f"two of {names} have the same name", one.lines[0])
         hand = int(rng.choice(hands))
-        if len(game.private_actions(state, hand)) != (moves.private == hand).sum():
-            Probe(game, "notation").fail("format_action", "two actions have the same name", line)
+        count = (legal != PAD if moves is None else moves.private == hand).sum()
+        if len(game.private_actions(one.states[0], hand)) != count:
+            reason = "two actions have the same name"
+            Probe(game, "notation").fail("format_action", reason, one.lines[0])
+
+
+def _checked_moves(probe: Probe, one: Sample, hands: Array, legal: Array) -> Moves:
+    game, line, moves = cast(HiddenGame, probe.game), one.lines[0], probe.call("moves", one)
+    if not isinstance(moves, Moves):
+        probe.fail("moves", "it must return a league_envs.hidden_game.Moves", line)
+    for name, column in moves._asdict().items():
+        size = 2 if name == "first" else len(moves.private)
+        probe.require_layout("moves", column, np.int32, (size,))
+    if set(moves.private.tolist()) != set(hands.tolist()) or (np.diff(moves.private) < 0).any():
+        probe.fail(
+            "moves", "each possible private state, and no other, needs moves, in order", line
+        )
+    if not np.isin(moves.branch, legal).all():
+        probe.fail("moves", "a move's branch is not in `legal`", line)
+    for column, limit in (
+        (moves.action, game.num_private_actions),
+        (moves.next_private, game.num_private),
+    ):
+        if column.min() < 0 or column.max() >= limit:
+            probe.fail("moves", "an action or a next private state is out of range", line)
+    return moves
 
 
 def privacy(probe: Probe, sample: Sample, rng: np.random.Generator) -> None:

@@ -12,12 +12,25 @@ from league_envs.table import sample_rows
 
 MAX_PLIES = 20_000
 _KEPT_PER_GAME = 30
+# For wide games. A state costs a cell for each move and several for each private state.
+_CELLS_IN_PLAY, _CELLS_KEPT, _FEWEST_KEPT = 2_000_000, 20_000_000, 30
+_MOST_BRANCHES = 1000
 _SIZES = "state_width", "num_actions", "max_legal", "max_plies", "occupancy_size", "num_symmetries"
 
 
 def play_at_random(game: Game, count: int, rng: np.random.Generator) -> Sample:
-    """Every start and ending, and some of the states between."""
+    """Every start and ending, and some of the states between; of a wide game, as many as fit."""
     _check_declarations(Probe(game, "shapes"))
+    cells = game.max_legal + 16 * getattr(game, "num_private", 0)
+    at_once, room = max(1, _CELLS_IN_PLAY // cells), max(_FEWEST_KEPT, _CELLS_KEPT // cells)
+    sizes = [min(at_once, count - first) for first in range(0, count, at_once)]
+    sample = _joined([_play_batch(game, size, rng) for size in sizes])
+    if (last := len(sample.states) - 1) < room:
+        return sample
+    return sample.take(np.union1d([0, last], rng.choice(last, room, replace=False)))
+
+
+def _play_batch(game: Game, count: int, rng: np.random.Generator) -> Sample:
     probe, limit = Probe(game, "legality"), min(game.max_plies, MAX_PLIES)
     live, kept, thinning = _starts(probe, count), [], 1
     for ply in range(limit + 1):
@@ -32,15 +45,19 @@ def play_at_random(game: Game, count: int, rng: np.random.Generator) -> Sample:
         if ply == limit:
             reason = f"the game is not over after {limit:,} moves (max_plies is {game.max_plies:,})"
             Probe(game, "termination").fail("player", reason, live.lines[0])
-        slots = sample_rows(_weights(probe, live, players[~is_over], legal), rng)
+        slots = sample_rows(_weights(probe, live, players[~is_over], legal, rng), rng)
         branches = legal[np.arange(len(slots)), slots]
         children = probe.children(live, branches)
         reason = "the same state and move gave two results; chance must be a player"
         is_unsteady = differs(children.states, probe.call("step", live, branches))
         Probe(game, "purity").forbid(is_unsteady, "step", live, reason)
         live = children
-    lines = [line for part in kept for line in part.lines]
-    return Sample(np.concatenate([part.states for part in kept]), lines)
+    return _joined(kept)
+
+
+def _joined(parts: list[Sample]) -> Sample:
+    lines = [line for part in parts for line in part.lines]
+    return Sample(np.concatenate([part.states for part in parts]), lines)
 
 
 def _check_declarations(probe: Probe) -> None:
@@ -93,9 +110,17 @@ def _checked_branches(probe: Probe, sample: Sample, players: Ints) -> Ints:
     return legal
 
 
-def _weights(probe: Probe, sample: Sample, players: Ints, legal: Ints) -> Doubles:
+def _weights(
+    probe: Probe, sample: Sample, players: Ints, legal: Ints, rng: np.random.Generator
+) -> Doubles:
     """[B, L] how often to take each branch: never one that no deal allows."""
     game, weights = probe.game, (legal != PAD).astype(np.float64)
+    for row in np.flatnonzero(
+        (weights.sum(axis=1) > _MOST_BRANCHES) & _is_open_choice(game, players)
+    ):
+        # Faults, and moves such as a fold or a call, lie at the ends of a long list.
+        count, weights[row] = int(weights[row].sum()), 0
+        weights[row, [0, 1, 2, rng.integers(count), count - 1]] = 1, 3, 1, 1, 1
     if (is_chance := players == CHANCE).any():
         weights[is_chance] = _checked_chances(probe, sample.take(is_chance), legal[is_chance])
     if isinstance(game, HiddenGame):
@@ -105,6 +130,11 @@ def _weights(probe: Probe, sample: Sample, players: Ints, legal: Ints) -> Double
         reason = "after each of the moves, no pair of private states is possible"
         probe.forbid(~weights.any(axis=1), "possible", sample, reason)
     return weights
+
+
+def _is_open_choice(game: Game, players: Ints) -> Array:
+    """Where every deal allows every branch, so that any few of them will do."""
+    return (players >= 0) & (not getattr(game, "secret_actions", False))
 
 
 def _checked_chances(probe: Probe, sample: Sample, legal: Ints) -> Array:

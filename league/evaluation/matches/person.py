@@ -7,6 +7,7 @@ from league.evaluation.matches.arena import Played
 from league.evaluation.matches.live import LiveGame
 from league.evaluation.matches.players import Concession, Player
 from league_envs import Game, HiddenGame, InputError
+from league_envs.listing import abbreviate
 
 HELP = "Type a move, or: moves, hint, undo, resign, quit."
 
@@ -78,7 +79,7 @@ class Session:
             elif word in ("", "help", "?"):
                 self.say(HELP)
             elif word == "moves":
-                self.say(" ".join(map(live.name_of, live.turn().actions)))
+                self.say(" ".join(abbreviate(map(live.name_of, live.turn().actions))))
             elif word == "hint":
                 (action,) = self.opponent.choose([live.turn()])
                 assert not isinstance(action, Concession)
