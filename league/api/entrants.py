@@ -8,13 +8,18 @@ import numpy as np
 from league.api.loading import open_league
 from league.evaluation.matches.gtp import GtpPlayer
 from league.evaluation.matches.players import Player, RandomPlayer
+from league.evaluation.matches.poker import PassivePlayer, RandomBettor
 from league.evaluation.matches.teams import ResolvingPlayer, TeamPlayer
 from league.evaluation.matches.uci import UciPlayer
 from league_envs import Game, InputError, make_game
 from league_envs.errors import suggest
+from league_envs.holdem.game import Holdem
+from league_envs.scotland_yard.game import ScotlandYard
 
 _ENGINES = {"uci": (UciPlayer, "chess"), "gtp": (GtpPlayer, "go")}
 _LEAGUE_SETTINGS = ("member", "simulations", "rule")
+_BASELINES = {"random": (), "call": (), "fold": (), "mcts": ("simulations", "seconds")}
+_USUAL_GAMES = {"call": Holdem.name, "fold": Holdem.name, "mcts": ScotlandYard.name}
 
 
 class Entrant:
@@ -28,7 +33,7 @@ class Entrant:
     ) -> None:
         prefix, _, self._command = spec.partition(":")
         self._spec, self._engine = spec, _ENGINES.get(prefix.lower()) if ":" in spec else None
-        is_league = not self._engine and spec.lower() != "random"
+        is_league = not self._engine and spec.lower() not in _BASELINES
         self.league = open_league(spec) if is_league else None
         self._settings = {
             key.strip().lower(): " ".join(str(value).split())
@@ -36,22 +41,22 @@ class Entrant:
             for key, value in source.items()
             if value is not None
         }
+        known = _BASELINES.get(spec.lower(), _LEAGUE_SETTINGS)
         for key in self._settings:
             if not re.fullmatch(r"[ -~]+", key):
                 raise InputError(f"{key!r} is not the name of a setting")
-            if not self._engine and (key not in _LEAGUE_SETTINGS or not is_league):
-                remedy = suggest(key, _LEAGUE_SETTINGS if is_league else ())
-                raise InputError(f"{spec} has no setting '{key}'. {remedy}")
+            if not self._engine and key not in known:
+                raise InputError(f"{spec} has no setting '{key}'. {suggest(key, known)}")
 
     @property
     def usual_game(self) -> str | None:
-        return self._engine[1] if self._engine else None
+        return self._engine[1] if self._engine else _USUAL_GAMES.get(self._spec.lower())
 
     def player(self, game: Game, timeout: float, rng: np.random.Generator) -> Player:
         if self._engine:
             return self._engine[0](game, self._command, self._settings, timeout)
         if self.league is None:
-            return RandomPlayer(rng)
+            return self._baseline(game, rng)
         simulations, member = self._whole_number("simulations"), self._whole_number("member")
         search = simulations, self._settings.get("rule"), member
         if self.league.config.search.method == "gtcfr":
@@ -62,6 +67,24 @@ class Entrant:
         settings = (f"{key}={value}" for key, value in self._settings.items())
         return " ".join([self._spec if self.league else player.name, *settings])
 
+    def _baseline(self, game: Game, rng: np.random.Generator) -> Player:
+        name = self._spec.lower()
+        if name == "random":
+            return RandomBettor(rng) if isinstance(game, Holdem) else RandomPlayer(rng)
+        if name != "mcts":
+            return PassivePlayer(game, name)
+        if not isinstance(game, ScotlandYard):
+            raise InputError(f"the player 'mcts' plays scotland-yard, not {game.name}; try random")
+        from league.evaluation.matches.pursuit import DeterminisingPlayer
+
+        return DeterminisingPlayer(game, rng, self._whole_number("simulations"), self._seconds())
+
+    def _seconds(self) -> float | None:
+        text = self._settings.get("seconds")
+        if text is not None and not re.fullmatch(r"[0-9]{0,9}\.?[0-9]+(e-[0-9]{1,2})?", text):
+            raise InputError(f"seconds is a number above 0, such as 0.5, not '{text}'")
+        return None if text is None else float(text)
+
     def _whole_number(self, key: str) -> int | None:
         text = self._settings.get(key)
         if text is not None and not re.fullmatch(r"-?[0-9]{1,18}", text):
@@ -70,7 +93,7 @@ class Entrant:
 
 
 def agreed_game(entrants: Sequence[Entrant], spec: str | None) -> Game:
-    """The game that is asked for, or the leagues' own, or the one that the engines play."""
+    """The game that is asked for, or the leagues' own, or the one that the other players play."""
     asked = [make_game(spec)] if spec else []  # First, since naming a user's file trusts it.
     games = [entrant.league.game for entrant in entrants if entrant.league] + asked
     if len({game.spec for game in games}) > 1:

@@ -43,13 +43,13 @@ def match(
 ) -> dict[str, Any]:
     """Play A against B, in pairs of games with seats swapped. Returns what `league match` prints.
 
-    A player is a league, `random`, `uci:COMMAND` or `gtp:COMMAND`. `simulations` and `rule` apply
-    to each league unless its own settings differ. `on_game` is given the count of finished games.
+    A player is a league, `random`, `call`, `fold`, `mcts`, `uci:COMMAND` or `gtp:COMMAND`.
+    `simulations` and `rule` apply to each league unless its own settings differ. `on_game` is given
+    the count of finished games.
     """
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"a match has from 1 to {MAX_GAMES:,} games, not {games:,}")
-    if not 0 < timeout <= MAX_TIMEOUT:
-        raise InputError(f"the timeout is above 0 and at most {MAX_TIMEOUT:,} s, not {timeout:g}")
+    check_timeout(timeout)
     if book is not None and opening_plies is not None:
         raise InputError("give either a book or a number of opening plies, not both")
     shared = {"simulations": simulations, "rule": rule}
@@ -82,6 +82,11 @@ def match(
             if on_game:
                 on_game(count)
     return {"game": rules.spec, "a": names[0], "b": names[1], **tally.summary()}
+
+
+def check_timeout(timeout: float) -> None:
+    if not 0 < timeout <= MAX_TIMEOUT:
+        raise InputError(f"the timeout is above 0 and at most {MAX_TIMEOUT:,} s, not {timeout:g}")
 
 
 def play_in_terminal(

@@ -26,6 +26,7 @@ _COMMANDS = {
     "serve": "serve",
     "uci": "uci",
     "gtp": "gtp",
+    "acpc": "acpc",
     "solve": "solve",
     "exploit": "exploit",
     "infer": "infer",

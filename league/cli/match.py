@@ -9,10 +9,11 @@ from typer import Argument, Option
 from league.cli.options import Json, Rule, Seed, Simulations
 from league.cli.output import print_json
 
-_PLAYER = "A league, random, uci:COMMAND or gtp:COMMAND."
+_PLAYER = "A league, random, call, fold, mcts, uci:COMMAND or gtp:COMMAND."
 _SETTINGS = (
     "A setting of player {} alone; repeat it for more. A league: member, simulations, rule. "
-    "UCI: movetime (ms), nodes, depth, or an engine option. GTP: a command, as in level=1."
+    "mcts: simulations, seconds. UCI: movetime (ms), nodes, depth, or an engine option. "
+    "GTP: a command, as in level=1."
 )
 _MAX_FORFEITS_SHOWN = 5
 
@@ -80,12 +81,19 @@ def _as_settings(items: list[str] | None) -> dict[str, str]:
     return dict(item.split("=", 1) for item in items or [])
 
 
+def print_milli_big_blinds(result: dict[str, Any]) -> None:
+    rates = result["mbb_per_hand"], *result["mbb_interval"]
+    print("{:+,.0f} mbb/hand (95%: {:+,.0f} to {:+,.0f})".format(*rates))
+
+
 def _report(result: dict[str, Any]) -> None:
     print("{a} against {b}, at {game}".format(**result))
     print("{wins} won, {draws} drawn, {losses} lost: a score of {score:.1%}".format(**result))
     print("Elo {:+.0f} (95%: {:+.0f} to {:+.0f})".format(result["elo"], *result["elo_interval"]))
     payoffs = result["payoff"], *result["payoff_interval"]
     print("Payoff per game {:+.3f} (95%: {:+.3f} to {:+.3f})".format(*payoffs))
+    if "mbb_per_hand" in result:
+        print_milli_big_blinds(result)
     print("{distinct_games} of {games} games are distinct".format(**result))
     forfeits = result["forfeits"]
     for forfeit in forfeits[:_MAX_FORFEITS_SHOWN]:

@@ -9,9 +9,11 @@ from league.evaluation.books import Opening
 from league.evaluation.matches.elo import estimate_elo, estimate_payoff
 from league.evaluation.matches.live import LiveGame
 from league.evaluation.matches.players import Concession, Player
+from league.evaluation.matches.poker import in_milli_big_blinds
 from league_envs import Game
 
 GAMES_AT_ONCE = 100
+_MOVES_AT_ONCE = 4_000_000  # Each turn lists its legal moves.
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,9 @@ def play_games(
     game: Game, players: Sequence[Player], openings: Sequence[Opening], games: int, seed: int
 ) -> Iterator[Played]:
     """Each game as it ends."""
-    for first in range(0, games, GAMES_AT_ONCE):
-        numbers = range(first, min(first + GAMES_AT_ONCE, games))
+    at_once = min(GAMES_AT_ONCE, max(2, _MOVES_AT_ONCE // game.max_legal))
+    for first in range(0, games, at_once):
+        numbers = range(first, min(first + at_once, games))
         in_play = {n: LiveGame(game, n, openings[n // 2], [seed, n // 2]) for n in numbers}
         while in_play:
             for side, player in enumerate(players):
@@ -68,6 +71,7 @@ class Tally:
 
     def __init__(self, game: Game) -> None:
         self._max_payoff = game.max_payoff
+        self._big_blind = getattr(game, "big_blind", None)
         self._pairs: dict[int, list[float]] = defaultdict(list)
         self._seen: set[int] = set()
         self._forfeits: list[dict[str, Any]] = []
@@ -98,6 +102,7 @@ class Tally:
             "elo_interval": [elo.low, elo.high],
             "payoff": payoff.value,
             "payoff_interval": [payoff.low, payoff.high],
+            **(in_milli_big_blinds(payoff, self._big_blind) if self._big_blind else {}),
             "forfeits": sorted(self._forfeits, key=lambda forfeit: forfeit["game"]),
         }
 
