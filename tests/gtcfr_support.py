@@ -6,7 +6,7 @@ import numpy as np
 
 from league.nets.counterfactual_inference import weight_shapes
 from league.population.league_file import League
-from league.population.resolving_team import with_private_states
+from league.population.searched_rules import with_private_states
 from league.population.standings import Standings
 from league.search.gtcfr.whole_tree import PublicTree
 from league.training.presets import resolve_config

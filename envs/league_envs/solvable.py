@@ -13,7 +13,7 @@ from league_envs.matrix_file import read_matrix
 from league_envs.open_game import OpenGame
 from league_envs.openspiel import OpenSpielGame
 from league_envs.options import parse_options
-from league_envs.registry import GAMES, game_name, is_game, make_game
+from league_envs.registry import GAMES, game_name, is_game, make_game, names_data_file
 from league_envs.transit import Transit
 
 Solvable = HiddenGame | HistoryGame | Transit
@@ -28,7 +28,8 @@ _READERS = {
 
 
 def is_game_file(spec: str) -> bool:
-    return bool(Path(spec).name) and content_suffix(Path(spec)) in _READERS
+    is_named = game_name(spec) in GAMES or not Path(spec).name
+    return not is_named and content_suffix(Path(spec)) in _READERS
 
 
 def is_for_solvers_only(spec: str) -> bool:
@@ -37,7 +38,7 @@ def is_for_solvers_only(spec: str) -> bool:
 
 def is_plain_data(spec: str) -> bool:
     """Whether the game loads without running any of the user's code."""
-    return game_name(spec) in GAMES or is_for_solvers_only(spec)
+    return (game_name(spec) in GAMES and not names_data_file(spec)) or is_for_solvers_only(spec)
 
 
 def load_solvable(game: str | Path | Game | Solvable) -> Solvable:

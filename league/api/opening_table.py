@@ -52,8 +52,8 @@ def openings(
     openings of `depth` moves are played. `on_progress` is given the openings done, and their total.
     """
     team = replace(open_league(league), specialists=Specialists())
-    is_resolving = team.config.search.method == "gtcfr"
-    budget = (check_budget if is_resolving else check_simulations)(simulations)
+    is_resolving = team.config.is_resolving
+    budget = check_budget(simulations, team) if is_resolving else check_simulations(simulations)
     if out is not None and (Path(out).expanduser().exists() or not store):
         raise InputError(f"{out} exists; choose another name" if store else "out needs store")
     page, run_log = Destination.of(report), RunLog(league) if log else None

@@ -45,7 +45,7 @@ class Exam:
 
 def score_puzzles(league: League, exam: Exam) -> PuzzleScores:
     if league.config.search.method == "gtcfr":
-        budget, rule = check_budget(exam.simulations), check_seat_rule(exam.rule)
+        budget, rule = check_budget(exam.simulations, league), check_seat_rule(exam.rule)
     else:
         budget, rule = check_simulations(exam.simulations), check_rule(exam.rule)
     skipped: list[Skipped] = []

@@ -7,6 +7,7 @@ from pydantic import Field
 from league.nets.config import NetworkConfig
 from league.search.config import SearchConfig
 from league.search.gtcfr.config import GTCFRConfig
+from league_envs.holdem.config import HoldemConfig
 from league_envs.own.library import unpack
 from league_envs.registry import shipment
 from league_envs.settings import Settings
@@ -50,6 +51,12 @@ class LeagueConfig(Settings):
     network: NetworkConfig = NetworkConfig()
     search: SearchConfig = SearchConfig()
     gtcfr: GTCFRConfig = GTCFRConfig()
+    holdem: HoldemConfig = HoldemConfig()
+
+    @property
+    def is_resolving(self) -> bool:
+        """Whether the league searches by GT-CFR."""
+        return self.search.method == "gtcfr"
 
     def __getstate__(self) -> dict[Any, Any]:
         """Only Ray pickles a config. A user's game goes along, so no worker needs its files."""

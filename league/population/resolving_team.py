@@ -5,16 +5,16 @@ exploitability rises by at most the tilt's range. Member 0 has none.
 """
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from league.nets.counterfactual_inference import CounterfactualEvaluator
+from league.nets.evaluators import evaluator_for
 from league.population.advice import Advice, Candidate, Proposal, check_decision
 from league.population.config import LeagueConfig
 from league.population.diversity import Incentive, incentive
 from league.population.league_file import League
+from league.population.searched_rules import searched_rules, with_private_states
 from league.population.selector import Choices
 from league.population.standings import Standings
 from league.search.gtcfr.beliefs import Roots
@@ -24,10 +24,8 @@ from league.solvers.purification import threshold
 from league_envs.arrays import Array, Doubles, State, States
 from league_envs.errors import InputError
 from league_envs.game import Game
-from league_envs.hidden_game import HiddenGame
-from league_envs.open_game import OpenGame
+from league_envs.searched import SearchedGame
 
-DEFAULT_SIMULATIONS = 300
 MAX_SIMULATIONS = 100_000
 RULES = {"lcb": 2.0, "value": 0.0}  # the standard errors by which a member must beat member 0
 
@@ -38,11 +36,6 @@ class Question(NamedTuple):
     state: State
     branches: tuple[int, ...]  # the public history
     private: int
-
-
-@cache
-def with_private_states(game: Game) -> HiddenGame:
-    return game if isinstance(game, HiddenGame) else OpenGame(game)
 
 
 def tilts(game: Game, config: LeagueConfig, reward: Incentive) -> Doubles:
@@ -75,10 +68,10 @@ def pose(
     return Question(state, tuple(branches), possible[0])
 
 
-def check_budget(simulations: int | None) -> int:
+def check_budget(simulations: int | None, league: League | None = None) -> int:
     if simulations is not None and not 1 <= simulations <= MAX_SIMULATIONS:
         raise InputError(f"simulations is {simulations}; give 1 to {MAX_SIMULATIONS:,}")
-    return simulations or DEFAULT_SIMULATIONS
+    return simulations or (league.config.gtcfr.simulations if league else 300)
 
 
 def check_seat_rule(rule: str | None) -> str:
@@ -100,13 +93,11 @@ def check_floor(purify: bool, floor: float | None) -> float:
 class ResolvingTeam:
     def __init__(self, league: League) -> None:
         self.league, self.game, config = league, league.game, league.config
-        self.rules = with_private_states(self.game)
+        self.rules = searched_rules(config)
         self.standings = Standings(self.game, config.population)
         if league.standings:
             self.standings.restore(league.standings)
-        evaluator = CounterfactualEvaluator(
-            self.rules, config.network, league.members, league.weights
-        )
+        evaluator = evaluator_for(self.rules, config.network, league.members, league.weights)
         reward = incentive(self.standings.occupancy, config.population)
         self.search = GTCFR(self.rules, evaluator, config.gtcfr, tilts(self.game, config, reward))
 
@@ -147,6 +138,12 @@ class ResolvingTeam:
         rows = zip(members, self.game.player(states).tolist(), questions, strict=True)
         requests = [Request(member, seat, question.branches) for member, seat, question in rows]
         return resolve(self.search, requests, simulations, seed, memory)
+
+    def played(self, question: Question, action: int) -> int:
+        """A decision's action, as the whole game numbers it."""
+        if isinstance(self.rules, SearchedGame):
+            return int(self.rules.real_actions(question.state, question.private)[action])
+        return action
 
     def asked(self, member: int | None) -> list[int]:
         if member is None:

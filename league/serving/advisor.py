@@ -208,16 +208,16 @@ class TreeAdvisor(Advisor):
 class ResolvingAdvisor(Advisor):
     team: ResolvingTeam
     rules = tuple(resolving_team.RULES)
-    default_simulations = resolving_team.DEFAULT_SIMULATIONS
     max_simulations = resolving_team.MAX_SIMULATIONS
 
     def __init__(self, league: League) -> None:
         super().__init__(league)
         self.team = ResolvingTeam(league)
+        self.default_simulations = league.config.gtcfr.simulations
 
     def _pose(self, ask: Ask, floor: float) -> Query:
         question = resolving_team.pose(self.game, ask.position, ask.moves, ask.hand, ask.board)
-        budget = resolving_team.check_budget(ask.simulations)
+        budget = resolving_team.check_budget(ask.simulations, self.league)
         plan = Plan(budget, ask.seconds, resolving_team.check_seat_rule(ask.rule), ask.member)
         return Query(question, plan, None, floor, ask.seed, ask.strategy)
 

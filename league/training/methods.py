@@ -4,13 +4,19 @@ from typing import TYPE_CHECKING
 
 from league.training.config import TrainConfig
 from league.training.method import Method
+from league_envs.holdem.game import Holdem
+from league_envs.registry import make_game
 
 if TYPE_CHECKING:
     from torch import nn
 
 
 def method_for(config: TrainConfig) -> Method:
-    if config.search.method == "gtcfr":
+    if isinstance(make_game(config.game), Holdem):
+        from league.training.holdem_method import HoldemMethod
+
+        return HoldemMethod(config)
+    if config.is_resolving:
         from league.training.sound_method import SoundMethod
 
         return SoundMethod(config)

@@ -12,6 +12,9 @@ class SoundConfig(Settings):
     random_moves: float = Field(
         0.1, ge=0, le=1, description="The paper's ε: the share of moves drawn uniformly."
     )
+    odd_moves: float = Field(
+        0.0, ge=0, le=1, description="Hold'em: decisions at which a bet of any size is added."
+    )
     queries: float = Field(
         2.0, ge=0, le=64, description="Leaf queries that a search in play sends to be solved."
     )

@@ -7,7 +7,8 @@ import numpy as np
 from league.evaluation.exploitability import measure_soundness
 from league.evaluation.yardstick import measure_strength
 from league.population.league_file import League
-from league.population.resolving_team import ResolvingTeam, with_private_states
+from league.population.resolving_team import ResolvingTeam
+from league.population.searched_rules import searched_rules
 from league.training.config import TrainConfig
 from league.training.method import Columns
 from league.training.sound_samples import TABLE
@@ -25,6 +26,12 @@ _HUBER_WIDTH = 0.05  # An error beyond this share of the stake counts linearly.
 _POLICY_WEIGHT = 0.1
 
 
+def policy_loss(logits: "Tensor", policy: "Tensor") -> "Tensor":
+    """Cross-entropy along the last axis, where a share of 0 marks an illegal action."""
+    log_prior = logits.masked_fill(policy == 0, _ILLEGAL_LOGIT).log_softmax(dim=-1)
+    return -_POLICY_WEIGHT * (policy * log_prior).sum() / policy.sum().clamp(min=1)
+
+
 class SoundMethod:
     def __init__(self, config: TrainConfig) -> None:
         if config.self_play.book:
@@ -35,8 +42,7 @@ class SoundMethod:
         from league.nets.counterfactual import CounterfactualNet
 
         config = self._config
-        rules = with_private_states(make_game(config.game))
-        return CounterfactualNet(rules, config.network, config.population.members)
+        return CounterfactualNet(searched_rules(config), config.network, config.population.members)
 
     def self_play(self, rng: np.random.Generator) -> SoundSelfPlay:
         return SoundSelfPlay(self._config, rng)
@@ -59,11 +65,9 @@ class SoundMethod:
         )
         weights = batch["compatible"] * batch["has_target"]
         value = (errors * weights).sum() / (weights.sum() + 1e-9)
-        policy = batch["policy"].float()
-        log_prior = logits.masked_fill(policy == 0, _ILLEGAL_LOGIT).log_softmax(dim=2)
         return {
             "value": self._config.learner.value_weight * value,
-            "policy": -_POLICY_WEIGHT * (policy * log_prior).sum() / policy.sum().clamp(min=1),
+            "policy": policy_loss(logits, batch["policy"].float()),
         }
 
     def yardstick(self, league: League) -> dict[str, float]:

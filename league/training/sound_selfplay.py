@@ -10,8 +10,9 @@ from math import ceil
 import numpy as np
 
 from league.evaluation.matches.records import seat_names
-from league.nets.counterfactual_inference import CounterfactualEvaluator
-from league.population.resolving_team import tilts, with_private_states
+from league.nets.evaluators import evaluator_for
+from league.population.resolving_team import tilts
+from league.population.searched_rules import searched_rules
 from league.population.standings import Results
 from league.search.gtcfr.beliefs import Roots, Solution
 from league.search.gtcfr.search import GTCFR
@@ -31,7 +32,7 @@ class SoundSelfPlay:
     def __init__(self, config: TrainConfig, rng: np.random.Generator) -> None:
         self._config, self._rng, count = config, rng, config.self_play.games
         self._game = make_game(config.game)
-        self._rules = rules = with_private_states(self._game)
+        self._rules = rules = searched_rules(config)
         self._env = GameVectorEnv(self._game, count)
         _, self._info = self._env.reset(seed=int(rng.integers(2**63)))
         self._pairing = Pairing(config.population, count, rng)
@@ -51,12 +52,7 @@ class SoundSelfPlay:
         if self._rules.num_private == 1:
             played = self._move(*self._think_in_the_open())
         else:
-            self._catch_up()
-            rows = np.arange(len(self._roots.states))
-            solution, samples = self._search(self._roots, self._config.sound.queries)
-            own = rows[::2] + self._info["player"]
-            played = self._move(solution.policy[own], rows_of(samples, own))
-            self._follow(rows, solution, self._info["branches"])
+            played = self._play_in_the_dark()
         self._new = ended = np.flatnonzero(played)
         payoffs = self._info["payoff"][ended]
         self._samples += self._outcomes.settle(ended, payoffs)
@@ -73,14 +69,14 @@ class SoundSelfPlay:
         self._pairing.seat(games, orders)
         rules, members = self._rules, self._pairing.members[games].ravel()
         fresh = Roots.fresh(rules, rules.initial(len(members)), members)
-        self._roots.put(_both_seats(games), fresh)
+        self._roots.put(both_seats(games), fresh)
         self._followed[games] = self._occupancies[games] = self._moves_made[games] = 0
 
     def _searcher_for(self, orders: Orders) -> GTCFR:
         config, rules, frozen = self._config, self._rules, self._pairing.snapshot
         networks = [orders.weights] if frozen is None else [orders.weights, frozen]
         members = config.population.members
-        evaluator = CounterfactualEvaluator(rules, config.network, members, *networks)
+        evaluator = evaluator_for(rules, config.network, members, *networks)
         leanings = np.tile(tilts(rules, config, orders.incentive), (len(networks), 1))
         searcher = GTCFR(rules, evaluator, config.gtcfr, leanings)
         return searcher.paced(config.sound.expansions_per_update)
@@ -93,22 +89,34 @@ class SoundSelfPlay:
         solution, samples = self._search(roots, self._config.sound.queries)
         return solution.policy, samples
 
+    def _play_in_the_dark(self) -> Array:
+        self._catch_up()
+        rows = np.arange(len(self._roots.states))
+        solution, samples = self._search(self._roots, self._config.sound.queries)
+        own = rows[::2] + self._info["player"]
+        is_over = self._move(solution.policy[own], rows_of(samples, own))
+        self._follow(rows, solution, self._info["branches"])
+        return is_over
+
     def _catch_up(self) -> None:
         """Re-solve through the chance moves that the environment has made by itself."""
         histories = self._env.table.branches
         while len(behind := np.flatnonzero(self._followed < [len(h) for h in histories])):
-            rows = _both_seats(behind)
+            rows = both_seats(behind)
             solution, _ = self._search(self._roots.take(rows), self._config.sound.queries)
             self._follow(rows, solution, histories)
 
     def _move(self, policies: Doubles, samples: Columns) -> Array:
         """Play from each mover's [H, A] policy. Returns whether each game has ended."""
-        sound, games, movers = self._config.sound, np.arange(len(policies)), self._info["player"]
+        sound, games = self._config.sound, np.arange(len(policies))
         awaited = games[self._rng.random(len(games)) < sound.outcome_share]
         self._outcomes.add(awaited, samples, self._env.table.privates)
         mask, policy = self._info["action_mask"], policies[games, self._info["private"]]
         uniform = mask / mask.sum(axis=1, keepdims=True)
-        actions = sample_rows(policy + sound.random_moves * (uniform - policy), self._rng)
+        return self._take(sample_rows(policy + sound.random_moves * (uniform - policy), self._rng))
+
+    def _take(self, actions: Array) -> Array:
+        games, movers = np.arange(len(actions)), self._info["player"]
         states, seen = self._info["state"], [len(h) for h in self._env.table.branches]
         _, _, is_over, _, self._info = self._env.step(actions)
         shown = [history[at] for history, at in zip(self._info["branches"], seen, strict=True)]
@@ -118,9 +126,15 @@ class SoundSelfPlay:
         return is_over
 
     def _follow(self, rows: Array, solution: Solution, histories: list[list[int]]) -> None:
-        branches = np.array([histories[game][self._followed[game]] for game in rows // 2])
+        branches = self._next_branches(rows, histories)
         self._roots.put(rows, solution.after(np.arange(len(rows)), branches, rows % 2))
         self._followed[rows[::2] // 2] += 1
+
+    def _next_branches(self, rows: Array, histories: list[list[int]]) -> Array:
+        return np.array([histories[game][self._followed[game]] for game in rows // 2], np.int32)
+
+    def _samples_of(self, roots: Roots, solution: Solution) -> Columns:
+        return samples_of(self._rules, roots, solution)
 
     def _search(self, roots: Roots, queries: float) -> tuple[Solution, Columns]:
         """Keeps each search's sample, and on average `queries` of its questions."""
@@ -129,13 +143,16 @@ class SoundSelfPlay:
         asked = solution.queries
         is_kept = self._rng.random(len(asked.states)) * slots < queries
         self._queue.append(asked.take(is_kept & (asked.members < self._config.population.members)))
-        self._samples.append(samples_of(self._rules, roots, solution))
+        self._samples.append(self._samples_of(roots, solution))
         return solution, self._samples[-1]
 
     def _solve_queries(self) -> None:
         roots, self._queue = Roots.join(self._queue), []
         if len(roots.states):
-            self._search(roots, self._config.sound.recursive_queries)
+            self._solve(roots)
+
+    def _solve(self, queries: Roots) -> None:
+        self._search(queries, self._config.sound.recursive_queries)
 
     def _results(self, games: Array, payoffs: Floats) -> Results:
         moves = self._moves_made[games]
@@ -153,5 +170,5 @@ class SoundSelfPlay:
         return self._game.format_record(None, self._info["branches"][game], tags)
 
 
-def _both_seats(games: Array) -> Array:
+def both_seats(games: Array) -> Array:
     return (2 * games[:, None] + np.arange(2)).ravel()

@@ -59,7 +59,7 @@ class ResolvingPlayer(Player):
     ) -> None:
         self._team, self._simulations, self._rng = (
             ResolvingTeam(league),
-            check_budget(simulations),
+            check_budget(simulations, league),
             rng,
         )
         self._member_of_seat = self._team.select(rule, member)
@@ -72,4 +72,4 @@ class ResolvingPlayer(Player):
         policies = np.stack([d.policy[t.private] for d, t in zip(decisions, turns, strict=True)])
         if self._team.rules.num_private == 1:
             return policies.argmax(axis=1).tolist()
-        return sample_rows(policies, self._rng).tolist()
+        return list(map(self._team.played, questions, sample_rows(policies, self._rng).tolist()))

@@ -55,6 +55,15 @@ class Solution(NamedTuple):
     child_index: Ints  # [B, branches] the row of `children` that each branch leads to, or -1
     queries: Roots  # a sample of what the evaluator was asked
 
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        *columns, children, indices, queries = zip(*parts, strict=True)
+        offsets = np.cumsum([0, *(len(some.states) for some in children[:-1])])
+        shifted = [np.where(i < 0, i, i + n) for i, n in zip(indices, offsets, strict=True)]
+        policy, beliefs, worth, action_worth, index = map(np.concatenate, [*columns, shifted])
+        joined = Roots.join(list(children)), index, Roots.join(list(queries))
+        return cls(policy, beliefs, worth, action_worth, *joined)
+
     def after(self, rows: Array, branches: Array, seats: Array | int) -> Roots:
         """Where the searches of `seats` continue once `branches` have been played."""
         children = self.children.take(self.child_index[rows, branches])

@@ -1,4 +1,4 @@
-"""The settings of growing-tree CFR. The paper's s is the number of simulations asked for."""
+"""The settings of growing-tree CFR."""
 
 from pydantic import Field
 
@@ -6,6 +6,9 @@ from league_envs.settings import Settings
 
 
 class GTCFRConfig(Settings):
+    simulations: int = Field(
+        300, ge=1, le=100_000, description="The paper's s in advice and matches, if none is asked."
+    )
     expansions_per_update: float = Field(1.0, ge=1e-4, le=1e3, description="The paper's c.")
     top_k: int | None = Field(
         None, ge=1, description="Moves added to a new node: 1 with perfect information, else all."

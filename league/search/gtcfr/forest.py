@@ -13,6 +13,7 @@ import numpy as np
 from league_envs.arrays import Array, Bools, Doubles, Floats, Ints, States
 from league_envs.game import CHANCE, PAD, TERMINAL
 from league_envs.hidden_game import HiddenGame
+from league_envs.searched import SearchedGame
 
 ABSENT = -1
 
@@ -23,7 +24,7 @@ class Nodes(NamedTuple):
     tree: Ints  # the search that owns it; node b is the root of search b
     first: Ints  # it owns edges first:last, and a leaf owns none
     last: Ints
-    is_whole: Bools  # whether the tree holds everything below it
+    is_whole: Bools  # whether nothing more can be added below it
     bonus: Doubles  # player 0's tilt, summed from the root
     stake: Doubles  # the game's `at_stake`
     features: Floats  # [N, any]
@@ -125,6 +126,8 @@ class Forest:
         nodes.state[added] = states
         nodes.player[added] = self.game.player(states)
         nodes.tree[added] = trees
+        if isinstance(self.game, SearchedGame):
+            nodes.is_whole[added] = nodes.player[added] == CHANCE
         nodes.stake[added] = self.game.at_stake(states)
         nodes.features[added] = self.game.observe(states).reshape(len(states), -1)
         nodes.possible[added] = self.game.possible(states)
@@ -142,17 +145,18 @@ class Forest:
         edges.action[added], edges.target[added] = layout.action, layout.target
 
     def _public(self, leaves: Ints) -> _Layout:
-        states, players = self.nodes.state[leaves], self.nodes.player[leaves]
-        legal = self.game.legal(states)
+        game, states, players = self.game, self.nodes.state[leaves], self.nodes.player[leaves]
+        legal = game.legal(states)
         row, slot = np.nonzero(legal != PAD)
         is_chance = players == CHANCE
         chance = np.zeros(legal.shape)
         if is_chance.any():
-            chance[is_chance] = self.game.chance(states[is_chance])
+            chance[is_chance] = game.chance(states[is_chance])
         moves = self.nodes.possible[leaves, players] & ~is_chance[:, None]
-        branch = legal[row, slot]
-        action = np.where(moves[row], branch[:, None], PAD)
-        return _Layout(row, branch, chance[row, slot], action, np.arange(self.game.num_private))
+        numbers = game.action_numbers(states, legal) if isinstance(game, SearchedGame) else legal
+        action = np.where(moves[row], numbers[row, slot, None], PAD)
+        targets = np.arange(game.num_private)
+        return _Layout(row, legal[row, slot], chance[row, slot], action, targets)
 
     def _secret(self, leaves: Ints) -> _Layout:
         """A private state's nth move into a branch goes on that branch's nth edge."""

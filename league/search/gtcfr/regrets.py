@@ -75,24 +75,30 @@ def gather_values(nodes: Nodes, edges: Edges, count: int, secret: bool) -> None:
     """Back the cfvs of leaves and endings up to the roots, under the current policies."""
     cfv, policy, target, chance = nodes.cfv, edges.policy, edges.target, edges.chance
     players, firsts, lasts, children = nodes.player, nodes.first, nodes.last, edges.child
+    size = cfv.shape[2]
     for done in range(count):
         node = Index(count - 1 - done)
-        mover, other = players[node] & 1, ~players[node] & 1
-        for h in range(cfv.shape[2] if lasts[node] else 0):
-            own, opposing, previous = 0.0, 0.0, ABSENT
-            for edge in range(Index(firsts[node]), Index(lasts[node])):
-                if children[edge] == ABSENT:
-                    continue
-                child = Index(children[edge])
-                if players[node] == CHANCE:
-                    own += chance[edge] * cfv[child, mover, h]
-                    opposing += chance[edge] * cfv[child, other, h]
-                else:
-                    after = Index(target[edge, h] if secret else h)
-                    own += policy[edge, h] * cfv[child, mover, after]
-                    opposing += (children[edge] != previous) * cfv[child, other, h]
-                previous = children[edge]
-            cfv[node, mover, h], cfv[node, other, h] = own, opposing
+        mover, other, previous = players[node] & 1, ~players[node] & 1, ABSENT
+        for h in range(size if lasts[node] else 0):
+            cfv[node, 0, h] = cfv[node, 1, h] = 0.0
+        for edge in range(Index(firsts[node]), Index(lasts[node])):
+            if children[edge] == ABSENT:
+                continue
+            child = Index(children[edge])
+            if players[node] == CHANCE:
+                for h in range(size):
+                    cfv[node, mover, h] += chance[edge] * cfv[child, mover, h]
+            elif secret:
+                for h in range(size):
+                    after = Index(target[edge, h])
+                    cfv[node, mover, h] += policy[edge, h] * cfv[child, mover, after]
+            else:
+                for h in range(size):
+                    cfv[node, mover, h] += policy[edge, h] * cfv[child, mover, h]
+            share = chance[edge] if players[node] == CHANCE else 1.0
+            for h in range(size if children[edge] != previous else 0):
+                cfv[node, other, h] += share * cfv[child, other, h]
+            previous = children[edge]
 
 
 @kernel(fastmath=True)
@@ -103,6 +109,7 @@ def match_regrets(
     reach, cfv, children, target = nodes.reach, nodes.cfv, edges.child, edges.target
     policy, policy_sum, regret, prior = edges.policy, edges.policy_sum, edges.regret, edges.prior
     players, firsts, lasts, size = nodes.player, nodes.first, nodes.last, cfv.shape[2]
+    gains, totals = np.empty(size), np.empty(size)
     for node in range(count):
         if lasts[node] == 0 or players[node] == CHANCE:
             continue
@@ -110,24 +117,32 @@ def match_regrets(
         floor = TINY
         for h in range(size):
             floor += TREMBLE * reach[node, mover ^ 1, h]
-        for h in range(size):
-            total, share, value = 0.0, weight * (reach[node, mover, h] + TINY), cfv[node, mover, h]
-            for edge in range(first, last):
-                if children[edge] == ABSENT or prior[edge, h] == 0:
-                    continue
-                policy_sum[edge, h] += share * policy[edge, h]
-                after = Index(target[edge, h] if secret else h)
-                gain = cfv[Index(children[edge]), mover, after] - value
+            totals[h] = 0.0
+        for edge in range(first, last):
+            if children[edge] == ABSENT:
+                continue
+            child = Index(children[edge])
+            if secret:
+                for h in range(size):
+                    gains[h] = cfv[child, mover, Index(target[edge, h])] - cfv[node, mover, h]
+            else:
+                for h in range(size):
+                    gains[h] = cfv[child, mover, h] - cfv[node, mover, h]
+            for h in range(size):
+                policy_sum[edge, h] += weight * (reach[node, mover, h] + TINY) * policy[edge, h]
+            for h in range(size):
+                gain = gains[h] if prior[edge, h] > 0 else 0.0
                 kept = regret[edge, h] = max(regret[edge, h] + gain, 0.0)
                 urge = policy[edge, h] = max(kept + optimism * gain, 0.0) + floor * prior[edge, h]
-                total += urge
-            if total > 0:
-                scale = 1.0 / total
-                for edge in range(first, last):
-                    policy[edge, h] *= scale
+                totals[h] += urge
+        for h in range(size):
+            totals[h] = 1.0 / totals[h] if totals[h] > 0 else 1.0
+        for edge in range(first, last):
+            for h in range(size):
+                policy[edge, h] *= totals[h]
 
 
-@kernel
+@kernel(fastmath=True)
 def normalise(nodes: Nodes, chosen: Ints) -> tuple[Doubles, Doubles]:
     """The beliefs [B, 2, H] at `chosen` nodes, and the total reach [B, 2] of each player."""
     reach, size = nodes.reach, nodes.reach.shape[2]

@@ -1,25 +1,31 @@
 """Continual re-solving: each search starts from the range and values that the last one left.
 
 The agent searches at every public state, whoever acts. A root holds all of its branches, so an
-opposing move that the agent's last tree never reached is solved like any other.
+opposing move that the agent's last tree never reached is solved like any other. Where `legal` lists
+only some branches, the one that was really taken is offered to the search before it.
 """
 
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from league.search.gtcfr.beliefs import Roots, Solution
+from league.search.gtcfr.following import follow
 from league.search.gtcfr.forest import ABSENT
 from league.search.gtcfr.search import GTCFR
 from league.search.gtcfr.whole_tree import PublicTree
-from league_envs.arrays import Array, Doubles, Ints
+from league_envs.arrays import Array, Doubles, Ints, State
 from league_envs.game import PAD
 from league_envs.hidden_game import HiddenGame
+from league_envs.searched import SearchedGame
 
 MAX_BATCH_CELLS = 1 << 19  # searches times simulations times private states
 MIN_REMEMBERED = 2048
+_REMEMBERED_CELLS = 1 << 18  # Large games remember fewer: this many private states in all.
+_DEEPEST_RECURSION = 100
 
 
 class Request(NamedTuple):
@@ -28,9 +34,12 @@ class Request(NamedTuple):
     member: int
     seat: int
     branches: tuple[int, ...]  # the public history from the start
+    offer: int = PAD  # the next branch, where the search would not otherwise hold it
 
-    def before(self) -> "Request":
-        return self._replace(branches=self.branches[:-1])
+    def before(self, game: HiddenGame) -> "Request":
+        is_held = not isinstance(game, SearchedGame) or _replay(game, self.seat, self.branches)[1]
+        offer = PAD if is_held else self.branches[-1]
+        return Request(self.member, self.seat, self.branches[:-1], offer)
 
 
 class Decision(NamedTuple):
@@ -39,7 +48,7 @@ class Decision(NamedTuple):
 
 
 class _Solved(NamedTuple):
-    decision: Decision
+    decision: Decision | None  # None where nothing was searched
     branches: Ints  # ascending
     successors: Roots  # where the next search starts after each branch
 
@@ -59,24 +68,56 @@ def resolve(
     With a `memory`, games in progress pay only for their new moves, and get the same answers.
     It serves one searcher, budget and seed.
     """
-    size, decisions = batch_size(search.game, simulations), []
+    game, size, decisions = search.game, batch_size(search.game, simulations), []
     for at in range(0, len(requests), size):
         some, solved = requests[at : at + size], ChainMap({}, {} if memory is None else memory)
-        while steps := list(dict.fromkeys(_next_step(r, solved) for r in some if r not in solved)):
-            roots = Roots.join([_root_of(search.game, step, solved) for step in steps])
-            solution = search.search(roots, simulations, seed)
-            solved.update({step: _keep(solution, row, step.seat) for row, step in enumerate(steps)})
-        decisions += [solved[request].decision for request in some]
+        while steps := {_next_step(game, r, solved): None for r in some if r not in solved}:
+            roots = Roots.join([_root_of(game, step, solved) for step in steps])
+            solved.update(_take_steps(search, list(steps), roots, simulations, seed))
+        decisions += [cast(Decision, solved[request].decision) for request in some]
         if memory is not None:
             memory.update({request: solved[request] for request in some})
-            for oldest in list(memory)[: -max(2 * len(requests), MIN_REMEMBERED)]:
+            least = min(MIN_REMEMBERED, _REMEMBERED_CELLS // game.num_private)
+            for oldest in list(memory)[: -max(2 * len(requests), least)]:
                 del memory[oldest]
     return decisions
 
 
-def _next_step(request: Request, solved: Mapping[Request, _Solved]) -> Request:
+def _take_steps(
+    search: GTCFR, steps: list[Request], roots: Roots, simulations: int, seed: int
+) -> Memory:
+    game, solved, rows = search.game, Memory(), np.arange(len(steps))
+    if isinstance(game, SearchedGame):
+        seats, offers = np.array([(step.seat, step.offer) for step in steps], np.int32).T.copy()
+        is_searched = game.needs_search(roots.states, seats)
+        if len(passed := rows[~is_searched]):
+            after = follow(search, roots.take(passed), offers[passed], seats[passed])
+            for at, row in enumerate(passed):
+                solved[steps[row]] = _Solved(None, offers[row, None], after.take(np.array([at])))
+        rows = rows[is_searched]
+        roots = roots._replace(states=game.offer(roots.states, offers)).take(rows)
+    if len(rows):
+        solution = search.search(roots, simulations, seed)
+        solved |= {steps[row]: _keep(solution, at, steps[row].seat) for at, row in enumerate(rows)}
+    return solved
+
+
+@lru_cache(maxsize=1 << 15)
+def _replay(game: SearchedGame, seat: int, branches: tuple[int, ...]) -> tuple[State, bool]:
+    """The state after `branches`, and whether the seat's search before it holds the last one."""
+    if not branches:
+        return game.initial()[0], True
+    if len(branches) > _DEEPEST_RECURSION:
+        _replay(game, seat, branches[:-_DEEPEST_RECURSION])
+    before = _replay(game, seat, branches[:-1])[0][None]
+    is_searched = game.needs_search(before, np.array([seat], np.int32))[0]
+    is_held = bool(is_searched and branches[-1] in game.legal(before))
+    return game.after(before[0], branches[-1]), is_held
+
+
+def _next_step(game: HiddenGame, request: Request, solved: Mapping[Request, _Solved]) -> Request:
     """The first public state on the way to `request` that has not been searched."""
-    while request.branches and (before := request.before()) not in solved:
+    while request.branches and (before := request.before(game)) not in solved:
         request = before
     return request
 
@@ -84,7 +125,7 @@ def _next_step(request: Request, solved: Mapping[Request, _Solved]) -> Request:
 def _root_of(game: HiddenGame, step: Request, solved: Mapping[Request, _Solved]) -> Roots:
     if not step.branches:
         return Roots.fresh(game, game.initial(), step.member)
-    _, branches, successors = solved[step.before()]
+    _, branches, successors = solved[step.before(game)]
     return successors.take(branches == step.branches[-1])
 
 

@@ -23,6 +23,7 @@ from league.search.gtcfr.simulation import mark_whole, random_streams, sample_qu
 from league_envs.arrays import Array, Doubles, Ints
 from league_envs.game import CHANCE
 from league_envs.hidden_game import HiddenGame
+from league_envs.searched import SearchedGame
 
 
 class GTCFR:
@@ -51,6 +52,13 @@ class GTCFR:
 
         `queries` is how many of each search's questions to the evaluator to keep.
         """
+        count = len(roots.states)
+        size = self.game.searches_at_once if isinstance(self.game, SearchedGame) else count
+        if count > size:
+            seeds = np.broadcast_to(seeds, count)
+            parts = [slice(at, at + size) for at in range(0, count, size)]
+            solved = [self.search(roots.take(p), simulations, seeds[p], queries) for p in parts]
+            return Solution.join(solved)
         rate = self.config.expansions_per_update
         updates, expansions = ceil(round(1 / rate, 6)), ceil(rate)
         batch = Batch(self, roots, seeds, queries)

@@ -1,0 +1,17 @@
+"""The counterfactual network that suits a game, ready for search."""
+
+from league.nets.config import NetworkConfig
+from league.nets.counterfactual_inference import CounterfactualEvaluator
+from league.nets.holdem_inference import HoldemEvaluator
+from league.nets.weights import Weights
+from league.search.gtcfr.evaluator import Evaluator
+from league_envs.hidden_game import HiddenGame
+from league_envs.holdem.searched import SearchedHoldem
+
+
+def evaluator_for(
+    rules: HiddenGame, config: NetworkConfig, members: int, *networks: Weights
+) -> Evaluator:
+    if isinstance(rules, SearchedHoldem):
+        return HoldemEvaluator(rules, config, members, *networks)
+    return CounterfactualEvaluator(rules, config, members, *networks)

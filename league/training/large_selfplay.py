@@ -1,0 +1,51 @@
+"""Sound self-play in a game that is searched in a smaller form than it is played."""
+
+import numpy as np
+
+from league.search.gtcfr.following import follow
+from league.training.sound_selfplay import SoundSelfPlay, both_seats
+from league_envs.arrays import Array
+from league_envs.game import PAD
+from league_envs.searched import SearchedGame
+from league_envs.table import sample_rows
+
+
+class LargeSelfPlay(SoundSelfPlay):
+    """A seat searches only where it must, and now and then both are offered an odd branch."""
+
+    _rules: SearchedGame
+
+    def _play_in_the_dark(self) -> Array:
+        self._catch_up()
+        rules, sound, roots, rng = self._rules, self._config.sound, self._roots, self._rng
+        games, seats = np.arange(len(roots.states) // 2), np.arange(len(roots.states)) % 2
+        odd = rules.odd_branches(roots.states[::2], rng.random(len(games)))
+        odd[rng.random(len(games)) >= sound.odd_moves] = PAD
+        roots.states[:] = rules.offer(roots.states, odd.repeat(2))
+        is_searched = rules.needs_search(roots.states, seats.astype(np.int32))
+        rows = np.flatnonzero(is_searched)
+        solution, _ = self._search(roots.take(rows), sound.queries)
+        held, own = self._info["private"], 2 * games + self._info["player"]
+        policy = solution.policy[np.searchsorted(rows, own), held]
+        real = np.array(list(map(rules.real_actions, roots.states[own], held)))
+        uniform = (real != PAD) / (real != PAD).sum(axis=1, keepdims=True)
+        drawn = sample_rows(policy + sound.random_moves * (uniform - policy), rng)
+        is_over = self._take(real[games, drawn])
+        branches = self._next_branches(np.arange(len(seats)), self._info["branches"])
+        roots.put(rows, solution.after(np.arange(len(rows)), branches[rows], seats[rows]))
+        self._pass(np.flatnonzero(~is_searched), branches[~is_searched])
+        self._followed += 1
+        return is_over
+
+    def _catch_up(self) -> None:
+        histories = self._env.table.branches
+        while len(behind := np.flatnonzero(self._followed < [len(h) for h in histories])):
+            rows = both_seats(behind)
+            self._pass(rows, self._next_branches(rows, histories))
+            self._followed[behind] += 1
+
+    def _pass(self, rows: Array, branches: Array) -> None:
+        if len(rows):
+            self._roots.put(
+                rows, follow(self._searcher, self._roots.take(rows), branches, rows % 2)
+            )
