@@ -29,6 +29,7 @@ _HOMES = {
     "model_opponent": "league.api.solving",
     "probe_opponent": "league.api.solving",
     "solve": "league.api.solving",
+    "solve_spot": "league.api.spots",
     "openings": "league.api.opening_table",
     "check": "league.api.checking",
     "depth": "league.api.depths",

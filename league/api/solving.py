@@ -16,6 +16,7 @@ from league.solvers.solution import Solution, measured
 from league.solvers.strategy_file import StrategyFile, to_profile
 from league_envs.errors import InputError
 from league_envs.game import Game
+from league_envs.holdem.game import Holdem
 from league_envs.limit_poker import LimitPoker
 from league_envs.solvable import Solvable, is_game_file, is_plain_data, load_solvable
 
@@ -49,7 +50,12 @@ def solve(
     config = SolveConfig.parse(stops | options)
     rules = read_rules(Path(constraints)) if isinstance(constraints, str | Path) else constraints
     saved = None if checkpoint is None else Path(checkpoint)
-    return Job(load_solvable(game), config, rules, regressor, features, saved, progress).run()
+    if isinstance(solvable := load_solvable(game), Holdem):
+        raise InputError(
+            "hold'em is too large to solve whole. For a turn or river spot give its board, as in "
+            "league solve holdem --board AsKd7h4c2s, or call league.solve_spot"
+        )
+    return Job(solvable, config, rules, regressor, features, saved, progress).run()
 
 
 def assess(
@@ -64,6 +70,11 @@ def assess(
         saved, folder = StrategyFile({k: dict(row) for k, row in strategy.items()}), Path()
     else:
         saved, folder = StrategyFile.read(Path(strategy)), Path(strategy).parent
+    if saved.spot:
+        raise InputError(
+            f"{strategy} holds one spot of hold'em, not a strategy for the whole game, so it "
+            "cannot be measured here. Its 'spot' gives the exploitability that league solve found"
+        )
     rules = load_solvable(_own_game(saved, folder) if game is None else game)
     digest = getattr(rules, "digest", "")
     if saved.digest and digest and saved.digest != digest:

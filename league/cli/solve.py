@@ -6,29 +6,32 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from league.cli import solutions
+from league.cli import solutions, spots
 from league.cli.options import Json, Seed
 from league.cli.output import print_json
 from league.cli.solutions import Memory, Out, Purify, Rows, Threshold
 
 if TYPE_CHECKING:
     from league.solvers.driver import Progress
+    from league.solvers.solution import Solution
 
 GAME = "A game, transit, openspiel:NAME, a Gambit .efg or .nfg file, or a payoff matrix in CSV."
+TARGET = "Stop at this exploitability. A spot also takes a share of the pot (default 0.5%)."
 METHODS = (
     "cfr, cfr+, dcfr, pcfr+, pdcfr+, mccfr-outcome, mccfr-external, mccfr-chance, egt, rcfr or lp."
 )
 
 
 def solve(
+    context: Context,
     game: Annotated[str, Argument(metavar="GAME", help=GAME)],
     method: Annotated[str, Option(help=METHODS)] = "dcfr",
     iterations: Annotated[int | None, Option(min=1, help="Stop after this many in all.")] = None,
     seconds: Annotated[float | None, Option(help="Stop after this long.")] = None,
     minutes: Annotated[float | None, Option(help="The same, in minutes.")] = None,
-    target: Annotated[float | None, Option(help="Stop at this exploitability.")] = None,
+    target: Annotated[str | None, Option(metavar="FLOAT", help=TARGET)] = None,
     out: Out = None,
     checkpoint: Annotated[Path | None, Option(help="Save the run here, and resume it.")] = None,
     constraints: Annotated[Path | None, Option(help="Linear constraints, in YAML or JSON.")] = None,
@@ -41,41 +44,50 @@ def solve(
     memory: Memory = None,
     rows: Rows = 30,
     seed: Seed = 0,
+    board: spots.Board = None,
+    oop: spots.Oop = None,
+    ip: spots.Ip = None,
+    ranges: spots.Ranges = None,
+    pot: spots.Pot = None,
+    stack: spots.Stack = None,
+    bets: spots.Bets = None,
+    raises: spots.Raises = None,
+    max_raises: spots.MaxRaises = None,
+    moves: spots.Moves = None,
     json: Json = False,
 ) -> None:
-    """Find an equilibrium of a two-player zero-sum game."""
+    """Find an equilibrium of a two-player zero-sum game, or of a spot of hold'em."""
     from league.api import convergence, solving
+    from league.api.spots import solve_spot
 
+    spot = spots.read_options(context.params)
     solutions.check_rounding(purify, threshold)
     solutions.check_outputs([out, checkpoint, plot], [game, constraints])
     convergence.check_plot(plot)
     limits = [limit for limit in (seconds, minutes and 60 * minutes) if limit is not None]
     with _Reporter() as reporter:
-        solution = solving.solve(
-            game,
-            method,
-            iterations=iterations,
-            seconds=min(limits, default=None),
-            target=target,
-            seed=seed,
-            constraints=constraints or (),
-            abstraction=abstraction,
-            leaves=leaves,
-            memory=memory,
-            checkpoint=checkpoint,
-            progress=reporter.report,
-        )
+        run: dict[str, Any] = {"iterations": iterations, "seconds": min(limits, default=None)}
+        run |= {"target": target, "memory": memory, "progress": reporter.report}
+        solution: Solution
+        if spot:
+            solution = solve_spot(game=game, out=out, **spot, **run)
+        else:
+            run |= {"constraints": constraints or (), "abstraction": abstraction, "leaves": leaves}
+            solution = solving.solve(game, method, seed=seed, checkpoint=checkpoint, **run)
     solution = solutions.rounded(solution, purify, threshold)
-    if out:
+    if out and not spot:
         solution.save(out)
     if plot:
         convergence.plot_convergence(solution, plot)
     result = solution.summary() | (convergence.log_convergence(solution, mlflow) if mlflow else {})
     if json:
         print_json(result)
+        return
+    if spot:
+        spots.print_spot(result)
     else:
         solutions.print_solution(solution, rows)
-        _print_run(result)
+    _print_run(result)
 
 
 def _print_run(result: dict[str, Any]) -> None:

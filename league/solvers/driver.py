@@ -3,11 +3,11 @@
 import math
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from league.solvers.checkpoint import Checkpoint, Curve
 from league.solvers.config import SolveConfig
-from league.solvers.solver import Solver
+from league.solvers.solver import Iterative, Solver
 
 GROWTH = 1.15  # between the iteration counts that are measured: even steps on a log plot
 SLICE_SECONDS = 0.1
@@ -24,14 +24,19 @@ Watcher = Callable[[Progress], bool | None]  # True stops the run
 
 
 def drive(
-    solver: Solver,
+    solver: Iterative,
     measure: Callable[[], float] | None,
     config: SolveConfig,
     checkpoint: Checkpoint | None = None,
     watch: Watcher | None = None,
+    spacing: int = 1,
 ) -> tuple[Curve, str]:
-    """Gives the convergence curve and what stopped the run."""
-    curve = checkpoint.resume(solver) if checkpoint else []
+    """Gives the convergence curve and what stopped the run.
+
+    Measures are at least `spacing` iterations apart. Only a full `Solver` takes a checkpoint.
+    """
+    stored = cast(Solver, solver)
+    curve = checkpoint.resume(stored) if checkpoint else []
     last, seconds = config.limits()
     start = saved = now = time.monotonic()
     size, error, is_interrupted = 1, curve[-1][1] if curve else None, False
@@ -44,7 +49,8 @@ def drive(
         }
         if any(reasons.values()):
             break
-        due = math.ceil(GROWTH * curve[-1][0]) if curve else solver.iterations + 1
+        latest = curve[-1][0] if curve else 0
+        due = max(math.ceil(GROWTH * latest), latest + spacing)
         room = min(due if measure else math.inf, last or math.inf) - solver.iterations
         count, before = int(min(size, max(room, 1))), time.monotonic()
         solver.run(count)
@@ -56,10 +62,10 @@ def drive(
         now = time.monotonic()
         is_interrupted = bool(watch and watch(Progress(solver.iterations, now - start, error)))
         if checkpoint and now - saved >= CHECKPOINT_SECONDS:
-            checkpoint.save(solver, curve)
+            checkpoint.save(stored, curve)
             saved = now
     if measure and (not curve or curve[-1][0] < solver.iterations):
         curve.append((solver.iterations, measure()))
     if checkpoint:
-        checkpoint.save(solver, curve)
+        checkpoint.save(stored, curve)
     return curve, next(reason for reason, holds in reasons.items() if holds)

@@ -6,12 +6,14 @@ from league.solvers.sequence_form import Profile
 from league_envs.arrays import Array
 
 
-class Solver(Protocol):
+class Iterative(Protocol):
     iterations: int
 
     def run(self, count: int) -> None:
         """Do `count` more iterations. How a run is cut into calls never changes its result."""
 
+
+class Solver(Iterative, Protocol):
     def profile(self) -> Profile:
         """The answer so far."""
 

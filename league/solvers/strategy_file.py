@@ -26,10 +26,11 @@ class StrategyFile(NamedTuple):
     strategy: Table
     game: str | None = None
     digest: str = ""  # of the game's own file, if it has one
+    spot: Mapping[str, Any] | None = None  # what was solved, if it is one spot of hold'em
 
     def write(self, path: Path) -> None:
         """One information state to a line, so that the file reads and diffs well."""
-        head = {"version": VERSION, "game": self.game, "digest": self.digest}
+        head = {"version": VERSION, "game": self.game, "digest": self.digest, "spot": self.spot}
         lines = [f'"{key}": {json.dumps(value)},' for key, value in head.items() if value]
         rows = (f" {json.dumps(name)}: {json.dumps(row)}" for name, row in self.strategy.items())
         text = "\n".join(["{", *lines, '"strategy": {', ",\n".join(rows), "}}\n"])
@@ -44,7 +45,7 @@ class StrategyFile(NamedTuple):
                 f'{path} is not a strategy file, which reads {{"game": GAME, "strategy": '
                 "{information state: {action: probability}}}; make one with league solve --out"
             )
-        return cls(table, game, str(document.get("digest", "")))
+        return cls(table, game, str(document.get("digest", "")), document.get("spot"))
 
 
 def named_points(names: Sequence[Names]) -> Iterator[tuple[int, str, Sequence[str], int]]:
