@@ -17,6 +17,7 @@ class SearchedGame(HiddenGame):
     """
 
     searches_at_once: int  # Few enough that their trees stay in the processor's cache.
+    max_simulations: int  # Beyond this, a search would take too long or too much memory.
 
     @abstractmethod
     def real_actions(self, state: State, private: int) -> Ints:

@@ -17,7 +17,7 @@ def serve_gtp(spec: str, simulations: int | None, rule: str | None, member: int 
     league = open_league(spec)
     if not isinstance(league.game, Go):
         raise InputError(f"GTP is for Go, and this league plays {league.game.name}")
-    if league.config.search.method == "gtcfr":
+    if league.config.is_resolving:
         raise InputError("the GTP engine needs a league trained with gumbel or puct search")
     if member is not None:
         league.check_member(member)

@@ -100,7 +100,7 @@ def _openings(
         raise InputError("give either a book or a depth, not both")
     if limit is not None and limit < 1:
         raise InputError(f"the limit is {limit}; give at least 1")
-    if team.config.search.method == "gtcfr":
+    if team.config.is_resolving:
         if book is not None or depth:
             raise InputError(
                 "a GT-CFR league keeps one member from the deal on, or its searches would assume "

@@ -44,7 +44,7 @@ class Exam:
 
 
 def score_puzzles(league: League, exam: Exam) -> PuzzleScores:
-    if league.config.search.method == "gtcfr":
+    if league.config.is_resolving:
         budget, rule = check_budget(exam.simulations, league), check_seat_rule(exam.rule)
     else:
         budget, rule = check_simulations(exam.simulations), check_rule(exam.rule)

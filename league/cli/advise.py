@@ -10,6 +10,7 @@ from league.cli.solutions import Purify, Threshold
 
 _SHOWN_CANDIDATES = 8
 _SHOWN_PLIES = 8
+_SHOWN_STATIONS = 8
 
 
 def advise(
@@ -54,6 +55,11 @@ def advise(
             for c in advice.candidates[:_SHOWN_CANDIDATES]
         ],
     )
+    if advice.belief:
+        likeliest = list(advice.belief.items())[:_SHOWN_STATIONS]
+        rest = len(advice.belief) - len(likeliest)
+        places = [f"{station} ({share:.1%})" for station, share in likeliest]
+        print(f"\nMr X is at {', '.join(places)}" + (f", or one of {rest} more." if rest else "."))
     if len(advice.members) > 1:
         print()
         rows = [(p.member, p.move, f"{p.value:+.3f}") for p in advice.members]

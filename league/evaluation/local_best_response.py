@@ -76,7 +76,8 @@ def measure_lower_bound(
         actions = enumerate(rules.real_actions(state, 0).tolist())
         return {branch: decision.policy[:, action] for action, branch in actions if branch != PAD}
 
-    details = {"members": list(members), "simulations": simulations, "bets": list(map(str, bets))}
+    sizes = [bet if bet < np.inf else "allin" for bet in bets]
+    details = {"members": list(members), "simulations": simulations, "bets": sizes}
     return respond(cast(Holdem, team.game), strategy, hands, bets, seed, on_hand, details)
 
 

@@ -3,10 +3,12 @@
 from league.nets.config import NetworkConfig
 from league.nets.counterfactual_inference import CounterfactualEvaluator
 from league.nets.holdem_inference import HoldemEvaluator
+from league.nets.pursuit_inference import PursuitEvaluator
 from league.nets.weights import Weights
 from league.search.gtcfr.evaluator import Evaluator
 from league_envs.hidden_game import HiddenGame
 from league_envs.holdem.searched import SearchedHoldem
+from league_envs.scotland_yard.searched import SearchedScotlandYard
 
 
 def evaluator_for(
@@ -14,4 +16,6 @@ def evaluator_for(
 ) -> Evaluator:
     if isinstance(rules, SearchedHoldem):
         return HoldemEvaluator(rules, config, members, *networks)
+    if isinstance(rules, SearchedScotlandYard):
+        return PursuitEvaluator(rules, config, members, *networks)
     return CounterfactualEvaluator(rules, config, members, *networks)

@@ -40,6 +40,7 @@ class Advice:
     rule: str | None  # None where one member was asked.
     simulations: int  # Spent, which may be less than the budget.
     proven: bool = False  # Whether `value` is exact.
+    belief: dict[str, float] | None = None  # Where a secret mover may be, likeliest first.
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

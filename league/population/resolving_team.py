@@ -24,6 +24,7 @@ from league.solvers.purification import threshold
 from league_envs.arrays import Array, Doubles, State, States
 from league_envs.errors import InputError
 from league_envs.game import Game
+from league_envs.scotland_yard.game import ScotlandYard
 from league_envs.searched import SearchedGame
 
 MAX_SIMULATIONS = 100_000
@@ -68,10 +69,16 @@ def pose(
     return Question(state, tuple(branches), possible[0])
 
 
-def check_budget(simulations: int | None, league: League | None = None) -> int:
-    if simulations is not None and not 1 <= simulations <= MAX_SIMULATIONS:
-        raise InputError(f"simulations is {simulations}; give 1 to {MAX_SIMULATIONS:,}")
-    return simulations or (league.config.gtcfr.simulations if league else 300)
+def most_simulations(league: League) -> int:
+    rules = searched_rules(league.config)
+    return rules.max_simulations if isinstance(rules, SearchedGame) else MAX_SIMULATIONS
+
+
+def check_budget(simulations: int | None, league: League) -> int:
+    budget = league.config.gtcfr.simulations if simulations is None else simulations
+    if not 1 <= budget <= (most := most_simulations(league)):
+        raise InputError(f"simulations is {budget}; give 1 to {most:,}")
+    return budget
 
 
 def check_seat_rule(rule: str | None) -> str:
@@ -185,7 +192,17 @@ class ResolvingTeam:
             player=seat,
             rule=check_seat_rule(rule) if len(members) > 1 else None,
             simulations=simulations,
+            belief=self._belief(question.state, 1 - seat, decisions[own]),
         )
+
+    def _belief(self, state: State, seat: int, decision: Decision) -> dict[str, float] | None:
+        """Over the stations of Mr X, if he is in `seat`."""
+        rules, belief = self.rules, decision.beliefs[seat]
+        if not isinstance(rules, ScotlandYard) or seat != 0:
+            return None
+        held = np.flatnonzero(rules.possible(state[None])[0, seat])
+        held = held[np.argsort(-belief[held], kind="stable")].tolist()
+        return {rules.format_private(seat, private): float(belief[private]) for private in held}
 
     def choose(
         self,
@@ -214,7 +231,7 @@ class ResolvingTeam:
         decisions: list[Decision] = []
         for at in range(0, len(states), size):
             solution = self.search.search(roots.take(slice(at, at + size)), simulations, seed)
-            decisions += map(Decision, solution.policy, solution.action_worth)
+            decisions += map(Decision, solution.policy, solution.action_worth, solution.beliefs)
         return decisions
 
     def _candidates(

@@ -9,8 +9,10 @@ from league_envs.holdem.game import Holdem
 from league_envs.holdem.searched import SearchedHoldem
 from league_envs.open_game import OpenGame
 from league_envs.registry import make_game
+from league_envs.scotland_yard.game import ScotlandYard
+from league_envs.scotland_yard.searched import SearchedScotlandYard
 
-_searched_holdem = cache(SearchedHoldem)
+_searched_holdem, _searched_pursuit = cache(SearchedHoldem), cache(SearchedScotlandYard)
 
 
 @cache
@@ -22,4 +24,6 @@ def searched_rules(config: LeagueConfig) -> HiddenGame:
     game = make_game(config.game)
     if isinstance(game, Holdem):
         return _searched_holdem(game, config.holdem)
+    if isinstance(game, ScotlandYard) and game.is_large:
+        return _searched_pursuit(game)
     return with_private_states(game)

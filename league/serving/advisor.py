@@ -29,6 +29,7 @@ _BYTES_AT_ONCE = 512 << 20
 _TIMED_BYTES = 256 << 20  # A timed search also ends when its trees fill this.
 _LARGEST_SLICE = 1024  # Simulations between looks at the clock.
 _FIRST_TIMED_SOLVE = 4
+_WARM_UP_PLIES = 16
 
 Strategy = dict[str, dict[str, float]]  # hand, move, probability
 
@@ -76,7 +77,7 @@ class Answer(NamedTuple):
 
 
 def advisor_for(league: League) -> "Advisor":
-    kind = ResolvingAdvisor if league.config.search.method == "gtcfr" else TreeAdvisor
+    kind = ResolvingAdvisor if league.config.is_resolving else TreeAdvisor
     return kind(league)
 
 
@@ -129,12 +130,11 @@ class Advisor:
         """Compile or load every kernel now, so that no request pays for it."""
         moves: list[str] = []
         game, state = self.game, self.game.initial()[0]
-        for _ in range(3):
-            legal = game.legal_moves(state)
-            if not legal:
-                break
+        decisions, budget = 0, min(64, self.default_simulations)
+        while decisions < 3 and len(moves) < _WARM_UP_PLIES and (legal := game.legal_moves(state)):
             if game.player(state[None])[0] != CHANCE:
-                ask = Ask(moves=list(moves), hand=self._any_hand(state), simulations=64)
+                decisions += 1
+                ask = Ask(moves=list(moves), hand=self._any_hand(state), simulations=budget)
                 query = self.pose(ask)
                 restricted = self.pose(replace(ask, allowed=[self.answer([query])[0].advice.move]))
                 self.answer([query, restricted._replace(floor=0.01, wants_strategy=True)])
@@ -208,12 +208,12 @@ class TreeAdvisor(Advisor):
 class ResolvingAdvisor(Advisor):
     team: ResolvingTeam
     rules = tuple(resolving_team.RULES)
-    max_simulations = resolving_team.MAX_SIMULATIONS
 
     def __init__(self, league: League) -> None:
         super().__init__(league)
         self.team = ResolvingTeam(league)
         self.default_simulations = league.config.gtcfr.simulations
+        self.max_simulations = resolving_team.most_simulations(league)
 
     def _pose(self, ask: Ask, floor: float) -> Query:
         question = resolving_team.pose(self.game, ask.position, ask.moves, ask.hand, ask.board)
@@ -273,6 +273,17 @@ class ResolvingAdvisor(Advisor):
             hand = rules.format_private(seat, private)
             strategy[hand] = dict(zip(actions, shares.tolist(), strict=True))
         return strategy
+
+    def _read_allowed(self, question: Question, moves: str | Sequence[str]) -> frozenset[int]:
+        wanted = super()._read_allowed(question, moves)
+        searched = self.team.rules.private_actions(question.state, question.private)
+        numbers = {self.team.played(question, action): action for action in searched.values()}
+        if missing := wanted - numbers.keys():
+            name = self.team.rules.format_action(question.state, min(missing))
+            raise InputError(
+                f"the league does not weigh {name}; allow some of {' '.join(searched)}"
+            )
+        return frozenset(numbers[action] for action in wanted)
 
     def _any_hand(self, state: State) -> str:
         rules, seat = self.team.rules, check_decision(self.game, state)

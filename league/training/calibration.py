@@ -19,7 +19,7 @@ _POSITIONS_AT_ONCE = 32
 def calibrate(league: League, config: TrainConfig) -> dict[int, float]:
     """Thresholds by budget, which keep to the mean on positions that are not yet decided."""
     count = config.population.calibration_positions
-    if not count or config.search.method == "gtcfr":
+    if not count or config.is_resolving:
         return {}
     team = Team(league)
     states = _open_positions(team, config, count)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from league.search.gtcfr.beliefs import Roots, Solution
 from league.search.gtcfr.following import follow
 from league.training.sound_selfplay import SoundSelfPlay, both_seats
-from league_envs.arrays import Array
+from league_envs.arrays import Array, Ints
 from league_envs.game import PAD
 from league_envs.searched import SearchedGame
 from league_envs.table import sample_rows
@@ -24,7 +25,7 @@ class LargeSelfPlay(SoundSelfPlay):
         roots.states[:] = rules.offer(roots.states, odd.repeat(2))
         is_searched = rules.needs_search(roots.states, seats.astype(np.int32))
         rows = np.flatnonzero(is_searched)
-        solution, _ = self._search(roots.take(rows), sound.queries)
+        solution = self._think(searched := roots.take(rows), sound.queries)
         held, own = self._info["private"], 2 * games + self._info["player"]
         policy = solution.policy[np.searchsorted(rows, own), held]
         real = np.array(list(map(rules.real_actions, roots.states[own], held)))
@@ -32,10 +33,19 @@ class LargeSelfPlay(SoundSelfPlay):
         drawn = sample_rows(policy + sound.random_moves * (uniform - policy), rng)
         is_over = self._take(real[games, drawn])
         branches = self._next_branches(np.arange(len(seats)), self._info["branches"])
+        self._learn(rows, searched, solution, branches[rows])
+        self._conclude(np.flatnonzero(is_over))
         roots.put(rows, solution.after(np.arange(len(rows)), branches[rows], seats[rows]))
         self._pass(np.flatnonzero(~is_searched), branches[~is_searched])
         self._followed += 1
         return is_over
+
+    def _learn(self, rows: Array, roots: Roots, solution: Solution, branches: Ints) -> None:
+        """From the searches of one ply, after which `branches` were taken."""
+        self._samples.append(self._samples_of(roots, solution))
+
+    def _conclude(self, games: Array) -> None:
+        """These games have ended."""
 
     def _catch_up(self) -> None:
         histories = self._env.table.branches

@@ -6,13 +6,19 @@ from league.training.config import TrainConfig
 from league.training.method import Method
 from league_envs.holdem.game import Holdem
 from league_envs.registry import make_game
+from league_envs.scotland_yard.game import ScotlandYard
 
 if TYPE_CHECKING:
     from torch import nn
 
 
 def method_for(config: TrainConfig) -> Method:
-    if isinstance(make_game(config.game), Holdem):
+    game = make_game(config.game)
+    if isinstance(game, ScotlandYard) and game.is_large:
+        from league.training.pursuit_method import PursuitMethod
+
+        return PursuitMethod(config)
+    if isinstance(game, Holdem):
         from league.training.holdem_method import HoldemMethod
 
         return HoldemMethod(config)

@@ -11,8 +11,10 @@ import yaml
 from league.training.config import TrainConfig
 from league_envs.errors import InputError, suggest
 from league_envs.files import read_text
+from league_envs.game import Game
 from league_envs.hidden_game import HiddenGame
 from league_envs.registry import game_name, is_game, make_game, own_file
+from league_envs.scotland_yard.game import ScotlandYard
 
 Values = dict[str, Any]
 
@@ -79,9 +81,9 @@ def resolve_config(values: Mapping[str, Any], overrides: Mapping[str, Any] = {})
         TrainConfig.parse(values)  # Names the fault, which may be a misspelt key.
     game = make_game(values["game"])
     is_hidden = isinstance(game, HiddenGame)
-    base = _base_preset(game.name) or (_HIDDEN_DEFAULTS if is_hidden else _OPEN_DEFAULTS)
+    base = _base_preset(game) or (_HIDDEN_DEFAULTS if is_hidden else _OPEN_DEFAULTS)
     config = TrainConfig.parse(merge(base, {**values, "game": game.spec}))
-    if is_hidden and config.search.method != "gtcfr":
+    if is_hidden and not config.is_resolving:
         raise InputError(f"{game.name} has hidden information, so search.method must be gtcfr")
     return config
 
@@ -113,10 +115,12 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Values:
     return merged
 
 
-def _base_preset(game: str) -> Values | None:
+def _base_preset(game: Game) -> Values | None:
     """The preset named after the game, or else its one with the shortest name."""
-    names = [name for name in presets_of(game) if not name.endswith("-gpu")]
-    return presets()[min(names, key=lambda name: (name != game, len(name)))] if names else None
+    if isinstance(game, ScotlandYard) and not game.is_large:
+        return presets()["glasses"]
+    names = [name for name in presets_of(game.name) if not name.endswith("-gpu")]
+    return presets()[min(names, key=lambda name: (name != game.name, len(name)))] if names else None
 
 
 def _read_yaml(path: Path) -> Values:

@@ -58,7 +58,7 @@ class SoundSelfPlay:
         self._samples += self._outcomes.settle(ended, payoffs)
         self._solve_queries()
         samples, self._samples = join_columns(self._samples), []
-        is_live = samples["member"] < self._config.population.members
+        is_live = samples.get("member", np.zeros(0)) < self._config.population.members
         simulations = self._searcher.spent["searches"] * self._config.search.simulations
         recorded = ended.tolist() if self._config.self_play.records else []
         records = "".join(map(self._record, recorded))
@@ -137,14 +137,18 @@ class SoundSelfPlay:
         return samples_of(self._rules, roots, solution)
 
     def _search(self, roots: Roots, queries: float) -> tuple[Solution, Columns]:
-        """Keeps each search's sample, and on average `queries` of its questions."""
+        solution = self._think(roots, queries)
+        self._samples.append(self._samples_of(roots, solution))
+        return solution, self._samples[-1]
+
+    def _think(self, roots: Roots, queries: float) -> Solution:
+        """Queues on average `queries` of each search's questions."""
         seeds, slots = self._rng.integers(2**63, size=len(roots.states)), ceil(queries)
         solution = self._searcher.search(roots, self._config.search.simulations, seeds, slots)
         asked = solution.queries
         is_kept = self._rng.random(len(asked.states)) * slots < queries
         self._queue.append(asked.take(is_kept & (asked.members < self._config.population.members)))
-        self._samples.append(self._samples_of(roots, solution))
-        return solution, self._samples[-1]
+        return solution
 
     def _solve_queries(self) -> None:
         roots, self._queue = Roots.join(self._queue), []

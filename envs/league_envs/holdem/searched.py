@@ -40,7 +40,7 @@ class SearchedHoldem(SearchedGame, Holdem):
     A called all-in ends the hand at once, at its equity.
     """
 
-    searches_at_once = 1
+    searches_at_once, max_simulations = 1, 10_000
 
     def __init__(self, game: Holdem, config: HoldemConfig) -> None:
         self.config, self._sizes = config, max(len(config.bets), len(config.raises))

@@ -37,7 +37,7 @@ class SoundSearch:
 
     def __init__(self, league: League, simulations: int | None, lookahead: int | None) -> None:
         self._team, self._lookahead = ResolvingTeam(league), lookahead or 1
-        self._simulations, self._memory = check_budget(simulations), Memory()
+        self._simulations, self._memory = check_budget(simulations, league), Memory()
 
     def __call__(self, position: Position) -> Judgement:
         if len(self._memory) > _REMEMBERED:

@@ -30,7 +30,7 @@ class Outcomes(NamedTuple):
 
 
 def play_openings(trial: Trial, numbered: Sequence[tuple[int, Opening]]) -> Outcomes:
-    if trial.league.config.search.method == "gtcfr":
+    if trial.league.config.is_resolving:
         return _by_resolving(trial, numbered)
     team, game = Team(trial.league), trial.league.game
     shape = len(numbered), 2, trial.league.members, trial.seeds

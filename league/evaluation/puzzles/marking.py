@@ -56,7 +56,7 @@ class Sheet(NamedTuple):
 
 
 def team_of(league: League) -> Team | ResolvingTeam:
-    return ResolvingTeam(league) if league.config.search.method == "gtcfr" else Team(league)
+    return ResolvingTeam(league) if league.config.is_resolving else Team(league)
 
 
 def mark(

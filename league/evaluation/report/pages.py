@@ -61,7 +61,7 @@ def _render(name: str, league: League, **values: Any) -> str:
 def _first_moves(league: League) -> tuple[list[str], list[list[float]]] | None:
     """The likeliest first moves, and [members, moves] each member's own liking for them."""
     game = league.game
-    if league.config.search.method == "gtcfr" or game.player(game.initial())[0] < 0:
+    if league.config.is_resolving or game.player(game.initial())[0] < 0:
         return None
     council = Team(league).convene(game.initial())
     council.think(_PREFERENCE_SIMULATIONS * league.members)

@@ -19,7 +19,7 @@ class Study(NamedTuple):
     @staticmethod
     def of(league: League, lineup: Lineup) -> "Study":
         selector, count = lineup.selector, league.members
-        names = resolving_team.RULES if league.config.search.method == "gtcfr" else rules.RULES
+        names = resolving_team.RULES if league.config.is_resolving else rules.RULES
         sizes = sorted({1 + (count - 1) * step // (_MAX_SIZES - 1) for step in range(_MAX_SIZES)})
         budgets = sorted({max(1, selector.simulations // divisor) for divisor in (8, 4, 2, 1)})
         seed = lineup.homogeneous.homogeneous_seed or 0

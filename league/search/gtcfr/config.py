@@ -21,6 +21,9 @@ class GTCFRConfig(Settings):
     gadget_share: float = Field(
         0.5, ge=0, le=1, description="The paper's α. With 0, re-solving is unsafe."
     )
+    belief_tolerance: float = Field(
+        0.0, ge=0, le=1, description="A leaf keeps its value until so much of a range has moved."
+    )
     tilt: float = Field(
         0.005, ge=0, le=1, description="A move's diversity reward, times the largest payoff."
     )

@@ -31,7 +31,8 @@ class Nodes(NamedTuple):
     possible: Bools  # [N, 2, H]
     reach: Doubles  # [N, 2, H]
     cfv: Doubles  # [N, 2, H]
-    worth: Doubles  # [N, 2, 1] with perfect information, a leaf's one evaluation
+    asked: Floats  # [N, 2, H] the beliefs with which a leaf was last evaluated
+    answer: Doubles  # [N, 2, H] its cfvs then, for each unit of opposing reach
 
 
 class Edges(NamedTuple):
@@ -194,7 +195,8 @@ def _empty_tables(game: HiddenGame) -> tuple[Nodes, Edges]:
         possible=column(np.bool_, 2, private),
         reach=column(np.float64, 2, private),
         cfv=column(np.float64, 2, private),
-        worth=column(np.float64, 2, 1),
+        asked=column(np.float32, 2, private),
+        answer=column(np.float64, 2, private),
     )
     edges = Edges(
         parent=column(np.int32),

@@ -143,6 +143,14 @@ def match_regrets(
 
 
 @kernel(fastmath=True)
+def add_weighted(sums: Doubles, values: Doubles, weight: float) -> None:
+    """Only the first rows of `values` have sums."""
+    flat_sums, flat_values = sums.reshape(-1), values.reshape(-1)
+    for at in range(len(flat_sums)):
+        flat_sums[at] += weight * flat_values[at]
+
+
+@kernel(fastmath=True)
 def normalise(nodes: Nodes, chosen: Ints) -> tuple[Doubles, Doubles]:
     """The beliefs [B, 2, H] at `chosen` nodes, and the total reach [B, 2] of each player."""
     reach, size = nodes.reach, nodes.reach.shape[2]
@@ -160,14 +168,40 @@ def normalise(nodes: Nodes, chosen: Ints) -> tuple[Doubles, Doubles]:
     return beliefs, mass
 
 
-@kernel
+@kernel(fastmath=True)
+def reuse_answers(nodes: Nodes, leaves: Ints, tolerance: float) -> Ints:
+    """Value the leaves whose beliefs have moved by less than `tolerance`, and return the rest."""
+    reach, size = nodes.reach, nodes.reach.shape[2]
+    changed, count, mass = np.empty_like(leaves), 0, np.empty(2)
+    for node in leaves:
+        distance = 0.0
+        for seat in range(2):
+            total = moved = known = 0.0
+            for h in range(size):
+                total += reach[node, seat, h]
+                known += nodes.asked[node, seat, h]
+            mass[seat], scale = total, 1.0 / (total + TINY)
+            for h in range(size):
+                moved += abs(scale * reach[node, seat, h] - nodes.asked[node, seat, h])
+            distance = max(distance, moved / 2 if known else 2.0)
+        if distance >= tolerance:
+            changed[count] = node
+            count += 1
+            continue
+        for seat in range(2):
+            for h in range(size):
+                nodes.cfv[node, seat, h] = nodes.answer[node, seat, h] * mass[1 - seat]
+    return changed[:count]
+
+
+@kernel(fastmath=True)
 def store_worth(
     nodes: Nodes, leaves: Ints, worth: Doubles, compatible: Doubles, mass: Doubles
 ) -> None:
-    """Turn the evaluator's answers, which assume normalised ranges, into cfvs."""
+    """Turn `worth` into cfvs: in place for normalised ranges, and in `nodes` for the real ones."""
     for row, node in enumerate(leaves):
         for seat in range(2):
             bonus, opposing = nodes.bonus[node] * (1 - 2 * seat), mass[row, 1 - seat]
             for h in range(worth.shape[2]):
-                payoff = worth[row, seat, h] + bonus
-                nodes.cfv[node, seat, h] = payoff * compatible[row, seat, h] * opposing
+                worth[row, seat, h] = (worth[row, seat, h] + bonus) * compatible[row, seat, h]
+                nodes.cfv[node, seat, h] = worth[row, seat, h] * opposing

@@ -45,6 +45,7 @@ class Request(NamedTuple):
 class Decision(NamedTuple):
     policy: Doubles  # [H, A]
     action_worth: Doubles  # [H, A]
+    beliefs: Doubles  # [2, H] the ranges for which it was solved
 
 
 class _Solved(NamedTuple):
@@ -130,7 +131,8 @@ def _root_of(game: HiddenGame, step: Request, solved: Mapping[Request, _Solved])
 
 
 def _keep(solution: Solution, row: int, seat: int) -> _Solved:
-    decision = Decision(solution.policy[row].copy(), solution.action_worth[row].copy())
+    parts = solution.policy, solution.action_worth, solution.beliefs
+    decision = Decision(*(part[row].copy() for part in parts))
     branches = np.flatnonzero(solution.child_index[row] != ABSENT).astype(np.int32)
     return _Solved(decision, branches, solution.after(np.full_like(branches, row), branches, seat))
 

@@ -12,9 +12,11 @@ from league.search.gtcfr.forest import ABSENT, Forest
 from league.search.gtcfr.gadget import build_gadget, enter, update_gadget
 from league.search.gtcfr.regrets import (
     TINY,
+    add_weighted,
     gather_values,
     match_regrets,
     normalise,
+    reuse_answers,
     spread_reach,
     start_policies,
     store_worth,
@@ -52,8 +54,10 @@ class GTCFR:
 
         `queries` is how many of each search's questions to the evaluator to keep.
         """
-        count = len(roots.states)
-        size = self.game.searches_at_once if isinstance(self.game, SearchedGame) else count
+        game, count = self.game, len(roots.states)
+        size = count
+        if isinstance(game, SearchedGame):
+            size = max(1, min(game.searches_at_once, game.max_simulations // simulations))
         if count > size:
             seeds = np.broadcast_to(seeds, count)
             parts = [slice(at, at + size) for at in range(0, count, size)]
@@ -88,7 +92,7 @@ class Batch:
         self.reservoir = _Reservoir(count, queries, self.game.num_private)
         self.updates = 0
         self.is_stale = True
-        self.evaluated = 0  # With perfect information, leaves below this keep their evaluation.
+        self.tolerance = 1.0 if self.game.num_private == 1 else self.config.belief_tolerance
         self.open(np.arange(count, dtype=np.int32), top_k=None)
         # The roots and their children come first in the pool; only they need averages.
         self.reach_sum = np.zeros_like(forest.nodes.reach[: forest.num_nodes])
@@ -98,7 +102,7 @@ class Batch:
         forest, optimism = self.forest, self.config.optimism
         if self.is_stale:
             self._find_frontier()
-        nodes, top = forest.nodes, len(self.cfv_sum)
+        nodes = forest.nodes
         sweep = nodes, forest.edges, forest.num_nodes, self.game.secret_actions
         enter(self.gadget, nodes.reach)
         spread_reach(*sweep)
@@ -109,8 +113,8 @@ class Batch:
         weight = float(self.updates) ** 2  # Early updates saw a smaller tree, and worse policies.
         gather_values(*sweep)
         match_regrets(*sweep, weight, optimism)
-        self.reach_sum += weight * nodes.reach[:top]
-        self.cfv_sum += weight * nodes.cfv[:top]
+        add_weighted(self.reach_sum, nodes.reach, weight)
+        add_weighted(self.cfv_sum, nodes.cfv, weight)
         update_gadget(self.gadget, nodes.cfv, optimism)
 
     def expand(self) -> None:
@@ -173,20 +177,17 @@ class Batch:
             nodes.cfv[self.terminals] = cfv
 
     def _value_leaves(self) -> None:
-        nodes, leaves = self.forest.nodes, self.leaves
-        if self.game.num_private == 1:
-            new, self.evaluated = leaves[leaves >= self.evaluated], self.forest.num_nodes
-            if len(new):
-                nodes.worth[new] = self._evaluate(new)[0]
-            store_worth(nodes, leaves, nodes.worth[leaves], *normalise(nodes, leaves))
-        elif len(leaves):
-            store_worth(nodes, leaves, *self._evaluate(leaves))
-
-    def _evaluate(self, leaves: Ints) -> tuple[Doubles, Doubles, Doubles]:
+        nodes, tolerance = self.forest.nodes, self.tolerance
+        leaves = reuse_answers(nodes, self.leaves, tolerance) if tolerance else self.leaves
+        if not len(leaves):
+            return
         queries, mass = self._queries(leaves)
         self.spent["evaluations"] += len(leaves)
         self.reservoir.see(leaves, self.forest, queries.beliefs, self.streams)
-        return self.evaluator.worth(queries), queries.compatible, mass
+        answers = np.array(self.evaluator.worth(queries), np.float64, order="C", copy=None)
+        store_worth(nodes, leaves, answers, queries.compatible, mass)
+        if tolerance:
+            nodes.asked[leaves], nodes.answer[leaves] = queries.beliefs, answers
 
     def _queries(self, chosen: Ints) -> tuple[Queries, Doubles]:
         nodes = self.forest.nodes

@@ -27,14 +27,19 @@ class PublicTree:
         self.game = game
         self.forest = forest = Forest(game, game.initial())
         while len(leaves := forest.leaves()):
+            self._require_room(np.count_nonzero(game.legal(forest.nodes.state[leaves]) != PAD))
             edges = forest.open(leaves)
-            if forest.num_edges * game.num_private > MAX_CELLS:
-                raise InputError(
-                    f"{game.spec} is too large to hold whole: it passes the limit of "
-                    f"{MAX_CELLS:,} pairs of public and private states. Use a smaller game"
-                )
+            self._require_room(0)  # A secret branch has several edges.
             forest.attach(edges)
         self.nodes, self.edges = forest.nodes, forest.edges
+
+    def _require_room(self, more_edges: int) -> None:
+        if (self.forest.num_edges + more_edges) * self.game.num_private > MAX_CELLS:
+            raise InputError(
+                f"{self.game.spec} is too large to hold whole: it passes the limit of "
+                f"{MAX_CELLS:,} pairs of public and private states. Use a smaller game, or "
+                "measure the league with league match"
+            )
 
     def uniform(self) -> Doubles:
         is_move = self.edges.action[: self.forest.num_edges] != PAD
