@@ -34,17 +34,21 @@ def describe(game: Game, request: PositionRequest) -> dict[str, Any]:
         if position or moves:
             raise InputError("give either `text`, or `position` and `moves`")
         position, moves = _read_pasted(game, request.text)
-    if request.hand is not None and not isinstance(game, HiddenGame):
-        raise InputError(f"{game.spec} hides nothing, so leave out the hand")
-    if request.deal is None:
-        return _describe(game, position, read_moves(game, moves), request.hand)
-    if request.hand is not None:
-        raise InputError("a deal decides the hands; give either `deal` or `hand`")
-    return _describe_deal(game, position, read_moves(game, moves), request.deal)
+    names = read_moves(game, moves)
+    for field, cards in ("hand", request.hand), ("board", request.board):
+        if cards is not None and not isinstance(game, HiddenGame):
+            raise InputError(f"{game.spec} hides nothing, so leave out the {field}")
+        if cards is not None and request.deal is not None:
+            raise InputError(f"a deal decides the {field}; give either `deal` or `{field}`")
+    if request.deal is not None:
+        return _describe_deal(game, position, names, request.deal)
+    if request.board and isinstance(game, HiddenGame):
+        moves = game.with_board(moves if isinstance(moves, str) else " ".join(names), request.board)
+    return _describe(game, position, moves or [], request.hand)
 
 
 def _describe(
-    game: Game, position: str | None, moves: Sequence[str], hand: str | None
+    game: Game, position: str | None, moves: str | Sequence[str], hand: str | None
 ) -> dict[str, Any]:
     states, branches = game.history(position, moves)
     state = states[-1]

@@ -34,12 +34,12 @@ class _Situation(BaseModel):
     position: Text | None = Field(None, description="Where to start, such as a FEN or an SGF.")
     moves: Moves | None = Field(None, description="From there, in the game's usual notation.")
     hand: Word | None = Field(None, description="The mover's own private state, such as Ks.")
+    board: Word | None = Field(None, description="The board cards, if not among the moves.")
 
 
 class AdviceRequest(_Situation):
     model_config = ConfigDict(json_schema_extra={"examples": [{"moves": "4453"}]})
 
-    board: Word | None = Field(None, description="The board cards, if not among the moves.")
     simulations: int | None = Field(None, ge=1, description="The whole team's budget.")
     seconds: float | None = Field(None, gt=0, description="A budget in time spent searching.")
     rule: Word | None = Field(None, description="The selector's rule.")

@@ -10,6 +10,8 @@ from league_envs.connect_four.game import ConnectFour
 from league_envs.game import Game
 from league_envs.go.board import black_lead
 from league_envs.go.game import Go
+from league_envs.holdem import betting
+from league_envs.holdem.game import Holdem
 from league_envs.liars_dice import LiarsDice
 from league_envs.limit_poker import BOARD, NO_CARD, NODE, LimitPoker
 from league_envs.tic_tac_toe import TicTacToe
@@ -21,6 +23,7 @@ _PLAYERS = {
     "chess960": ("White", "Black"),
     "connect-four": ("Red", "Yellow"),
     "go": ("Black", "White"),
+    "holdem": ("Big blind", "Small blind"),
     "scotland-yard": ("Mr X", "Detectives"),
     "stormy-fate": ("Attacker", "Defender"),
     "tic-tac-toe": ("X", "O"),
@@ -65,6 +68,18 @@ def _chess(game: Chess, state: State) -> View:
 def _poker(game: LimitPoker, state: State) -> View:
     board = [] if state[BOARD] == NO_CARD else [game.cards[state[BOARD]]]
     return {"kind": "poker", "board": board, "stakes": game.nodes[state[NODE]].stakes}
+
+
+@view_of.register
+def _holdem(game: Holdem, state: State) -> View:
+    """The board is read from the moves, since a state forgets the order of its cards."""
+    least, most = betting.raise_limits(state[None], 0) if state[betting.TURN] >= 0 else (1, 0)
+    return {
+        "kind": "holdem",
+        "stakes": state[betting.SPENT : betting.SPENT + 2].tolist(),
+        "stacks": game.stacks,
+        "raises": [least, most] if least <= most else None,
+    }
 
 
 @view_of.register

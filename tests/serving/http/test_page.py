@@ -144,6 +144,26 @@ def test_poker_shows_cards_and_a_chart_and_hides_the_leagues_hand(visit):
     expect(page.locator(".seat .card:not(.back)")).to_have_count(2)
 
 
+def test_holdem_has_a_slider_in_place_of_thousands_of_buttons(visit, start):
+    client = start("untrained:holdem")
+    page = visit("simulations=4&side=1&deal=1", client, width=320)
+    expect(page.locator("#moves > button")).to_have_text(["Fold", "Call 50"])
+    expect(page.locator(".seat .card.back")).to_have_count(2)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    page = visit("simulations=4&moves=r300c/2cAsKd/", client)
+    expect(page.locator(".middle .card").first).to_have_attribute("aria-label", "2c")
+    expect(page.locator(".pot")).to_have_text("Pot 600")
+    press(page, "Pot")
+    expect(page.get_by_label("Raise slider")).to_have_value("900")
+    page.get_by_label("Total for the hand").fill("777")
+    expect(page.locator("#choice")).to_be_visible()  # Advice redraws the page, but keeps the total.
+    press(page, "Raise to")
+    has_played(page, "r300 c 2c As Kd r777")
+    facts = ask(client, "position", moves="r300c/r777", board="2cAsKd", hand="QhQd")
+    assert facts["legal_moves"] == ["f", "c", *(f"r{total}" for total in range(1254, 20001))]
+    assert (len(facts["hands"]), facts["view"]["stakes"]) == (1176, [777, 300])
+
+
 def test_a_game_with_no_board_gets_text_and_buttons(visit):
     page = visit("league=yard&simulations=8&side=0&deal=1")
     expect(page.locator(".plain")).to_contain_text("Mr X at 6")

@@ -49,6 +49,7 @@ def test_pasted_go_and_columns(api):
 
 def test_hidden_games_list_hands_chance_and_secret_moves(api):
     assert describe(api, "leduc", moves="cc/Qh/")["hands"] == ["Js", "Jh", "Qs", "Ks", "Kh"]
+    assert describe(api, "leduc", moves="cc/r", board="Qh")["moves"] == ["c", "c", "Qh", "r"]
     chance = describe(api, "leduc", moves="cc")
     assert (chance["player"], chance["probabilities"]) == ("chance", pytest.approx([1 / 6] * 6))
     assert describe(api, "yard")["legal_moves"] == ["taxi"]

@@ -4,19 +4,29 @@ import { drawAdvice } from "./advice.js";
 import { call, hasToken, setToken } from "./api.js";
 import { chess } from "./chess.js";
 import { byId, html, keepingFocus, put } from "./dom.js";
+import { holdem } from "./holdem.js";
 import { freshState, readLink } from "./link.js";
 import { seenAs, Session } from "./session.js";
 import { connectFour, go, ticTacToe } from "./stones.js";
 import { dice, plain, poker } from "./tables.js";
 
-// A board is {example, draw(scene)}, and may add buttons, label, hand, margin and canFlip.
-const BOARDS = { chess, "connect-four": connectFour, dice, go, poker, "tic-tac-toe": ticTacToe };
+// A board is {example, draw(scene)}. It may add buttons, controls, label, hand, margin and canFlip.
+const BOARDS = {
+  chess,
+  "connect-four": connectFour,
+  dice,
+  go,
+  holdem,
+  poker,
+  "tic-tac-toe": ticTacToe,
+};
 const BUDGET_STEPS = [0.1, 1, 4, 16, 80];
 const MOST_BUTTONS = 90;
 const MOST_HAND_BUTTONS = 24;
 
 let session = null;
 let picked = null; // The part of a move that has been clicked so far.
+let drafts = {}; // What has been typed into a board's controls, which outlasts a redraw.
 let drawnFacts = null;
 let isFlipped = false;
 
@@ -43,7 +53,7 @@ function draw() {
   const { facts, state, league, advice } = session;
   const board = boardOf(facts);
   if (facts !== drawnFacts) {
-    [drawnFacts, picked] = [facts, null];
+    [drawnFacts, picked, drafts] = [facts, null, {}];
     put(byId("error"), facts.warnings.join(" "));
     put(byId("notice"));
   }
@@ -52,6 +62,7 @@ function draw() {
     league,
     nameOf,
     picked,
+    drafts,
     side: state.side,
     hands: session.hands,
     legal: session.isPersonsTurn ? facts.legal_moves : [],
@@ -131,6 +142,7 @@ function moveButtons(board, scene) {
   return [
     isChance && button("chance", () => session.rollChance(), "At random", { class: "primary" }),
     moves.slice(0, isChance && moves.length > MOST_BUTTONS ? 0 : MOST_BUTTONS).map(choice),
+    board.controls?.(scene),
     moves.length > MOST_BUTTONS &&
       html("span", { class: "quiet" }, `Or type any of ${moves.length}, up to ${moves.at(-1)}.`),
   ];

@@ -4,6 +4,7 @@ import { call } from "./api.js";
 import { freshState, writeLink } from "./link.js";
 
 const MOST_CHARTED_HANDS = 300;
+const MOST_MOVES_OF_ALL_HANDS = 60; // Past this, as on a city's map, only one hand's are shown.
 
 export class Session {
   state = null; // What the link holds.
@@ -102,8 +103,7 @@ export class Session {
       hand: facts.dealt?.[facts.player] ?? state.hand,
       simulations: state.simulations,
       rule: state.rule,
-      strategy:
-        !isLeaguesTurn && facts.hands.length > 1 && facts.hands.length <= MOST_CHARTED_HANDS,
+      strategy: !isLeaguesTurn && isCharted(facts),
     };
     this.isThinking = true;
     this.onChange();
@@ -145,7 +145,7 @@ export class Session {
   }
 
   async #enter(state, advice = null) {
-    const facts = await describe(state);
+    let facts = await describe(state);
     const own =
       typeof state.moves === "string" ? state.moves.split(" ").filter(Boolean) : state.moves;
     const wishes = facts.dealt
@@ -153,6 +153,9 @@ export class Session {
       : [state.hand, this.#handOfSeat[facts.player], facts.hands.at(-1)];
     const hand = wishes.find((wish) => facts.hands.includes(wish)) ?? null;
     if (hand) this.#handOfSeat[facts.player] = hand;
+    if (hand && isSprawling(facts)) {
+      facts = { ...(await describe(state, hand)), isOneHands: true };
+    }
     this.state = { ...state, league: facts.league, moves: facts.dealt ? own : facts.moves, hand };
     Object.assign(this, { facts, advice, isThinking: false });
     writeLink(this.state);
@@ -170,8 +173,17 @@ export function seenAs(move, { secret_moves: secrets }) {
   return Object.hasOwn(secrets, move) ? secrets[move] : move;
 }
 
-function describe({ league, position, moves, deal }) {
-  return call("v1/position", { league, position, moves, deal });
+function describe({ league, position, moves, deal }, hand = null) {
+  return call("v1/position", { league, position, moves, deal, hand });
+}
+
+function isSprawling({ view, legal_moves: moves, secret_moves: secrets }) {
+  return !view && moves.length + Object.keys(secrets).length > MOST_MOVES_OF_ALL_HANDS;
+}
+
+function isCharted(facts) {
+  const { length } = facts.hands;
+  return length > 1 && length <= MOST_CHARTED_HANDS && !facts.isOneHands && !isSprawling(facts);
 }
 
 function drawOutcome({ legal_moves: moves, probabilities }) {

@@ -8,7 +8,7 @@ const PIPS = ["4", "26", "246", "0268", "02468", "023568"]; // Cells of a 3 by 3
 
 const everyMove = (scene) => scene.legal;
 
-function card(name) {
+export function card(name) {
   if (!name) return html("span", { class: "card back", role: "img", "aria-label": "hidden card" });
   const classes = ["card", ["h", "d"].includes(name[1]) && "red"];
   const suit = name[1] && html("span", {}, SUITS[name[1]] + AS_TEXT);
@@ -24,7 +24,7 @@ function die(face) {
 }
 
 /** Two seats across a table, with the person's own at the bottom. */
-function felt(scene, drawHand, middle, noteOf = () => null) {
+export function felt(scene, drawHand, middle, noteOf = () => null) {
   const seat = (player) =>
     html(
       "div",
