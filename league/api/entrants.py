@@ -14,12 +14,11 @@ from league.evaluation.matches.uci import UciPlayer
 from league_envs import Game, InputError, make_game
 from league_envs.errors import suggest
 from league_envs.holdem.game import Holdem
-from league_envs.scotland_yard.game import ScotlandYard
 
 _ENGINES = {"uci": (UciPlayer, "chess"), "gtp": (GtpPlayer, "go")}
 _LEAGUE_SETTINGS = ("member", "simulations", "rule")
 _BASELINES = {"random": (), "call": (), "fold": (), "mcts": ("simulations", "seconds")}
-_USUAL_GAMES = {"call": Holdem.name, "fold": Holdem.name, "mcts": ScotlandYard.name}
+_USUAL_GAMES = {"call": "holdem", "fold": "holdem", "mcts": "scotland-yard"}
 
 
 class Entrant:
@@ -59,7 +58,7 @@ class Entrant:
             return self._baseline(game, rng)
         simulations, member = self._whole_number("simulations"), self._whole_number("member")
         search = simulations, self._settings.get("rule"), member
-        if self.league.config.search.method == "gtcfr":
+        if self.league.config.is_resolving:
             return ResolvingPlayer(self.league, *search, rng)
         return TeamPlayer(self.league, *search)
 
@@ -73,8 +72,6 @@ class Entrant:
             return RandomBettor(rng) if isinstance(game, Holdem) else RandomPlayer(rng)
         if name != "mcts":
             return PassivePlayer(game, name)
-        if not isinstance(game, ScotlandYard):
-            raise InputError(f"the player 'mcts' plays scotland-yard, not {game.name}; try random")
         from league.evaluation.matches.pursuit import DeterminisingPlayer
 
         return DeterminisingPlayer(game, rng, self._whole_number("simulations"), self._seconds())

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from league_envs import CHANCE, TERMINAL, InputError, make_game
+from league_envs import CHANCE, TERMINAL, InputError, aec_env, make_game
 from league_envs.holdem import betting, sizing
 from league_envs.holdem.betting import RAISE, SPENT, STACK, TURN
 from league_envs.perft import perft
@@ -202,8 +202,6 @@ def test_show_takes_a_board_and_a_hand_in_other_games(cli):
 
 
 def test_depth_refuses_and_an_illegal_action_is_reported_briefly(cli):
-    from league_envs import aec_env
-
     assert "has too many" in cli("depth", "holdem").refusal
     (env := aec_env("holdem")).reset(seed=0)
     with pytest.raises(InputError, match=r"the legal actions are \[0, 1, 254\.\.20054\]$"):

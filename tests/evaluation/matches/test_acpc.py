@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from league.evaluation.matches.poker import RandomBettor
 from poker_referee import Hand
 
 HOST = "127.0.0.1"
@@ -106,6 +107,13 @@ def test_a_match_ends_on_the_dealers_total(sit, player):
     assert result["mbb_interval"] == pytest.approx(interval, abs=margin / 1000)
 
 
+def test_a_league_answers_bets_of_any_size(sit):
+    outcome, winnings = sit(
+        match_of(4), "untrained:holdem", "--simulations", 4, "--seed", 0, "--json"
+    )
+    assert (outcome.json["hands"], outcome.json["chips"]) == (4, sum(winnings))
+
+
 def test_the_dealers_game_file_sets_the_stacks_and_blinds(sit, tmp_path):
     (path := tmp_path / "short.GAME").write_text(GAME_FILE.upper(), "utf-8-sig", newline="\r\n")
     outcome, winnings = sit(match_of(30, (400, 300), (5, 10)), "random", "--game", path)
@@ -153,6 +161,15 @@ def test_lines_may_be_split_or_repeated_and_a_hand_left_unshown(sit):
 )
 def test_a_faulty_dealer_gets_a_clear_error(sit, steps, message):
     assert message in sit(script(*steps), "call")[0].refusal
+
+
+def test_no_raise_is_sent_past_the_dealers_cap_on_actions(sit, monkeypatch):
+    monkeypatch.setattr(RandomBettor, "_draw", lambda self, actions: actions[-1])
+    war = [f"r{100 * n}" for n in range(2, 65)]
+    lines = f"1:0:{''.join(war[:62])}:|TdAs", f"0:1:{''.join(war)}:TdAs|"
+    steps = [step for line in lines for step in (f"MATCHSTATE:{line}\r\n".encode(), None)]
+    heard = sit(script(*steps), "random")[1]
+    assert [line.rpartition(b":")[2] for line in heard] == [b"r20000\r\n", b"c\r\n"]
 
 
 def test_comments_do_not_put_off_the_timeout(sit):

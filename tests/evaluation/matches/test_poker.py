@@ -61,9 +61,16 @@ def test_random_draws_the_kind_of_move_and_then_the_size():
 
 def test_a_baseline_refuses_another_game_or_a_setting_that_it_lacks(cli):
     assert "plays poker" in cli("match", "call", "random", "--game", "tic-tac-toe").refusal
-    assert "plays scotland-yard" in cli("match", "mcts", "random", "--game", "kuhn").refusal
+    assert "only scotland-yard" in cli("match", "mcts", "random", "--game", "kuhn").refusal
     assert "no setting 'member'" in cli("match", "mcts", "random", "--set-a", "member=0").refusal
     assert "seconds is a number" in cli("match", "mcts", "random", "--set-a", "seconds=nan").refusal
+
+
+def test_mcts_plays_scotland_yard_with_its_own_settings():
+    settings = {"settings_a": {"simulations": 50}, "settings_b": {"seconds": 0.001}}
+    result = league.match("mcts", "mcts", game="scotland-yard:map=glasses", games=2, **settings)
+    assert (result["a"], result["b"]) == ("mcts simulations=50", "mcts seconds=0.001")
+    assert result["wins"] + result["losses"] == 2
 
 
 def test_a_person_is_shown_the_raises_as_a_run():

@@ -40,7 +40,8 @@ class MatchState(NamedTuple):
         for seat, hand in enumerate(self.hands):
             reach[0, seat, slice(None) if hand is None else hand] = 1
         own, states = (0, self.seat, self.hands[self.seat]), self.state[None]
-        return round(game.terminal_values(states, reach)[own] / game.compatible(states, reach)[own])
+        total, weight = game.terminal_values(states, reach), game.compatible(states, reach)
+        return round(float(total[own] / weight[own]))
 
 
 def read_match_state(game: Holdem, line: str) -> MatchState:
