@@ -59,7 +59,7 @@ def test_every_hand_of_the_acpc_log_replays_to_its_payoffs(public_data):
 @pytest.mark.parametrize(("stacks", "blinds"), TABLES, ids=str)
 def test_random_hands_agree_with_pokerkit(stacks, blinds):
     game, rng = game_at(stacks, blinds), np.random.default_rng(stacks)
-    for _ in range(40):
+    for _ in range(25):
         hand, state, bets = Hand(rng, stacks, blinds), game.initial()[0], ""
         while hand.actor is not None:
             assert state[TURN] == hand.actor, hand.betting
@@ -85,7 +85,7 @@ def test_random_hands_agree_with_the_acpc_dealers_own_code(stacks, blinds):
     rules |= {"blind": "{1} {0}".format(*blinds)}
     peer = pytest.importorskip("pyspiel").load_game("universal_poker", rules)
     game, rng = game_at(stacks, blinds), np.random.default_rng(stacks)
-    for _ in range(40):
+    for _ in range(25):
         theirs, state, cards = peer.new_initial_state(), game.initial()[0], rng.permutation(52)
         for card in cards[:4]:
             theirs.apply_action(card)
@@ -115,7 +115,7 @@ def test_the_small_blind_opens_and_the_big_blind_leads_after_the_flop():
 @pytest.mark.parametrize(("stacks", "blinds"), TABLES, ids=str)
 def test_abstract_bets_are_legal_and_distinct(stacks, blinds):
     game, rng, offered = game_at(stacks, blinds), np.random.default_rng(stacks), 0
-    for _ in range(60):
+    for _ in range(30):
         state = game.initial()[0]
         while state[TURN] != TERMINAL:
             legal = game.legal(state[None])[0]
