@@ -26,8 +26,9 @@ from league_envs.scotland_yard.game import ScotlandYard
 from league_envs.scotland_yard.rules import CAUGHT, PASS, ROUND, STATIONS, TICKET, TURN, Layout
 
 _EXPLORATION = 0.3
-_ROUNDS_AHEAD = 3  # A playout stops after these, and is scored by Mr X's freedom.
-_SURVIVAL = 0.2  # The least that he then scores; a capture is 0 and an escape is 1.
+# A playout stops after this many rounds, if Mr X or if the detectives are searching.
+_ROUNDS_AHEAD = 5, 3
+_SURVIVAL = 0.2  # The least that he scores if still free. The sooner a capture, the nearer to 0.
 _LIKELIHOOD = np.array([0, 1, 4, 6])  # of a station, by its hops from the nearest detective
 _MAX_NODES = 1 << 20  # Past this, playouts go on and the tree stops growing.
 _BETWEEN_CLOCKS = 32  # playouts
@@ -102,7 +103,7 @@ def _simulate(
     options = np.empty(len(layout.ticket) + 1, np.int32)
     offered = np.full(layout.deals, _NONE, np.int32)
     path = np.empty(((layout.rounds + 1) * (layout.detectives + 2), 2), np.int64)
-    horizon = state[ROUND] + _ROUNDS_AHEAD
+    start, ahead = state[ROUND], _ROUNDS_AHEAD[min(state[TURN], 1)]
     for _ in range(playouts):
         for column in range(len(world)):
             is_guess = column >= layout.suspects + FUGITIVE
@@ -111,7 +112,7 @@ def _simulate(
         if known >= 0:
             world[layout.suspects + FUGITIVE] = known
         node, depth, outcome, is_in_tree = np.int64(0), 0, GOING_ON, True
-        while outcome == GOING_ON and (world[TURN] or world[ROUND] < horizon):
+        while outcome == GOING_ON and (world[TURN] or world[ROUND] < start + ahead):
             count = list_options(layout, distances, world, options)
             option = pick(layout, distances, world, options, count, dice)
             if is_in_tree:
@@ -126,7 +127,7 @@ def _simulate(
                 depth += node > 0
                 is_in_tree = node > 0 and tree.nodes[node, _VISITS] > 0
             outcome = play(layout, world, option, dice)
-        score = 1.0 if outcome == ESCAPED else 0.0
+        score = 1.0 if outcome == ESCAPED else _SURVIVAL * (world[ROUND] - start) / (ahead + 2)
         if outcome == GOING_ON:
             score = _SURVIVAL + (1 - _SURVIVAL) * freedom(layout, distances, world)
         for step in range(depth):
