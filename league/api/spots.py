@@ -17,7 +17,7 @@ from league_envs.holdem.game import Holdem
 from league_envs.registry import game_name, make_game
 
 DEFAULT_TARGET = "0.5%"
-LEAST_TARGET = 1e-6  # of the pot, which float32 can still tell from 0
+LEAST_TARGET = 1e-5  # of the pot, which float32 can still tell from 0
 SPACING = 10  # iterations between measures, each of which costs most of one
 
 
@@ -54,7 +54,7 @@ def solve_spot(
     stops = {"iterations": iterations, "seconds": seconds, "target": _in_chips(target, spot.pot)}
     config = SolveConfig.parse(stops | {"memory": memory})
     start, solver = time.monotonic(), SpotSolver(spot, memory)
-    line, bounds = follow(solver, moves), []
+    line, bounds = follow(solver, moves), [-math.inf, math.inf]
     if out:
         require_table(solver)
 
@@ -87,6 +87,6 @@ def _in_chips(target: float | str | None, pot: int) -> float | None:
     if not LEAST_TARGET * pot * 0.999 <= chips < math.inf:
         raise InputError(
             f"--target is {text[:24]!r}; give chips or a share of the pot, as in 10 or 0.5%, of at "
-            f"least {LEAST_TARGET:.4%} of the pot"
+            f"least {LEAST_TARGET:.3%} of the pot"
         )
     return chips

@@ -24,7 +24,7 @@ class Decisions(NamedTuple):
     node: Array
     mover: Array
     child: Array  # the first
-    count: Array
+    actions: Array  # how many
     slot: Array  # how many actions the mover has at earlier decisions
     source: Array  # [2, N] the node whose row holds each player's reach here
 

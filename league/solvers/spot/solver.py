@@ -74,7 +74,7 @@ class Street:
     def strategy(self, node: int) -> Doubles:
         """[H, A] the average strategy. It is uniform for a hand that never comes here."""
         decisions, d = self.tree.decisions, self.tree.decision_at[node]
-        mover, slot, count = decisions.mover[d], decisions.slot[d], decisions.count[d]
+        mover, slot, count = decisions.mover[d], decisions.slot[d], decisions.actions[d]
         width, numbers = self.widths[mover], self.numbers[mover]
         blocks = self.averages[mover][slot * width : (slot + count) * width]
         shares = np.zeros((HANDS, count))
