@@ -33,6 +33,7 @@ _TRANSPORT_NAMES = {
 }
 _CARD_WORDS = {"start", "starts", "cards"}
 _FIELD = re.compile(r"""[^\s,;:|"']+""")
+_COMMENT = re.compile(r"#(?!n/a|[a-z/0]+[!?]).*")  # A spreadsheet's #REF! is a broken cell.
 _NUMBER = re.compile(r"([-+]?[0-9]{1,9})(\.0*)?")
 # A number is written in base 31, lowest digit first. A digit from the second half has more to come.
 _DIGITS = string.digits + string.ascii_letters
@@ -44,7 +45,7 @@ def read_map(path: Path) -> Map:
     links: dict[str, list[tuple[int, int]]] = {}
     cards: dict[int, int] = {}  # the line of each
     for number, line in enumerate(read_text(path, _MAX_MEGABYTES).split("\n"), start=1):
-        fields = _FIELD.findall(line.partition("#")[0].lower())
+        fields = _FIELD.findall(_COMMENT.sub("", line.lower()))
         try:
             if _lists_cards(fields):
                 for card in (_station(field) for field in fields if field not in _CARD_WORDS):
@@ -74,9 +75,8 @@ def _lists_cards(fields: list[str]) -> bool:
 def _is_heading(fields: list[str]) -> bool:
     """A title or the names of columns, and not a first link that has gone wrong."""
     is_number = [bool(_NUMBER.fullmatch(field)) for field in fields]
-    if len(fields) == 3 and sum(is_number) + any(f in _TRANSPORT_NAMES for f in fields) >= 2:
-        return False
-    return not is_number[0] and not (fields[0] in _TRANSPORT_NAMES and any(is_number))
+    link_parts = sum(is_number) + any(field in _TRANSPORT_NAMES for field in fields)
+    return not is_number[0] and link_parts < (2 if len(fields) <= 3 else 3)
 
 
 def _link(fields: list[str]) -> tuple[str, tuple[int, int]]:
@@ -166,7 +166,8 @@ def unpack_map(text: str) -> Map:
 
 
 def _unpack(text: str) -> tuple[Links, tuple[int, ...]]:
-    numbers, links = _read_numbers(text), {}
+    numbers = _read_numbers(text)
+    links: dict[str, list[tuple[int, int]]] = {}
     cards = np.cumsum([next(numbers) for _ in range(next(numbers))], dtype=int).tolist()
     for transport in TRANSPORTS:
         a, links[transport] = 0, []

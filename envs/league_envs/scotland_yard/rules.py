@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs.arrays import Bools, Doubles, Floats, Ints, State, States
+from league_envs.arrays import Bools, Doubles, Floats, Ints, State, States, Whole
 from league_envs.game import CHANCE, PAD, TERMINAL
 from league_envs.jit import kernel
 
@@ -53,7 +53,7 @@ def player(states: States) -> Ints:
 
 
 @kernel
-def _is_occupied(state: State, detectives: int, station: int) -> bool:
+def _is_occupied(state: State, detectives: int, station: Whole) -> bool:
     is_occupied = False
     for detective in range(detectives):
         is_occupied |= state[STATIONS + detective] == station
@@ -74,7 +74,7 @@ def _most_moves(layout: Layout, state: State) -> int:
 
 
 @kernel
-def _list_moves(layout: Layout, state: State, out: Ints, count: int) -> int:
+def _list_moves(layout: Layout, state: State, out: Ints, count: Whole) -> int:
     """Write the mover's moves into the columns of `out` from `count` on; return the new count."""
     turn, detectives, size = state[TURN], layout.detectives, layout.stations
     purse, is_fugitive = layout.tickets + turn * layout.kinds, turn == 0

@@ -7,7 +7,7 @@ which follow the tickets shown, so hiding is worth something to him.
 
 import numpy as np
 
-from league_envs.arrays import Array, Ints, State
+from league_envs.arrays import Array, Ints, State, Whole
 from league_envs.jit import kernel
 from league_envs.scotland_yard.rules import ROUND, STATIONS, TURN, Layout
 
@@ -34,7 +34,7 @@ def draw(dice: State, limit: int) -> int:
 
 
 @inner
-def nearest_detective(world: State, detectives: int, distances: Array, station: int) -> int:
+def nearest_detective(world: State, detectives: int, distances: Array, station: Whole) -> int:
     hops = _SAFE_HOPS
     for detective in range(detectives):
         hops = min(hops, distances[station, world[STATIONS + detective]])
@@ -123,7 +123,7 @@ def play(layout: Layout, world: State, option: int, dice: State) -> int:
 
 
 @inner
-def _follow(layout: Layout, world: State, ticket: int, dice: State) -> None:
+def _follow(layout: Layout, world: State, ticket: Whole, dice: State) -> None:
     """Each guess takes a random ride with Mr X's ticket. One that cannot becomes the truth."""
     for detective in range(layout.detectives):
         column = layout.suspects + GUESSES + detective

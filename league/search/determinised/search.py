@@ -20,7 +20,7 @@ from league.search.determinised.playout import (
     pick,
     play,
 )
-from league_envs.arrays import Array, Doubles, Ints, State
+from league_envs.arrays import Array, Doubles, Ints, State, Whole
 from league_envs.jit import kernel
 from league_envs.scotland_yard.game import ScotlandYard
 from league_envs.scotland_yard.rules import CAUGHT, PASS, ROUND, STATIONS, TICKET, TURN, Layout
@@ -124,8 +124,8 @@ def _simulate(
                     key = TICKET + layout.ticket[option]
                 node = _descend(tree, node, key)
                 path[depth, 0], path[depth, 1] = node, world[TURN]
-                depth += node > 0
-                is_in_tree = node > 0 and tree.nodes[node, _VISITS] > 0
+                depth += int(node > 0)
+                is_in_tree = bool(node > 0 and tree.nodes[node, _VISITS] > 0)
             outcome = play(layout, world, option, dice)
         score = 1.0 if outcome == ESCAPED else _SURVIVAL * (world[ROUND] - start) / (ahead + 2)
         if outcome == GOING_ON:
@@ -136,7 +136,7 @@ def _simulate(
 
 
 @inner
-def _action(layout: Layout, world: State, option: int) -> int:
+def _action(layout: Layout, world: State, option: Whole) -> Whole:
     if option == STAY:
         return PASS if world[TURN] else CAUGHT
     if option == DOUBLE:
@@ -148,7 +148,7 @@ def _action(layout: Layout, world: State, option: int) -> int:
 def _select(
     layout: Layout,
     tree: _Tree,
-    node: int,
+    node: Whole,
     world: State,
     options: Ints,
     count: int,
@@ -179,7 +179,7 @@ def _select(
 
 
 @inner
-def _descend(tree: _Tree, node: int, key: int) -> int:
+def _descend(tree: _Tree, node: Whole, key: int) -> Whole:
     """The child with this key, which is added if it is new; 0 if there is no room for it."""
     nodes, child = tree.nodes, np.int64(tree.nodes[node, _CHILD])
     while child and nodes[child, _KEY] != key:

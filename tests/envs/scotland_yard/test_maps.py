@@ -91,11 +91,13 @@ def test_a_map_reads_the_same_however_it_was_saved(village, resave, encoding, tm
     [
         ("1 2 taxi", "1 2 taxy", r", line 2: 'taxy' is not a transport. Did you mean 'taxi'\?"),
         ("1 2 taxi", "l 2 taxi", ", line 2: 'l' is not a station"),
+        ("1 2 taxi", "about 1 2 taxi", ", line 2: expected two stations"),
         ("1 2 taxi", "1 2", ", line 2: expected two stations and a transport"),
         ("3 4 taxi", "3 4 5 taxi", ", line 4: expected two stations"),
         ("3 4 taxi", "and so on", ", line 4: 'and' is not a station"),
         ("3 4 taxi", "0 4 taxi", ", line 4: '0' is not a station; number them from 1 to 500"),
         ("3 4 taxi", "3 501 taxi", ", line 4: '501' is not a station"),
+        ("3 4 taxi", "#REF! 4 taxi", ", line 4: '#ref!' is not a station"),
         ("3 4 taxi", "3 3 taxi", ", line 4: station 3 is linked to itself"),
         ("3 4 taxi", "3 40 taxi", ": station 9 has no link, though the numbers run to 40"),
         ("3 4 taxi", "9 10 taxi", ": station 9 is cut off from station 1"),
