@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from league.nets.counterfactual_inference import weight_shapes
+from league.nets import counterfactual_inference, holdem_inference, pursuit_inference
 from league.population.league_file import League
-from league.population.searched_rules import with_private_states
+from league.population.searched_rules import searched_rules
 from league.population.standings import Standings
 from league.search.gtcfr.whole_tree import PublicTree
 from league.training.presets import resolve_config
@@ -40,7 +40,9 @@ def random_policy(tree, seed=0):
 def random_league(spec, seed=0, **overrides):
     """Arbitrary weights and occupancies, so that members differ and every input matters."""
     config, rng = resolve_config({"game": spec}, overrides), np.random.default_rng(seed)
-    game, members = with_private_states(make_game(spec)), config.population.members
+    game, members = searched_rules(config), config.population.members
+    network = {"SearchedHoldem": holdem_inference, "SearchedScotlandYard": pursuit_inference}
+    weight_shapes = network.get(type(game).__name__, counterfactual_inference).weight_shapes
     weights = {
         name: rng.normal(0, shape[-1] ** -0.5, shape).astype(np.float32)
         for name, shape in weight_shapes(game, config.network, members).items()

@@ -35,8 +35,8 @@ class SearchedGame(HiddenGame):
         """[B] for self-play to offer, from uniform `draws`; PAD where `legal` lists them all."""
         return np.full(len(states), PAD, np.int32)
 
-    def needs_search(self, states: States, seats: Ints) -> Bools:
-        """[B] whether the next move can change what each seat believes, other than by the rules."""
+    def needs_search(self, states: States, seats: Ints, branches: Ints) -> Bools:
+        """[B] whether a seat must search to know the ranges after a branch, or after any: PAD."""
         return self.player(states) != CHANCE
 
     def private_actions(self, state: State, private: int) -> dict[str, int]:

@@ -93,7 +93,7 @@ class HoldemEvaluator:
                 outputs[members == member] = self._forward(inputs[members == member], member, head)
             yield rows, survey, reading, outputs
 
-    def _forward(self, units: Floats, member: int, head: str) -> Floats:
+    def _forward(self, units: Array, member: int, head: str) -> Floats:
         weights = self._networks[member // self._members]
         for layer, latent in enumerate(weights["latents"][member % self._members]):
             units = units @ weights[f"layers.{layer}.weight"]

@@ -10,7 +10,7 @@ import numpy as np
 from league.nets.config import NetworkConfig
 from league.nets.weights import Weights, check_shapes
 from league.search.gtcfr.evaluator import Queries
-from league_envs.arrays import Doubles, Floats, Ints
+from league_envs.arrays import Array, Doubles, Floats, Ints
 from league_envs.jit import kernel
 from league_envs.scotland_yard.outlook import STATION_FEATURES, station_features
 from league_envs.scotland_yard.searched import SearchedScotlandYard
@@ -58,7 +58,7 @@ class PursuitEvaluator:
         shape = len(queries.states), self.game.num_private, self.game.num_private_actions
         return np.zeros(shape, np.float32)
 
-    def _evaluate(self, weights: Weights, queries: Queries, rows: Ints, worth: Doubles) -> None:
+    def _evaluate(self, weights: Weights, queries: Queries, rows: Array, worth: Doubles) -> None:
         def dense(name: str, units: Floats) -> Floats:
             return units @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
 
@@ -98,7 +98,7 @@ def _conclude(
     first: Ints,
     stations: Ints,
     beliefs: Doubles,
-    rows: Ints,
+    rows: Array,
     worth: Doubles,
 ) -> None:
     for b in range(len(context)):

@@ -19,11 +19,12 @@ class LargeSelfPlay(SoundSelfPlay):
     def _play_in_the_dark(self) -> Array:
         self._catch_up()
         rules, sound, roots, rng = self._rules, self._config.sound, self._roots, self._rng
-        games, seats = np.arange(len(roots.states) // 2), np.arange(len(roots.states)) % 2
+        games = np.arange(len(roots.states) // 2)
+        seats = np.tile(np.arange(2, dtype=np.int32), len(games))
         odd = rules.odd_branches(roots.states[::2], rng.random(len(games)))
         odd[rng.random(len(games)) >= sound.odd_moves] = PAD
         roots.states[:] = rules.offer(roots.states, odd.repeat(2))
-        is_searched = rules.needs_search(roots.states, seats.astype(np.int32))
+        is_searched = rules.needs_search(roots.states, seats, np.full_like(seats, PAD))
         rows = np.flatnonzero(is_searched)
         solution = self._think(searched := roots.take(rows), sound.queries)
         held, own = self._info["private"], 2 * games + self._info["player"]

@@ -67,18 +67,21 @@ class PursuitSelfPlay(LargeSelfPlay):
     def _learn(self, rows: Array, roots: Roots, solution: Solution, branches: Ints) -> None:
         samples, moves = self._samples_of(roots, solution), self._rules.moves(roots.states)
         players, everywhere = self._rules.player(roots.states), np.arange(self._rules.num_private)
+        randomness = self._config.sound.random_moves
         for at in np.flatnonzero(rows % 2):
             own = np.arange(moves.first[at], moves.first[at + 1])
             taken = own[moves.branch[own] == branches[at]]
             sources, targets = moves.private[taken], moves.next_private[taken]
             shares = solution.policy[at, sources, moves.action[taken]]
-            shown = np.bincount(sources, shares, len(everywhere))
             if players[at] == 0:
+                shown = np.bincount(sources, shares, len(everywhere))
                 shares = shares / np.maximum(shown, shown @ solution.beliefs[at, 0])[sources]
             else:
                 sources = targets = everywhere
+                drawn = (1 - randomness) * shares + randomness / len(own)
+                shares = np.minimum(shares / drawn, 1)
             expected = solution.children.worth[solution.child_index[at, branches[at]], 0].copy()
-            step = Step(rows_of(samples, at[None]), expected, sources, targets, shares)
+            step = Step(rows_of(samples, np.array([at])), expected, sources, targets, shares)
             self._steps[rows[at] // 2].append(step)
 
     def _conclude(self, games: Array) -> None:

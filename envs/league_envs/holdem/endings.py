@@ -6,7 +6,7 @@ total, less a subtotal for each of its two cards.
 
 import numpy as np
 
-from league_envs.arrays import Array, Doubles
+from league_envs.arrays import Array, Doubles, Whole
 from league_envs.holdem.cards import DECK, HAND_BITS, HANDS, HIGH, LOW
 from league_envs.holdem.evaluator import Ranking
 from league_envs.jit import kernel
@@ -44,7 +44,7 @@ def add_showdown(hands: Array, ends: Array, reach: Doubles, scale: float, out: D
     """
     by_card, totals = np.zeros((DECK, 2)), (0.0, 0.0)
     totals = _shift(hands, 0, len(hands), reach, -scale, by_card, totals)
-    start = 0
+    start: Whole = 0
     while start < len(hands):
         end = np.int64(ends[start])
         totals = _shift(hands, start, end, reach, scale, by_card, totals)
@@ -61,7 +61,7 @@ def add_showdown(hands: Array, ends: Array, reach: Doubles, scale: float, out: D
 def _shift(
     hands: Array,
     start: int,
-    end: int,
+    end: Whole,
     reach: Doubles,
     scale: float,
     by_card: Doubles,

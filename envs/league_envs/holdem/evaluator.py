@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs.arrays import Array, Ints
+from league_envs.arrays import Array, Ints, Whole
 from league_envs.holdem.cards import HAND_BITS, HANDS
 from league_envs.jit import kernel
 
@@ -45,7 +45,7 @@ def _straight(ranks: int) -> int:
 
 
 @kernel
-def _score(category: int, made: int, others: int, kickers: int) -> int:
+def _score(category: Whole, made: Whole, others: Whole, kickers: Whole) -> int:
     return (category << CATEGORY_SHIFT) | (made << 13) | _HIGHEST[kickers, others & ~made]
 
 
@@ -69,7 +69,7 @@ def strength(cards: int) -> int:
         return _score(4, run, 0, 0)
     if thrice:
         return _score(3, thrice, once, 2)
-    pairs = min(np.int64(_COUNT[twice]), 2)
+    pairs: Whole = min(np.int64(_COUNT[twice]), 2)
     return _score(pairs, np.int64(_HIGHEST[2, twice]), once, 5 - 2 * pairs)
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs.arrays import Array, Doubles, Floats
+from league_envs.arrays import Array, Doubles, Floats, Whole
 from league_envs.holdem.cards import CARD_BITS, CLASS_OF_HAND, DECK, HAND_BITS, HANDS, HIGH, LOW
 from league_envs.holdem.endings import Index, add_showdown
 from league_envs.holdem.evaluator import Ranking, rank_hands
@@ -117,7 +117,7 @@ def _wins_by_group(ranking: Ranking, group: Array, groups: int) -> Floats:
     for row in range(len(ranking.hands)):
         hands, counts = ranking.hands[row], np.zeros((DECK + 1, groups), np.float32)
         _count(hands, 0, len(hands), group, -1, counts)
-        start = 0
+        start: Whole = 0
         while start < len(hands):
             end = np.int64(ranking.ends[row, start])
             _count(hands, start, end, group, 1, counts)
@@ -132,7 +132,7 @@ def _wins_by_group(ranking: Ranking, group: Array, groups: int) -> Floats:
 
 
 @kernel(inline="always")
-def _count(hands: Array, start: int, end: int, group: Array, change: int, counts: Floats) -> None:
+def _count(hands: Array, start: int, end: Whole, group: Array, change: int, counts: Floats) -> None:
     for place in range(Index(start), Index(end)):
         hand = hands[place]
         counts[DECK, group[hand]] += np.float32(change)

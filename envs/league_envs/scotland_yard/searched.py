@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from league_envs.arrays import Bools, Floats, Ints, State, States
-from league_envs.game import CHANCE, PAD
+from league_envs.arrays import Array, Bools, Floats, Ints, State, States
+from league_envs.game import PAD
 from league_envs.hidden_game import Moves
 from league_envs.scotland_yard import outlook
 from league_envs.scotland_yard.game import ScotlandYard
@@ -32,27 +32,38 @@ class SearchedScotlandYard(SearchedGame, ScotlandYard):
         return self._actions
 
     def moves(self, states: States) -> Moves:
+        moves, numbers = self._weighed_moves(states)
+        return moves._replace(action=numbers)
+
+    def real_actions(self, state: State, private: int) -> Ints:
+        moves, numbers = self._weighed_moves(state[None])
+        real, is_own = np.full(self._actions, PAD, np.int32), moves.private == private
+        real[numbers[is_own]] = moves.action[is_own]
+        return real
+
+    def _weighed_moves(self, states: States) -> tuple[Moves, Ints]:
+        """Where Mr X surfaces, a ticket hides nothing, so each ride takes the commonest."""
         moves = self.whole.moves(states)
         rows = np.repeat(np.arange(len(states)), np.diff(moves.first))
         turns = states[rows, TURN]
         here = np.where(turns == 0, moves.private, states[rows, STATIONS + turns - 1])
-        return moves._replace(action=self._numbers[here, moves.action])
+        numbers, is_open = self._numbers[here, moves.action], self._surfaces(turns, moves.branch)
+        if not is_open.any():
+            return moves, numbers
+        is_kept, open_rides = ~is_open, np.flatnonzero(is_open)
+        trips = (rows * self.num_private + moves.private) * self.num_private + moves.next_private
+        is_kept[open_rides[np.unique(trips[open_rides], return_index=True)[1]]] = True
+        first = np.searchsorted(rows[is_kept], np.arange(len(states) + 1)).astype(np.int32)
+        return Moves(first, *(column[is_kept] for column in moves[1:])), numbers[is_kept]
 
-    def real_actions(self, state: State, private: int) -> Ints:
-        moves, real = (
-            self.whole.moves(state[None]),
-            np.full(self.num_private_actions, PAD, np.int32),
-        )
-        own = moves.action[moves.private == private]
-        real[self._numbers[state[STATIONS + state[TURN] - 1] if state[TURN] else private, own]] = (
-            own
-        )
-        return real
+    def _surfaces(self, turns: Array, branches: Ints) -> Bools:
+        return (turns == 0) & (branches >= self.layout.rides) & (branches < self.layout.double)
 
-    def needs_search(self, states: States, seats: Ints) -> Bools:
-        """The detectives hide nothing, so their moves tell Mr X nothing."""
+    def needs_search(self, states: States, seats: Ints, branches: Ints) -> Bools:
+        """The detectives' moves tell Mr X nothing, and when he surfaces all is known."""
         players = self.player(states)
-        return (players != CHANCE) & ((players == 0) | (seats == 1))
+        is_secret = (players == 0) & ~self._surfaces(states[:, TURN], branches)
+        return is_secret | ((players == 1) & (seats == 1))
 
     def observe(self, states: States) -> Floats:
         return outlook.public_features(self.layout, self.atlas.fixed, states)

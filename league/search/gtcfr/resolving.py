@@ -90,7 +90,7 @@ def _take_steps(
     game, solved, rows = search.game, Memory(), np.arange(len(steps))
     if isinstance(game, SearchedGame):
         seats, offers = np.array([(step.seat, step.offer) for step in steps], np.int32).T.copy()
-        is_searched = game.needs_search(roots.states, seats)
+        is_searched = game.needs_search(roots.states, seats, offers)
         if len(passed := rows[~is_searched]):
             after = follow(search, roots.take(passed), offers[passed], seats[passed])
             for at, row in enumerate(passed):
@@ -111,7 +111,7 @@ def _replay(game: SearchedGame, seat: int, branches: tuple[int, ...]) -> tuple[S
     if len(branches) > _DEEPEST_RECURSION:
         _replay(game, seat, branches[:-_DEEPEST_RECURSION])
     before = _replay(game, seat, branches[:-1])[0][None]
-    is_searched = game.needs_search(before, np.array([seat], np.int32))[0]
+    is_searched = game.needs_search(before, *np.array([[seat], [branches[-1]]], np.int32))[0]
     is_held = bool(is_searched and branches[-1] in game.legal(before))
     return game.after(before[0], branches[-1]), is_held
 

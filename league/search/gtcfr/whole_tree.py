@@ -27,7 +27,7 @@ class PublicTree:
         self.game = game
         self.forest = forest = Forest(game, game.initial())
         while len(leaves := forest.leaves()):
-            self._require_room(np.count_nonzero(game.legal(forest.nodes.state[leaves]) != PAD))
+            self._require_room(int((game.legal(forest.nodes.state[leaves]) != PAD).sum()))
             edges = forest.open(leaves)
             self._require_room(0)  # A secret branch has several edges.
             forest.attach(edges)
