@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
+PROJECT := -c constraints.txt -e ".[chess,openspiel,s3,serve,dev]"
 
 .PHONY: setup demo test test-all lint
 
 setup: .venv/.installed
 
+# uv is much quicker, but only pip reads pip's settings, such as where to find a CPU build of torch.
 .venv/.installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt \
-		-e ".[chess,openspiel,s3,serve,dev]"
+	$(PIP) uv torch
+	$(BIN)/uv pip install --quiet --python $(BIN)/python $(PROJECT) || $(PIP) $(PROJECT)
 	touch $@
 
 demo: setup

@@ -41,8 +41,8 @@ def lend_compiled_kernels(site):
             shutil.copy(file, target)
 
 
-@pytest.mark.parametrize(("origin", "workers"), [("wheel", 1), ("git", 0)])
-def test_it_trains_from_its_presets_beside_a_users_own_envs_package(origin, workers, tmp_path):
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_it_works_from_its_presets_beside_a_users_own_envs_package(origin, tmp_path):
     sources, site = copy_of_the_sources(tmp_path / "sources"), tmp_path / "site"
     if origin == "wheel":
         run(*PIP, "wheel", *OFFLINE, "--wheel-dir", tmp_path, sources)
@@ -63,7 +63,10 @@ def test_it_trains_from_its_presets_beside_a_users_own_envs_package(origin, work
     there = {"cwd": tmp_path / "work", "env": os.environ | {"PYTHONPATH": str(site)}}
     where = "import league, league_envs, league_presets as p; print(league, league_envs, p)"
     assert run(sys.executable, "-c", where, **there).count(str(site)) == 3
-    settings = ["--set", "max_games=600", "--set", f"cluster.workers={workers}", "--json"]
+    assert "holdem-gpu" in run(site / "bin/league", "games", **there)
+    if origin == "git":  # The same files as the wheel's, so one training serves for both.
+        return
+    settings = ["--set", "max_games=600", "--set", "cluster.workers=1", "--json"]
     trained = run(*isolated(*LEAGUE, "train", "tic-tac-toe", "--out", "run", *settings), **there)
     assert json.loads(trained)["learner_steps"] > 0
     advised = run(

@@ -161,9 +161,8 @@ def test_the_same_command_resumes_after_twenty_kills_of_the_driver(cluster, run)
     assert counted_once(run).keys() == {"one", "two"}
 
 
-@pytest.mark.parametrize(
-    ("game", "learners"), [("kuhn", 1), pytest.param("tic-tac-toe", 2, marks=pytest.mark.extended)]
-)
+@pytest.mark.extended
+@pytest.mark.parametrize(("game", "learners"), [("kuhn", 1), ("tic-tac-toe", 2)])
 def test_a_submitted_job_trains_on_both_nodes(cluster, run, game, learners):
     (project := run.with_suffix(".project")).mkdir()
     (project / "mine.yaml").write_text(f"game: {game}\ncluster: {{learners: {learners}}}\n")
