@@ -31,6 +31,13 @@ def test_a_version_1_league_gives_the_advice_that_it_gave(name, fixtures):
         assert advice.value == pytest.approx(case["value"], abs=0.02)
 
 
+@pytest.mark.parametrize("name", ["holdem", "scotland-yard"])
+def test_a_version_1_league_of_a_large_game_reads_its_features_as_it_did(name, fixtures):
+    team = league.load(fixtures / f"leagues/{name}-v1.safetensors")
+    for case in json.loads((fixtures / f"leagues/{name}-v1.advice.json").read_text()):
+        assert team.advise(**case["ask"]).value == pytest.approx(case["value"], rel=0.02)
+
+
 def test_a_file_from_a_later_release_asks_for_an_upgrade(cli, tmp_path):
     later = Format("league", league_file.FORMAT.version + 1)
     (tmp_path / "team").write_bytes(later.pack({}, {}))

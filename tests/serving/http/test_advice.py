@@ -187,3 +187,20 @@ def test_lines_follow_proofs_and_visits(league_file, name, plies):
     lines = [line[line != PAD].tolist() for line in council.search.lines(trees, slots)]
     assert lines == [slow_line(council.search, *at) for at in zip(trees, slots, strict=True)]
     assert max(map(len, lines)) > 4
+
+
+def test_the_large_games_are_served_within_their_own_limits(start, fixtures):
+    files = {
+        name: fixtures / f"leagues/{name}-v1.safetensors" for name in ("holdem", "scotland-yard")
+    }
+    client = start([f"{name}={path}" for name, path in files.items()])
+
+    def ask(**request):
+        return client.post("/v1/advice", json={"simulations": 2, "strategy": True} | request)
+
+    poker = ask(league="holdem", moves="r300c/r777", board="Qh9s4d", hand="QsJs").json()
+    assert len(poker["strategy"]) == 49 * 48 // 2 and poker["belief"] is None
+    chase = ask(league="scotland-yard", moves="taxi").json()
+    assert sum(chase["belief"].values()) == pytest.approx(1)
+    refused = ask(league="scotland-yard", moves="taxi", simulations=513)
+    assert refused.status_code == 422 and "512" in refused.json()["detail"]
