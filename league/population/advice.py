@@ -1,6 +1,6 @@
 """A move with its reasons, in the game's own notation."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,8 @@ class Advice:
     rule: str | None  # None where one member was asked.
     simulations: int  # Spent, which may be less than the budget.
     proven: bool = False  # Whether `value` is exact.
-    belief: dict[str, float] | None = None  # Where a secret mover may be, likeliest first.
+    # Where a secret mover may be, likeliest first.
+    belief: dict[str, float] | None = field(default=None, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -76,7 +76,8 @@ def most_simulations(league: League) -> int:
 
 def check_budget(simulations: int | None, league: League) -> int:
     budget = league.config.gtcfr.simulations if simulations is None else simulations
-    if not 1 <= budget <= (most := most_simulations(league)):
+    most = most_simulations(league)
+    if not 1 <= budget <= most:
         raise InputError(f"simulations is {budget}; give 1 to {most:,}")
     return budget
 
