@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
 PROJECT := -c constraints.txt -e ".[chess,openspiel,s3,serve,dev]"
 
 .PHONY: setup demo test test-all lint
@@ -10,7 +10,7 @@ setup: .venv/.installed
 # uv is much quicker, but only pip reads pip's settings, such as where to find a CPU build of torch.
 .venv/.installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(PIP) uv torch
+	$(PIP) -c constraints.txt uv torch
 	$(BIN)/uv pip install --quiet --python $(BIN)/python $(PROJECT) || $(PIP) $(PROJECT)
 	touch $@
 
