@@ -3,6 +3,9 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
 PROJECT := -c constraints.txt -e ".[chess,openspiel,s3,serve,dev]"
 
+# Without stored bytecode, each process that a test starts would compile torch and Ray again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: setup demo test test-all lint
 
 setup: .venv/.installed

@@ -11,7 +11,7 @@ from league.evaluation.puzzles.marking import attempt
 from league.evaluation.puzzles.puzzle import Puzzle, ReadOptions
 from league.evaluation.puzzles.reading import read_puzzles
 from league.evaluation.puzzles.scoring import RATING_BAND
-from league.population.selector import Team
+from league.team.selector import Team
 
 LICHESS = ("chess-puzzles/lichess_11col.csv", "chess-puzzles/lichess_kagi_sortkey.csv")
 SUITES = {"STS points": "STS1-STS15_LAN_v3.epd", "Win At Chess": "wacnew.epd"}

@@ -4,8 +4,8 @@
     python benchmarks/cluster_coordinator.py memory [--minutes 20]
 
 Both run the whole loop, with tracking and checkpoints, on a private Ray. The workers sleep in
-place of playing, and each harvest holds 1,000 samples. `load` needs two idle cores: on a busy
-machine few harvests arrive, and the coordinator has little to do.
+place of playing, and each rollout holds 1,000 samples. `load` needs two idle cores: on a busy
+machine few rollouts arrive, and the coordinator has little to do.
 """
 
 import argparse
@@ -15,17 +15,17 @@ import tempfile
 import time
 from unittest.mock import patch
 
-import crews
 import numpy as np
 import ray
+import runners
 
 import league
-from league.training.tracking import Tracker
+from league.tracking.tracker import Tracker
 
 
 def train(method, settings, minutes, progress):
-    """One learner step for each harvest."""
-    ray.cloudpickle.register_pickle_by_value(crews)
+    """One learner step for each rollout."""
+    ray.cloudpickle.register_pickle_by_value(runners)
     settings |= {"cluster.worker_cpus": 0, "learner.batch_size": 100, "learner.reuse": 0.1}
     settings |= {"replay.capacity": 20_000, "replay.minimum": 1, "population.snapshot_share": 0}
     with (
@@ -50,11 +50,11 @@ def load(workers, play_seconds, minutes):
         log(self, step, metrics)
 
     with patch.object(Tracker, "log", log):
-        train(crews.Light(play_seconds, 0, 200), {"cluster.workers": workers}, 30, mark)
-    wall, cpu, harvests = np.subtract(marks[-1], marks[0])
+        train(runners.Light(play_seconds, 0, 200), {"cluster.workers": workers}, 30, mark)
+    wall, cpu, rollouts = np.subtract(marks[-1], marks[0])
     offered = workers / play_seconds
-    print(f"{workers} workers: {harvests / wall:.1f} harvests a second, of {offered:.0f} at most")
-    print(f"coordinator: {cpu / wall:.1%} of a core, {1000 * cpu / harvests:.2f} ms a harvest")
+    print(f"{workers} workers: {rollouts / wall:.1f} rollouts a second, of {offered:.0f} at most")
+    print(f"coordinator: {cpu / wall:.1%} of a core, {1000 * cpu / rollouts:.2f} ms a rollout")
 
 
 def memory(minutes):
@@ -62,10 +62,10 @@ def memory(minutes):
     readings = []
 
     def read(progress):
-        readings.append((progress.seconds / 60, crews.memory_megabytes()))
+        readings.append((progress.seconds / 60, runners.memory_megabytes()))
 
     settings = {"cluster.workers": 4, "tracking.yardstick_seconds": 30}
-    train(crews.Light(0.01, 0.5, 1000), settings, minutes, read)
+    train(runners.Light(0.01, 0.5, 1000), settings, minutes, read)
     print("MB in all, every 30 s: " + " ".join(f"{mb:.0f}" for _, mb in readings))
     times, sizes = np.array([r for r in readings if r[0] >= minutes / 4]).T
     (slope, _), spread = np.polyfit(times, sizes, 1, cov=True)

@@ -14,46 +14,46 @@ import common  # noqa: F401
 import numpy as np
 
 from league.cluster.learners import refresh_seconds
+from league.recipes.presets import read_source, resolve_config
+from league.recipes.registry import method_for
 from league.training.learner import Learner
-from league.training.methods import method_for
-from league.training.presets import read_source, resolve_config
 
 
 def measure(config, seconds):
-    """Totals, from the second harvest that is learned from."""
+    """Totals, from the second rollout that is learned from."""
     learner = Learner(config, method := method_for(config), None)
     self_play = method.self_play(np.random.default_rng(0))
-    playing = learning = harvests = sent = 0
+    playing = learning = rollouts = sent = 0
     while playing + learning < seconds:
         before, began = learner.counters(), time.process_time()
-        harvest = self_play.play(orders := learner.orders())
+        rollout = self_play.play(parameters := learner.parameters())
         played = time.process_time()
-        learner.absorb(harvest, orders.version)
+        learner.add_and_train(rollout, parameters.version)
         if not before["learner_steps"]:
             first = learner.counters()["samples"]
             continue
         playing, learning = playing + played - began, learning + time.process_time() - played
-        harvests, sent = harvests + 1, sent + len(pickle.dumps(harvest, protocol=5))
-    weights = sum(array.nbytes for array in orders.weights.values())
-    return learner.counters()["samples"] - first, playing, learning, harvests, sent, weights
+        rollouts, sent = rollouts + 1, sent + len(pickle.dumps(rollout, protocol=5))
+    weights = sum(array.nbytes for array in parameters.weights.values())
+    return learner.counters()["samples"] - first, playing, learning, rollouts, sent, weights
 
 
 def report(preset, options):
     config = resolve_config(read_source(preset))
-    samples, playing, learning, harvests, sent, weights = measure(config, options.seconds)
+    samples, playing, learning, rollouts, sent, weights = measure(config, options.seconds)
     print(
-        f"{preset}: a worker plays {samples / playing:,.0f} samples/s in {harvests / playing:.2f} "
-        f"harvests/s; the learner takes {samples / learning:,.0f} samples/s at reuse "
+        f"{preset}: a worker plays {samples / playing:,.0f} samples/s in {rollouts / playing:.2f} "
+        f"rollouts/s; the learner takes {samples / learning:,.0f} samples/s at reuse "
         f"{config.learner.reuse:g}, so it keeps up with {playing / learning:.1f} workers; "
         f"{sent / samples:,.0f} bytes a sample; weights {weights / 1e6:.1f} MB"
     )
     versions = 1 / refresh_seconds(config.cluster, weights)
     for workers in 10, 100, 1000:
         nodes = math.ceil(workers / options.cores_per_node)
-        fetches = min(nodes * versions, workers * harvests / playing)
+        fetches = min(nodes * versions, workers * rollouts / playing)
         print(
             f"  {workers:>5,} workers: learner load {workers * learning / playing:6.1f}, "
-            f"{workers * harvests / playing:7,.0f} harvests/s, samples in "
+            f"{workers * rollouts / playing:7,.0f} rollouts/s, samples in "
             f"{workers * sent / playing / 1e6:7,.1f} MB/s, weights out "
             f"{fetches * weights / 1e6:7,.0f} MB/s"
         )

@@ -2,7 +2,7 @@
 
     python benchmarks/cluster_throughput.py [PRESET] [--seconds 60]
 
-Both sides play with the same untrained weights. Under Ray every harvest goes on into the learner's
+Both sides play with the same untrained weights. Under Ray every rollout goes on into the learner's
 replay, but the learner takes no steps. The rate by the clock needs two idle cores.
 """
 
@@ -10,14 +10,14 @@ import argparse
 import time
 from functools import partial
 
-import crews
 import numpy as np
+import runners
 
-from league.cluster.ray_crew import hire_actors
-from league.training.methods import method_for
-from league.training.presets import read_source, resolve_config
+from league.cluster.ray_runner import start_ray_runner
+from league.recipes.presets import read_source, resolve_config
+from league.recipes.registry import method_for
 
-WARM_UP = 10  # harvests, by which the games are spread over all their stages
+WARM_UP = 10  # rollouts, by which the games are spread over all their stages
 
 
 def bare_step(config, seed):
@@ -27,28 +27,30 @@ def bare_step(config, seed):
     learner = Learner(config, method, None)
     self_play = method.self_play(np.random.default_rng(seed))
     for _ in range(2 * WARM_UP):  # As under Ray, the diversity reward follows the games so far.
-        learner.absorb(self_play.play(orders := learner.orders()), orders.version)
-    return lambda: self_play.play(orders).simulations
+        learner.add_and_train(
+            self_play.play(parameters := learner.parameters()), parameters.version
+        )
+    return lambda: self_play.play(parameters).simulations
 
 
 def on_ray(config, seconds):
-    with hire_actors(None, config, method_for(config), lambda: None) as crew:
+    with start_ray_runner(None, config, method_for(config), lambda: None) as runner:
 
-        def next_harvest():
-            counted = crew.counters
-            while crew.counters == counted:
-                crew.advance()
-            return crew.counters["simulations"]
+        def next_rollout():
+            counted = runner.counters
+            while runner.counters == counted:
+                runner.advance()
+            return runner.counters["simulations"]
 
-        while crew.ask("measures")["cluster/workers"] < 2:
-            next_harvest()
+        while runner.ask("measures")["cluster/workers"] < 2:
+            next_rollout()
         for _ in range(2 * WARM_UP):
-            first = next_harvest()
-        began, before = time.monotonic(), crews.cpu_seconds()
+            first = next_rollout()
+        began, before = time.monotonic(), runners.cpu_seconds()
         while time.monotonic() < began + seconds:
-            done = next_harvest() - first
-        wall, spent = time.monotonic() - began, crews.spent_since(before)
-    return crews.Rate(done / wall, done / sum(spent.values())), spent
+            done = next_rollout() - first
+        wall, spent = time.monotonic() - began, runners.spent_since(before)
+    return runners.Rate(done / wall, done / sum(spent.values())), spent
 
 
 def main():
@@ -58,9 +60,9 @@ def main():
     options = parser.parse_args()
     settings = {"cluster.workers": 2, "replay.minimum": 10**12}
     config = resolve_config(read_source(options.preset), settings)
-    theirs = crews.rivals(partial(bare_step, config), options.seconds)
+    theirs = runners.rivals(partial(bare_step, config), options.seconds)
     ours, spent = on_ray(config, options.seconds)
-    crews.compare(ours, theirs, spent)
+    runners.compare(ours, theirs, spent)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from league.evaluation.puzzles.marking import Solver, mark
 from league.evaluation.puzzles.puzzle import ReadOptions
 from league.evaluation.puzzles.reading import read_puzzles
 from league.evaluation.puzzles.scoring import BASELINES, Lineup
-from league.population.rules import RULES, RUN_OFF
+from league.team.rules import RULES, RUN_OFF
 
 SETS = ("L2_R2", "L1_R2", "L1_R3")
 

@@ -11,8 +11,8 @@ import numpy as np
 
 import league
 from league_envs import make_game
-from league_envs.holdem.cards import HAND_BITS, HANDS, bits_of, parse_cards
-from league_envs.holdem.evaluator import strengths
+from league_envs.games.holdem.cards import HAND_BITS, HANDS, bits_of, parse_cards
+from league_envs.games.holdem.evaluator import strengths
 
 RIVER = "AsKd7h4c2s"
 ROUNDS = 7

@@ -27,7 +27,7 @@ def changed_games():
     extra, shortage, congested = (copy.deepcopy(ROUTING) for _ in range(3))
     extra["players"][0]["count"] += 1
     del extra["observations"]
-    for road in shortage["resources"].values():  # Fuel now means queuing at the pump.
+    for road in shortage["resources"].values():  # Fuel now means queuing at the coordinator.
         for costs in filter(None, [road["base"], road.get("per_user")]):
             costs[3] += 0.4 * costs[2]
     congested["resources"]["valley"]["per_user"] = [0.5, 0, 1, 2]

@@ -6,9 +6,9 @@ import common
 import numpy as np
 from selfplay_speed import rate
 
+from league.recipes.presets import resolve_config
+from league.recipes.registry import method_for
 from league.training.learner import Learner
-from league.training.methods import method_for
-from league.training.presets import resolve_config
 
 GAMES = {
     "plain Python": f"{common.ROOT}/examples/hex.py",
@@ -21,9 +21,9 @@ SETTINGS = {"search.simulations": 64, "self_play.games": 256, "self_play.plies":
 def rates(spec: str) -> list[float]:
     config = resolve_config({"game": spec}, SETTINGS)
     method = method_for(config)
-    orders = Learner(config, method, None).orders()
+    parameters = Learner(config, method, None).parameters()
     self_play = method.self_play(np.random.default_rng(0))
-    return [rate(lambda: self_play.play(orders).simulations, 2) for _ in range(3)]
+    return [rate(lambda: self_play.play(parameters).simulations, 2) for _ in range(3)]
 
 
 if __name__ == "__main__":

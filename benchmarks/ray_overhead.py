@@ -13,31 +13,31 @@ import tempfile
 import threading
 from functools import partial
 
-import crews
+import runners
 
 import league
-from league.training.crew import LocalCrew
-from league.training.methods import method_for
-from league.training.presets import read_source, resolve_config
+from league.recipes.presets import read_source, resolve_config
+from league.recipes.registry import method_for
+from league.training.runner import LocalRunner
 
 
 def bare_step(config, seed):
     config = config.model_copy(update={"seed": seed})
-    crew = LocalCrew(config, method_for(config), lambda: None).__enter__()
-    while not crew.counters["learner_steps"]:
-        crew.advance()
+    runner = LocalRunner(config, method_for(config), lambda: None).__enter__()
+    while not runner.counters["learner_steps"]:
+        runner.advance()
 
     def step():
-        before = crew.counters["simulations"]
-        crew.advance()
-        return crew.counters["simulations"] - before
+        before = runner.counters["simulations"]
+        runner.advance()
+        return runner.counters["simulations"] - before
 
     return step
 
 
 def watch_memory(readings, is_over):
     while not is_over.wait(20):
-        readings.append(crews.memory_megabytes())
+        readings.append(runners.memory_megabytes())
 
 
 def on_ray(preset, minutes, memory_minutes, out):
@@ -48,7 +48,7 @@ def on_ray(preset, minutes, memory_minutes, out):
         if progress.learner_steps and progress.seconds <= 60 * minutes + 20:
             since = progress.seconds - marks[-1][0] if marks else 0
             done = progress.simulations_per_second * since
-            marks.append((progress.seconds, done, crews.cpu_seconds()))
+            marks.append((progress.seconds, done, runners.cpu_seconds()))
 
     threading.Thread(target=watch_memory, args=(readings, is_over), daemon=True).start()
     with tempfile.TemporaryDirectory() as folder:
@@ -59,7 +59,7 @@ def on_ray(preset, minutes, memory_minutes, out):
         raise SystemExit("Too short to measure; raise --minutes.")
     (began, _, before), (ended, _, after) = marks[0], marks[-1]
     done, spent = sum(m[1] for m in marks), {role: after[role] - before[role] for role in after}
-    return crews.Rate(done / (ended - began), done / sum(spent.values())), spent, readings
+    return runners.Rate(done / (ended - began), done / sum(spent.values())), spent, readings
 
 
 def main():
@@ -70,11 +70,11 @@ def main():
     parser.add_argument("--out")
     options = parser.parse_args()
     config = resolve_config(read_source(options.preset))
-    theirs = crews.rivals(partial(bare_step, config), 60 * options.minutes)
+    theirs = runners.rivals(partial(bare_step, config), 60 * options.minutes)
     ours, spent, readings = on_ray(
         options.preset, options.minutes, options.memory_minutes, options.out
     )
-    crews.compare(ours, theirs, spent)
+    runners.compare(ours, theirs, spent)
     print("MB in all, every 20 s: " + " ".join(f"{reading:.0f}" for reading in readings))
 
 

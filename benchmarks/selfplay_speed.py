@@ -17,9 +17,9 @@ import common
 import numpy as np
 
 from league.nets.policy_value import build_evaluator
+from league.recipes.presets import read_source, resolve_config
+from league.recipes.registry import method_for
 from league.training.learner import Learner
-from league.training.methods import method_for
-from league.training.presets import read_source, resolve_config
 from league_envs import make_game
 
 SIMULATIONS = 64
@@ -42,10 +42,10 @@ def ours(preset: str, overrides: dict, seconds: float) -> tuple[float, float]:
     fixed["self_play.random_plies"] = 0  # The peer searches every move too.
     config = resolve_config(read_source(preset), fixed | overrides)
     method, game = method_for(config), make_game(config.game)
-    orders = Learner(config, method, None).orders()
+    parameters = Learner(config, method, None).parameters()
     self_play = method.self_play(np.random.default_rng(0))
-    playing = rate(lambda: self_play.play(orders).simulations, seconds)
-    evaluate = build_evaluator(game, config.network, config.population.members, orders.weights)
+    playing = rate(lambda: self_play.play(parameters).simulations, seconds)
+    evaluate = build_evaluator(game, config.network, config.population.members, parameters.weights)
     states = self_play._info["state"]
     legal, members = game.legal(states), np.zeros(len(states), np.int32)
     return playing, rate(lambda: len(evaluate(states, legal, members).values), seconds / 4)

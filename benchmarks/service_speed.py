@@ -16,7 +16,7 @@ from service_load import HEALTH, Client, advice_request, cpu_seconds, random_his
 
 import league
 from league.api.loading import open_league
-from league.population.selector import Team
+from league.team.selector import Team
 
 ONE, MANY, EMPTY = 128, 512, 1000  # Requests in a round.
 TURN = 16  # One side's requests in a row: few, so that both meet the same machine.

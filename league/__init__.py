@@ -10,7 +10,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "Advice": "league.population.advice",
+    "Advice": "league.team.advice",
     "LoadedLeague": "league.api.team",
     "Progress": "league.training.monitor",
     "PuzzleScores": "league.evaluation.puzzles.scoring",
@@ -20,7 +20,7 @@ _HOMES = {
     "serve": "league.api.serving",
     "status": "league.api.training",
     "train": "league.api.training",
-    "InputError": "league_envs.errors",
+    "InputError": "league_envs._util.errors",
     "Prediction": "league.api.inference",
     "Solution": "league.solvers.solution",
     "assess": "league.api.solving",

@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 import league
-from league.population import league_file
-from league.population.archive import Format
-from league.training.presets import builtin_path
-from league.training.run_folder import RunFolder
+from league.recipes.presets import builtin_path
+from league.storage import league_file
+from league.storage.archive import Format
+from league.storage.run_folder import RunFolder
 
 
 @pytest.mark.parametrize("name", ["tic-tac-toe", "kuhn"])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from processes import LEAGUE, isolated
+from support.processes import LEAGUE, isolated
 
 ROOT = Path(__file__).parent.parent
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]

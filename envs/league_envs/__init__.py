@@ -1,11 +1,11 @@
 """Two-player zero-sum games as batched rules, with Gymnasium and PettingZoo wrappers."""
 
-from league_envs.errors import InputError
-from league_envs.game import CHANCE, TERMINAL, Game
-from league_envs.hidden_game import HiddenGame
+from league_envs._util.errors import InputError
+from league_envs.core.game import CHANCE, TERMINAL, Game
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.core.registry import make_game
 from league_envs.own.library import trust
 from league_envs.own.rules import HiddenRules, Rules
-from league_envs.registry import make_game
 from league_envs.wrappers import aec_env, register_envs
 
 __all__ = [

@@ -13,8 +13,8 @@ from league.evaluation.matches.acpc.client import Client
 from league.evaluation.matches.acpc.connection import Connection
 from league.evaluation.matches.acpc.game_file import read_game_file
 from league_envs import InputError
-from league_envs.files import content_suffix
-from league_envs.holdem.game import Holdem
+from league_envs._util.files import content_suffix
+from league_envs.games.holdem.game import Holdem
 
 
 def play_at_dealer(

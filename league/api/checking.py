@@ -3,9 +3,9 @@
 from typing import Any
 
 from league.evaluation.conformance.suite import DEFAULT_GAMES, check_game
-from league_envs.errors import InputError
+from league_envs._util.errors import InputError
+from league_envs.core.registry import make_game
 from league_envs.own.building import OwnGame
-from league_envs.registry import make_game
 
 _GAMES_BEFORE_TRAINING = 8
 

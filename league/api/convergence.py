@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from league.solvers.solution import Solution
-from league_envs.errors import InputError
-from league_envs.files import write_atomically
+from league_envs._util.errors import InputError
+from league_envs._util.files import write_atomically
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 EXPERIMENT = "league-solvers"
@@ -46,7 +46,7 @@ def _measure(solution: Solution) -> str:
 
 def log_convergence(solution: Solution, place: str) -> dict[str, Any]:
     """A new MLflow run, at a URI or in a folder. A failure only warns: the solution stands."""
-    from league.training.mlflow_store import MlflowRun, local_uri, without_password
+    from league.tracking.mlflow_store import MlflowRun, local_uri, without_password
 
     uri = place if "://" in place else None
     folder = Path("." if uri else place).expanduser().absolute()

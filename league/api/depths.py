@@ -13,9 +13,9 @@ from league.evaluation.depth.lookahead import HiddenLookahead, OpenLookahead
 from league.evaluation.depth.playing import Judge, play
 from league.evaluation.depth.table_file import SUFFIXES, read_table
 from league_envs import Game, HiddenGame, InputError, make_game
-from league_envs.files import content_suffix
-from league_envs.holdem.game import Holdem
-from league_envs.registry import is_game
+from league_envs._util.files import content_suffix
+from league_envs.core.registry import is_game
+from league_envs.games.holdem.game import Holdem
 
 USUAL_GAMES, USUAL_SECONDS, MAX_GAMES = 200, 20.0, 100_000
 _LEAGUE_PREFIXES = "builtin:", "untrained:", "runs:", "s3:"

@@ -12,8 +12,8 @@ from league.evaluation.matches.poker import PassivePlayer, RandomBettor
 from league.evaluation.matches.teams import ResolvingPlayer, TeamPlayer
 from league.evaluation.matches.uci import UciPlayer
 from league_envs import Game, InputError, make_game
-from league_envs.errors import suggest
-from league_envs.holdem.game import Holdem
+from league_envs._util.errors import suggest
+from league_envs.games.holdem.game import Holdem
 
 _ENGINES = {"uci": (UciPlayer, "chess"), "gtp": (GtpPlayer, "go")}
 _LEAGUE_SETTINGS = ("member", "simulations", "rule")
@@ -72,7 +72,7 @@ class Entrant:
             return RandomBettor(rng) if isinstance(game, Holdem) else RandomPlayer(rng)
         if name != "mcts":
             return PassivePlayer(game, name)
-        from league.evaluation.matches.pursuit import DeterminisingPlayer
+        from league.recipes.scotland_yard.baseline import DeterminisingPlayer
 
         return DeterminisingPlayer(game, rng, self._whole_number("simulations"), self._seconds())
 

@@ -4,19 +4,19 @@ from typing import Any
 
 from league.api.solver_games import TRANSIT, describe_solver_game
 from league_envs import CHANCE, TERMINAL, Game, HiddenGame, InputError, make_game
-from league_envs.arrays import State
-from league_envs.options import option_defaults
+from league_envs._util.arrays import State
+from league_envs.core.options import option_defaults
+from league_envs.core.perft import perft
+from league_envs.core.registry import GAMES, game_class
 from league_envs.own.library import installed_games
-from league_envs.perft import perft
-from league_envs.registry import GAMES, game_class
-from league_envs.solvable import is_for_solvers_only
+from league_envs.tabular.solvable import is_for_solvers_only
 
 MAX_PERFT_PATHS = 10**10
 _PERFT_PROBE = 100_000
 
 
 def list_games() -> list[dict[str, Any]]:
-    from league.training.presets import presets_of
+    from league.recipes.presets import presets_of
 
     playable = [
         {

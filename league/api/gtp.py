@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from league import __version__
 from league.api.loading import open_league
-from league.population.rules import check_rule
-from league.population.selector import Team, check_simulations
-from league.serving.gtp import GtpEngine
+from league.serving.gtp.engine import GtpEngine
 from league.serving.thinking import Thinker
+from league.team.rules import check_rule
+from league.team.selector import Team, check_simulations
 from league_envs import InputError
-from league_envs.go.game import Go
+from league_envs.games.go.game import Go
 
 
 def serve_gtp(spec: str, simulations: int | None, rule: str | None, member: int | None) -> None:

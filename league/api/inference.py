@@ -10,8 +10,8 @@ from scipy.special import entr
 
 from league.solvers import ice
 from league.solvers.feature_game import load_feature_game
-from league_envs.arrays import Doubles
-from league_envs.errors import InputError
+from league_envs._util.arrays import Doubles
+from league_envs._util.errors import InputError
 
 Source = str | Path | Mapping[str, Any]
 

@@ -4,12 +4,12 @@ import tempfile
 from os import PathLike
 from pathlib import Path
 
-from league.population.league_file import League, read_league
-from league.training.mlflow_store import download_artifact
-from league.training.presets import builtin_path, resolve_config
-from league.training.run_folder import RunFolder
-from league.training.store import fetched_url, is_url
-from league_envs.errors import InputError
+from league.recipes.presets import builtin_path, resolve_config
+from league.storage.league_file import League, read_league
+from league.storage.run_folder import RunFolder
+from league.storage.store import fetched_url, is_url
+from league.tracking.mlflow_store import download_artifact
+from league_envs._util.errors import InputError
 
 
 def open_league(spec: str | PathLike[str]) -> League:
@@ -51,7 +51,7 @@ def _from_mlflow(place: str) -> League:
 def _untrained(game: str) -> League:
     """The league with which training on the game's preset would begin."""
     from league.nets.weights import weights_of
-    from league.training.methods import method_for, seeded_network
+    from league.recipes.registry import method_for, seeded_network
 
     config = resolve_config({"game": game})
     return League(config, weights_of(seeded_network(method_for(config), config.seed)))

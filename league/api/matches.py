@@ -16,7 +16,7 @@ from league.evaluation.matches.arena import Tally, play_games
 from league.evaluation.matches.person import Session
 from league.evaluation.matches.records import RecordFile, seat_names
 from league_envs import Game, HiddenGame, InputError
-from league_envs.errors import suggest
+from league_envs._util.errors import suggest
 
 MAX_GAMES = 1_000_000
 MAX_TIMEOUT = 86_400

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from league_envs.errors import InputError
+from league_envs._util.errors import InputError
 
 
 def start_node(

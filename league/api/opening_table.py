@@ -16,14 +16,14 @@ from league.evaluation.openings.choice import choose_specialists, estimate_gain
 from league.evaluation.openings.games import Trial, play_openings
 from league.evaluation.openings.listing import START, all_openings, without_transpositions
 from league.evaluation.report.destination import Destination
-from league.population.league_file import League
-from league.population.resolving_team import check_budget
-from league.population.selector import check_simulations
-from league.population.specialists import Specialists, Specialty, opening_key
-from league.training.run_folder import RunFolder
-from league.training.store import is_url
-from league_envs.errors import InputError
-from league_envs.files import write_atomically
+from league.storage.league_file import League
+from league.storage.run_folder import RunFolder
+from league.storage.store import is_url
+from league.team.resolving_team import check_budget
+from league.team.selector import check_simulations
+from league.team.specialists import Specialists, Specialty, opening_key
+from league_envs._util.errors import InputError
+from league_envs._util.files import write_atomically
 
 Location = str | PathLike[str]
 MAX_GAMES, MAX_SEEDS = 1_000_000, 1000

@@ -17,12 +17,12 @@ from league.evaluation.puzzles.reading import read_puzzles
 from league.evaluation.puzzles.scoring import Lineup, PuzzleScores, summarise
 from league.evaluation.report.destination import Destination
 from league.evaluation.report.study import Study
-from league.population.league_file import League
-from league.population.resolving_team import check_budget, check_seat_rule
-from league.population.rules import check_rule
-from league.population.selector import check_simulations
-from league_envs.errors import InputError
-from league_envs.hidden_game import HiddenGame
+from league.storage.league_file import League
+from league.team.resolving_team import check_budget, check_seat_rule
+from league.team.rules import check_rule
+from league.team.selector import check_simulations
+from league_envs._util.errors import InputError
+from league_envs.core.hidden_game import HiddenGame
 
 Reader = Callable[[Path, ReadOptions], Iterator[Any]]  # Puzzles of either kind, or Skipped
 GENERATED_PUZZLES = 500

@@ -2,13 +2,13 @@
 
 from typing import Any, cast
 
-from league_envs.errors import InputError
-from league_envs.explicit import MatrixGame
-from league_envs.game import CHANCE, TERMINAL
-from league_envs.histories import HistoryGame
-from league_envs.options import option_defaults
-from league_envs.solvable import load_solvable
-from league_envs.transit import Transit
+from league_envs._util.errors import InputError
+from league_envs.core.game import CHANCE, TERMINAL
+from league_envs.core.options import option_defaults
+from league_envs.tabular.explicit import MatrixGame
+from league_envs.tabular.histories import HistoryGame
+from league_envs.tabular.solvable import load_solvable
+from league_envs.tabular.transit import Transit
 
 MAX_PERFT_HISTORIES = 100_000
 MAX_SHOWN = 12  # rows and columns of a payoff matrix

@@ -14,11 +14,11 @@ from league.solvers.opponent_model import Observations
 from league.solvers.regression import Features, Regressor
 from league.solvers.solution import Solution, measured
 from league.solvers.strategy_file import StrategyFile, to_profile
-from league_envs.errors import InputError
-from league_envs.game import Game
-from league_envs.holdem.game import Holdem
-from league_envs.limit_poker import LimitPoker
-from league_envs.solvable import Solvable, is_game_file, is_plain_data, load_solvable
+from league_envs._util.errors import InputError
+from league_envs.core.game import Game
+from league_envs.games.holdem.game import Holdem
+from league_envs.games.limit_poker import LimitPoker
+from league_envs.tabular.solvable import Solvable, is_game_file, is_plain_data, load_solvable
 
 GameLike = str | Path | Game | Solvable
 

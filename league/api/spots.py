@@ -12,9 +12,9 @@ from league.solvers.spot.chart import follow, make_chart
 from league.solvers.spot.solution import SpotSolution, listed_rounds, require_table, to_table
 from league.solvers.spot.solver import SpotSolver
 from league.solvers.spot.spot import SizesLike, make_spot
-from league_envs.errors import InputError
-from league_envs.holdem.game import Holdem
-from league_envs.registry import game_name, make_game
+from league_envs._util.errors import InputError
+from league_envs.core.registry import game_name, make_game
+from league_envs.games.holdem.game import Holdem
 
 DEFAULT_TARGET = "0.5%"
 LEAST_TARGET = 1e-5  # of the pot, which float32 can still tell from 0

@@ -9,10 +9,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from league.training.mlflow_store import MlflowRun, without_password
-from league.training.run_folder import RunFolder
-from league.training.tracking import Link
-from league_envs.errors import InputError
+from league.storage.run_folder import RunFolder
+from league.tracking.mlflow_store import MlflowRun, without_password
+from league.tracking.tracker import Link
+from league_envs._util.errors import InputError
 
 Result = TypeVar("Result")
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from league.api.loading import open_league
 from league.evaluation.puzzles.puzzle import DEFAULT_MARGIN, DEFAULT_SOLVER_NODES, ReadOptions
-from league.population.advice import Advice
-from league.population.league_file import League
-from league.population.resolving_team import ResolvingTeam
-from league.population.selector import Team
 from league.serving.advisor import Advisor, Ask, advisor_for
+from league.storage.league_file import League
+from league.team.advice import Advice
+from league.team.resolving_team import ResolvingTeam
+from league.team.selector import Team
 
 if TYPE_CHECKING:
     from league.evaluation.puzzles.scoring import PuzzleScores

@@ -9,18 +9,18 @@ from typing import Any, NoReturn
 
 from league.api.checking import require_sound_rules
 from league.api.loading import open_league
+from league.recipes.presets import merge, presets, read_source, resolve_config
+from league.storage.run_folder import RunFolder
+from league.storage.store import fetched_url, is_url
+from league.tracking.mlflow_store import ui_command
+from league.tracking.tracker import LINK_FILE, Link
 from league.training.config import TrainConfig
-from league.training.crew import Hire, LocalCrew
 from league.training.loop import RunStatus, run_status, sync_run, train_run
-from league.training.mlflow_store import ui_command
 from league.training.monitor import Progress
-from league.training.presets import merge, presets, read_source, resolve_config
-from league.training.run_folder import RunFolder
-from league.training.store import fetched_url, is_url
-from league.training.tracking import LINK_FILE, Link
-from league_envs.errors import InputError
-from league_envs.files import write_atomically
-from league_envs.registry import recorded_game
+from league.training.runner import LocalRunner, RunnerFactory
+from league_envs._util.errors import InputError
+from league_envs._util.files import write_atomically
+from league_envs.core.registry import recorded_game
 
 Location = str | PathLike[str]
 
@@ -56,7 +56,7 @@ def train(
     changes = {**(overrides or {}), **{key: v for key, v in given.items() if v is not None}}
     resolved = resolve_config(values, changes)
     require_sound_rules(resolved.game)
-    return train_run(resolved, folder, _hire(resolved, address), preset, progress)
+    return train_run(resolved, folder, _runner_factory(resolved, address), preset, progress)
 
 
 def status(run: Location) -> RunStatus:
@@ -114,13 +114,13 @@ def _preset_as_it_was(folder: RunFolder, name: str) -> dict[str, Any]:
     return {"name": name, "values": resolve_config(presets()[name]).model_dump(mode="json")}
 
 
-def _hire(config: TrainConfig, address: str | None) -> Hire:
+def _runner_factory(config: TrainConfig, address: str | None) -> RunnerFactory:
     if config.cluster.workers == 0:
         if address:
             raise InputError("cluster.workers is 0, which trains without Ray; drop it or --address")
-        return LocalCrew
+        return LocalRunner
     if config.cluster.learners > config.learner.batch_size:
         raise InputError("cluster.learners must not be above learner.batch_size, which they share")
-    from league.cluster.ray_crew import hire_actors
+    from league.cluster.ray_runner import start_ray_runner
 
-    return partial(hire_actors, address)
+    return partial(start_ray_runner, address)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from league import __version__
 from league.api.loading import open_league
-from league.population.rules import check_rule
-from league.population.selector import Team, check_simulations
-from league.serving.uci import UciEngine, check_plays_chess
-from league.serving.uci_commands import Options
+from league.serving.uci.commands import Options
+from league.serving.uci.engine import UciEngine, check_plays_chess
+from league.team.rules import check_rule
+from league.team.selector import Team, check_simulations
 
 
 def serve_uci(spec: str, simulations: int | None, rule: str | None, member: int | None) -> None:

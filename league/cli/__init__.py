@@ -60,7 +60,7 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = _apply_trust(arguments)
         build_app(arguments[0] if arguments else None)(arguments, prog_name="league")
     except ValueError as error:
-        from league_envs.errors import InputError
+        from league_envs._util.errors import InputError
 
         if not isinstance(error, InputError):
             raise

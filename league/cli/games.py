@@ -45,7 +45,7 @@ def show(
 ) -> None:
     """Draw a position and list its legal moves."""
     from league.api.games import describe_position
-    from league_envs.listing import abbreviate
+    from league_envs.core.listing import abbreviate
 
     facts = describe_position(game, position, moves, perft, board, hand)
     if json:

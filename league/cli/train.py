@@ -32,7 +32,7 @@ def train(
     """Train a league. The same command resumes it."""
     from league.api import training
     from league.cli.progress import LiveProgress
-    from league.training.presets import parse_assignments
+    from league.recipes.presets import parse_assignments
 
     overrides = parse_assignments(assignments or [])
     with LiveProgress() as progress:

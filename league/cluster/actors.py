@@ -19,19 +19,19 @@ from ray.exceptions import RayError
 
 from league.cluster.calls import ActorLostError
 from league.nets.weights import Weights
-from league.training.checkpoint import Checkpoint
+from league.storage.checkpoint import Checkpoint
 from league.training.config import TrainConfig
-from league.training.crew import worker_rng
-from league.training.method import Harvest, Method, Orders, SelfPlay
+from league.training.method import ActorParameters, Method, Rollout, SelfPlay
+from league.training.runner import worker_rng
 
 _ARRIVAL_SECONDS = 0.2
 _SITTING_SECONDS = 0.5  # After so long, questions and calls for orders get their turn.
-_ORDERS_SECONDS = 20.0
+_PARAMETERS_SECONDS = 20.0
 
 
 class Receipt(NamedTuple):
     counters: dict[str, int]
-    games: dict[int, int]  # For each harvest dealt with, by its place in the call.
+    games: dict[int, int]  # For each rollout dealt with, by its place in the call.
     is_starved: bool  # The others could not be fetched yet.
     seconds: float  # Of work.
 
@@ -39,7 +39,7 @@ class Receipt(NamedTuple):
 class Issue(NamedTuple):
     """Orders, with their weights and snapshot in the object store."""
 
-    orders: list[Any]  # One reference.
+    parameters: list[Any]  # One reference.
     size: int  # Of the weights, in bytes.
     new_bytes: int  # What this issue added to the store.
 
@@ -93,74 +93,78 @@ class LearnerActor(_Actor):
         with _among_replicas(True):
             _replica(config, method, find_meeting(*meeting), rank).follow(checkpoint)
 
-    def absorb(self, harvests: list[Any], versions: list[int]) -> Receipt:
-        """In the order of arrival, so that a harvest on a frozen node holds up no other."""
+    def add_and_train(self, rollouts: list[Any], versions: list[int]) -> Receipt:
+        """In the order of arrival, so that a rollout on a frozen node holds up no other."""
         games: dict[int, int] = {}
-        waiting, seconds, is_starved = harvests, 0.0, False
+        waiting, seconds, is_starved = rollouts, 0.0, False
         while waiting and seconds < _SITTING_SECONDS and not is_starved:
             ready, waiting = ray.wait(waiting, timeout=_ARRIVAL_SECONDS / (20 if games else 1))
             is_starved, began = not ready, time.monotonic()
             for reference in ready:
-                place = harvests.index(reference)
-                games[place] = self._absorb(_read(reference, _ARRIVAL_SECONDS), versions[place])
+                place = rollouts.index(reference)
+                games[place] = self._add_and_train(
+                    _read(reference, _ARRIVAL_SECONDS), versions[place]
+                )
             seconds += time.monotonic() - began
         return Receipt(self._learner.counters(), games, is_starved, seconds)
 
-    def orders(self) -> Issue:
+    def parameters(self) -> Issue:
         """Each version of the weights, and each snapshot, enters the store once."""
-        orders, added = self._learner.orders(), 0
-        size = sum(array.nbytes for array in orders.weights.values())
-        if orders.version != self._weights[0]:
-            self._weights, added = (orders.version, ray.put(orders.weights)), size
+        parameters, added = self._learner.parameters(), 0
+        size = sum(array.nbytes for array in parameters.weights.values())
+        if parameters.version != self._weights[0]:
+            self._weights, added = (parameters.version, ray.put(parameters.weights)), size
         snapshot = None
-        if orders.snapshot is not None:
-            kept, key = self._snapshots, id(orders.snapshot)
+        if parameters.snapshot is not None:
+            kept, key = self._snapshots, id(parameters.snapshot)
             if key not in kept:
-                kept[key], added = (orders.snapshot, ray.put(orders.snapshot)), added + size
+                kept[key], added = (parameters.snapshot, ray.put(parameters.snapshot)), added + size
             snapshot = kept[key][1]
             if len(kept) > self._max_snapshots:
                 del kept[next(iter(kept))]
-        slim = orders._replace(weights=self._weights[1], snapshot=snapshot)
+        slim = parameters._replace(weights=self._weights[1], snapshot=snapshot)
         return Issue([ray.put(slim)], size, added)
 
     def ask(self, question: str) -> Any:
         return getattr(self._learner, question)()
 
-    def _absorb(self, harvest: Harvest | None, version: int) -> int:
-        if harvest is None:
+    def _add_and_train(self, rollout: Rollout | None, version: int) -> int:
+        if rollout is None:
             return 0
         with _among_replicas(self._is_replicated):
-            self._learner.absorb(harvest, version)
-        return len(harvest.results.payoffs)
+            self._learner.add_and_train(rollout, version)
+        return len(rollout.results.payoffs)
 
 
 class WorkerActor(_Actor):
     def start(self, config: TrainConfig, method: Method, number: int, games: int) -> None:
         self._method, self._rng = method, worker_rng(config, number, games)
         self._self_play: SelfPlay | None = None
-        self._orders: Orders | None = None
+        self._actor_parameters: ActorParameters | None = None
         self._held: dict[Any, Weights] = {}
 
     @ray.method(num_returns=2)
-    def play(self, news: list[Any]) -> tuple[Harvest | None, Played | None]:
+    def play(self, news: list[Any]) -> tuple[Rollout | None, Played | None]:
         """`news` holds newer orders, or nothing. If they cannot be had, the old ones stand."""
         for reference in news:
-            self._orders = self._unpack(reference) or self._orders
-        if self._orders is None:
+            self._actor_parameters = self._unpack(reference) or self._actor_parameters
+        if self._actor_parameters is None:
             return None, None
         if self._self_play is None:
             with _first_on_node():
                 self._self_play = self._method.self_play(self._rng)
-                return self._self_play.play(self._orders), Played(self._orders.version, 0)
+                return self._self_play.play(self._actor_parameters), Played(
+                    self._actor_parameters.version, 0
+                )
         began = time.monotonic()
-        harvest = self._self_play.play(self._orders)
-        return harvest, Played(self._orders.version, time.monotonic() - began)
+        rollout = self._self_play.play(self._actor_parameters)
+        return rollout, Played(self._actor_parameters.version, time.monotonic() - began)
 
-    def _unpack(self, reference: Any) -> Orders | None:
-        if (slim := _read(reference, _ORDERS_SECONDS)) is None:
+    def _unpack(self, reference: Any) -> ActorParameters | None:
+        if (slim := _read(reference, _PARAMETERS_SECONDS)) is None:
             return None
         parts = [part for part in (slim.weights, slim.snapshot) if part is not None]
-        held = {part: self._held.get(part) or _read(part, _ORDERS_SECONDS) for part in parts}
+        held = {part: self._held.get(part) or _read(part, _PARAMETERS_SECONDS) for part in parts}
         if None in held.values():
             return None
         self._held = held

@@ -1,6 +1,6 @@
 """The learner and its replicas, from the coordinator's side: starting, feeding and replacing them.
 
-A harvest is handed to a learner until that learner has dealt with it, and never to its successor.
+A rollout is handed to a learner until that learner has dealt with it, and never to its successor.
 So no game counts twice, whichever checkpoint the successor starts from.
 """
 
@@ -20,9 +20,9 @@ from league.cluster.actors import Issue, LearnerActor, Receipt
 from league.cluster.calls import STARTING_SECONDS, Calls, Patience
 from league.cluster.nodes import Nodes
 from league.cluster.placement import Needs, as_options
-from league.training.checkpoint import Checkpoint
+from league.storage.checkpoint import Checkpoint
 from league.training.config import ClusterConfig
-from league_envs.errors import InputError
+from league_envs._util.errors import InputError
 
 _MAX_PER_CALL = 32
 _GATHER_SECONDS = 0.05
@@ -41,7 +41,7 @@ def refresh_seconds(config: ClusterConfig, weight_bytes: int) -> float:
 
 @dataclass(eq=False)
 class Parcel:
-    harvest: Any  # A reference.
+    rollout: Any  # A reference.
     version: int
     on_done: Callable[[int], None]  # Told the games that it held; 0 if it was lost.
     expiry: float = math.inf  # Set once the learner has failed to fetch it.
@@ -65,8 +65,8 @@ class Learners:
         self._starts: list[int] = []  # The games at each.
         self.counters: dict[str, int] = {}
         self.chief: Any = None  # The learner, once it answers questions.
-        self.orders: Any = None
-        self.is_closed = False  # To further harvests.
+        self.parameters: Any = None
+        self.is_closed = False  # To further rollouts.
         self.losses = self.published_bytes = 0
         self.busy_seconds = 0.0
         self._launch()
@@ -76,7 +76,7 @@ class Learners:
         return len(self._queue) + len(self._sent)
 
     @property
-    def is_absorbing(self) -> bool:
+    def is_training(self) -> bool:
         return bool(self._sent)
 
     @property
@@ -98,7 +98,7 @@ class Learners:
     def tend(self, gather: int = 1) -> None:
         """One call at a time: the queue stays here, where questions need not wait behind it.
 
-        A call costs the coordinator more than a harvest does, so it briefly waits for `gather`.
+        A call costs the coordinator more than a rollout does, so it briefly waits for `gather`.
         """
         now = time.monotonic()
         if now > self._deadline and not self.is_placed:
@@ -110,8 +110,8 @@ class Learners:
             self._replace(self._actors, "it stopped answering")
         elif self.chief is None or self._deadline < math.inf:
             return
-        elif self.orders is None or (self._has_news and now >= self._orders_due):
-            self._call(self.chief.orders.remote(), self._on_orders)
+        elif self.parameters is None or (self._has_news and now >= self._parameters_due):
+            self._call(self.chief.parameters.remote(), self._on_parameters)
         elif self._queue and not self.is_closed:
             if (
                 len(self._queue) >= min(gather, _MAX_PER_CALL)
@@ -136,7 +136,7 @@ class Learners:
             ray.remote(LearnerActor).options(**options, scheduling_strategy=strategy).remote()
             for strategy in strategies
         ]
-        self._actors, self.chief, self.orders = actors, None, None
+        self._actors, self.chief, self.parameters = actors, None, None
         self.places: list[str] = []  # Their nodes.
         for actor in actors:
             self._expect(actor.locate.remote(), self._on_located)
@@ -167,15 +167,15 @@ class Learners:
     def _on_started(self, counters: dict[str, int]) -> None:
         self.counters, self.chief = counters, self._actors[0]
 
-    def _on_orders(self, issue: Issue) -> None:
-        self.orders, self._has_news = issue.orders[0], False
+    def _on_parameters(self, issue: Issue) -> None:
+        self.parameters, self._has_news = issue.parameters[0], False
         self.published_bytes += issue.new_bytes
-        self._orders_due = time.monotonic() + refresh_seconds(self._config, issue.size)
+        self._parameters_due = time.monotonic() + refresh_seconds(self._config, issue.size)
 
     def _feed(self) -> None:
         self._sent = [self._queue.popleft() for _ in range(min(len(self._queue), _MAX_PER_CALL))]
-        harvests, versions = [p.harvest for p in self._sent], [p.version for p in self._sent]
-        self._call(self.chief.absorb.remote(harvests, versions), self._on_receipt)
+        rollouts, versions = [p.rollout for p in self._sent], [p.version for p in self._sent]
+        self._call(self.chief.add_and_train.remote(rollouts, versions), self._on_receipt)
 
     def _on_receipt(self, receipt: Receipt) -> None:
         if self._has_trained:  # The first steps also compile.

@@ -18,7 +18,7 @@ from ray.scripts import scripts
 
 from league.cluster.connection import NO_REPORTS
 from league.cluster.joining import check_head, explained, split_address
-from league_envs.errors import InputError
+from league_envs._util.errors import InputError
 
 _HEAD_SECONDS = 45
 _DEFAULTS = {

@@ -10,7 +10,7 @@ from ray.util.placement_group import placement_group, remove_placement_group
 
 from league.cluster.connection import usable_cpus
 from league.training.config import ClusterConfig, TrainConfig
-from league_envs.errors import InputError
+from league_envs._util.errors import InputError
 
 _SILENT_SECONDS = 3.0
 _log = logging.getLogger(__name__)

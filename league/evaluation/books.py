@@ -7,13 +7,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from league.evaluation.tables import Table, find_table, is_blank
-from league_envs.arrays import State
-from league_envs.chess import epd, pgn
-from league_envs.chess.san import MissingExtraError
-from league_envs.errors import InputError
-from league_envs.files import content_suffix, read_lines
-from league_envs.game import TERMINAL, Game
+from league_envs._util.arrays import State
+from league_envs._util.errors import InputError
+from league_envs._util.files import content_suffix, read_lines
+from league_envs._util.tables import Table, find_table, is_blank
+from league_envs.core.game import TERMINAL, Game
+from league_envs.games.chess import epd, pgn
+from league_envs.games.chess.san import MissingExtraError
 
 MAX_OPENINGS = 100_000
 MAX_OPENING_PLIES = 400
@@ -88,7 +88,7 @@ def _entries(game: Game, path: Path) -> Iterator[_Entry]:
 
 def _sgf_entries(game: Any, path: Path) -> Iterator[_Entry]:
     """Each tree gives the position at the end of its main line."""
-    from league_envs.go import sgf
+    from league_envs.games.go import sgf
 
     def parse(tree: sgf.Tree) -> Opening:
         if tree.root is None:

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from league_envs.arrays import Array
+from league_envs._util.arrays import Array
 
 Z = 1.959964
 

@@ -8,10 +8,10 @@ import numpy as np
 from league.evaluation.puzzles.generated import generate_puzzles
 from league.evaluation.puzzles.marking import Chooser, attempt
 from league.evaluation.puzzles.puzzle import Puzzle
-from league.population.resolving_team import ResolvingTeam
-from league.population.selector import Team
-from league_envs.game import Game
-from league_envs.table import open_table, sample_rows
+from league.team.resolving_team import ResolvingTeam
+from league.team.selector import Team
+from league_envs.core.game import Game
+from league_envs.core.table import open_table, sample_rows
 
 _SEED = 20_231_206
 _PUZZLES, _PUZZLE_SIMULATIONS = 400, 64

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from league_envs.settings import Settings
+from league_envs._util.settings import Settings
 
 
 class NetworkConfig(Settings):

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor, nn
 
 from league.nets.config import NetworkConfig
-from league_envs.game import CHANCE
-from league_envs.hidden_game import HiddenGame
+from league_envs.core.game import CHANCE
+from league_envs.core.hidden_game import HiddenGame
 
 
 class Prediction(NamedTuple):

@@ -10,9 +10,9 @@ from league.nets.config import NetworkConfig
 from league.nets.counterfactual_layer import apply_layer, padded
 from league.nets.weights import Weights, check_shapes
 from league.search.gtcfr.evaluator import Queries
-from league_envs.arrays import Doubles, Floats
-from league_envs.hidden_game import HiddenGame
-from league_envs.jit import kernel
+from league_envs._util.arrays import Doubles, Floats
+from league_envs._util.jit import kernel
+from league_envs.core.hidden_game import HiddenGame
 
 NEGLIGIBLE = 1e-7  # A smaller belief is read as 0.
 _ROWS_AT_ONCE = 128  # Their activations stay in the cache.

@@ -3,9 +3,9 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from league.nets.lanes import LANES, add_scaled, load, positive_bits, relu, store
-from league_envs.arrays import Array, Floats, Ints
-from league_envs.jit import kernel
+from league_envs._util.arrays import Array, Floats, Ints
+from league_envs._util.jit import kernel
+from league_envs._util.simd import LANES, add_scaled, load, positive_bits, relu, store
 
 
 def padded(array: Array, axes: int) -> Floats:

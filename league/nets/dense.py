@@ -8,9 +8,9 @@ from torch import Tensor, nn
 
 from league.nets.config import NetworkConfig
 from league.search.mcts.search import Evaluation
-from league_envs.arrays import Ints, States
-from league_envs.errors import InputError
-from league_envs.game import Game
+from league_envs._util.arrays import Ints, States
+from league_envs._util.errors import InputError
+from league_envs.core.game import Game
 
 _FEWEST_PLANES, _MOST_PLANES = 4, 32  # that the heads read
 

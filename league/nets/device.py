@@ -2,7 +2,7 @@
 
 import torch
 
-from league_envs.errors import InputError
+from league_envs._util.errors import InputError
 
 
 def resolve_device(name: str) -> torch.device:

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from league.nets.config import NetworkConfig
-from league.nets.lanes import LANES, add_scaled, dot, load, relu, store
 from league.nets.weights import Weights
 from league.search.mcts.search import Evaluation
-from league_envs.arrays import Floats, Ints, States
-from league_envs.game import PAD, Game
-from league_envs.jit import kernel
+from league_envs._util.arrays import Floats, Ints, States
+from league_envs._util.jit import kernel
+from league_envs._util.simd import LANES, add_scaled, dot, load, relu, store
+from league_envs.core.game import PAD, Game
 
 _U = np.uint64  # Unsigned indices spare Numba its test for negative ones.
 _FEWEST_INPUTS = 512  # With fewer, the whole product of matrices costs little.

@@ -6,7 +6,7 @@ from league.nets.config import NetworkConfig
 from league.nets.sparse_evaluator import SparseEvaluator
 from league.nets.weights import Weights, load_weights
 from league.search.mcts.search import Evaluator
-from league_envs.game import Game
+from league_envs.core.game import Game
 
 if TYPE_CHECKING:
     from torch import nn

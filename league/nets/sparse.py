@@ -10,8 +10,8 @@ from torch.nn import functional
 from league.nets import sparse_kernels
 from league.nets.config import NetworkConfig
 from league.nets.sparse_evaluator import sparse_shapes
-from league_envs.arrays import Ints, States
-from league_envs.game import PAD, Game
+from league_envs._util.arrays import Ints, States
+from league_envs.core.game import PAD, Game
 
 
 class SparseNetwork(nn.Module):

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from league.nets.config import NetworkConfig
-from league.nets.lanes import LANES
 from league.nets.sparse_inference import evaluate, quantise
 from league.nets.weights import Weights, check_shapes
 from league.search.mcts.search import Evaluation
-from league_envs.arrays import Array, Floats, Ints, States
-from league_envs.game import Game
+from league_envs._util.arrays import Array, Floats, Ints, States
+from league_envs._util.simd import LANES
+from league_envs.core.game import Game
 
 _CACHE_LINE = 64
 

@@ -3,7 +3,9 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from league.nets.lanes import (
+from league_envs._util.arrays import Array, Floats, Ints
+from league_envs._util.jit import kernel
+from league_envs._util.simd import (
     LANES,
     add_scaled,
     add_whole,
@@ -14,9 +16,7 @@ from league.nets.lanes import (
     store,
     whole_zeros,
 )
-from league_envs.arrays import Array, Floats, Ints
-from league_envs.game import PAD
-from league_envs.jit import kernel
+from league_envs.core.game import PAD
 
 _U = np.uint64  # Unsigned indices spare Numba its test for negative ones.
 _LARGEST = 2047  # So that an int16 total holds 16 times the table's largest entry.
@@ -63,7 +63,7 @@ def evaluate(
     """Logits, values and intrinsic values, each row by its own member's head."""
     count, width, head_width = len(legal), embedding.shape[1], head.shape[2]
     logits = np.zeros(legal.shape, np.float32)
-    values, bonuses = np.zeros(count, np.float32), np.zeros((count, 2), np.float32)
+    values, intrinsic_values = np.zeros(count, np.float32), np.zeros((count, 2), np.float32)
     trunk, hidden = np.empty(width, np.float32), np.empty(head_width, np.float32)
     # Moves of one position share many patterns, so each product is made once and remembered.
     products = np.empty(len(move_table), np.float32)
@@ -93,7 +93,7 @@ def evaluate(
         values[_U(row)] = np.tanh(_dot(hidden, outputs, first) + output_bias[member, 0])
         for side in range(1, 3):
             bonus = _dot(hidden, outputs, first + side * head_width)
-            bonuses[_U(row), side - 1] = bonus + output_bias[member, side]
+            intrinsic_values[_U(row), side - 1] = bonus + output_bias[member, side]
         for slot in range(_U(legal.shape[1])):
             if legal[_U(row), slot] == PAD:
                 break
@@ -108,4 +108,4 @@ def evaluate(
                     products[_U(pattern)] = product + move_bias[_U(pattern)]
                 logit += products[_U(pattern)]
             logits[_U(row), slot] = logit
-    return logits, values, bonuses
+    return logits, values, intrinsic_values

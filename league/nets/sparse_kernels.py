@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from league_envs.arrays import Floats, Ints, Whole
-from league_envs.game import PAD
-from league_envs.jit import kernel
+from league_envs._util.arrays import Floats, Ints, Whole
+from league_envs._util.jit import kernel
+from league_envs.core.game import PAD
 
 # Unsigned indices spare Numba its test for negative ones, which would stop loops from vectorising.
 _U = np.uint64

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from league_envs.settings import Settings
+from league_envs._util.settings import Settings
 
 
 class SearchConfig(Settings):

@@ -9,20 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.population import resolving_team, selector
-from league.population.advice import Advice, check_decision, explain
-from league.population.league_file import League
-from league.population.resolving_team import Question, ResolvingTeam
-from league.population.rules import RULES, RUN_OFF, check_rule
-from league.population.selector import Council, Team, Verdict
-from league.population.specialists import OPENING_RULE
 from league.search.gtcfr.resolving import Decision
 from league.search.mcts.tree import EDGE
 from league.solvers.purification import threshold
-from league_envs.arrays import State
-from league_envs.errors import InputError
-from league_envs.game import CHANCE
-from league_envs.hidden_game import HiddenGame
+from league.storage.league_file import League
+from league.team import resolving_team, selector
+from league.team.advice import Advice, check_decision, explain
+from league.team.resolving_team import Question, ResolvingTeam
+from league.team.rules import RULES, RUN_OFF, check_rule
+from league.team.selector import Selection, Team, TeamSearch
+from league.team.specialists import OPENING_RULE
+from league_envs._util.arrays import State
+from league_envs._util.errors import InputError
+from league_envs.core.game import CHANCE
+from league_envs.core.hidden_game import HiddenGame
 
 _SIMULATIONS_AT_ONCE = 100_000
 _BYTES_AT_ONCE = 512 << 20
@@ -196,13 +196,15 @@ class TreeAdvisor(Advisor):
     def _search(self, queries: list[Query]) -> list[Answer]:
         plan, allowed = queries[0].plan, [query.allowed for query in queries]
         states = np.stack([query.question.state for query in queries])
-        council = self.team.convene(states, plan.member, allowed=allowed if any(allowed) else None)
+        team_search = self.team.begin_search(
+            states, plan.member, allowed=allowed if any(allowed) else None
+        )
         rule = RUN_OFF if plan.rule == OPENING_RULE else plan.rule
         if plan.seconds:
-            verdict = _decide_in_time(council, plan.seconds, plan.simulations, rule)
+            selection = _decide_in_time(team_search, plan.seconds, plan.simulations, rule)
         else:
-            verdict = council.decide(plan.simulations, rule)
-        return list(map(Answer, explain(self.game, states, council, verdict, plan.rule)))
+            selection = team_search.decide(plan.simulations, rule)
+        return list(map(Answer, explain(self.game, states, team_search, selection, plan.rule)))
 
 
 class ResolvingAdvisor(Advisor):
@@ -290,23 +292,27 @@ class ResolvingAdvisor(Advisor):
         return rules.format_private(seat, int(rules.possible(state[None])[0, seat].argmax()))
 
 
-def _decide_in_time(council: Council, seconds: float, simulations: int, rule: str) -> Verdict:
-    """As `Council.decide`, in growing slices until either budget or the memory is used up."""
-    voices, began = len(council.members), time.monotonic()
-    count, given, spent, used = min(voices, simulations), 0, -1, 0.0
-    while used < 1 and (now_spent := int(council.search.spent.sum())) > spent:
-        council.go_on(count, rule, used)
+def _decide_in_time(
+    team_search: TeamSearch, seconds: float, simulations: int, rule: str
+) -> Selection:
+    """As `TeamSearch.decide`, in growing slices until either budget or the memory is used up."""
+    searchers, began = len(team_search.members), time.monotonic()
+    count, given, spent, used = min(searchers, simulations), 0, -1, 0.0
+    while used < 1 and (now_spent := int(team_search.search.spent.sum())) > spent:
+        team_search.go_on(count, rule, used)
         given, spent, elapsed = given + count, now_spent, max(time.monotonic() - began, 1e-6)
-        used = max(elapsed / seconds, given / simulations, council.search.bytes_used / _TIMED_BYTES)
-        in_time = max(voices, given * (seconds - elapsed) / elapsed)
-        count = int(min(given // 2 + voices, _LARGEST_SLICE, simulations - given, in_time))
-    return council.verdict(rule)
+        used = max(
+            elapsed / seconds, given / simulations, team_search.search.bytes_used / _TIMED_BYTES
+        )
+        in_time = max(searchers, given * (seconds - elapsed) / elapsed)
+        count = int(min(given // 2 + searchers, _LARGEST_SLICE, simulations - given, in_time))
+    return team_search.selection(rule)
 
 
 def _restricted(decision: Decision, allowed: Collection[int]) -> Decision:
     """The policy, given that an allowed move is played. Where none ever is, the best of them."""
     is_allowed = np.isin(np.arange(decision.policy.shape[1]), list(allowed))
-    best = np.where(is_allowed, decision.action_worth, -np.inf).argmax(axis=1)
+    best = np.where(is_allowed, decision.action_values, -np.inf).argmax(axis=1)
     shares = decision.policy * is_allowed
     never = np.flatnonzero(shares.sum(axis=1) == 0)
     shares[never, best[never]] = 1

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.population.rules import RUN_OFF
-from league.population.selector import Council, Team
-from league_envs.arrays import State
-from league_envs.game import Game
+from league.team.rules import RUN_OFF
+from league.team.selector import Team, TeamSearch
+from league_envs._util.arrays import State
+from league_envs.core.game import Game
 
 DEFAULT_MEGABYTES = 512
 _MOVES_TO_PLAN_FOR = 30
@@ -71,19 +71,19 @@ class Thinker:
         on_progress: Callable[[Thought], None] | None = None,
     ) -> Thought:
         """Always finds a move, however small the budget. A proven result ends the search early."""
-        council = self.team.convene(state[None], self.member, allowed=[allowed])
-        voices = len(council.members)
+        team_search = self.team.begin_search(state[None], self.member, allowed=[allowed])
+        searchers = len(team_search.members)
         spent, reported, began = 0, 0.0, time.monotonic()
-        while (used := self._share_used(council, budget, spent)) < 1:
-            count = _slice(budget, spent, voices, time.monotonic() - began)
-            council.go_on(count, self.rule, used)
-            spent, before = int(council.search.spent.sum()), spent
-            if spent == before or council.search.roots().is_solved.any():
+        while (used := self._share_used(team_search, budget, spent)) < 1:
+            count = _slice(budget, spent, searchers, time.monotonic() - began)
+            team_search.go_on(count, self.rule, used)
+            spent, before = int(team_search.search.spent.sum()), spent
+            if spent == before or team_search.search.roots().is_solved.any():
                 break
             if on_progress and time.monotonic() - began >= reported + _REPORT_SECONDS:
                 reported = time.monotonic() - began
-                on_progress(self._thought(council))
-        return self._thought(council)
+                on_progress(self._thought(team_search))
+        return self._thought(team_search)
 
     def after(self, game: Game, history: Sequence[State]) -> "Thinker":
         """With the opening's specialist, unless a member or another rule has been chosen."""
@@ -93,38 +93,40 @@ class Thinker:
 
     def warm_up(self, state: State) -> None:
         """Compile or load every kernel now, so that no move pays for it."""
-        council = self.team.convene(state[None], allowed=[None])
-        council.decide(16 * len(council.members))
+        team_search = self.team.begin_search(state[None], allowed=[None])
+        team_search.decide(16 * len(team_search.members))
 
-    def _share_used(self, council: Council, budget: Budget, spent: int) -> float:
+    def _share_used(self, team_search: TeamSearch, budget: Budget, spent: int) -> float:
         if spent == 0:
             return 0.0
         if budget.is_stopped or budget.seconds <= 0 or budget.simulations <= 0:
             return 1.0
-        memory = council.search.bytes_used / (self.megabytes << 20)
+        memory = team_search.search.bytes_used / (self.megabytes << 20)
         return max(budget.elapsed / budget.seconds, spent / budget.simulations, memory)
 
-    def _thought(self, council: Council) -> Thought:
-        verdict = council.verdict(self.rule)
-        roots, chosen = verdict.roots, verdict.roots.best_slots()[0]
+    def _thought(self, team_search: TeamSearch) -> Thought:
+        selection = team_search.selection(self.rule)
+        roots, chosen = selection.roots, selection.roots.best_slots()[0]
         ranks, is_allowed = roots.ranking()[0], roots.is_allowed[0]
         others = [s for s in np.argsort(-ranks, kind="stable") if is_allowed[s] and s != chosen]
         lines = [
             Line(
-                council.search.line(verdict.trees[0], slot),
+                team_search.search.line(selection.trees[0], slot),
                 float(roots.values[0, slot]),
                 int(roots.proof[0, slot]),
             )
             for slot in [chosen, *others][: self.lines]
         ]
-        memory = min(1.0, council.search.bytes_used / (self.megabytes << 20))
-        return Thought(lines, council.members[verdict.voices[0]], int(verdict.spent[0]), memory)
+        memory = min(1.0, team_search.search.bytes_used / (self.megabytes << 20))
+        return Thought(
+            lines, team_search.members[selection.searchers[0]], int(selection.spent[0]), memory
+        )
 
 
-def _slice(budget: Budget, spent: int, voices: int, seconds_so_far: float) -> int:
+def _slice(budget: Budget, spent: int, searchers: int, seconds_so_far: float) -> int:
     """Slices grow with the search, so that even a slow network overshoots by only a fraction."""
-    count = min(max(spent // 4, voices), _LARGEST_SLICE, budget.simulations - spent)
+    count = min(max(spent // 4, searchers), _LARGEST_SLICE, budget.simulations - spent)
     if spent and budget.seconds < math.inf:
         in_time = spent * (budget.seconds - budget.elapsed) / max(seconds_so_far, 1e-6)
-        count = min(count, max(voices, in_time))
+        count = min(count, max(searchers, in_time))
     return max(0, int(count))

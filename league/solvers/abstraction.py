@@ -8,10 +8,10 @@ import numpy as np
 
 from league.solvers.sequence_form import Profile, SequenceForm, payoff_matrix
 from league.solvers.walk import DecisionPoints
-from league_envs.arrays import Array
-from league_envs.errors import InputError
-from league_envs.histories import Node
-from league_envs.leduc import Leduc
+from league_envs._util.arrays import Array
+from league_envs._util.errors import InputError
+from league_envs.games.leduc import Leduc
+from league_envs.tabular.histories import Node
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,10 @@ from league.solvers.size import require_room
 from league.solvers.treeplex import Treeplex
 from league.solvers.unroll import unroll
 from league.solvers.walk import walk
-from league_envs.explicit import MatrixGame, TreeGame
-from league_envs.hidden_game import HiddenGame
-from league_envs.solvable import Solvable
-from league_envs.transit import Transit
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.tabular.explicit import MatrixGame, TreeGame
+from league_envs.tabular.solvable import Solvable
+from league_envs.tabular.transit import Transit
 
 
 def build_form(game: Solvable, gigabytes: float | None = None) -> SequenceForm:

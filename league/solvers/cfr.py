@@ -12,8 +12,8 @@ from scipy import sparse
 from league.solvers.sequence_form import Profile, SequenceForm
 from league.solvers.solver import copy_into
 from league.solvers.treeplex import Indices, Treeplex, send_flow
-from league_envs.arrays import Array, Doubles
-from league_envs.jit import kernel
+from league_envs._util.arrays import Array, Doubles
+from league_envs._util.jit import kernel
 
 
 class Discount(NamedTuple):

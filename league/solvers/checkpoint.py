@@ -11,9 +11,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from league.solvers.solver import Solver
-from league_envs.arrays import Array
-from league_envs.errors import InputError
-from league_envs.files import write_atomically
+from league_envs._util.arrays import Array
+from league_envs._util.errors import InputError
+from league_envs._util.files import write_atomically
 
 VERSION = 1
 KEY = "league-solver"

@@ -5,8 +5,8 @@ import numpy as np
 from league.solvers.cfr import CFR, update
 from league.solvers.constraints import INFEASIBLE, Constraints
 from league.solvers.sequence_form import SequenceForm
-from league_envs.arrays import Array, Doubles
-from league_envs.errors import InputError
+from league_envs._util.arrays import Array, Doubles
+from league_envs._util.errors import InputError
 
 STEP = 0.2  # of the multipliers, as a share of uniform play's exploitability
 

@@ -12,8 +12,8 @@ from league.solvers.constraints import Constraints, ConvexConstraints, LinearCon
 from league.solvers.documents import read_document
 from league.solvers.sequence_form import SequenceForm
 from league.solvers.strategy_file import SequenceIndex
-from league_envs.errors import InputError
-from league_envs.settings import Settings
+from league_envs._util.errors import InputError
+from league_envs._util.settings import Settings
 
 VERSION = 1
 MAX_MEGABYTES = 64

@@ -11,8 +11,8 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from league.solvers.treeplex import Treeplex
-from league_envs.arrays import Doubles
-from league_envs.errors import InputError
+from league_envs._util.arrays import Doubles
+from league_envs._util.errors import InputError
 
 INFEASIBLE = "the constraints are infeasible: no strategy meets them all. Loosen or remove one"
 

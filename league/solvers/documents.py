@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from league_envs.errors import InputError
-from league_envs.explicit import without_fences
-from league_envs.files import content_suffix, read_text
+from league_envs._util.errors import InputError
+from league_envs._util.files import content_suffix, read_text
+from league_envs.tabular.explicit import without_fences
 
 MAX_YAML_MEGABYTES = 8
 

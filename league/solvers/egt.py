@@ -9,8 +9,8 @@ import numpy as np
 from league.solvers.sequence_form import Profile, SequenceForm
 from league.solvers.solver import copy_into
 from league.solvers.treeplex import Treeplex
-from league_envs.arrays import Array, Doubles
-from league_envs.jit import kernel
+from league_envs._util.arrays import Array, Doubles
+from league_envs._util.jit import kernel
 
 FIRST_SMOOTHING = 1e-6  # of the largest entry of the payoff matrix
 LEAST_SMOOTHING = 1e-200

@@ -10,9 +10,9 @@ import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from league.solvers.documents import read_document
-from league_envs.arrays import Array, Doubles
-from league_envs.errors import InputError, suggest
-from league_envs.settings import Settings
+from league_envs._util.arrays import Array, Doubles
+from league_envs._util.errors import InputError, suggest
+from league_envs._util.settings import Settings
 
 VERSION = 1
 MAX_MEGABYTES = 64

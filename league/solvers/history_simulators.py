@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from league.solvers.walk import DecisionPoints
-from league_envs.arrays import Array, Doubles, States
-from league_envs.errors import InputError
-from league_envs.game import CHANCE, TERMINAL
-from league_envs.hidden_game import HiddenGame
-from league_envs.histories import HistoryGame, NativeHistories, Node
-from league_envs.jit import kernel
-from league_envs.liars_dice import LiarsDice
-from league_envs.limit_poker import LimitPoker
-from league_envs.simulators import (
+from league_envs._util.arrays import Array, Doubles, States
+from league_envs._util.errors import InputError
+from league_envs._util.jit import kernel
+from league_envs.core.game import CHANCE, TERMINAL
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.games.liars_dice import LiarsDice
+from league_envs.games.limit_poker import LimitPoker
+from league_envs.tabular.histories import HistoryGame, NativeHistories, Node
+from league_envs.tabular.simulators import (
     NO_REFERENCE_COUNTS,
     DiceSimulator,
     Entered,
@@ -23,8 +23,8 @@ from league_envs.simulators import (
     Simulator,
     uniform,
 )
-from league_envs.solvable import Solvable
-from league_envs.transit import Transit
+from league_envs.tabular.solvable import Solvable
+from league_envs.tabular.transit import Transit
 
 MAX_COPIED_HISTORIES = 20_000
 MAX_DEPTH = 100_000

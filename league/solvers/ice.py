@@ -14,8 +14,8 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
 from league.solvers.feature_game import FeatureGame
-from league_envs.arrays import Doubles
-from league_envs.errors import InputError
+from league_envs._util.arrays import Doubles
+from league_envs._util.errors import InputError
 
 SLACK_PRICE = 2.0  # for each observation, with each feature measured in units of its spread
 TIGHTENING = 6.0  # Slack smears weight over correlated features, so weights come from a dearer fit.

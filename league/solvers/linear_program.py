@@ -8,7 +8,7 @@ from scipy.optimize import linprog
 
 from league.solvers.constraints import INFEASIBLE, LinearConstraints
 from league.solvers.sequence_form import Profile, SequenceForm
-from league_envs.errors import InputError
+from league_envs._util.errors import InputError
 
 _OUT_OF_TIME, _NO_SOLUTION = 1, 2
 

@@ -27,10 +27,10 @@ from league.solvers.sequence_form import Names, Profile, SequenceForm
 from league.solvers.size import memory_limit
 from league.solvers.strategy_file import Table, to_table
 from league.solvers.treeplex import Treeplex
-from league_envs.arrays import Array, Doubles
-from league_envs.errors import InputError
-from league_envs.game import TERMINAL
-from league_envs.simulators import Simulator, scramble
+from league_envs._util.arrays import Array, Doubles
+from league_envs._util.errors import InputError
+from league_envs.core.game import TERMINAL
+from league_envs.tabular.simulators import Simulator, scramble
 
 SCHEMES = {
     "mccfr-outcome": sampling.OUTCOME,

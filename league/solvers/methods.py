@@ -31,8 +31,8 @@ from league.solvers.sequence_form import Profile, SequenceForm
 from league.solvers.size import GameTooLargeError, memory_limit
 from league.solvers.solution import Solution, measured
 from league.solvers.solver import Solver
-from league_envs.errors import InputError
-from league_envs.solvable import Solvable
+from league_envs._util.errors import InputError
+from league_envs.tabular.solvable import Solvable
 
 MEASURING_GIGABYTES = 0.5  # By default MCCFR builds no more than this just to measure its answer.
 PLAYOUTS = 2_000

@@ -16,11 +16,11 @@ from league.solvers.constrained import ConstrainedCFR
 from league.solvers.constraints import LinearConstraints
 from league.solvers.sequence_form import Profile, SequenceForm
 from league.solvers.strategy_file import SequenceIndex
-from league_envs.arrays import Doubles
-from league_envs.errors import InputError
-from league_envs.game import CHANCE, TERMINAL
-from league_envs.histories import information_name
-from league_envs.limit_poker import NOBODY, LimitPoker
+from league_envs._util.arrays import Doubles
+from league_envs._util.errors import InputError
+from league_envs.core.game import CHANCE, TERMINAL
+from league_envs.games.limit_poker import NOBODY, LimitPoker
+from league_envs.tabular.histories import information_name
 
 STEP = 0.01
 BOUND = 1.0  # Some of many intervals miss the truth, so none may be a hard constraint.

@@ -4,7 +4,7 @@ import numpy as np
 
 from league.solvers.sequence_form import Profile, SequenceForm
 from league.solvers.treeplex import Treeplex
-from league_envs.arrays import Doubles
+from league_envs._util.arrays import Doubles
 
 TIE = 1e-9
 

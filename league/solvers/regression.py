@@ -11,9 +11,9 @@ import numpy as np
 
 from league.solvers.cfr import CFR, update
 from league.solvers.sequence_form import SequenceForm
-from league_envs.arrays import Array, Doubles
-from league_envs.errors import InputError
-from league_envs.limit_poker import BOARD, NO_CARD, NODE, LimitPoker
+from league_envs._util.arrays import Array, Doubles
+from league_envs._util.errors import InputError
+from league_envs.games.limit_poker import BOARD, NO_CARD, NODE, LimitPoker
 
 Features = Callable[[str, str], Sequence[float]]  # of an information state and an action
 

@@ -7,10 +7,10 @@ cards, and a walk can stop anywhere and go on later.
 
 from typing import NamedTuple
 
-from league_envs.arrays import Doubles, Ints, States
-from league_envs.game import TERMINAL
-from league_envs.jit import kernel
-from league_envs.simulators import NO_REFERENCE_COUNTS, Enter, scramble, uniform
+from league_envs._util.arrays import Doubles, Ints, States
+from league_envs._util.jit import kernel
+from league_envs.core.game import TERMINAL
+from league_envs.tabular.simulators import NO_REFERENCE_COUNTS, Enter, scramble, uniform
 
 OUTCOME, EXTERNAL, CHANCE_ONLY = range(3)
 EXPLORATION = 0.6  # of outcome sampling's updating player

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from league.solvers.treeplex import Treeplex
-from league_envs.arrays import Doubles
+from league_envs._util.arrays import Doubles
 
 Profile = Sequence[Doubles]  # a behaviour for each player
 Names = list[tuple[str, Sequence[str]]]  # each decision point's name, and its actions'

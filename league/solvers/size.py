@@ -11,13 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
-from league_envs.arrays import Array, Doubles, Ints, States
-from league_envs.errors import InputError
-from league_envs.game import PAD, TERMINAL
-from league_envs.hidden_game import HiddenGame
-from league_envs.histories import HistoryGame
-from league_envs.solvable import Solvable
-from league_envs.transit import Transit
+from league_envs._util.arrays import Array, Doubles, Ints, States
+from league_envs._util.errors import InputError
+from league_envs.core.game import PAD, TERMINAL
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.tabular.histories import HistoryGame
+from league_envs.tabular.solvable import Solvable
+from league_envs.tabular.transit import Transit
 
 SAMPLE = 256
 BYTES_PER_ENTRY = 60  # of the payoff matrix, at the peak of building it

@@ -14,7 +14,7 @@ from league.solvers.linear_program import solve_lp
 from league.solvers.purification import result_against, threshold, threshold_profile
 from league.solvers.sequence_form import Profile, SequenceForm
 from league.solvers.strategy_file import StrategyFile, Table, to_table
-from league_envs.errors import InputError
+from league_envs._util.errors import InputError
 
 LP_ENTRIES = 30_000  # Past this many payoff entries, DCFR is the quicker way to an equilibrium.
 REFERENCE_ITERATIONS = 2_000

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from league.solvers.sequence_form import Profile
-from league_envs.arrays import Array
+from league_envs._util.arrays import Array
 
 
 class Iterative(Protocol):

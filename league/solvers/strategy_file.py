@@ -11,8 +11,8 @@ import numpy as np
 
 from league.solvers.documents import read_document
 from league.solvers.sequence_form import Names, Profile, SequenceForm
-from league_envs.errors import InputError
-from league_envs.files import write_atomically
+from league_envs._util.errors import InputError
+from league_envs._util.files import write_atomically
 
 VERSION = 1
 MAX_MEGABYTES = 1024

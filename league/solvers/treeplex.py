@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from league_envs.arrays import Doubles
-from league_envs.jit import kernel
+from league_envs._util.arrays import Doubles
+from league_envs._util.jit import kernel
 
 Indices = NDArray[np.uint32]  # Unsigned, so that Numba emits no test for negative indices.
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from league.solvers.sequence_form import Names, SequenceForm, payoff_matrix
 from league.solvers.treeplex import Treeplex
-from league_envs.arrays import Array, Doubles, States
-from league_envs.game import CHANCE, PAD, TERMINAL
-from league_envs.hidden_game import HiddenGame
-from league_envs.histories import dealt_names, information_name
+from league_envs._util.arrays import Array, Doubles, States
+from league_envs.core.game import CHANCE, PAD, TERMINAL
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.tabular.histories import dealt_names, information_name
 
 
 class Sequences(NamedTuple):

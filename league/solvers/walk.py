@@ -6,9 +6,9 @@ import numpy as np
 
 from league.solvers.sequence_form import Names, SequenceForm, payoff_matrix
 from league.solvers.treeplex import Treeplex
-from league_envs.errors import InputError
-from league_envs.game import CHANCE, TERMINAL
-from league_envs.histories import HistoryGame, Node
+from league_envs._util.errors import InputError
+from league_envs.core.game import CHANCE, TERMINAL
+from league_envs.tabular.histories import HistoryGame, Node
 
 
 class DecisionPoints:

@@ -4,9 +4,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from league.population.config import LeagueConfig
-from league.training.sound_config import SoundConfig
-from league_envs.settings import Settings
+from league.recipes.student_of_games.config import StudentOfGamesConfig
+from league.team.config import LeagueConfig
+from league_envs._util.settings import Settings
 
 
 class SelfPlayConfig(Settings):
@@ -115,7 +115,7 @@ class TrainConfig(LeagueConfig):
     max_games: int | None = Field(None, ge=1, description="Stop at this total over all resumes.")
     checkpoint_seconds: float = Field(45.0, gt=0, description="Between checkpoints.")
     self_play: SelfPlayConfig = SelfPlayConfig()
-    sound: SoundConfig = SoundConfig()
+    sound: StudentOfGamesConfig = StudentOfGamesConfig()
     learner: LearnerConfig = LearnerConfig()
     replay: ReplayConfig = ReplayConfig()
     cluster: ClusterConfig = ClusterConfig()

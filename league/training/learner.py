@@ -9,19 +9,19 @@ import torch
 
 from league.nets.device import resolve_device
 from league.nets.weights import Weights
-from league.population.archive import under_prefix, with_prefix
-from league.population.config import LeagueConfig
-from league.population.diversity import incentive
-from league.population.league_file import League
-from league.population.matchmaker import opponent_odds
-from league.population.standings import Standings
-from league.training.checkpoint import Checkpoint
+from league.recipes.registry import seeded_network
+from league.storage.archive import under_prefix, with_prefix
+from league.storage.checkpoint import Checkpoint
+from league.storage.league_file import League
+from league.team.config import LeagueConfig
+from league.team.diversity import intrinsic_reward
+from league.team.matchmaker import opponent_odds
+from league.team.payoff_table import PayoffTable
 from league.training.config import TrainConfig
-from league.training.method import Harvest, Method, Orders
-from league.training.methods import seeded_network
+from league.training.method import ActorParameters, Method, Rollout
 from league.training.optimiser import Optimiser
 from league.training.replay import Replay
-from league_envs.registry import make_game
+from league_envs.core.registry import make_game
 
 _COUNTERS = ("games", "samples", "simulations", "stale_samples")
 
@@ -31,7 +31,7 @@ class Learner:
         self._config, self._method, self._game = config, method, make_game(config.game)
         network = seeded_network(method, config.seed).to(resolve_device(config.device))
         self._optimiser = Optimiser(network, config.learner)
-        self._standings = Standings(self._game, config.population)
+        self._standings = PayoffTable(self._game, config.population)
         self._replay: dict[str, Replay] = defaultdict(lambda: Replay(config.replay))
         self._snapshots: deque[Weights] = deque(maxlen=config.population.snapshots)
         self._rng = np.random.default_rng([config.seed, 0])
@@ -46,18 +46,18 @@ class Learner:
     def counters(self) -> dict[str, int]:
         return self._counts | {"learner_steps": self._optimiser.steps}
 
-    def absorb(self, harvest: Harvest, version: int) -> None:
+    def add_and_train(self, rollout: Rollout, version: int) -> None:
         """Train on what the weights of step `version` have played."""
         config = self._config
-        self._counts["games"] += len(harvest.results.payoffs)
-        self._counts["simulations"] += harvest.simulations
-        self._records += harvest.records.encode()
+        self._counts["games"] += len(rollout.results.payoffs)
+        self._counts["simulations"] += rollout.simulations
+        self._records += rollout.records.encode()
         if self._optimiser.steps - version > config.replay.max_staleness:
-            tables = harvest.samples.values()
+            tables = rollout.samples.values()
             self._counts["stale_samples"] += sum(len(next(iter(t.values()), ())) for t in tables)
             return
-        self._standings.record(harvest.results)
-        added = sum(self._replay[name].add(table) for name, table in harvest.samples.items())
+        self._standings.record(rollout.results)
+        added = sum(self._replay[name].add(table) for name, table in rollout.samples.items())
         self._counts["samples"] += added
         if self._counts["samples"] >= config.replay.minimum:
             self._steps_owed += added * config.learner.reuse / config.learner.batch_size
@@ -66,13 +66,13 @@ class Learner:
                 self._steps_owed -= 1
                 self._train()
 
-    def orders(self) -> Orders:
+    def parameters(self) -> ActorParameters:
         population, snapshots = self._config.population, self._snapshots
-        return Orders(
+        return ActorParameters(
             self._optimiser.steps,
             self._optimiser.averaged_weights(),
             opponent_odds(self._standings.payoffs, population.matchmaker),
-            incentive(self._standings.occupancy, population),
+            intrinsic_reward(self._standings.occupancy, population),
             snapshots[self._counts["games"] % len(snapshots)] if snapshots else None,
         )
 

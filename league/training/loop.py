@@ -1,4 +1,4 @@
-"""The one training loop: run a crew until it is time to stop, measuring and saving on the way."""
+"""The one training loop: run a runner until it is time to stop, measuring and saving on the way."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -7,17 +7,17 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
 
-from league.training.calibration import calibrate
-from league.training.checkpoint import Checkpoint
+from league.recipes.alphazero.calibration import calibrate
+from league.recipes.registry import method_for
+from league.storage.checkpoint import Checkpoint
+from league.storage.run_folder import RunFolder, flatten
+from league.tracking.mlflow_store import local_uri
+from league.tracking.tracker import LINK_FILE, Link, Tracker
 from league.training.config import OPERATING_KEYS, TrainConfig
-from league.training.crew import Crew, Hire
 from league.training.interrupts import StopRequest
-from league.training.methods import method_for
-from league.training.mlflow_store import local_uri
 from league.training.monitor import Monitor, Progress
-from league.training.run_folder import RunFolder, flatten
-from league.training.tracking import LINK_FILE, Link, Tracker
-from league_envs.errors import InputError
+from league.training.runner import Runner, RunnerFactory
+from league_envs._util.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def run_status(folder: RunFolder, checkpoint: Checkpoint | None = None) -> RunSt
 def train_run(
     config: TrainConfig,
     folder: RunFolder,
-    hire: Hire,
+    start_runner: RunnerFactory,
     preset: Mapping[str, Any] | None = None,
     show: Callable[[Progress], None] | None = None,
 ) -> RunStatus:
@@ -69,12 +69,12 @@ def train_run(
     with (
         StopRequest() as stop,
         folder.claim(config, preset),
-        hire(config, method, newest) as crew,
+        start_runner(config, method, newest) as runner,
         _tracked(config, folder) as tracker,
     ):
         stop.listen()
         monitor = Monitor(method, tracker, config.tracking.yardstick_seconds, show)
-        last = _Session(config, folder, crew, monitor, tracker, stop).run()
+        last = _Session(config, folder, runner, monitor, tracker, stop).run()
     return run_status(folder, last)
 
 
@@ -103,54 +103,54 @@ class _Session:
         self,
         config: TrainConfig,
         folder: RunFolder,
-        crew: Crew,
+        runner: Runner,
         monitor: Monitor,
         tracker: Tracker,
         stop: StopRequest,
     ) -> None:
-        self._config, self._folder, self._crew = config, folder, crew
+        self._config, self._folder, self._runner = config, folder, runner
         self._monitor, self._tracker, self._stop = monitor, tracker, stop
         self._began: float | None = None
 
     def run(self) -> Checkpoint:
-        config, crew, monitor = self._config, self._crew, self._monitor
+        config, runner, monitor = self._config, self._runner, self._monitor
         self._start()
         saving_due = config.checkpoint_seconds
         while not self._must_stop() and self._seconds() < 60 * config.minutes:
-            crew.advance()
+            runner.advance()
             if self._seconds() >= monitor.due:
-                monitor.measure(crew, self._seconds())
+                monitor.measure(runner, self._seconds())
             if self._seconds() >= saving_due:
                 saving_due = self._seconds() + config.checkpoint_seconds
                 self._save()
                 self._tracker.refresh_artifacts()
-        crew.halt()
+        runner.halt()
         if not self._stop.is_made:  # Whoever sent a signal may not wait long.
-            monitor.measure(crew, self._seconds())
+            monitor.measure(runner, self._seconds())
         checkpoint = self._save()
-        if not self._stop.is_made and (thresholds := calibrate(crew.ask("league"), config)):
+        if not self._stop.is_made and (thresholds := calibrate(runner.ask("league"), config)):
             checkpoint = self._save(thresholds=list(thresholds.items()))
         return checkpoint
 
     def _start(self) -> None:
         """Starting actors and compiling kernels are not training: the clock waits for them."""
-        crew = self._crew
-        before = crew.ask("counters")
+        runner = self._runner
+        before = runner.ask("counters")
         if not self._stop.is_made:
-            self._monitor.measure(crew, 0)
-        while crew.counters in ({}, before) and not self._must_stop():
-            crew.advance()
+            self._monitor.measure(runner, 0)
+        while runner.counters in ({}, before) and not self._must_stop():
+            runner.advance()
         self._began = time.monotonic()
 
     def _seconds(self) -> float:
         return time.monotonic() - self._began if self._began else 0
 
     def _must_stop(self) -> bool:
-        limit, games = self._config.max_games, self._crew.counters.get("games", 0)
+        limit, games = self._config.max_games, self._runner.counters.get("games", 0)
         return self._stop.is_made or (limit is not None and games >= limit)
 
     def _save(self, **facts: Any) -> Checkpoint:
-        checkpoint = self._crew.ask("checkpoint")
+        checkpoint = self._runner.ask("checkpoint")
         checkpoint.facts.update(facts, strength=self._monitor.strength)
         try:
             self._folder.save(checkpoint)

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 import numpy as np
 
 from league.nets.weights import Weights
-from league.population.diversity import Incentive
-from league.population.league_file import League
-from league.population.standings import Results
-from league_envs.arrays import Array, Doubles
+from league.storage.league_file import League
+from league.team.diversity import IntrinsicReward
+from league.team.payoff_table import Results
+from league_envs._util.arrays import Array, Doubles
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -16,17 +16,17 @@ if TYPE_CHECKING:
 Columns = dict[str, Array]  # Samples, with one row each in every column.
 
 
-class Orders(NamedTuple):
+class ActorParameters(NamedTuple):
     """What self-play needs from the learner. Over Ray, its arrays are read-only."""
 
     version: int  # The learner step of `weights`.
     weights: Weights
     odds: Doubles  # As from `opponent_odds`.
-    incentive: Incentive
+    intrinsic_reward: IntrinsicReward
     snapshot: Weights | None  # Frozen, earlier weights to play against.
 
 
-class Harvest(NamedTuple):
+class Rollout(NamedTuple):
     samples: dict[str, Columns]  # By replay table. A table may be missing or empty.
     results: Results
     simulations: int
@@ -34,7 +34,7 @@ class Harvest(NamedTuple):
 
 
 class SelfPlay(Protocol):
-    def play(self, orders: Orders) -> Harvest:
+    def play(self, parameters: ActorParameters) -> Rollout:
         """Advance the live games by a fixed amount of work, which should take under a second."""
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from league.population.diversity import nearest_neighbours
-from league.population.league_file import League
-from league.training.crew import Crew
+from league.storage.league_file import League
+from league.team.diversity import nearest_neighbours
+from league.tracking.tracker import Tracker
 from league.training.method import Method
-from league.training.tracking import Tracker
+from league.training.runner import Runner
 
 _MAX_YARDSTICK_SHARE = 0.03  # of the time
 _MAX_TABLE_MEMBERS = 16  # A larger payoff table is kept in the league file alone.
@@ -39,9 +39,9 @@ class Monitor:
         self.due = 0.0  # in seconds of training
         self.strength: dict[str, float] = {}
 
-    def measure(self, crew: Crew, seconds: float) -> None:
-        league, metrics = crew.ask("league"), crew.ask("measures")
-        counters, began = crew.counters, time.thread_time()
+    def measure(self, runner: Runner, seconds: float) -> None:
+        league, metrics = runner.ask("league"), runner.ask("measures")
+        counters, began = runner.counters, time.thread_time()
         self.strength = self._method.yardstick(league)
         # The first measure also pays for compiling, and for making the yardstick.
         cost = time.thread_time() - began if self._last else 0

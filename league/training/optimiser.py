@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from league.nets.weights import Weights, check_shapes, load_weights, weights_of
-from league.population.archive import under_prefix, with_prefix
+from league.storage.archive import under_prefix, with_prefix
 from league.training.config import LearnerConfig
-from league_envs.arrays import Array
-from league_envs.errors import InputError
+from league_envs._util.arrays import Array
+from league_envs._util.errors import InputError
 
 _WARM_UP_STEPS = 20
 _MOMENTS = ("exp_avg", "exp_avg_sq")

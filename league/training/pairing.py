@@ -3,10 +3,10 @@
 import numpy as np
 
 from league.nets.weights import Weights
-from league.population.config import PopulationConfig
-from league.population.matchmaker import draw_pairs
-from league.training.method import Orders
-from league_envs.arrays import Array
+from league.team.config import PopulationConfig
+from league.team.matchmaker import draw_pairs
+from league.training.method import ActorParameters
+from league_envs._util.arrays import Array
 
 
 class Pairing:
@@ -23,16 +23,16 @@ class Pairing:
         self._owed = 0.0  # games against a snapshot that the share calls for
         self._cohort_left = 0
 
-    def seat(self, games: Array, orders: Orders) -> None:
+    def seat(self, games: Array, parameters: ActorParameters) -> None:
         count = self._config.members
-        pairs, seats = draw_pairs(orders.odds, len(games), self._rng)
+        pairs, seats = draw_pairs(parameters.odds, len(games), self._rng)
         self.members[games] = pairs
-        if orders.snapshot is None:
+        if parameters.snapshot is None:
             return
         self._owed += self._config.snapshot_share * len(games)
         is_idle = not self._cohort_left and self.members.max() < count
         if is_idle and self._owed >= max(1, len(self.members) // 4):
-            self.snapshot, self._cohort_left = orders.snapshot, int(self._owed)
+            self.snapshot, self._cohort_left = parameters.snapshot, int(self._owed)
             self._owed -= self._cohort_left
         frozen = min(self._cohort_left, len(games))
         self.members[games[:frozen], 1 - seats[:frozen]] += count

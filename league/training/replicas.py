@@ -15,12 +15,12 @@ from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from league.nets.device import resolve_device
-from league.population.archive import under_prefix
-from league.population.league_file import League
-from league.training.checkpoint import Checkpoint
+from league.recipes.registry import seeded_network
+from league.storage.archive import under_prefix
+from league.storage.checkpoint import Checkpoint
+from league.storage.league_file import League
 from league.training.config import TrainConfig
 from league.training.method import Columns, Method, SelfPlay
-from league.training.methods import seeded_network
 from league.training.optimiser import Optimiser
 
 # A follower rightly waits for as long as there is no play. The coordinator notices a hang.

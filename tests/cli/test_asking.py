@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import league
-from league.population.rules import RULES
-from league.training.presets import builtin_path
+from league.recipes.presets import builtin_path
+from league.team.rules import RULES
 
 TEAM = "builtin:connect-four"
 

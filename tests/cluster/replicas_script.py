@@ -5,17 +5,17 @@ import sys
 
 import numpy as np
 
+from league.recipes.alphazero.recipe import AlphaZero
+from league.recipes.presets import resolve_config
 from league.training import replicas
 from league.training.learner import Learner
 from league.training.optimiser import Optimiser
-from league.training.presets import resolve_config
-from league.training.tree_method import TreeMethod
 
 os.environ["GLOO_SOCKET_IFNAME"] = "lo"
 SETTINGS = {"cluster.learners": 2, "replay.minimum": 100, "learner.reuse": 2, "device": "cpu"}
 
 
-class Unturned(TreeMethod):
+class Unturned(AlphaZero):
     """Without random symmetries, the loss is a function of the batch alone."""
 
     def losses(self, network, batches, rng):
@@ -49,9 +49,9 @@ def follow(config, checkpoint, port, folder):
 def main(folder):
     config = resolve_config({"game": "tic-tac-toe"}, SETTINGS)
     alone = Learner(config, Alone(config), None)
-    self_play = TreeMethod(config).self_play(np.random.default_rng(0))
-    alone.absorb(self_play.play(alone.orders()), 0)
-    start, harvest = alone.checkpoint(), self_play.play(alone.orders())
+    self_play = AlphaZero(config).self_play(np.random.default_rng(0))
+    alone.add_and_train(self_play.play(alone.parameters()), 0)
+    start, rollout = alone.checkpoint(), self_play.play(alone.parameters())
     reading, writing = os.pipe()
     if os.fork() == 0:
         follow(config, start, int(os.read(reading, 9)), folder)
@@ -60,7 +60,7 @@ def main(folder):
     chief = Learner(config, replicas.Replica(config, Unturned(config), meeting, 0), start)
     np.savez(f"{folder}/start", **alone._optimiser.arrays())
     for name, learner in ("alone", alone), ("chief", chief):
-        learner.absorb(harvest, 0)
+        learner.add_and_train(rollout, 0)
         np.savez(f"{folder}/{name}", **learner._optimiser.arrays())
     os._exit(0)  # The follower ends when it finds its peer gone.
 

@@ -28,12 +28,12 @@ class Tagged:
     def self_play(self, rng):
         return Tagged(self.inner.self_play(rng))
 
-    def play(self, orders):
+    def play(self, parameters):
         time.sleep(0.3)
-        harvest = self.inner.play(orders)
-        tags = [f"{socket.gethostname()} {uuid.uuid4()}\n" for _ in harvest.results.payoffs]
-        # Past 100 kB a harvest stays on its node until the learner fetches it, as large ones do.
-        return harvest._replace(records="".join(tags), samples=Padded(harvest.samples))
+        rollout = self.inner.play(parameters)
+        tags = [f"{socket.gethostname()} {uuid.uuid4()}\n" for _ in rollout.results.payoffs]
+        # Past 100 kB a rollout stays on its node until the learner fetches it, as large ones do.
+        return rollout._replace(records="".join(tags), samples=Padded(rollout.samples))
 
 
 class Padded(dict):

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import league
-from hosts import Network
-from processes import LEAGUE, measures, wait_until
+from support.hosts import Network
+from support.processes import LEAGUE, measures, wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 

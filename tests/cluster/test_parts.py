@@ -19,9 +19,9 @@ from league.cluster.actors import Issue, Receipt
 from league.cluster.learners import Learners, Parcel
 from league.cluster.nodes import differences
 from league.cluster.placement import Needs
-from league.training.methods import method_for
-from league.training.presets import resolve_config
-from processes import isolated
+from league.recipes.presets import resolve_config
+from league.recipes.registry import method_for
+from support.processes import isolated
 
 
 def config_with(**settings):
@@ -142,10 +142,10 @@ def test_each_version_of_the_weights_is_stored_once_and_fetched_once(context, mo
     worker.start(config, method_for(config), 0, 0)
     for _ in range(8):
         for _ in range(2):
-            harvest, played = worker.play(learner.orders().orders)
+            rollout, played = worker.play(learner.parameters().parameters)
         versions.add(played.version)
-        snapshots[id(worker._orders.snapshot)] = worker._orders.snapshot
-        learner._absorb(harvest, played.version)
+        snapshots[id(worker._actor_parameters.snapshot)] = worker._actor_parameters.snapshot
+        learner._add_and_train(rollout, played.version)
     large = [key for key, value in enumerate(store) if isinstance(value, dict)]
     assert 1 < len(versions) < 8
     assert len(large) == len(versions) + len(snapshots) - 1  # The first orders have no snapshot.
@@ -206,7 +206,7 @@ def rig(context, monkeypatch):
     return SimpleNamespace(**locals())
 
 
-def test_a_harvest_that_a_lost_learner_held_never_reaches_its_successor(rig):
+def test_a_rollout_that_a_lost_learner_held_never_reaches_its_successor(rig):
     held = rig.offer("a", "b")
     rig.learners.offer(Parcel("c", 0, lambda games: None))
     rig.clock[0] += calls.STARTING_SECONDS + 1
@@ -218,7 +218,7 @@ def test_a_harvest_that_a_lost_learner_held_never_reaches_its_successor(rig):
     assert (rig.learners.counters, len(rig.done)) == ({"learner_steps": 0}, 2)
 
 
-def test_a_harvest_that_cannot_be_fetched_delays_no_other_and_is_given_up(rig):
+def test_a_rollout_that_cannot_be_fetched_delays_no_other_and_is_given_up(rig):
     counters = {"learner_steps": 0}
     rig.offer("stuck", "a").answer(Receipt(counters, {1: 5}, True, 0))
     call = rig.offer("b")
@@ -228,7 +228,7 @@ def test_a_harvest_that_cannot_be_fetched_delays_no_other_and_is_given_up(rig):
     assert (rig.done, rig.learners.backlog) == ([("a", 5), ("stuck", 0), ("b", 7)], 0)
 
 
-def test_harvests_are_gathered_into_one_call_but_not_for_long(rig):
+def test_rollouts_are_gathered_into_one_call_but_not_for_long(rig):
     rig.learners.offer(Parcel("a", 0, lambda games: None))
     rig.learners.tend(gather=2)
     assert not rig.board.open

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import league
-from processes import LEAGUE, isolated, measures, wait_until
+from support.processes import LEAGUE, isolated, measures, wait_until
 
 pytestmark = pytest.mark.slow
 

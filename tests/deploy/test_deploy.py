@@ -16,9 +16,9 @@ import yaml
 from typer.main import get_command
 
 import league
-from hosts import Network
 from league.cli import build_app
-from processes import LEAGUE, measures
+from support.hosts import Network
+from support.processes import LEAGUE, measures
 
 ROOT = Path(__file__).parents[2]
 DEPLOY, BIN = ROOT / "deploy", Path(sys.executable).parent

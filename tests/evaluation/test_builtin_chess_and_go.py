@@ -11,8 +11,8 @@ from league.api.loading import open_league
 from league.evaluation.puzzles.marking import attempt
 from league.evaluation.puzzles.puzzle import ReadOptions
 from league.evaluation.puzzles.reading import read_puzzles
-from league.population.selector import Team
-from league.training.presets import builtin_path, presets, resolve_config
+from league.recipes.presets import builtin_path, presets, resolve_config
+from league.team.selector import Team
 
 CHESS = "builtin:chess"
 

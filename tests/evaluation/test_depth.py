@@ -9,8 +9,8 @@ import league
 from league.evaluation.depth.lookahead import OpenLookahead
 from league.evaluation.depth.playing import Position
 from league_envs import CHANCE, TERMINAL, make_game
-from own_games import EXAMPLES
-from support import random_states
+from support.leagues import random_states
+from support.own_games import EXAMPLES
 
 CSV = (EXAMPLES / "depth-tic-tac-toe.csv").read_text()
 HEADER = "moves,legitimate,lookahead,execution,hidden,h,turns\n"

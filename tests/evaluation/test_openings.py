@@ -10,11 +10,11 @@ from league.evaluation.matches.live import Turn
 from league.evaluation.matches.teams import TeamPlayer
 from league.evaluation.openings.choice import choose_specialists, estimate_gain
 from league.evaluation.openings.listing import all_openings
-from league.population.selector import Team
-from league.population.specialists import Specialists, Specialty, opening_key
 from league.serving.thinking import Thinker
-from league.serving.uci import UciEngine
-from league.serving.uci_commands import Options
+from league.serving.uci.commands import Options
+from league.serving.uci.engine import UciEngine
+from league.team.selector import Team
+from league.team.specialists import Specialists, Specialty, opening_key
 from league_envs import make_game
 
 QUICK = ["--seeds", 2, "--simulations", 4]

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 import torch
 
-from gtcfr_support import random_league
 from league.nets.counterfactual import CounterfactualNet
 from league.nets.counterfactual_inference import CounterfactualEvaluator
 from league.nets.weights import load_weights
 from league.search.gtcfr.evaluator import Queries
 from league_envs import CHANCE, InputError
+from support.gtcfr import random_league
 
 LEAGUE, EARLIER = (random_league("leduc", seed, network={"width": 80}) for seed in (0, 1))
 

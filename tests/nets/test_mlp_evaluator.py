@@ -8,7 +8,7 @@ from league.nets.mlp_evaluator import MlpEvaluator
 from league.nets.policy_value import build_evaluator
 from league.nets.weights import weights_of
 from league_envs import make_game
-from support import random_states
+from support.leagues import random_states
 
 
 @pytest.mark.parametrize(("spec", "width", "depth"), [("chess", 128, 3), ("go", 64, 1)])

@@ -8,7 +8,7 @@ from league.nets.device import resolve_device
 from league.nets.policy_value import build_evaluator, build_network
 from league.nets.weights import weights_of
 from league_envs import InputError, make_game
-from support import random_states
+from support.leagues import random_states
 
 GAME = make_game("connect-four")
 STATES = random_states(GAME, 200, 18)
@@ -38,12 +38,12 @@ def scrambled(config):
 def test_search_evaluates_the_network_that_is_trained(shape):
     config = NetworkConfig(**shape)
     network = scrambled(config)
-    logits, values, bonuses = (t.detach().numpy() for t in network(STATES, LEGAL, MEMBERS))
+    logits, values, intrinsic_values = (t.detach().numpy() for t in network(STATES, LEGAL, MEMBERS))
     evaluate = build_evaluator(GAME, config, 3, weights_of(network))
     found = evaluate(STATES, LEGAL, MEMBERS)
     np.testing.assert_allclose(found.logits[LEGAL >= 0], logits[LEGAL >= 0], atol=5e-3)
     np.testing.assert_allclose(found.values, values, atol=5e-3)
-    np.testing.assert_allclose(found.bonuses, bonuses, atol=5e-3)
+    np.testing.assert_allclose(found.intrinsic_values, intrinsic_values, atol=5e-3)
     assert np.abs(evaluate(STATES, LEGAL, (MEMBERS + 1) % 3).values - values).mean() > 5e-3
 
 
@@ -58,8 +58,10 @@ def test_a_sum_past_the_sixteen_bit_range_keeps_its_sign():
 def test_the_kernels_gradients_equal_plain_torch(monkeypatch):
     def gradients():
         network = scrambled(NetworkConfig())
-        logits, values, bonuses = network(STATES, LEGAL, MEMBERS)
-        (logits[LEGAL >= 0].square().sum() + values.sum() + bonuses.square().sum()).backward()
+        logits, values, intrinsic_values = network(STATES, LEGAL, MEMBERS)
+        (
+            logits[LEGAL >= 0].square().sum() + values.sum() + intrinsic_values.square().sum()
+        ).backward()
         return {name: parameter.grad for name, parameter in network.named_parameters()}
 
     fast = gradients()

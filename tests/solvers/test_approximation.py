@@ -5,8 +5,8 @@ import pytest
 
 import league
 from league.solvers.purification import purify, threshold
-from league_envs.explicit import MatrixGame
-from solver_support import benchmark
+from league_envs.tabular.explicit import MatrixGame
+from support.solvers import benchmark
 
 
 class Lookup:

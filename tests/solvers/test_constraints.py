@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import league
-from solver_support import ROOT, SAVED
+from support.solvers import ROOT, SAVED
 
 NEVER = {"at": "K", "play": "r", "at_most": 0.2}
 

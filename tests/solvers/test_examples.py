@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from solver_support import ROOT
+from support.solvers import ROOT
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from scipy.special import entr, softmax
 import league
 from league.solvers import ice
 from league.solvers.feature_game import load_feature_game
-from solver_support import ROOT, SAVED, benchmark
+from support.solvers import ROOT, SAVED, benchmark
 
 CHICKEN = yaml.safe_load((SAVED / "chicken-v1.yaml").read_text())
 ROUTING = ROOT / "examples" / "routing.yaml"

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import league
-from solver_support import ROOT
+from support.solvers import ROOT
 
 MANUAL = (ROOT / "docs" / "solvers.md").read_text(encoding="utf-8")
 

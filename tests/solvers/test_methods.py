@@ -9,7 +9,7 @@ import league
 from league.solvers.cfr import CFR, VARIANTS
 from league.solvers.config import DEFAULT_ITERATIONS
 from league.solvers.egt import EGT
-from solver_support import form_of, random_tree
+from support.solvers import form_of, random_tree
 
 # Iterations, and the exploitability that they must reach on Leduc
 LEDUC_RUNS = {

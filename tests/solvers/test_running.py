@@ -13,7 +13,7 @@ import pytest
 import league
 from league.solvers.cfr import CFR
 from league.solvers.checkpoint import Checkpoint
-from solver_support import SAVED
+from support.solvers import SAVED
 
 RUNS = {
     "dcfr": {},

@@ -10,7 +10,7 @@ from league.solvers import history_simulators
 from league.solvers.history_simulators import LiveSimulator, simulator_for
 from league.solvers.mccfr import MCCFR, SCHEMES
 from league_envs import make_game
-from solver_support import form_of, random_tree
+from support.solvers import form_of, random_tree
 
 
 @pytest.mark.parametrize("spec", ["leduc:ranks=4", "liars-dice:dice=2,faces=2", "stormy-fate"])

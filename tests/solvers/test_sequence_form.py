@@ -12,9 +12,9 @@ from league.solvers.size import require_room
 from league.solvers.strategy_file import to_profile, to_table
 from league.solvers.walk import walk
 from league_envs import make_game
-from league_envs.histories import NativeHistories
-from league_envs.solvable import load_solvable
-from solver_support import expected_payoff, form_of, random_tree
+from league_envs.tabular.histories import NativeHistories
+from league_envs.tabular.solvable import load_solvable
+from support.solvers import expected_payoff, form_of, random_tree
 
 
 def random_profile(form, seed=0):

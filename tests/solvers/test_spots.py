@@ -8,9 +8,9 @@ import pytest
 import league
 from league.solvers.spot import solution as spot_solution
 from league.solvers.strategy_file import StrategyFile
-from league_envs.holdem.cards import CLASS_NAMES, NAMES
-from solver_support import ROOT
-from spot_support import SlowSpot
+from league_envs.games.holdem.cards import CLASS_NAMES, NAMES
+from support.solvers import ROOT
+from support.spots import SlowSpot
 
 RIVER = "AsKd7h4c2s"
 SOLVE = "solve", "holdem", "--board"

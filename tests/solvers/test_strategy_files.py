@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import league
-from solver_support import SAVED
+from support.solvers import SAVED
 
 STORED = json.loads((SAVED / "strategy-v1.json").read_text())
 KUHN = STORED["strategy"]

@@ -10,8 +10,8 @@ from contextlib import suppress
 import pytest
 
 import league
-from league.training.mlflow_store import MlflowRun, ui_command
-from processes import measures, wait_until
+from league.tracking.mlflow_store import MlflowRun, ui_command
+from support.processes import measures, wait_until
 
 if [name for _, name in socket.if_nameindex() if name.startswith(("e", "w", "v"))]:
     pytest.skip("run this through test_servers.py", allow_module_level=True)

@@ -10,10 +10,10 @@ from contextlib import ExitStack
 import pytest
 
 import league
-from league.training import bucket, lease, s3_store
-from league.training.mlflow_store import MlflowRun
-from league.training.presets import resolve_config
-from league.training.run_folder import RunFolder
+from league.recipes.presets import resolve_config
+from league.storage import bucket, lease, s3_store
+from league.storage.run_folder import RunFolder
+from league.tracking.mlflow_store import MlflowRun
 
 if [name for _, name in socket.if_nameindex() if name.startswith(("e", "w", "v"))]:
     pytest.skip("run these through test_servers.py", allow_module_level=True)

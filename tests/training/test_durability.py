@@ -11,16 +11,17 @@ import numpy as np
 import pytest
 
 import league
-from league.training import mlflow_store, tracking
+from league.recipes.alphazero.recipe import AlphaZero
+from league.recipes.presets import resolve_config
+from league.recipes.registry import method_for
+from league.storage.run_folder import RunFolder
+from league.tracking import mlflow_store
+from league.tracking import tracker as tracking
+from league.tracking.mlflow_store import MlflowRun
 from league.training.config import RetentionConfig, TrackingConfig
 from league.training.learner import Learner
-from league.training.methods import method_for
-from league.training.mlflow_store import MlflowRun
-from league.training.presets import resolve_config
-from league.training.run_folder import RunFolder
-from league.training.tree_method import TreeMethod
-from processes import measures, wait_until
-from support import crew_after
+from support.leagues import runner_after
+from support.processes import measures, wait_until
 
 SMALL = {"cluster.workers": 0, "self_play.records": True, "replay.minimum": 100}
 
@@ -54,10 +55,10 @@ def run(finished, tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def checkpoints():
-    crew, taken = crew_after("tic-tac-toe", 0, **SMALL), []
+    runner, taken = runner_after("tic-tac-toe", 0, **SMALL), []
     for _ in range(6):
-        crew.advance()
-        taken.append(crew.ask("checkpoint"))
+        runner.advance()
+        taken.append(runner.ask("checkpoint"))
     return taken
 
 
@@ -149,7 +150,7 @@ def test_a_second_trainer_is_refused_until_the_first_is_gone(run, cli):
 
 @pytest.mark.parametrize("where", ["loss", "gradient"])
 def test_divergence_stops_the_run_and_spares_the_good_weights(run, monkeypatch, where):
-    files, losses = saved_files(run), TreeMethod.losses
+    files, losses = saved_files(run), AlphaZero.losses
 
     def diverging(*arguments):
         terms = losses(*arguments)
@@ -158,7 +159,7 @@ def test_divergence_stops_the_run_and_spares_the_good_weights(run, monkeypatch, 
             return terms
         return terms | {"value": terms["value"] * np.inf}
 
-    monkeypatch.setattr(TreeMethod, "losses", diverging)
+    monkeypatch.setattr(AlphaZero, "losses", diverging)
     with pytest.raises(league.InputError, match="not finite"):
         train(run, 900, checkpoint_seconds=1e-9)
     assert saved_files(run) == files
@@ -167,11 +168,11 @@ def test_divergence_stops_the_run_and_spares_the_good_weights(run, monkeypatch, 
 def test_play_from_old_weights_is_dropped_and_counted():
     config = resolve_config({"game": "tic-tac-toe"}, SMALL | {"replay.max_staleness": 3})
     learner = Learner(config, method := method_for(config), None)
-    harvest = method.self_play(np.random.default_rng(0)).play(learner.orders())
-    learner.absorb(harvest, 0)
+    rollout = method.self_play(np.random.default_rng(0)).play(learner.parameters())
+    learner.add_and_train(rollout, 0)
     fresh = learner.counters()
     assert (fresh["learner_steps"] > 3, fresh["stale_samples"]) == (True, 0)
-    learner.absorb(harvest, 0)
+    learner.add_and_train(rollout, 0)
     stale = learner.counters()
     assert stale["stale_samples"] == stale["samples"] == fresh["samples"]
     assert stale["learner_steps"] == fresh["learner_steps"]

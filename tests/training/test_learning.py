@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import league
-from league.population.diversity import nearest_neighbours
-from league.population.selector import Team
+from league.team.diversity import nearest_neighbours
+from league.team.selector import Team
 from league_envs import TERMINAL, make_game
-from support import crew_after
+from support.leagues import runner_after
 
 NOUGHTS = make_game("tic-tac-toe")
 
@@ -32,13 +32,13 @@ def lost_games(team, simulations):
 @pytest.mark.parametrize("method", ["gumbel", "puct"])
 def test_a_trained_league_never_loses_at_tic_tac_toe_where_an_untrained_one_does(method):
     assert lost_games(league.load("untrained:tic-tac-toe")._team, 20) > 0
-    assert lost_games(Team(crew_after("tic-tac-toe", 8000, search=method).ask("league")), 20) == 0
+    assert lost_games(Team(runner_after("tic-tac-toe", 8000, search=method).ask("league")), 20) == 0
 
 
 @pytest.mark.slow
 def test_the_diversity_reward_makes_members_differ():
     def distance(weight):
-        crew = crew_after(
+        runner = runner_after(
             "connect-four",
             3000,
             population={"members": 3, "diversity_weight": weight},
@@ -47,14 +47,14 @@ def test_the_diversity_reward_makes_members_differ():
             self_play={"random_plies": 2},
             learner={"reuse": 1},
         )
-        return nearest_neighbours(crew.ask("league").standings["occupancy"])[1].mean()
+        return nearest_neighbours(runner.ask("league").standings["occupancy"])[1].mean()
 
     assert distance(1) > 2 * distance(0)
 
 
 def test_a_seed_fixes_the_result():
     first, again, other = (
-        crew_after("tic-tac-toe", 600, seed=seed).ask("checkpoint") for seed in (1, 1, 2)
+        runner_after("tic-tac-toe", 600, seed=seed).ask("checkpoint") for seed in (1, 1, 2)
     )
     assert first.counters["learner_steps"] > 10
     assert first.facts == again.facts
@@ -64,7 +64,7 @@ def test_a_seed_fixes_the_result():
 
 def test_the_learner_keeps_to_its_reuse_ratio():
     learner = {"reuse": 3, "batch_size": 100}
-    counters = crew_after("tic-tac-toe", 600, learner=learner, replay={"minimum": 1}).counters
+    counters = runner_after("tic-tac-toe", 600, learner=learner, replay={"minimum": 1}).counters
     assert counters["learner_steps"] == 3 * counters["samples"] // 100
 
 
@@ -72,6 +72,7 @@ def test_the_learner_keeps_to_its_reuse_ratio():
 def test_the_dense_bodies_learn(body):
     network = {"body": body, "width": 32 if body == "mlp" else 8, "depth": 1}
     untrained, trained = (
-        Team(crew_after("tic-tac-toe", games, network=network).ask("league")) for games in (0, 1200)
+        Team(runner_after("tic-tac-toe", games, network=network).ask("league"))
+        for games in (0, 1200)
     )
     assert lost_games(trained, 0) < lost_games(untrained, 0)

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 import league
+from league.recipes.presets import resolve_config
+from league.recipes.registry import method_for
+from league.storage.run_folder import RunFolder
+from league.tracking.mlflow_store import MlflowRun
 from league.training.learner import Learner
-from league.training.methods import method_for
-from league.training.mlflow_store import MlflowRun
-from league.training.presets import resolve_config
-from league.training.run_folder import RunFolder
-from processes import isolated
-from support import crew_after
+from support.leagues import runner_after
+from support.processes import isolated
 
 SMALL = {"cluster.workers": 0, "population.snapshot_steps": 10}
 
@@ -41,22 +41,22 @@ def run(finished, tmp_path):
 
 
 def test_a_restored_learner_takes_the_same_next_steps(tmp_path):
-    crew, folder = crew_after("tic-tac-toe", 600, **SMALL), RunFolder(tmp_path)
-    folder.save(crew.ask("checkpoint"))
+    runner, folder = runner_after("tic-tac-toe", 600, **SMALL), RunFolder(tmp_path)
+    folder.save(runner.ask("checkpoint"))
     config = resolve_config({"game": "tic-tac-toe"}, SMALL)
-    learners = crew._learner, Learner(config, method_for(config), folder.newest_checkpoint())
-    orders = crew.ask("orders")
-    frozen = {name: weights.copy() for name, weights in orders.snapshot.items()}
-    harvest = crew._self_play.play(orders)
+    learners = runner._learner, Learner(config, method_for(config), folder.newest_checkpoint())
+    parameters = runner.ask("orders")
+    frozen = {name: weights.copy() for name, weights in parameters.snapshot.items()}
+    rollout = runner._self_play.play(parameters)
     for learner in learners:
-        learner.absorb(harvest, orders.version)
+        learner.add_and_train(rollout, parameters.version)
     original, restored = (learner.checkpoint() for learner in learners)
-    assert original.counters["learner_steps"] > orders.version
+    assert original.counters["learner_steps"] > parameters.version
     assert original.facts == restored.facts
     np.testing.assert_equal(original.arrays, restored.arrays)
     parts = {name.partition("/")[0] for name in restored.arrays}
     assert parts == {"weights", "optimiser", "replay", "standings", "snapshots"}
-    np.testing.assert_equal(orders.snapshot, frozen)
+    np.testing.assert_equal(parameters.snapshot, frozen)
 
 
 def test_resuming_continues_the_counters_and_the_mlflow_run(run, cli):

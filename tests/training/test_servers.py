@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from hosts import clean_environment
-from processes import isolated
+from support.hosts import clean_environment
+from support.processes import isolated
 
 pytestmark = pytest.mark.slow
 

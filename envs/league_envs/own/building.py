@@ -9,10 +9,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from league_envs.errors import InputError, suggest
-from league_envs.game import Game
-from league_envs.hidden_game import HiddenGame
-from league_envs.options import option_defaults, parse_options
+from league_envs._util.errors import InputError, suggest
+from league_envs.core.game import Game
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.core.options import option_defaults, parse_options
 from league_envs.own import library
 from league_envs.own.code import Code, expose, run_file
 from league_envs.own.faults import RulesError, Witness
@@ -72,7 +72,7 @@ def from_plugin(name: str, plugin: library.Plugin, options: str) -> Game:
 
 
 def _arrive(spec: str, shipment: library.Shipment) -> Game:
-    from league_envs.registry import make_game
+    from league_envs.core.registry import make_game
 
     library.unpack(shipment)
     return make_game(spec)

@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from league_envs.errors import InputError
+from league_envs._util.errors import InputError
 
 MAX_MEGABYTES = 16
 DIGEST_DIGITS = 12

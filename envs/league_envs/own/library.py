@@ -12,7 +12,7 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from league_envs.errors import InputError
+from league_envs._util.errors import InputError
 from league_envs.own.code import DIGEST_DIGITS, Code, read_file, read_package
 
 GROUP = "selfplay_league.games"

@@ -4,7 +4,7 @@ from typing import Any
 
 import gymnasium
 
-from league_envs.registry import GAMES
+from league_envs.core.registry import GAMES
 
 
 def register_envs() -> None:

@@ -7,11 +7,11 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from league_envs.arrays import Floats
-from league_envs.errors import InputError
-from league_envs.game import TERMINAL
-from league_envs.registry import make_game
-from league_envs.table import open_table
+from league_envs._util.arrays import Floats
+from league_envs._util.errors import InputError
+from league_envs.core.game import TERMINAL
+from league_envs.core.registry import make_game
+from league_envs.core.table import open_table
 from league_envs.wrappers import spaces
 
 Opponent = Callable[[Floats, dict[str, Any]], int]

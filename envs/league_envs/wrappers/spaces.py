@@ -3,8 +3,8 @@
 import numpy as np
 from gymnasium import spaces
 
-from league_envs.game import Game
-from league_envs.table import action_count, observation_shape
+from league_envs.core.game import Game
+from league_envs.core.table import action_count, observation_shape
 
 
 def observation_space(game: Game) -> spaces.Box:

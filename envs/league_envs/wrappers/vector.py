@@ -6,10 +6,10 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from league_envs.arrays import Array, Bools, Floats
-from league_envs.game import TERMINAL, Game
-from league_envs.registry import make_game
-from league_envs.table import Starts, Table, open_table
+from league_envs._util.arrays import Array, Bools, Floats
+from league_envs.core.game import TERMINAL, Game
+from league_envs.core.registry import make_game
+from league_envs.core.table import Starts, Table, open_table
 from league_envs.wrappers import spaces
 
 

@@ -5,9 +5,9 @@ from typing import cast
 import numpy as np
 
 from league.evaluation.conformance.probe import Probe, Sample, differs
-from league_envs.arrays import Array, Doubles
-from league_envs.game import CHANCE, PAD, TERMINAL
-from league_envs.hidden_game import HiddenGame, Moves
+from league_envs._util.arrays import Array, Doubles
+from league_envs.core.game import CHANCE, PAD, TERMINAL
+from league_envs.core.hidden_game import HiddenGame, Moves
 
 _STATES, _WIDE_STATES = 60, 6
 _MOST_MOVES = 1_000_000
@@ -60,7 +60,7 @@ def private_moves(probe: Probe, sample: Sample, rng: np.random.Generator) -> Non
 def _checked_moves(probe: Probe, one: Sample, hands: Array, legal: Array) -> Moves:
     game, line, moves = cast(HiddenGame, probe.game), one.lines[0], probe.call("moves", one)
     if not isinstance(moves, Moves):
-        probe.fail("moves", "it must return a league_envs.hidden_game.Moves", line)
+        probe.fail("moves", "it must return a league_envs.core.hidden_game.Moves", line)
     for name, column in moves._asdict().items():
         size = 2 if name == "first" else len(moves.private)
         probe.require_layout("moves", column, np.int32, (size,))

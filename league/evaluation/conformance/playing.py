@@ -5,10 +5,10 @@ from numbers import Integral, Real
 import numpy as np
 
 from league.evaluation.conformance.probe import Probe, Sample, differs
-from league_envs.arrays import Array, Doubles, Ints
-from league_envs.game import CHANCE, PAD, TERMINAL, Game
-from league_envs.hidden_game import HiddenGame
-from league_envs.table import sample_rows
+from league_envs._util.arrays import Array, Doubles, Ints
+from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.core.table import sample_rows
 
 MAX_PLIES = 20_000
 _KEPT_PER_GAME = 30

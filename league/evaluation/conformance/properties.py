@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from league.evaluation.conformance.probe import Probe, Sample, differs
-from league_envs.arrays import Array, Bools, Ints
-from league_envs.errors import InputError
-from league_envs.game import PAD, TERMINAL
-from league_envs.hidden_game import HiddenGame
+from league_envs._util.arrays import Array, Bools, Ints
+from league_envs._util.errors import InputError
+from league_envs.core.game import PAD, TERMINAL
+from league_envs.core.hidden_game import HiddenGame
 from league_envs.own.faults import RulesError
 
 Property = Callable[[Probe, Sample, np.random.Generator], None]

@@ -7,9 +7,9 @@ import numpy as np
 from league.evaluation.conformance import hidden, properties
 from league.evaluation.conformance.playing import play_at_random
 from league.evaluation.conformance.probe import Fault, Probe
-from league_envs.errors import InputError
-from league_envs.game import Game
-from league_envs.hidden_game import HiddenGame
+from league_envs._util.errors import InputError
+from league_envs.core.game import Game
+from league_envs.core.hidden_game import HiddenGame
 from league_envs.own.faults import RulesError
 
 DEFAULT_GAMES, MAX_GAMES = 50, 2000

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from league_envs.errors import InputError
+from league_envs._util.errors import InputError
 
 MAX_LOOKAHEAD = 1000
 MAX_HIDDEN_FACTOR = 2.0

@@ -5,10 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from league.evaluation.depth.playing import Judgement, Position, legal_of
-from league_envs.arrays import Array, Bools, Doubles, State, States
-from league_envs.errors import InputError
-from league_envs.game import CHANCE, PAD, TERMINAL, Game
-from league_envs.hidden_game import HiddenGame
+from league_envs._util.arrays import Array, Bools, Doubles, State, States
+from league_envs._util.errors import InputError
+from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
+from league_envs.core.hidden_game import HiddenGame
 
 MAX_POSITIONS, MAX_HIDDEN_POSITIONS = 5_000_000, 20_000  # for one turn
 _MAX_PLIES = 300  # of one line; Python's stack sets it

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from league.evaluation.depth.formula import Turn
-from league_envs.arrays import Array, Bools, Doubles, Ints, State
-from league_envs.game import PAD, TERMINAL, Game
-from league_envs.hidden_game import HiddenGame
-from league_envs.table import open_table, sample_rows
+from league_envs._util.arrays import Array, Bools, Doubles, Ints, State
+from league_envs.core.game import PAD, TERMINAL, Game
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.core.table import open_table, sample_rows
 
 MAX_TURNS = 1000  # A longer game is measured on these.
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from league.evaluation.depth.playing import Judgement, Position
-from league.population.league_file import League
-from league.population.resolving_team import Question, ResolvingTeam, check_budget
-from league.population.selector import Team, check_simulations
 from league.search.gtcfr.resolving import Memory
+from league.storage.league_file import League
+from league.team.resolving_team import Question, ResolvingTeam, check_budget
+from league.team.selector import Team, check_simulations
 
 VALUE_MARGIN = 0.1  # Of the largest payoff: the search cannot tell a closer move from the best.
 LEAST_PROBABILITY = 0.05
@@ -21,7 +21,7 @@ class TreeSearch:
         self._simulations = check_simulations(simulations)
 
     def __call__(self, position: Position) -> Judgement:
-        search = self._team.convene(position.state[None], member=0).search
+        search = self._team.begin_search(position.state[None], member=0).search
         search.run(self._simulations)
         roots = search.roots()
         best, values = int(roots.best_slots()[0]), roots.values[0]

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from league.evaluation.depth.formula import Turn, check_settings
-from league.evaluation.tables import find_table, split_row
 from league.solvers.documents import read_document
-from league_envs.errors import InputError, suggest
-from league_envs.explicit import parse_number, without_fences
-from league_envs.files import content_suffix, read_text
+from league_envs._util.errors import InputError, suggest
+from league_envs._util.files import content_suffix, read_text
+from league_envs._util.tables import find_table, split_row
+from league_envs.tabular.explicit import parse_number, without_fences
 
 SUFFIXES = ".csv", ".tsv", ".txt", ".yaml", ".yml"
 MAX_TURNS = 100_000

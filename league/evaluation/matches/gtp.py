@@ -9,8 +9,8 @@ from league.evaluation.matches.engine import EnginePlayer
 from league.evaluation.matches.live import Turn
 from league.evaluation.matches.process import EngineError, EngineProcess
 from league_envs import Game, InputError
-from league_envs.go.game import Go
-from league_envs.go.layout import KOMI, MOVER
+from league_envs.games.go.game import Go
+from league_envs.games.go.layout import KOMI, MOVER
 
 # Every stone on the board counts at the end, so the engine should capture dead ones before it
 # passes. This command asks it to.

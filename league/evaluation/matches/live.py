@@ -7,8 +7,8 @@ import numpy as np
 
 from league.evaluation.books import Opening
 from league_envs import TERMINAL, Game, HiddenGame
-from league_envs.arrays import State
-from league_envs.table import open_table
+from league_envs._util.arrays import State
+from league_envs.core.table import open_table
 
 
 class Turn(NamedTuple):

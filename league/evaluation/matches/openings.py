@@ -6,9 +6,9 @@ import numpy as np
 
 from league.evaluation.books import Opening
 from league_envs import CHANCE, TERMINAL, Game, HiddenGame, InputError
-from league_envs.arrays import State
-from league_envs.game import PAD
-from league_envs.table import sample_rows
+from league_envs._util.arrays import State
+from league_envs.core.game import PAD
+from league_envs.core.table import sample_rows
 
 START = Opening("", None, ())
 MAX_RANDOM_PLIES = 16

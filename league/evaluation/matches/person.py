@@ -7,7 +7,7 @@ from league.evaluation.matches.arena import Played
 from league.evaluation.matches.live import LiveGame
 from league.evaluation.matches.players import Concession, Player
 from league_envs import Game, HiddenGame, InputError
-from league_envs.listing import abbreviate
+from league_envs.core.listing import abbreviate
 
 HELP = "Type a move, or: moves, hint, undo, resign, quit."
 

@@ -9,9 +9,9 @@ from league.evaluation.intervals import Estimate
 from league.evaluation.matches.live import Turn
 from league.evaluation.matches.players import Player
 from league_envs import Game, InputError
-from league_envs.holdem import betting
-from league_envs.holdem.game import Holdem
-from league_envs.limit_poker import LimitPoker
+from league_envs.games.holdem import betting
+from league_envs.games.holdem.game import Holdem
+from league_envs.games.limit_poker import LimitPoker
 
 
 class PassivePlayer(Player):

@@ -7,12 +7,12 @@ import numpy as np
 
 from league.evaluation.matches.live import Turn
 from league.evaluation.matches.players import Player
-from league.population.league_file import League
-from league.population.resolving_team import Question, ResolvingTeam, check_budget
-from league.population.rules import check_rule
-from league.population.selector import Team, check_simulations
 from league.search.gtcfr.resolving import Memory
-from league_envs.table import sample_rows
+from league.storage.league_file import League
+from league.team.resolving_team import Question, ResolvingTeam, check_budget
+from league.team.rules import check_rule
+from league.team.selector import Team, check_simulations
+from league_envs.core.table import sample_rows
 
 
 class TeamPlayer(Player):

@@ -8,7 +8,7 @@ from league.evaluation.matches.engine import EnginePlayer
 from league.evaluation.matches.live import Turn
 from league.evaluation.matches.process import EngineProcess
 from league_envs import CHANCE, Game, InputError
-from league_envs.errors import suggest
+from league_envs._util.errors import suggest
 
 LIMITS = ("movetime", "nodes", "depth")
 DEFAULT_LIMIT = {"movetime": "100"}

@@ -7,7 +7,7 @@ from scipy.special import stdtrit
 
 from league.evaluation.intervals import Estimate
 from league.evaluation.matches.elo import elo_of
-from league_envs.arrays import Array, Doubles
+from league_envs._util.arrays import Array, Doubles
 
 _SURE_SCORE = 0.999  # Keeps an Elo finite.
 

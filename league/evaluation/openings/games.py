@@ -9,10 +9,10 @@ import numpy as np
 from league.evaluation.books import Opening
 from league.evaluation.matches.arena import play_games
 from league.evaluation.matches.teams import ResolvingPlayer
-from league.population.league_file import League
-from league.population.selector import Team
-from league_envs.arrays import Array, Doubles
-from league_envs.table import open_table
+from league.storage.league_file import League
+from league.team.selector import Team
+from league_envs._util.arrays import Array, Doubles
+from league_envs.core.table import open_table
 
 MAX_PLIES = 600  # A longer game is a draw.
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from league.evaluation.puzzles.puzzle import Entry, Puzzle, ReadOptions, Step
 from league.evaluation.puzzles.rows import parse_row, rating_and_themes
-from league.evaluation.tables import SEPARATORS, Table, find_table, is_blank, split_row
-from league.population.advice import check_decision
-from league_envs.arrays import State
-from league_envs.chess import epd, pgn
-from league_envs.errors import InputError
-from league_envs.game import PAD, Game
+from league.team.advice import check_decision
+from league_envs._util.arrays import State
+from league_envs._util.errors import InputError
+from league_envs._util.tables import SEPARATORS, Table, find_table, is_blank, split_row
+from league_envs.core.game import PAD, Game
+from league_envs.games.chess import epd, pgn
 
 Lines = Iterable[tuple[int, str]]
 

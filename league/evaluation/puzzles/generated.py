@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from league.evaluation.puzzles.puzzle import Puzzle, step_from_results
-from league_envs.arrays import Bools, States
-from league_envs.errors import InputError
-from league_envs.game import PAD, Game
-from league_envs.table import open_table, sample_rows
+from league_envs._util.arrays import Bools, States
+from league_envs._util.errors import InputError
+from league_envs.core.game import PAD, Game
+from league_envs.core.table import open_table, sample_rows
 
 _GAMES_AT_ONCE = 256
 

@@ -7,12 +7,12 @@ from itertools import takewhile
 from pathlib import Path
 
 from league.evaluation.puzzles.puzzle import Entry, Puzzle, Step
-from league_envs.arrays import State
-from league_envs.errors import InputError
-from league_envs.files import content_suffix
-from league_envs.game import Game
-from league_envs.go import sgf
-from league_envs.go.game import Go
+from league_envs._util.arrays import State
+from league_envs._util.errors import InputError
+from league_envs._util.files import content_suffix
+from league_envs.core.game import Game
+from league_envs.games.go import sgf
+from league_envs.games.go.game import Go
 
 # As problem sites and books mark the end of a line. "The right side" is no mark.
 _RIGHT = re.compile(r"RIGHT|(?i:^\W*(correct\b|right\W*$))|(?<!不)正解|정해")

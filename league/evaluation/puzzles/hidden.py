@@ -17,13 +17,13 @@ from league.evaluation.puzzles.puzzle import ReadOptions, Skipped
 from league.evaluation.puzzles.reading import MAX_TITLE_LINES
 from league.evaluation.puzzles.rows import Row, find_rows, rating_and_themes
 from league.evaluation.puzzles.scoring import FIRST_MEMBER, PuzzleScores, Shares
-from league.population.league_file import League
-from league.population.resolving_team import Question, ResolvingTeam, pose
 from league.search.gtcfr.whole_tree import PublicTree, equilibrium
-from league_envs.arrays import Bools, Doubles
-from league_envs.errors import InputError
-from league_envs.files import read_lines
-from league_envs.hidden_game import HiddenGame
+from league.storage.league_file import League
+from league.team.resolving_team import Question, ResolvingTeam, pose
+from league_envs._util.arrays import Bools, Doubles
+from league_envs._util.errors import InputError
+from league_envs._util.files import read_lines
+from league_envs.core.hidden_game import HiddenGame
 
 EQUILIBRIUM_UPDATES = 3000
 TOLERANCE = 0.005  # A move is right if it loses less than this share of the largest payoff.
@@ -95,11 +95,11 @@ class Examiner:
 
     def _puzzle(self, question: Question) -> HiddenPuzzle:
         actions = list(self.game.private_actions(question.state, question.private).values())
-        worth = self._action_worth(question)[actions]
+        worth = self._action_values(question)[actions]
         losses = worth.max() - worth
         return HiddenPuzzle(question, actions, losses, losses < TOLERANCE * self.game.max_payoff)
 
-    def _action_worth(self, question: Question) -> Doubles:
+    def _action_values(self, question: Question) -> Doubles:
         tree, private = self.tree, question.private
         node = tree.find(question.branches)
         mover = tree.nodes.player[node]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from league.evaluation.puzzles.puzzle import Puzzle
-from league.population.league_file import League
-from league.population.resolving_team import ResolvingTeam
-from league.population.selector import Choices, Team
-from league_envs.arrays import Array, Doubles, States
+from league.storage.league_file import League
+from league.team.resolving_team import ResolvingTeam
+from league.team.selector import Choices, Team
+from league_envs._util.arrays import Array, Doubles, States
 
 Chooser = Callable[[States], tuple[Choices, Array]]
 

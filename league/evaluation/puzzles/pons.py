@@ -11,9 +11,9 @@ from league.evaluation.puzzles.puzzle import (
     solve_exactly,
     step_from_results,
 )
-from league.population.advice import check_decision
-from league_envs.errors import InputError
-from league_envs.game import Game
+from league.team.advice import check_decision
+from league_envs._util.errors import InputError
+from league_envs.core.game import Game
 
 _CELL = re.compile(r"""[^\s,;|"']+""")
 _SCORE = re.compile(r"[+-]?\d{1,3}")

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from league_envs.arrays import State
-from league_envs.errors import InputError
-from league_envs.game import Game
+from league_envs._util.arrays import State
+from league_envs._util.errors import InputError
+from league_envs.core.game import Game
 
 DEFAULT_MARGIN = 0.2
 DEFAULT_SOLVER_NODES = 1_000_000

@@ -11,9 +11,9 @@ from league.evaluation.puzzles.go_files import is_sgf, sgf_entries
 from league.evaluation.puzzles.pons import is_pons_row, pons_entries
 from league.evaluation.puzzles.puzzle import Entry, Puzzle, ReadOptions, Skipped
 from league.evaluation.puzzles.rows import find_rows, parse_row
-from league_envs.errors import InputError
-from league_envs.files import read_lines
-from league_envs.game import Game
+from league_envs._util.errors import InputError
+from league_envs._util.files import read_lines
+from league_envs.core.game import Game
 
 MAX_TITLE_LINES = 30
 

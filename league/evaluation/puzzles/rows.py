@@ -14,10 +14,10 @@ from league.evaluation.puzzles.puzzle import (
     solve_exactly,
     step_from_results,
 )
-from league.evaluation.tables import Table, find_table
-from league.population.advice import check_decision
-from league_envs.errors import InputError
-from league_envs.game import Game
+from league.team.advice import check_decision
+from league_envs._util.errors import InputError
+from league_envs._util.tables import Table, find_table
+from league_envs.core.game import Game
 
 Row = dict[str, str]  # The cells that are not empty, by lower-case column.
 _KNOWN_COLUMNS = {"id", "position", "moves", "hand", "best", "avoid", "value", "rating", "themes"}

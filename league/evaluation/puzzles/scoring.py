@@ -9,7 +9,7 @@ import numpy as np
 from league.evaluation.intervals import Estimate, estimate_lead
 from league.evaluation.puzzles.marking import Sheet, Solver
 from league.evaluation.puzzles.puzzle import Skipped
-from league_envs.arrays import Array, Doubles
+from league_envs._util.arrays import Array, Doubles
 
 RATING_BAND = 400
 BASELINES = ("homogeneous", "single", "single_adaptive")

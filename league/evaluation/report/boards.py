@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from league_envs.arrays import State
-from league_envs.game import Game
+from league_envs._util.arrays import State
+from league_envs.core.game import Game
 
 _GLYPHS = dict(zip("kqrbnp", "♚♛♜♝♞♟", strict=True))
 

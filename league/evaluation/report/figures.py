@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from league.population.league_file import League
+from league.storage.league_file import League
 
 _COLOURS = ("#1f5fbf", "#c2571a", "#555555", "#2b8a5e", "#8a4fb8")
 _MAX_MAPS = 16

@@ -14,8 +14,8 @@ from league.evaluation.report.destination import SIGNATURE
 from league.evaluation.report.figures import occupancy_maps
 from league.evaluation.report.puzzle_sections import PuzzleSections
 from league.evaluation.report.study import Study
-from league.population.league_file import League
-from league.population.selector import Team
+from league.storage.league_file import League
+from league.team.selector import Team
 
 Report = tuple[str, Iterable[Sequence[Any]]]
 _PREFERENCE_SIMULATIONS, _MAX_FIRST_MOVES = 200, 10
@@ -63,9 +63,9 @@ def _first_moves(league: League) -> tuple[list[str], list[list[float]]] | None:
     game = league.game
     if league.config.is_resolving or game.player(game.initial())[0] < 0:
         return None
-    council = Team(league).convene(game.initial())
-    council.think(_PREFERENCE_SIMULATIONS * league.members)
-    roots = council.search.roots()
+    team_search = Team(league).begin_search(game.initial())
+    team_search.think(_PREFERENCE_SIMULATIONS * league.members)
+    roots = team_search.search.roots()
     shares = roots.policy()
     slots = np.sort(np.argsort(-shares.sum(axis=0), kind="stable")[:_MAX_FIRST_MOVES])
     names = [game.format_move(game.initial()[0], int(a)) for a in roots.actions[0, slots]]

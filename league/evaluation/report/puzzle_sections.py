@@ -14,8 +14,8 @@ from league.evaluation.puzzles.scoring import BASELINES, Shares
 from league.evaluation.report.boards import draw_board
 from league.evaluation.report.figures import line_chart
 from league.evaluation.report.study import Study
-from league_envs.arrays import Array
-from league_envs.game import Game
+from league_envs._util.arrays import Array
+from league_envs.core.game import Game
 
 _MAX_BOARDS, _MAX_COLUMNS, _MAX_THEMES = 15, 200, 30
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from league.evaluation.puzzles.marking import Solver
 from league.evaluation.puzzles.scoring import Lineup
-from league.population import resolving_team, rules
-from league.population.league_file import League
+from league.storage.league_file import League
+from league.team import resolving_team, rules
 
 _MAX_SIZES = 5
 

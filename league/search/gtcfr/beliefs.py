@@ -4,8 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from league_envs.arrays import Array, Doubles, Ints, States
-from league_envs.hidden_game import HiddenGame
+from league_envs._util.arrays import Array, Doubles, Ints, States
+from league_envs.core.hidden_game import HiddenGame
 
 NO_GADGET = -1
 
@@ -50,7 +50,7 @@ class Solution(NamedTuple):
     policy: Doubles  # [B, H, A] of the player to act; zeros at a chance state
     beliefs: Doubles  # [B, 2, H]
     worth: Doubles  # [B, 2, H]
-    action_worth: Doubles  # [B, H, A] what the player to act expects from each action
+    action_values: Doubles  # [B, H, A] what the player to act expects from each action
     children: Roots  # every branch of every root, still without a gadget
     child_index: Ints  # [B, branches] the row of `children` that each branch leads to, or -1
     queries: Roots  # a sample of what the evaluator was asked
@@ -60,9 +60,9 @@ class Solution(NamedTuple):
         *columns, children, indices, queries = zip(*parts, strict=True)
         offsets = np.cumsum([0, *(len(some.states) for some in children[:-1])])
         shifted = [np.where(i < 0, i, i + n) for i, n in zip(indices, offsets, strict=True)]
-        policy, beliefs, worth, action_worth, index = map(np.concatenate, [*columns, shifted])
+        policy, beliefs, worth, action_values, index = map(np.concatenate, [*columns, shifted])
         joined = Roots.join(list(children)), index, Roots.join(list(queries))
-        return cls(policy, beliefs, worth, action_worth, *joined)
+        return cls(policy, beliefs, worth, action_values, *joined)
 
     def after(self, rows: Array, branches: Array, seats: Array | int) -> Roots:
         """Where the searches of `seats` continue once `branches` have been played."""

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from league_envs.settings import Settings
+from league_envs._util.settings import Settings
 
 
 class GTCFRConfig(Settings):

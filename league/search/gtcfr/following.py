@@ -6,8 +6,8 @@ from league.search.gtcfr.beliefs import Roots
 from league.search.gtcfr.evaluator import Queries
 from league.search.gtcfr.regrets import TINY
 from league.search.gtcfr.search import GTCFR
-from league_envs.arrays import Array, Ints
-from league_envs.hidden_game import HiddenGame
+from league_envs._util.arrays import Array, Ints
+from league_envs.core.hidden_game import HiddenGame
 
 
 def carried(game: HiddenGame, roots: Roots, branches: Ints) -> Roots:

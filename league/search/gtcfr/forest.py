@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from league_envs.arrays import Array, Bools, Doubles, Floats, Ints, States
-from league_envs.game import CHANCE, PAD, TERMINAL
-from league_envs.hidden_game import HiddenGame
-from league_envs.searched import SearchedGame
+from league_envs._util.arrays import Array, Bools, Doubles, Floats, Ints, States
+from league_envs.core.game import CHANCE, PAD, TERMINAL
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.core.searched import SearchedGame
 
 ABSENT = -1
 

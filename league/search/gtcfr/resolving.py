@@ -17,10 +17,10 @@ from league.search.gtcfr.following import follow
 from league.search.gtcfr.forest import ABSENT
 from league.search.gtcfr.search import GTCFR
 from league.search.gtcfr.whole_tree import PublicTree
-from league_envs.arrays import Array, Doubles, Ints, State
-from league_envs.game import PAD
-from league_envs.hidden_game import HiddenGame
-from league_envs.searched import SearchedGame
+from league_envs._util.arrays import Array, Doubles, Ints, State
+from league_envs.core.game import PAD
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.core.searched import SearchedGame
 
 MAX_BATCH_CELLS = 1 << 19  # searches times simulations times private states
 MIN_REMEMBERED = 2048
@@ -44,7 +44,7 @@ class Request(NamedTuple):
 
 class Decision(NamedTuple):
     policy: Doubles  # [H, A]
-    action_worth: Doubles  # [H, A]
+    action_values: Doubles  # [H, A]
     beliefs: Doubles  # [2, H] the ranges for which it was solved
 
 
@@ -131,7 +131,7 @@ def _root_of(game: HiddenGame, step: Request, solved: Mapping[Request, _Solved])
 
 
 def _keep(solution: Solution, row: int, seat: int) -> _Solved:
-    parts = solution.policy, solution.action_worth, solution.beliefs
+    parts = solution.policy, solution.action_values, solution.beliefs
     decision = Decision(*(part[row].copy() for part in parts))
     branches = np.flatnonzero(solution.child_index[row] != ABSENT).astype(np.int32)
     return _Solved(decision, branches, solution.after(np.full_like(branches, row), branches, seat))

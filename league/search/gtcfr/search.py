@@ -22,10 +22,10 @@ from league.search.gtcfr.regrets import (
     store_worth,
 )
 from league.search.gtcfr.simulation import mark_whole, random_streams, sample_queries, simulate
-from league_envs.arrays import Array, Doubles, Ints
-from league_envs.game import CHANCE
-from league_envs.hidden_game import HiddenGame
-from league_envs.searched import SearchedGame
+from league_envs._util.arrays import Array, Doubles, Ints
+from league_envs.core.game import CHANCE
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.core.searched import SearchedGame
 
 
 class GTCFR:
@@ -229,7 +229,7 @@ class Batch:
             policy=self.average_policy(roots),
             beliefs=beliefs[:count],
             worth=worth[:count],
-            action_worth=forest.by_action(roots, per_edge),
+            action_values=forest.by_action(roots, per_edge),
             children=Roots.known(states[count:].copy(), beliefs[count:], members)._replace(
                 worth=worth[count:]
             ),

@@ -11,11 +11,11 @@ from league.search.gtcfr.evaluator import Queries
 from league.search.gtcfr.forest import ABSENT, Edges, Forest, Nodes
 from league.search.gtcfr.regrets import spread_reach
 from league.search.gtcfr.search import GTCFR, Batch
-from league_envs.arrays import Doubles, Floats
-from league_envs.errors import InputError
-from league_envs.game import CHANCE, PAD
-from league_envs.hidden_game import HiddenGame
-from league_envs.jit import kernel
+from league_envs._util.arrays import Doubles, Floats
+from league_envs._util.errors import InputError
+from league_envs._util.jit import kernel
+from league_envs.core.game import CHANCE, PAD
+from league_envs.core.hidden_game import HiddenGame
 
 MAX_CELLS = 1_000_000  # public states times private states
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from league.search.mcts.tree import NO_NODE
-from league_envs.arrays import Array, Ints
-from league_envs.game import PAD
-from league_envs.jit import kernel
+from league_envs._util.arrays import Array, Ints
+from league_envs._util.jit import kernel
+from league_envs.core.game import PAD
 
 _DECISIVE = 1e9
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from league.search.mcts.tree import NO_NODE
-from league_envs.arrays import Array, Record
-from league_envs.game import CHANCE
-from league_envs.jit import kernel
+from league_envs._util.arrays import Array, Record
+from league_envs._util.jit import kernel
+from league_envs.core.game import CHANCE
 
 _ONE = np.float32(1)
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from league.search.mcts.gumbel import halve, next_in_race
 from league.search.mcts.puct import choose_edge, sign_of
-from league.search.mcts.tree import BONUS_DISCOUNT, NO_NODE
-from league_envs.arrays import Array, Floats, Ints, Record
-from league_envs.game import CHANCE, PAD, TERMINAL
-from league_envs.jit import kernel
+from league.search.mcts.tree import INTRINSIC_DISCOUNT, NO_NODE
+from league_envs._util.arrays import Array, Floats, Ints, Record
+from league_envs._util.jit import kernel
+from league_envs.core.game import CHANCE, PAD, TERMINAL
 
 # Rows of the array in which `descend` lists its leaves.
 LEAF_TREE, LEAF_PARENT, LEAF_EDGE, LEAF_ACTION = range(4)
@@ -85,7 +85,7 @@ def attach(
     legal: Ints,
     logits: Floats,
     values: Floats,
-    bonuses: Floats,
+    intrinsic_values: Floats,
     rewards: Floats,
     temperature: float,
     discount: float,
@@ -103,7 +103,7 @@ def attach(
         tree, node, player = trees[index], nodes[first_node + leaf], players[leaf]
         searcher = player if parent == NO_NODE else nodes[index]["player"]
         value = sign_of(player) * values[leaf]
-        bonus = tree["strength"] * bonuses[leaf, int(player != searcher)]
+        bonus = tree["strength"] * intrinsic_values[leaf, int(player != searcher)]
         if player < 0:
             value, bonus = payoffs[leaf], np.float32(0)
         node["parent"], node["edge"], node["player"] = parent, edge, player
@@ -178,7 +178,7 @@ def _back_up(
 ) -> None:
     while parent != NO_NODE:
         node, edge = nodes[np.uint32(parent)], edges[np.uint32(last)]
-        bonus = edge["reward"] + np.float32(BONUS_DISCOUNT) * bonus
+        bonus = edge["reward"] + np.float32(INTRINSIC_DISCOUNT) * bonus
         edge["pending"] -= 1
         edge["visits"] += 1
         if not edge["proof"]:

@@ -11,8 +11,8 @@ from league.search.mcts.lines import trace
 from league.search.mcts.roots import Roots
 from league.search.mcts.rounds import LEAF_ACTION, LEAF_PARENT, LEAF_TREE
 from league.search.mcts.tree import EDGE, NO_NODE, NODE, TREE
-from league_envs.arrays import Array, Bools, Floats, Ints, States
-from league_envs.game import CHANCE, PAD, Game
+from league_envs._util.arrays import Array, Bools, Floats, Ints, States
+from league_envs.core.game import CHANCE, PAD, Game
 
 MAX_LEAVES = 64
 
@@ -20,7 +20,9 @@ MAX_LEAVES = 64
 class Evaluation(NamedTuple):
     logits: Floats  # [B, L]; search overwrites them.
     values: Floats  # [B] for the side to move, in [-1, 1]
-    bonuses: Floats  # [B, 2] the member's intrinsic return if it is to move, and if it is not
+    intrinsic_values: (
+        Floats  # [B, 2] the member's intrinsic return if it is to move, and if it is not
+    )
 
 
 # (states, legal, latents). Rows with no legal move are terminal, and their outputs are ignored.
@@ -167,7 +169,7 @@ class Search:
         self._states[self._node_count : self._node_count + count] = states
         trees = self._leaves[LEAF_TREE, :count]
         latents, players, legal = self._latents.take(trees), game.player(states), game.legal(states)
-        logits, values, bonuses = self._evaluate(states, legal, latents)
+        logits, values, intrinsic_values = self._evaluate(states, legal, latents)
         if game.has_chance and (is_chance := players == CHANCE).any():
             logits[is_chance] = game.chance(states[is_chance])
         if self._reward is None:
@@ -186,7 +188,7 @@ class Search:
             legal,
             logits,
             values,
-            bonuses,
+            intrinsic_values,
             rewards,
             self._config.prior_temperature,
             self._config.discount,

@@ -6,7 +6,7 @@ Tree b's root is node b. Values are player 0's, in [-1, 1]; turns need not alter
 import numpy as np
 
 NO_NODE = -1
-BONUS_DISCOUNT = 0.9  # Per ply: an intrinsic return looks about five own turns ahead.
+INTRINSIC_DISCOUNT = 0.9  # Per ply: an intrinsic return looks about five own turns ahead.
 
 NODE = np.dtype(
     [

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.population.league_file import League, read_league
 from league.serving.advisor import Advisor, ResolvingAdvisor, advisor_for
 from league.serving.http.errors import Refusal
 from league.serving.http.schemas import LeagueFacts
 from league.serving.http.settings import RESOLVING_SIMULATIONS, TREE_SIMULATIONS, ServiceSettings
 from league.serving.http.views import player_names
-from league_envs.errors import InputError
-from league_envs.hidden_game import HiddenGame
+from league.storage.league_file import League, read_league
+from league_envs._util.errors import InputError
+from league_envs.core.hidden_game import HiddenGame
 
 Stamp = tuple[int, int, int] | None
 _log = logging.getLogger(__name__)

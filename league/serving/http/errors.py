@@ -7,7 +7,7 @@ from typing import Any
 from starlette.responses import Response
 
 from league.serving.http.schemas import AdviceRequest, BatchRequest, PositionRequest
-from league_envs.errors import suggest
+from league_envs._util.errors import suggest
 
 _LONGEST_DETAIL = 2_000
 _FIELDS = {*AdviceRequest.model_fields, *BatchRequest.model_fields, *PositionRequest.model_fields}

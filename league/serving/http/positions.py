@@ -11,13 +11,13 @@ from league.evaluation.matches.live import LiveGame
 from league.serving.http.schemas import PositionRequest
 from league.serving.http.settings import MAX_MOVES
 from league.serving.http.views import view_of
-from league_envs.arrays import State
-from league_envs.chess import pgn
-from league_envs.chess.game import Chess
-from league_envs.errors import InputError
-from league_envs.game import CHANCE, TERMINAL, Game
-from league_envs.go.game import Go
-from league_envs.hidden_game import HiddenGame
+from league_envs._util.arrays import State
+from league_envs._util.errors import InputError
+from league_envs.core.game import CHANCE, TERMINAL, Game
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.games.chess import pgn
+from league_envs.games.chess.game import Chess
+from league_envs.games.go.game import Go
 
 
 def read_moves(game: Game, moves: str | Sequence[str] | None) -> Sequence[str]:

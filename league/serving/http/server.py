@@ -10,7 +10,7 @@ import uvicorn
 
 from league.serving.http.app import build_app
 from league.serving.http.service import Service
-from league_envs.errors import InputError
+from league_envs._util.errors import InputError
 
 _CLOSING_SECONDS = 15  # For replies to be sent, once every search has ended.
 _KEEP_ALIVE_SECONDS = 75  # Longer than a load balancer keeps an idle connection.

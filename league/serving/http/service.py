@@ -8,19 +8,19 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from league.population.advice import Advice
-from league.population.specialists import OPENING_RULE
 from league.serving.advisor import Ask, Query
+from league.serving.http.batch_queue import BatchQueue
 from league.serving.http.catalog import Catalog, Served, Source
 from league.serving.http.errors import Refusal, try_later
-from league.serving.http.lanes import Lane
 from league.serving.http.metrics import Metrics
 from league.serving.http.notes import listening, taking_notes
 from league.serving.http.positions import describe, read_moves
 from league.serving.http.schemas import AdviceRequest, PositionRequest
 from league.serving.http.settings import BATCH_BUDGETS, ServiceSettings
 from league.serving.http.views import player_names
-from league_envs.errors import InputError
+from league.team.advice import Advice
+from league.team.specialists import OPENING_RULE
+from league_envs._util.errors import InputError
 from league_envs.own.faults import RulesError
 
 _QUICK_BUDGETS = 4  # Times the default. More goes to the slow lane, where it delays no quick one.
@@ -31,9 +31,9 @@ Outcome = Reply | Exception
 
 
 class _Lanes(NamedTuple):
-    quick: Lane
-    slow: Lane
-    positions: Lane
+    quick: BatchQueue
+    slow: BatchQueue
+    positions: BatchQueue
 
 
 class Service:
@@ -107,7 +107,7 @@ class Service:
     def _lanes_for(self, served: Served) -> _Lanes:
         search = partial(self._search, served)
         works = search, search, partial(_describe_all, served)
-        lanes = _Lanes(*(Lane(work, self.settings) for work in works))
+        lanes = _Lanes(*(BatchQueue(work, self.settings) for work in works))
         for name, lane in zip(_Lanes._fields, lanes, strict=True):
             gauge = self.metrics.waiting.labels(served.name, name)
             gauge.set_function(partial(getattr, lane, "waiting"))

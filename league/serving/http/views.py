@@ -3,18 +3,18 @@
 from functools import singledispatch
 from typing import Any
 
-from league_envs.arrays import State
-from league_envs.chess import fen
-from league_envs.chess.game import Chess
-from league_envs.connect_four.game import ConnectFour
-from league_envs.game import Game
-from league_envs.go.board import black_lead
-from league_envs.go.game import Go
-from league_envs.holdem import betting
-from league_envs.holdem.game import Holdem
-from league_envs.liars_dice import LiarsDice
-from league_envs.limit_poker import BOARD, NO_CARD, NODE, LimitPoker
-from league_envs.tic_tac_toe import TicTacToe
+from league_envs._util.arrays import State
+from league_envs.core.game import Game
+from league_envs.games.chess import fen
+from league_envs.games.chess.game import Chess
+from league_envs.games.connect_four.game import ConnectFour
+from league_envs.games.go.board import black_lead
+from league_envs.games.go.game import Go
+from league_envs.games.holdem import betting
+from league_envs.games.holdem.game import Holdem
+from league_envs.games.liars_dice import LiarsDice
+from league_envs.games.limit_poker import BOARD, NO_CARD, NODE, LimitPoker
+from league_envs.games.tic_tac_toe import TicTacToe
 
 View = dict[str, Any] | None
 

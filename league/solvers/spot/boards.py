@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.solvers.spot.lanes import LANES
 from league.solvers.spot.passes import Hands
+from league.solvers.spot.simd import LANES
 from league.solvers.spot.spot import Spot
-from league_envs.arrays import Array, Doubles
-from league_envs.holdem.cards import DECK, HAND_BITS, HANDS, HIGH, LOW, bits_of
-from league_envs.holdem.evaluator import strengths
+from league_envs._util.arrays import Array, Doubles
+from league_envs.games.holdem.cards import DECK, HAND_BITS, HANDS, HIGH, LOW, bits_of
+from league_envs.games.holdem.evaluator import strengths
 
 NO_TWIN = HANDS + -HANDS % LANES  # a place past every list of hands
 

@@ -7,11 +7,11 @@ import numpy as np
 from league.solvers.spot.solver import SpotSolver
 from league.solvers.spot.spot import SEATS
 from league.solvers.spot.tree import Round
-from league_envs.arrays import Doubles
-from league_envs.errors import InputError
-from league_envs.holdem import notation
-from league_envs.holdem.betting import SPENT, STACK, TURN
-from league_envs.holdem.cards import (
+from league_envs._util.arrays import Doubles
+from league_envs._util.errors import InputError
+from league_envs.games.holdem import notation
+from league_envs.games.holdem.betting import SPENT, STACK, TURN
+from league_envs.games.holdem.cards import (
     CLASS_NAMES,
     CLASS_OF_HAND,
     HAND_BITS,

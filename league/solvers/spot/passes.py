@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.solvers.spot.lanes import LANES, if_above, load, spread, store, transpose
-from league_envs.arrays import Array, Floats
-from league_envs.holdem.cards import DECK
-from league_envs.jit import kernel
+from league.solvers.spot.simd import LANES, if_above, load, spread, store, transpose
+from league_envs._util.arrays import Array, Floats
+from league_envs._util.jit import kernel
+from league_envs.games.holdem.cards import DECK
 
 LEARN, FOLLOW, RESPOND = range(3)  # The player updates regrets, plays its table, or plays best.
 _TINY = 1e-20  # Regrets stop short of subnormal numbers, which are slow.

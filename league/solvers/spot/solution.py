@@ -12,10 +12,10 @@ from league.solvers.spot.chart import follow, make_chart
 from league.solvers.spot.solver import SpotSolver
 from league.solvers.spot.tree import SMALLER, Round
 from league.solvers.strategy_file import StrategyFile, Table
-from league_envs.arrays import Array
-from league_envs.errors import InputError
-from league_envs.holdem.betting import ROUNDS
-from league_envs.holdem.cards import CARD_BITS, DECK, HAND_BITS, HANDS, NAMES, format_hand
+from league_envs._util.arrays import Array
+from league_envs._util.errors import InputError
+from league_envs.games.holdem.betting import ROUNDS
+from league_envs.games.holdem.cards import CARD_BITS, DECK, HAND_BITS, HANDS, NAMES, format_hand
 
 MAX_STATES = 1_000_000  # in a table: about 80 MB of JSON
 

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from league_envs.arrays import Doubles, State
-from league_envs.errors import InputError
-from league_envs.holdem import betting
-from league_envs.holdem.cards import HAND_BITS, bits_of, format_cards, parse_cards
-from league_envs.holdem.endings import add_compatible
-from league_envs.holdem.game import MAX_STACK, Holdem
-from league_envs.holdem.ranges import parse_range
-from league_envs.holdem.sizing import raise_totals
+from league_envs._util.arrays import Doubles, State
+from league_envs._util.errors import InputError
+from league_envs.games.holdem import betting
+from league_envs.games.holdem.cards import HAND_BITS, bits_of, format_cards, parse_cards
+from league_envs.games.holdem.endings import add_compatible
+from league_envs.games.holdem.game import MAX_STACK, Holdem
+from league_envs.games.holdem.ranges import parse_range
+from league_envs.games.holdem.sizing import raise_totals
 
 SEATS = "oop", "ip"
 DEFAULT_POT = 20  # big blinds

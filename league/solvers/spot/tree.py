@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from league.solvers.spot.lanes import LANES
 from league.solvers.spot.passes import Decisions, Endings
+from league.solvers.spot.simd import LANES
 from league.solvers.spot.spot import Spot
-from league_envs.arrays import State
-from league_envs.errors import InputError
-from league_envs.game import CHANCE, TERMINAL
-from league_envs.holdem import betting
-from league_envs.holdem.betting import FOLDER, NOBODY, SPENT, TURN
-from league_envs.holdem.notation import format_branch
+from league_envs._util.arrays import State
+from league_envs._util.errors import InputError
+from league_envs.core.game import CHANCE, TERMINAL
+from league_envs.games.holdem import betting
+from league_envs.games.holdem.betting import FOLDER, NOBODY, SPENT, TURN
+from league_envs.games.holdem.notation import format_branch
 
 MAX_NODES = 50_000  # in a round, for one board
 SMALLER = "give fewer --bets or --raises, a lower --max-raises or a shorter --stack"

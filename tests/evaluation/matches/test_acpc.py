@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from league.evaluation.matches.poker import RandomBettor
-from poker_referee import Hand
+from support.poker_referee import Hand
 
 HOST = "127.0.0.1"
 GAME_FILE = """\

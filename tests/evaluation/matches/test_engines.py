@@ -7,9 +7,9 @@ import psutil
 import pytest
 from sgfmill import sgf_grammar
 
-from go_support import program
 from league import InputError, match
 from league_envs import make_game
+from support.go import program
 
 FAULTS = {
     "crash": "it exited after saying: out of memory",

@@ -9,7 +9,7 @@ import zstandard
 from league.evaluation.puzzles.puzzle import Puzzle, ReadOptions, Skipped
 from league.evaluation.puzzles.reading import read_puzzles
 from league_envs import make_game
-from league_envs.chess.fen import START
+from league_envs.games.chess.fen import START
 
 pytest.importorskip("chess")
 CHESS = make_game("chess")

@@ -3,15 +3,15 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from gtcfr_support import Ignorant, public_tree
 from league.search.gtcfr.beliefs import Roots
 from league.search.gtcfr.config import GTCFRConfig
 from league.search.gtcfr.search import GTCFR, Batch
 from league.search.gtcfr.whole_tree import ExactValues
-from league_envs.game import CHANCE, TERMINAL
-from league_envs.histories import NativeHistories
-from league_envs.open_game import OpenGame
-from league_envs.registry import make_game
+from league_envs.core.game import CHANCE, TERMINAL
+from league_envs.core.open_game import OpenGame
+from league_envs.core.registry import make_game
+from league_envs.tabular.histories import NativeHistories
+from support.gtcfr import Ignorant, public_tree
 
 
 def searcher(spec, tilts=None, **settings):

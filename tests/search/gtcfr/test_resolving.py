@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from gtcfr_support import Ignorant, public_tree
 from league.search.gtcfr.beliefs import Roots
 from league.search.gtcfr.config import GTCFRConfig
 from league.search.gtcfr.resolving import Request, compose_policy, resolve
 from league.search.gtcfr.search import GTCFR, Batch
 from league.search.gtcfr.whole_tree import ExactValues
-from league_envs.registry import make_game
+from league_envs.core.registry import make_game
+from support.gtcfr import Ignorant, public_tree
 
 
 def exploitability(spec, simulations, rate=1, leaf_updates=30, **settings):

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from gtcfr_support import public_tree, random_policy
 from league.evaluation.exploitability import as_profile
 from league.search.gtcfr.beliefs import Roots
 from league.search.gtcfr.whole_tree import ExactValues, PublicTree
 from league.solvers.linear_program import solve_lp
 from league.solvers.unroll import unroll
-from league_envs.errors import InputError
-from league_envs.registry import make_game
+from league_envs._util.errors import InputError
+from league_envs.core.registry import make_game
+from support.gtcfr import public_tree, random_policy
 
 
 @pytest.mark.parametrize(("spec", "published"), [("kuhn", 0.458333), ("leduc", 2.373611)])

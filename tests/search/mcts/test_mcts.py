@@ -7,7 +7,7 @@ from league.search.config import SearchConfig
 from league.search.mcts.roots import at_slots
 from league.search.mcts.search import Search
 from league_envs import CHANCE, TERMINAL, Game, make_game
-from support import blank_network, hashed_network, random_states
+from support.leagues import blank_network, hashed_network, random_states
 
 FOUR, NOUGHTS, CONFIG = make_game("connect-four"), make_game("tic-tac-toe"), SearchConfig()
 

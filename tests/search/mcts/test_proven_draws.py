@@ -3,7 +3,7 @@ import numpy as np
 from league.search.config import SearchConfig
 from league.search.mcts.search import Search
 from league_envs import make_game
-from support import blank_network
+from support.leagues import blank_network
 
 
 def test_a_proven_draw_with_nearly_all_the_prior_does_not_hide_a_better_move():

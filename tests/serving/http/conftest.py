@@ -11,7 +11,7 @@ from league.api.serving import open_sources
 from league.serving.http import server
 from league.serving.http.service import Service
 from league.serving.http.settings import ServiceSettings
-from processes import wait_until
+from support.processes import wait_until
 
 GAMES = {
     "connect-four": "connect-four",

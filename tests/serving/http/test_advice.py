@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 import league
-from league.population.league_file import read_league
-from league.population.selector import Team
-from league.population.specialists import Specialists, Specialty, opening_key
 from league.search.mcts.roots import Roots
 from league.search.mcts.tree import NO_NODE
+from league.storage.league_file import read_league
+from league.team.selector import Team
+from league.team.specialists import Specialists, Specialty, opening_key
 from league_envs import make_game
-from league_envs.game import PAD
-from processes import wait_until
-from service_support import as_json, ask, metric
-from support import random_states
+from league_envs.core.game import PAD
+from support.leagues import random_states
+from support.processes import wait_until
+from support.service import as_json, ask, metric
 
 QUESTIONS = [
     ("connect-four", {"moves": "4453"}),
@@ -181,11 +181,11 @@ def slow_line(search, tree, slot):
 @pytest.mark.parametrize(("name", "plies"), [("connect-four", 16), ("tic-tac-toe", 3)])
 def test_lines_follow_proofs_and_visits(league_file, name, plies):
     team = Team(league.load(league_file(name))._league)
-    council = team.convene(random_states(team.game, 20, plies), member=0)
-    council.think(500)
-    trees, slots = np.nonzero(council.search.roots().is_allowed)
-    lines = [line[line != PAD].tolist() for line in council.search.lines(trees, slots)]
-    assert lines == [slow_line(council.search, *at) for at in zip(trees, slots, strict=True)]
+    team_search = team.begin_search(random_states(team.game, 20, plies), member=0)
+    team_search.think(500)
+    trees, slots = np.nonzero(team_search.search.roots().is_allowed)
+    lines = [line[line != PAD].tolist() for line in team_search.search.lines(trees, slots)]
+    assert lines == [slow_line(team_search.search, *at) for at in zip(trees, slots, strict=True)]
     assert max(map(len, lines)) > 4
 
 

@@ -14,12 +14,12 @@ import pytest
 
 import league
 from league.api.serving import open_sources
-from league.population.league_file import read_league
-from league.training.presets import resolve_config
-from league.training.run_folder import RunFolder
-from league_envs.files import write_atomically
-from processes import LEAGUE, wait_until
-from service_support import as_json, ask, metric
+from league.recipes.presets import resolve_config
+from league.storage.league_file import read_league
+from league.storage.run_folder import RunFolder
+from league_envs._util.files import write_atomically
+from support.processes import LEAGUE, wait_until
+from support.service import as_json, ask, metric
 
 QUESTION = {"moves": "44", "simulations": 100}
 

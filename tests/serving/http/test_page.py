@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from service_support import ask
+from support.service import ask
 
 # The browser may reach nothing but the service under test.
 FLAGS = [

@@ -1,6 +1,6 @@
 import pytest
 
-from service_support import ask
+from support.service import ask
 
 RUY_LOPEZ = ["e2e4", "e7e5", "g1f3", "b8c6", "f1b5"]
 ENDING = "4k3/8/8/8/8/8/4P3/4K3 w - - 0 1"

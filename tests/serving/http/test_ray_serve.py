@@ -7,8 +7,8 @@ import pytest
 
 import league
 from league.api.serving import ray_application
-from processes import LEAGUE, isolated
-from service_support import as_json
+from support.processes import LEAGUE, isolated
+from support.service import as_json
 
 
 @pytest.mark.slow

@@ -9,8 +9,8 @@ from league.evaluation.matches.elo import estimate_payoff
 from league.evaluation.matches.players import Concession, Player
 from league.evaluation.matches.poker import in_milli_big_blinds
 from league_envs import TERMINAL, InputError
-from league_envs.holdem.betting import ACTS, CALL, TURN
-from league_envs.holdem.game import Holdem
+from league_envs.games.holdem.betting import ACTS, CALL, TURN
+from league_envs.games.holdem.game import Holdem
 
 _MOST_ACTS_BEFORE_A_RAISE = 62  # The competition's dealer stores 64 actions a round.
 _MAX_SHOWN = 120

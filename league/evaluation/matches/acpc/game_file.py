@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from league_envs import InputError
-from league_envs.files import read_text
+from league_envs._util.files import read_text
 
 _HOLDEM = {
     "numPlayers": [2],

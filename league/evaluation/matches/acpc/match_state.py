@@ -7,11 +7,11 @@ import numpy as np
 
 from league.evaluation.matches.live import Turn
 from league_envs import CHANCE, InputError
-from league_envs.arrays import State
-from league_envs.game import PAD
-from league_envs.holdem.betting import DEALT, FOLDER, NOBODY, TURN
-from league_envs.holdem.cards import hand_of, parse_cards
-from league_envs.holdem.game import Holdem
+from league_envs._util.arrays import State
+from league_envs.core.game import PAD
+from league_envs.games.holdem.betting import DEALT, FOLDER, NOBODY, TURN
+from league_envs.games.holdem.cards import hand_of, parse_cards
+from league_envs.games.holdem.game import Holdem
 
 _CARD = "[2-9TJQKA][cdhs]"
 _LINE = re.compile(

@@ -1,0 +1,1 @@
+"""What every game offers, and the registry that finds one by name."""

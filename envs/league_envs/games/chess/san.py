@@ -1,0 +1,46 @@
+"""Standard algebraic notation, through python-chess, which is an optional extra."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from league_envs._util.errors import InputError
+
+_FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞×–‑", "KQRBNKQRBNx--", "♙♟")
+_ANNOTATION = re.compile(r"[+#!?]|e\.p\.")
+
+
+class MissingExtraError(InputError):
+    """No row of a file is at fault, so readers stop rather than skip it."""
+
+
+def san_to_uci(fen: str, text: str, chess960: bool) -> str:
+    """The legal move that `text` names. Check marks and annotations need not be right."""
+    board = _library().Board(fen, chess960=chess960)
+    plain = _ANNOTATION.sub("", text.translate(_FIGURINES)).replace("0", "O")
+    # Letter case matters only where it tells a bishop from the b-pawn, so as written comes first.
+    for spelling in dict.fromkeys([plain, plain.lower(), plain.capitalize(), plain.upper()]):
+        try:
+            if move := board.parse_san(spelling):  # The null move is false.
+                return str(board.uci(move))
+        except _library().AmbiguousMoveError:
+            raise InputError("more than one piece can go there; add its file or rank") from None
+        except ValueError:
+            continue
+    raise InputError(f"the legal moves are {' '.join(board.san(m) for m in board.legal_moves)}")
+
+
+def uci_to_san(fen: str, moves: Sequence[str], chess960: bool) -> list[str]:
+    board = _library().Board(fen, chess960=chess960)
+    return [board.san_and_push(board.parse_uci(move)) for move in moves]
+
+
+def _library() -> Any:
+    try:
+        import chess
+    except ImportError:
+        raise MissingExtraError(
+            "SAN and PGN need python-chess: pip install 'selfplay-league[chess]'. "
+            "Legal moves in UCI notation, such as e2e4, work without it"
+        ) from None
+    return chess

@@ -1,0 +1,196 @@
+"""Go as a `Game`: area scoring with every stone alive, no suicide, and positional superko."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from league_envs._util.arrays import Array, Floats, Ints, State, States
+from league_envs._util.errors import InputError
+from league_envs.core.game import PAD, TERMINAL, Game
+from league_envs.games.go import features, sgf
+from league_envs.games.go import layout as at
+from league_envs.games.go.board import (
+    COLOUR_NAMES,
+    COLUMNS,
+    NOBODY,
+    Board,
+    black_lead,
+    format_score,
+)
+from league_envs.games.go.rules import list_legal
+
+SIZES = range(5, 20)
+
+
+class Go(Game):
+    """Black is player 0. Two passes in a row end the game, and so does `max_plies`.
+
+    Komi is part of the state, so a position may bring its own.
+    """
+
+    name = "go"
+    record_suffix = ".sgf"
+    num_symmetries = 8
+
+    def __init__(self, size: int = 9, komi: float = 7.5) -> None:
+        if size not in SIZES:
+            raise InputError(f"a Go board has a size from {SIZES[0]} to {SIZES[-1]}, not {size}")
+        super().__init__(size=size, komi=komi)
+        self.size, self.komi, self.board = size, komi, Board(size)
+        self.points = self.pass_action = size * size
+        self.state_width, self.max_plies = self.board.state_width, self.board.layout.max_plies
+        self.num_actions = self.max_legal = self.points + 1
+        self.observation_shape = (features.PLANES, size, size)
+        self._empty = self.board.arrange(np.full(self.points, NOBODY), at.BLACK, komi)
+        self._geometry = features.make_geometry(size)
+        self._images = at.symmetric_images(size)
+        self._sources = np.argsort(self._images, axis=1)
+        in_orbit = np.eye(self._geometry.orbit.max() + 1, dtype=np.float32)[self._geometry.orbit]
+        self._in_orbit, self._orbit_sizes = in_orbit, in_orbit.sum(axis=0)
+        self.occupancy_size = 2 * in_orbit.shape[1]
+
+    def initial(self, count: int = 1) -> States:
+        return np.tile(self._empty, (count, 1))
+
+    def player(self, states: States) -> Ints:
+        return np.where(self._is_over(states), TERMINAL, states[:, at.MOVER]).astype(np.int32)
+
+    def legal(self, states: States) -> Ints:
+        legal = np.empty((len(states), self.max_legal), dtype=np.int32)
+        list_legal(*self._with_surveys(states), self.max_plies, legal)
+        return legal
+
+    def step(self, states: States, branches: Ints) -> States:
+        return self.board.step(states, branches)
+
+    def payoff(self, states: States) -> Floats:
+        return np.where(self._is_over(states), np.sign(black_lead(states)), np.float32(0))
+
+    def _is_over(self, states: States) -> Array:
+        return (states[:, at.PASSES] > 1) | (states[:, at.PLIES] == self.max_plies)
+
+    def _with_surveys(self, states: States) -> tuple[States, Array]:
+        states = np.ascontiguousarray(states)
+        return states, at.analysis_of(states, self.board.layout)
+
+    @property
+    def feature_width(self) -> int:
+        return self.board.layout.stones_at
+
+    def observe(self, states: States) -> Floats:
+        planes = np.empty((len(states), features.PLANES, self.points), dtype=np.float32)
+        features.fill_planes(*self._with_surveys(states), planes)
+        return planes.reshape(len(states), *self.observation_shape)
+
+    @property
+    def num_patterns(self) -> int:
+        return features.NUM_PATTERNS
+
+    def patterns(self, states: States) -> Ints:
+        patterns = np.empty((len(states), self.points + features.GLOBAL_PATTERNS), dtype=np.int32)
+        features.fill_patterns(*self._with_surveys(states), patterns)
+        return patterns
+
+    @property
+    def num_move_patterns(self) -> int:
+        return features.NUM_MOVE_PATTERNS
+
+    def move_patterns(self, states: States, legal: Ints) -> Ints:
+        patterns = np.full((*legal.shape, features.PATTERNS_PER_MOVE), PAD, dtype=np.int32)
+        features.fill_move_patterns(
+            *self._with_surveys(states), self._geometry, np.ascontiguousarray(legal), patterns
+        )
+        return patterns
+
+    def transform(self, states: States, symmetries: Ints) -> States:
+        """Whole states stay playable, but forget the earlier boards that superko bans."""
+        images, layout = states.copy(), self.board.layout
+        analyses = at.analysis_of(images, layout)[
+            :, at.KIND : at.THEIR_REACH + 1, : self.points + 1
+        ]
+        for symmetry in range(1, self.num_symmetries):
+            rows = np.flatnonzero(symmetries == symmetry)
+            analyses[rows] = analyses[rows][:, :, self._sources[symmetry]]
+        for column in (at.LAST, at.SECOND_LAST):
+            images[:, column] = self._images[symmetries, states[:, column]]
+        if states.shape[1] == self.state_width:
+            bitboards = images[:, layout.stones_at : layout.hashes_at].view(np.uint8)
+            bits = np.unpackbits(bitboards, axis=1, bitorder="little").reshape(len(states), 3, -1)
+            sources = layout.bit_of[self._sources[symmetries, None, :-1]]
+            bits[:, :, layout.bit_of] = np.take_along_axis(bits, sources, axis=2)
+            bitboards[:] = np.packbits(bits.reshape(len(states), -1), axis=1, bitorder="little")
+            images[symmetries != 0, layout.hashes_at :] = 0
+        return images
+
+    def action_images(self) -> Ints:
+        return self._images
+
+    def occupancy(self, states: States, movers: Ints) -> Floats:
+        """How full each orbit of points is with the mover's stones, and then with the other's."""
+        kinds = self._with_surveys(states)[1][:, at.KIND, : self.points]
+        own = np.where(states[:, at.MOVER] == movers, at.MINE, at.THEIRS)[:, None]
+        sides = (kinds == own, kinds == at.MINE + at.THEIRS - own)
+        return np.hstack([stones @ self._in_orbit / self._orbit_sizes for stones in sides])
+
+    def occupancy_map(self, features: Array) -> Array:
+        return (features.reshape(2, -1) @ self._in_orbit.T).reshape(2, self.size, self.size)
+
+    def identify(self, state: State) -> bytes:
+        return self.board.colours(state).astype(np.int8).tobytes() + bytes([state[at.MOVER]])
+
+    def format_move(self, state: State, branch: int) -> str:
+        return self.board.vertex(int(branch))
+
+    def parse_move(self, state: State, text: str) -> int:
+        action = self.board.parse_vertex(text)
+        self.board.require_legal(state, action)
+        return action
+
+    def render(self, state: State) -> str:
+        marks = np.array(["X", "O", "."])[self.board.colours(state)].reshape(self.size, self.size)
+        rows = [f"{row + 1:2} {' '.join(marks[row])}" for row in reversed(range(self.size))]
+        status = (
+            f"Result: {format_score(state)}"
+            if self._is_over(state[None])[0]
+            else f"{COLOUR_NAMES[state[at.MOVER]]} ({'XO'[state[at.MOVER]]}) to play"
+        )
+        letters = "   " + " ".join(COLUMNS[: self.size])
+        return "\n".join([*rows, letters, f"{status}; komi {state[at.KOMI] / 2:g}"])
+
+    def parse_position(self, text: str) -> State:
+        """The position at the end of an SGF's main line."""
+        return sgf.states_along(self.board, sgf.main_line(sgf.parse_root(text)), self.komi)[-1]
+
+    def format_position(self, state: State) -> str:
+        """SGF that keeps a simple ko and passes, but not the earlier boards that superko bans."""
+        return sgf.write_game(self.board, *self.rewind(state), {}).strip()
+
+    def rewind(self, state: State) -> tuple[State, list[int]]:
+        """A board with no history, and the last passes or ko capture that lead from it here."""
+        colours, mover, last = self.board.colours(state), state[at.MOVER], int(state[at.LAST])
+        moves = [self.pass_action] * int(state[at.PASSES])
+        tactics = self.board.field(state, at.TACTIC)
+        if last != self.pass_action and colours[last] == 1 - mover:
+            is_retake = tactics & (at.OUTCOME | at.CAPTURES | at.CAPTURES_MORE)
+            for point in self._geometry.ring[last, :4]:
+                is_ko = point != self.pass_action and is_retake[point] == at.REPEATS | at.CAPTURES
+                if is_ko and tactics[last] // at.SIZES <= at.IN_ATARI and not moves:
+                    colours[point], colours[last], moves = mover, NOBODY, [last]
+        return self.board.arrange(colours, (mover + len(moves)) % 2, state[at.KOMI] / 2), moves
+
+    def format_record(
+        self, position: str | None, branches: Sequence[int], tags: Mapping[str, str]
+    ) -> str:
+        """SGF. A game that did not end on the board takes its winner from the Result tag."""
+        state = self.replay(position)
+        start, earlier = self.rewind(state)
+        for branch in branches:
+            state = self.after(state, branch)
+        properties = dict(tags)
+        winner = {"1-0": "B+", "0-1": "W+"}.get(properties.pop("Result", ""))
+        if self._is_over(state[None])[0]:
+            properties["RE"] = format_score(state)
+        elif winner:
+            cause = {"resignation": "R", "forfeit": "F"}.get(tags.get("Termination", ""), "")
+            properties["RE"] = winner + cause
+        return sgf.write_game(self.board, start, [*earlier, *branches], properties)

@@ -1,0 +1,204 @@
+"""SGF, as positions, games and problems. sgfmill parses it; this module gives it meaning."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from sgfmill import sgf, sgf_grammar, sgf_properties
+
+from league_envs._util.arrays import State
+from league_envs._util.errors import InputError
+from league_envs._util.files import read_text
+from league_envs.core.game import MAX_HISTORY
+from league_envs.games.go import layout as at
+from league_envs.games.go.board import COLOUR_NAMES, NOBODY, Board
+
+MAX_MEGABYTES = 64
+Node: TypeAlias = sgf.Tree_node
+_LETTERS = "BW"
+_SETUP = {"AE": NOBODY, "AB": at.BLACK, "AW": at.WHITE}
+_TAG_PROPERTIES = {"Event": "EV", "Round": "RO", "Date": "DT", "Black": "PB", "White": "PW"}
+_START = re.compile(rb"\(\s*;")
+
+
+class Tree(NamedTuple):
+    line: int
+    root: Node | None
+    problem: str = ""  # Why there is no root
+
+
+class Move(NamedTuple):
+    colour: int
+    action: int
+
+
+def read_trees(path: Path) -> Iterator[Tree]:
+    """Each game tree of a file. One that is malformed does not hide those after it."""
+    return parse_trees(read_text(path, MAX_MEGABYTES))
+
+
+def parse_trees(text: str) -> Iterator[Tree]:
+    content, line, position = text.encode(errors="replace"), 1, 0
+    while start := _START.search(content, position):
+        line += content.count(b"\n", position, start.start())
+        position = sgf_grammar.tokenise(content, start.start())[1]
+        source = content[start.start() : position]
+        try:
+            coarse = sgf_grammar.parse_sgf_game(source)
+            yield Tree(line, sgf.Sgf_game.from_coarse_game_tree(coarse, "UTF-8").get_root())
+        except ValueError as error:
+            yield Tree(line, None, f"the SGF is malformed ({error})")
+            # Its remaining variations are not games. The next game starts with a root property.
+            root = re.compile(rb"\(\s*;[^;()]*\b(GM|FF|SZ)\s*\[").search(content, position)
+            position = root.start() if root else len(content)
+        line += content.count(b"\n", start.start(), position)
+
+
+def parse_root(text: str) -> Node:
+    """The root of the first game in `text`."""
+    tree = next(parse_trees(text), Tree(1, None, "it is not SGF, such as (;SZ[9];B[ee];W[cc])"))
+    if tree.root is None:
+        raise InputError(f"cannot read the position: {tree.problem}")
+    return tree.root
+
+
+def main_line(node: Node) -> list[Node]:
+    """The node, and first children from there on."""
+    nodes = [node]
+    while len(nodes[-1]):
+        nodes.append(nodes[-1][0])
+    if len(nodes) > MAX_HISTORY:
+        raise InputError(f"{len(nodes):,} SGF nodes is past the limit of {MAX_HISTORY:,}")
+    return nodes
+
+
+def text_of(node: Node, name: str) -> str:
+    """All of a property's values, or nothing if it is absent."""
+    values = node.get_raw_property_map().get(name, [])
+    return b" ".join(map(sgf_grammar.simpletext_value, values)).decode(errors="replace").strip()
+
+
+def move_of(board: Board, node: Node) -> Move | None:
+    if "" in node.properties():
+        raise InputError("SGF property names are in capitals, as in B[ee]")
+    colour, raw = node.get_raw_move()
+    if colour is None:
+        return None
+    try:
+        point = sgf_properties.interpret_go_point(raw.strip().lower(), board.size)
+    except ValueError:
+        name = f"{colour.upper()}[{text_of(node, colour.upper())}]"
+        raise InputError(f"{name} is not a point of a {board.size}×{board.size} board") from None
+    action = board.points if point is None else point[0] * board.size + point[1]
+    return Move(_LETTERS.index(colour.upper()), action)
+
+
+def size_of(root: Node, default: int) -> int:
+    """The board size. SGF's own default is 19, but a fragment with no header suits any board."""
+    return root.get_size() if {"SZ", "GM", "FF"} & set(root.properties()) else default
+
+
+def states_along(board: Board, nodes: Sequence[Node], default_komi: float) -> list[State]:
+    """The state after each node of a line that starts at the root."""
+    root = nodes[0]
+    if text_of(root, "GM") not in ("", "1"):
+        raise InputError(f"GM[{text_of(root, 'GM')}] is not Go, which is GM[1]")
+    if (size := size_of(root, board.size)) != board.size:
+        raise InputError(f"the SGF is for a {size}×{size} board; use go:size={size}")
+    state = board.arrange(_implied_handicap(board, root), at.BLACK, _komi(root, default_komi))
+    states, moves = [], 0
+    for node in nodes:
+        move = move_of(board, node)
+        if node.has_setup_stones():
+            state = _set_up(board, state, node)
+        if move:
+            moves += 1
+            state = _play(board, state, move, moves)
+        if (mover := _next_mover(board, node, state, moves)) != state[at.MOVER]:
+            state = board.resume(state, mover)
+        states.append(state)
+    return states
+
+
+def _play(board: Board, state: State, move: Move, number: int) -> State:
+    try:
+        return board.place(state, *move)
+    except InputError as error:
+        name = f"{COLOUR_NAMES[move.colour]} {board.vertex(move.action)}"
+        raise InputError(f"move {number} of the SGF, {name}, is illegal: {error}") from None
+
+
+def _next_mover(board: Board, node: Node, state: State, moves: int) -> int:
+    if player := text_of(node, "PL").upper():
+        if player[0] not in "BW12":
+            raise InputError(f"PL[{player}] names no player; write PL[B] or PL[W]")
+        return "BW12".index(player[0]) % 2
+    if len(node) and (following := move_of(board, node[0])):
+        return following.colour
+    colours = board.colours(state)
+    only_black = (colours == at.BLACK).sum() > 1 and not (colours == at.WHITE).any()
+    is_handicap = only_black and (moves == 0 or moves == _handicap(node))
+    return at.WHITE if is_handicap else int(state[at.MOVER])
+
+
+def _set_up(board: Board, state: State, node: Node) -> State:
+    colours, presenter = board.colours(state), sgf_properties.Presenter(board.size, "UTF-8")
+    for name, colour in _SETUP.items():
+        values = [raw.strip().lower() for raw in node.get_raw_property_map().get(name, [])]
+        try:
+            points = sgf_properties.interpret_point_list(list(filter(None, values)), presenter)
+        except ValueError:
+            raise InputError(f"{name} names a point that is not on the board") from None
+        colours[[row * board.size + column for row, column in points]] = colour
+    return board.arrange(colours, state[at.MOVER], state[at.KOMI] / 2)
+
+
+def _handicap(node: Node) -> int:
+    text = text_of(node.owner.get_root(), "HA")
+    return int(text) if re.fullmatch(r"[0-9]{1,3}", text) else 0
+
+
+def _implied_handicap(board: Board, root: Node) -> np.ndarray:
+    """Some servers write HA and leave the fixed points to the reader."""
+    colours = np.full(board.points, NOBODY)
+    if _handicap(root) > 1:
+        marks = (name for n in main_line(root) for name in ("AB", "B", "W") if n.has_property(name))
+        if next(marks, "W") == "W":
+            colours[board.handicap_points(_handicap(root))] = at.BLACK
+    return colours
+
+
+def _komi(root: Node, default: float) -> float:
+    text = text_of(root, "KM")
+    try:
+        komi = float(text.replace(",", ".").replace("−", "-")) if text else default
+    except ValueError:
+        raise InputError(f"KM[{text}] is not a number; write it as in KM[7.5]") from None
+    # Fox writes hundredths, and Chinese records count in stones, each of which is two points.
+    if abs(komi) >= 100 and "foxwq" in text_of(root, "AP").lower():
+        return komi / 50 if abs(komi) < 400 else komi / 100
+    return 2 * komi if komi % 0.5 == 0.25 else komi
+
+
+def write_game(board: Board, start: State, actions: Sequence[int], tags: Mapping[str, str]) -> str:
+    """`tags` are SGF properties or PGN's names for them; any others go in the game comment."""
+    game = sgf.Sgf_game(board.size)
+    root = game.get_root()
+    root.set("KM", start[at.KOMI] / 2)
+    root.set("RU", "Chinese")
+    colours = board.colours(start)
+    black, white = (np.flatnonzero(colours == colour).tolist() for colour in (at.BLACK, at.WHITE))
+    root.set_setup_stones(*([divmod(p, board.size) for p in side] for side in (black, white)))
+    if black or white or start[at.MOVER] == at.WHITE:
+        root.set("PL", "bw"[start[at.MOVER]])
+    known = {**_TAG_PROPERTIES, "RE": "RE"}
+    for name in known.keys() & tags.keys():
+        root.set(known[name], tags[name])
+    if others := [f"{name}: {value}" for name, value in tags.items() if name not in known]:
+        root.set("GC", "\n".join(others))
+    for ply, action in enumerate(actions):
+        point = None if action == board.points else divmod(int(action), board.size)
+        game.extend_main_sequence().set_move("bw"[(start[at.MOVER] + ply) % 2], point)
+    return game.serialise(wrap=None).decode()

@@ -1,0 +1,78 @@
+"""Moves as text: ACPC's betting, with the board's cards between its rounds.
+
+`r300c/AsKd2c/cr600` is a raise to 300 and a call, a flop, a check, and a bet that makes 600 in all.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from league_envs._util.arrays import State
+from league_envs._util.errors import InputError
+from league_envs.core.game import CHANCE
+from league_envs.games.holdem import betting
+from league_envs.games.holdem.betting import BOARD, CALL, DEAL, FOLD, RAISE, ROUND, ROUNDS, TURN
+from league_envs.games.holdem.cards import CARD_BITS, CARD_PATTERN, NAMES, parse_cards
+
+_CARD = re.compile(CARD_PATTERN, re.IGNORECASE)
+_TOKEN = re.compile(rf"r[0-9]+(?:\.[0-9]+)?|{CARD_PATTERN}|fold|call|check|[^\s,;]", re.IGNORECASE)
+_WORDS = {"f": FOLD, "fold": FOLD, "c": CALL, "call": CALL, "check": CALL}
+
+
+def tokens(text: str) -> list[str]:
+    """The moves, and a `/` wherever the text ends a round."""
+    return _TOKEN.findall(text)
+
+
+def is_card(move: str) -> bool:
+    return bool(_CARD.fullmatch(move))
+
+
+def join(moves: Sequence[str]) -> str:
+    parts: list[str] = []
+    dealt = 0
+    for are_cards, run in groupby(moves, is_card):
+        if not are_cards:
+            parts.append("".join(run))
+            continue
+        for place, card in enumerate(run):
+            if place and dealt < 3:
+                parts[-1] += card
+            else:
+                parts.append(card)
+            dealt += 1
+    return "/".join(parts)
+
+
+def format_branch(branch: int) -> str:
+    if branch >= RAISE:
+        return f"r{branch - RAISE}"
+    return NAMES[branch - DEAL] if branch >= DEAL else "fc"[branch]
+
+
+def parse_branch(state: State, text: str) -> int:
+    text = text.strip().lower()
+    if state[TURN] == CHANCE:
+        if not is_card(text):
+            raise InputError(
+                f"the {ROUNDS[state[ROUND]]} is dealt next; give its cards as the board, or among "
+                "the moves as in r300c/AsKd2c/c"
+            )
+        (card,) = parse_cards(text)
+        if state[BOARD] & CARD_BITS[card]:
+            raise InputError(f"{NAMES[card]} is a duplicate, as the board already holds it")
+        return DEAL + card
+    least, most = betting.raise_limits(state[None], 0)
+    if _WORDS.get(text) == CALL or (text in _WORDS and betting.may_fold(state[None], 0)):
+        return _WORDS[text]
+    if re.fullmatch("r[0-9]{1,9}", text) and least <= int(text[1:]) <= most:
+        return RAISE + int(text[1:])
+    hint = "; a raise names the player's total for the hand" * (text[:1] == "r" and least <= most)
+    raise InputError(f"in the {ROUNDS[state[ROUND]]} betting, {describe_choices(state)}{hint}")
+
+
+def describe_choices(state: State) -> str:
+    least, most = betting.raise_limits(state[None], 0)
+    raises = [] if least > most else [f"r{most}" if least == most else f"r{least}..r{most}"]
+    folds = ["f"] * betting.may_fold(state[None], 0)
+    return f"the legal moves are {', '.join([*folds, 'c', *raises])}"

@@ -1,0 +1,1 @@
+"""Games as the exact solvers see them: histories, files, matrices and OpenSpiel."""

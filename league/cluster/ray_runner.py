@@ -1,0 +1,95 @@
+"""A runner of Ray actors. A thread keeps them busy while the loop saves and measures."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from ray.exceptions import GetTimeoutError
+
+from league.cluster import placement
+from league.cluster.calls import ActorLostError, fetch
+from league.cluster.connection import connect
+from league.cluster.coordinator import Coordinator
+from league.cluster.nodes import Nodes
+from league.storage.checkpoint import Checkpoint
+from league.training.config import TrainConfig
+from league.training.method import Method
+
+_TICK_SECONDS = 0.1
+_DRAINING_SECONDS = 5.0
+
+
+@contextmanager
+def start_ray_runner(
+    address: str | None,
+    config: TrainConfig,
+    method: Method,
+    newest: Callable[[], Checkpoint | None],
+) -> Iterator["RayRunner"]:
+    with connect(address, placement.private_cpus(config.cluster)) as is_private:
+        needs = placement.Needs.of(config)
+        placement.check_fit(needs, None if is_private else config.cluster.wait_seconds)
+        nodes = Nodes(are_trusted=is_private)
+        nodes.admit_all()
+        runner = RayRunner(Coordinator(config, method, newest, needs, nodes))
+        try:
+            yield runner
+        finally:
+            runner.close()
+
+
+class RayRunner:
+    def __init__(self, coordinator: Coordinator) -> None:
+        self._coordinator, self._is_closed = coordinator, threading.Event()
+        self._thread = ThreadPoolExecutor(1, "league-coordinator")
+        self._coordinating = self._thread.submit(self._keep_coordinating)
+
+    @property
+    def counters(self) -> dict[str, int]:
+        return self._coordinator.learners.counters
+
+    def advance(self) -> None:
+        """Also raises whatever has stopped the coordinator."""
+        if wait([self._coordinating], _TICK_SECONDS).done:
+            self._coordinating.result()
+
+    def ask(self, question: str) -> Any:
+        while True:
+            if (learner := self._coordinator.learners.chief) is not None:
+                with suppress(ActorLostError):
+                    answer = self._await(learner.ask.remote(question))
+                    if question == "checkpoint":
+                        self._coordinator.learners.allow_for(answer)
+                    return (
+                        answer | self._coordinator.measures() if question == "measures" else answer
+                    )
+            self.advance()
+
+    def halt(self) -> None:
+        """The learner gets a little time for the rollouts that await it."""
+        self._coordinator.is_halted = True
+        deadline = time.monotonic() + _DRAINING_SECONDS
+        self.advance()  # A turn that is under way may still take a rollout.
+        while self._coordinator.learners.backlog and time.monotonic() < deadline:
+            self.advance()
+        self._coordinator.learners.is_closed = True
+        while self._coordinator.learners.is_training:
+            self.advance()
+
+    def close(self) -> None:
+        self._is_closed.set()
+        self._thread.shutdown()
+        self._coordinator.dismiss()
+
+    def _keep_coordinating(self) -> None:
+        while not self._is_closed.is_set():
+            self._coordinator.turn(_TICK_SECONDS)
+
+    def _await(self, reference: Any) -> Any:
+        while not self._coordinating.done():
+            with suppress(GetTimeoutError):
+                return fetch(reference, timeout=1)
+        return self._coordinating.result()

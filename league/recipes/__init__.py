@@ -1,0 +1,1 @@
+"""The only place that joins a game to an algorithm."""

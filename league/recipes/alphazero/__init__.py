@@ -1,0 +1,1 @@
+"""Tree search with a policy and values, for perfect information."""

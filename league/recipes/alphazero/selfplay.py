@@ -1,0 +1,177 @@
+"""Self-play by tree search, with all live games in one Gymnasium vector environment."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from league.evaluation.books import Opening
+from league.evaluation.matches.records import seat_names
+from league.recipes.alphazero.player import Findings, TreePlayer
+from league.recipes.alphazero.trajectories import Trajectories
+from league.team.payoff_table import Results
+from league.training.config import TrainConfig
+from league.training.method import ActorParameters, Columns, Rollout, join_columns
+from league.training.pairing import Pairing
+from league_envs._util.arrays import Array, Bools, Floats, States
+from league_envs.core.registry import make_game
+from league_envs.core.table import sample_rows
+from league_envs.wrappers.vector import GameVectorEnv
+
+TABLE = "moves"
+_RESIGNING_SHARE = 0.8  # The other games show whether the resigned ones were really lost.
+_QUICK_DIVISOR = 4
+
+
+class TreeSelfPlay:
+    def __init__(
+        self, config: TrainConfig, book: Sequence[Opening], rng: np.random.Generator
+    ) -> None:
+        self._config, self._settings, self._rng = config, config.self_play, rng
+        self._game, count = make_game(config.game), config.self_play.games
+        self._openings = [Opening("", None, ()), *book]
+        self._start_states = {0: self._game.initial()[0]}  # by opening, made on first use
+        self._env = GameVectorEnv(self._game, count, self._draw_starts)
+        self._pairing = Pairing(config.population, count, rng)
+        self._live, self._frozen = TreePlayer(config, rng), TreePlayer(config, rng)
+        self._trajectories = Trajectories(count)
+        self._opening, self._plies, self._random_plies = np.zeros((3, count), np.int64)
+        self._may_resign = np.zeros(count, bool)
+        self._features = np.zeros((count, 2, self._game.occupancy_size), np.float32)
+        self._moves_made = np.zeros((count, 2, 1), np.float32)
+        self._info: dict[str, Array] = {}
+
+    def play(self, parameters: ActorParameters) -> Rollout:
+        self._actor_parameters = parameters
+        self._live.equip(parameters.weights, parameters.intrinsic_reward)
+        self._live.simulations = self._frozen.simulations = 0
+        self._samples: list[Columns] = []
+        self._results, self._records = [Results.none(self._game)], [""]
+        if not self._info:
+            _, self._info = self._env.reset(seed=int(self._rng.integers(2**63)))
+            self._begin(np.arange(self._settings.games))
+        for _ in range(self._settings.plies):
+            self._step()
+        return Rollout(
+            {TABLE: join_columns(self._samples)},
+            Results.join(self._results),
+            self._live.simulations + self._frozen.simulations,
+            "".join(self._records),
+        )
+
+    def _step(self) -> None:
+        states, movers = self._info["state"], self._info["player"]
+        members = self._pairing.members[np.arange(len(movers)), movers]
+        actions = np.zeros(len(movers), np.int32)
+        is_random = self._plies < self._random_plies
+        actions[is_random] = sample_rows(self._info["action_mask"][is_random], self._rng)
+        searches = self._search(states, members, ~is_random)
+        for games, found, _ in searches:
+            actions[games] = found.actions
+        _, _, is_over, _, self._info = self._env.step(actions)
+        played, values = self._info, np.zeros(len(movers), np.float32)
+        for games, found, is_learned in searches:
+            values[games] = self._remember(games, states[games], movers[games], found, is_learned)
+        self._plies += 1
+        self._end(is_over, played["payoff"] / np.float32(self._game.max_payoff), played["branches"])
+        is_cut = self._plies >= self._settings.max_plies
+        if self._settings.resign_value is not None:
+            is_cut |= self._may_resign & ~is_over & (np.abs(values) >= self._settings.resign_value)
+        if is_cut.any():
+            _, self._info = self._env.reset(options={"reset_mask": is_cut})
+            self._end(is_cut, values, played["branches"], is_cut=True)
+
+    def _search(
+        self, states: States, members: Array, is_searched: Bools
+    ) -> list[tuple[Array, Findings, Bools]]:
+        """For each network that has moves to make: its games, its findings, and which to learn."""
+        count, full = self._config.population.members, self._config.search.simulations
+        if self._pairing.snapshot is not None:
+            self._frozen.equip(self._pairing.snapshot, self._actor_parameters.intrinsic_reward)
+        searches, is_frozen = [], members >= count
+        for player, is_own in (self._live, ~is_frozen), (self._frozen, is_frozen):
+            games = np.flatnonzero(is_searched & is_own)
+            if not len(games):
+                continue
+            games = games[np.argsort(members[games], kind="stable")]  # Heads stay in the cache.
+            is_full = self._rng.random(len(games)) >= self._settings.quick_share
+            budgets = np.where(is_full, full, max(1, full // _QUICK_DIVISOR))
+            found = player.move(states[games], members[games] % count, budgets)
+            searches.append((games, found, is_full & ~is_frozen[games]))
+        return searches
+
+    def _remember(
+        self, games: Array, states: States, movers: Array, found: Findings, is_learned: Bools
+    ) -> Floats:
+        """Returns player 0's values of the moves."""
+        seated = self._pairing.members[games] % self._config.population.members
+        features = self._game.occupancy(self._info["next_state"][games], movers)
+        self._features[games, movers] += features
+        self._moves_made[games, movers] += 1
+        rewards = [
+            self._actor_parameters.intrinsic_reward.rewards(features, seat)
+            for seat in seated.T.copy()
+        ]
+        signs = (1 - 2 * movers).astype(np.float32)
+        moves = {
+            "state": states[:, : self._game.feature_width],
+            "member": seated[np.arange(len(games)), movers],
+            "legal": found.legal,
+            "policy": found.policy,
+            "player": movers,
+            "is_learned": is_learned,
+            "value": signs * found.values,
+            "move_value": signs * found.move_values,
+            "is_exact": found.is_exact,
+            "rewards": np.column_stack(rewards),
+        }
+        self._trajectories.add(games, moves)
+        return moves["move_value"]
+
+    def _end(
+        self, has_ended: Bools, outcomes: Array, branches: Array, is_cut: bool = False
+    ) -> None:
+        games = np.flatnonzero(has_ended)
+        if not len(games):
+            return
+        td_lambda, discount = self._settings.td_lambda, self._config.search.discount
+        self._samples.append(self._trajectories.finish(games, outcomes[games], td_lambda, discount))
+        made = self._moves_made[games]
+        occupancies: Array = self._features[games] / np.where(made > 0, made, np.float32(np.nan))
+        payoffs = outcomes[games] * np.float32(self._game.max_payoff)
+        self._results.append(Results(self._pairing.members[games], payoffs, occupancies))
+        if self._settings.records:
+            for game in games.tolist():
+                self._records.append(self._record(game, branches[game], outcomes[game], is_cut))
+        self._begin(games)
+
+    def _begin(self, games: Array) -> None:
+        """The environment has just dealt these games."""
+        self._pairing.seat(games, self._actor_parameters)
+        self._opening[games] = self._drawn
+        self._plies[games] = self._features[games] = self._moves_made[games] = 0
+        random_plies = self._rng.integers(self._settings.random_plies + 1, size=len(games))
+        self._random_plies[games] = np.where(self._drawn == 0, random_plies, 0)
+        self._may_resign[games] = self._rng.random(len(games)) < _RESIGNING_SHARE
+
+    def _draw_starts(self, count: int) -> States:
+        self._drawn = np.zeros(count, np.int64)
+        if len(self._openings) == 1:
+            return self._game.initial(count)
+        is_booked = self._rng.random(count) < self._settings.book_share
+        self._drawn[is_booked] = self._rng.integers(1, len(self._openings), size=is_booked.sum())
+        for index in set(self._drawn.tolist()) - self._start_states.keys():
+            _, position, moves = self._openings[index]
+            self._start_states[index] = self._game.replay(position, moves)
+        return np.stack([self._start_states[index] for index in self._drawn.tolist()])
+
+    def _record(self, game: int, branches: list[int], outcome: float, is_cut: bool) -> str:
+        _, position, moves = self._openings[self._opening[game]]
+        count = self._config.population.members
+        names = [
+            f"member {member % count}" + " (snapshot)" * (member >= count)
+            for member in self._pairing.members[game].tolist()
+        ]
+        result = "*" if is_cut else "1-0" if outcome > 0 else "0-1" if outcome else "1/2-1/2"
+        tags = {"Event": "self-play", **dict(zip(seat_names(self._game), names, strict=True))}
+        line = self._game.history(position, moves)[1] + branches
+        return self._game.format_record(position, line, tags | {"Result": result})

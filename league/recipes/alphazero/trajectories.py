@@ -1,0 +1,95 @@
+"""The searched moves of games in play, and the training targets that they become."""
+
+import numpy as np
+
+from league.search.mcts.tree import INTRINSIC_DISCOUNT
+from league.training.method import Columns
+from league_envs._util.arrays import Array, Floats
+from league_envs._util.jit import kernel
+
+_SAMPLE_COLUMNS = ("state", "member", "legal", "policy")
+
+
+class Trajectories:
+    """Columns [games, plies, ...]. Besides a sample's own, each move has these:
+
+    `player`; `is_learned`; player 0's `value` of the state and `move_value` of the move played,
+    both by search; `is_exact` if `value` is proven; `rewards` [2] under each seat's incentive.
+    """
+
+    def __init__(self, games: int) -> None:
+        self._columns: Columns = {}
+        self._lengths = np.zeros(games, np.int64)
+
+    def add(self, games: Array, moves: Columns) -> None:
+        plies = self._lengths[games]
+        for name, values in moves.items():
+            if name not in self._columns:
+                shape = (len(self._lengths), 16, *values.shape[1:])
+                self._columns[name] = np.zeros(shape, values.dtype)
+            column = self._columns[name]
+            if plies.max() >= column.shape[1]:
+                column = self._columns[name] = np.hstack([column, np.zeros_like(column)])
+            column[games, plies] = values
+        self._lengths[games] += 1
+
+    def finish(self, games: Array, outcomes: Floats, td_lambda: float, discount: float) -> Columns:
+        """The samples of these games, which then start again. Outcomes are player 0's."""
+        if not self._columns:
+            return {}
+        lengths = self._lengths[games]
+        self._lengths[games] = 0
+        rows, plies = np.nonzero(np.arange(lengths.max()) < lengths[:, None])
+        moves = {name: column[games[rows], plies] for name, column in self._columns.items()}
+        values = value_targets(
+            lengths,
+            outcomes,
+            moves["value"],
+            moves["move_value"],
+            moves["is_exact"],
+            td_lambda,
+            discount,
+        )
+        samples = {name: moves[name] for name in _SAMPLE_COLUMNS}
+        samples["value"] = np.where(moves["player"] == 0, values, 0 - values)
+        samples["bonus"] = intrinsic_targets(lengths, moves["player"], moves["rewards"])
+        return {name: column[moves["is_learned"]] for name, column in samples.items()}
+
+
+@kernel
+def value_targets(
+    lengths: Array,
+    outcomes: Floats,
+    values: Floats,
+    move_values: Floats,
+    is_exact: Array,
+    td_lambda: float,
+    discount: float,
+) -> Floats:
+    """TD(λ) on the surprise after each move, so that a move made to explore lowers no target."""
+    targets, end = np.empty(len(values), np.float32), 0
+    for game in range(len(lengths)):
+        end += lengths[game]
+        later = outcomes[game]
+        for at in range(end - 1, end - 1 - lengths[game], -1):
+            surprise = 0 if is_exact[at] else later - move_values[at]
+            targets[at] = min(1, max(-1, values[at] + td_lambda * surprise))
+            later = discount * targets[at]
+    return targets
+
+
+@kernel
+def intrinsic_targets(lengths: Array, players: Array, rewards: Floats) -> Floats:
+    """[N, 2] under the mover's incentive: the return of its own moves, and of its opponent's."""
+    targets, end = np.empty((len(players), 2), np.float32), 0
+    for game in range(len(lengths)):
+        end += lengths[game]
+        returns = np.zeros((2, 2))  # [whose incentive, whose moves]
+        for at in range(end - 1, end - 1 - lengths[game], -1):
+            mover = players[at]
+            for seat in range(2):
+                returns[seat, 0] *= INTRINSIC_DISCOUNT
+                returns[seat, 1] *= INTRINSIC_DISCOUNT
+                returns[seat, mover] += rewards[at, seat]
+            targets[at, 0], targets[at, 1] = returns[mover, mover], returns[mover, 1 - mover]
+    return targets

@@ -1,0 +1,45 @@
+"""Hold'em's counterfactual network, as the learner sees it. `holdem_inference` describes it."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from league.nets.config import NetworkConfig
+from league.recipes.holdem.inference import KNOTS, RANGE_SCALE
+from league_envs.games.holdem.searched import SearchedHoldem
+
+
+class GroupPrediction(NamedTuple):
+    level: Tensor  # [B, 2, K] in stakes, at the group's centre
+    slope: Tensor  # [B, 2, K]
+    logits: Tensor  # [B, K, A]
+
+
+class HoldemNet(nn.Module):
+    def __init__(self, game: SearchedHoldem, config: NetworkConfig, members: int) -> None:
+        super().__init__()
+        self.groups, width = game.config.groups, config.width
+        inputs = game.observation_shape[0] + 4 * self.groups
+        self.layers = nn.ModuleList(
+            nn.Linear(width if layer else inputs, width) for layer in range(config.depth)
+        )
+        self.latents = nn.Parameter(torch.zeros(members, config.depth, width))
+        self.value = nn.Linear(width, 2 * (2 * self.groups + 1 + len(KNOTS)))
+        self.policy = nn.Linear(width, self.groups * game.num_private_actions)
+        for parameter in (*self.value.parameters(), *self.policy.parameters()):
+            nn.init.zeros_(parameter)
+
+    def forward(
+        self, features: Tensor, members: Tensor, shares: Tensor, centres: Tensor
+    ) -> GroupPrediction:
+        ranges = RANGE_SCALE * shares.sqrt().flatten(1)
+        hidden = torch.cat([features, ranges, centres.flatten(1)], dim=1)
+        is_member = nn.functional.one_hot(members.long(), len(self.latents)).to(hidden.dtype)
+        for layer, latents in zip(self.layers, self.latents.unbind(1), strict=True):
+            hidden = torch.addmm(layer(hidden), is_member, latents).relu()
+        outputs = self.value(hidden).view(len(hidden), 2, -1)
+        level, slope, bends, base = outputs.split([self.groups, self.groups, len(KNOTS), 1], dim=2)
+        hinges = (centres[..., None] - centres.new_tensor(KNOTS)).relu()
+        level = level + base + (hinges * bends[:, :, None]).sum(dim=3)
+        return GroupPrediction(level, slope, self.policy(hidden).view(len(hidden), self.groups, -1))

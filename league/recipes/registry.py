@@ -1,0 +1,39 @@
+"""Choosing the training method for a config."""
+
+from typing import TYPE_CHECKING
+
+from league.training.config import TrainConfig
+from league.training.method import Method
+from league_envs.core.registry import make_game
+from league_envs.games.holdem.game import Holdem
+from league_envs.games.scotland_yard.game import ScotlandYard
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+def method_for(config: TrainConfig) -> Method:
+    game = make_game(config.game)
+    if isinstance(game, ScotlandYard) and game.is_large:
+        from league.recipes.scotland_yard.recipe import ScotlandYardRecipe
+
+        return ScotlandYardRecipe(config)
+    if isinstance(game, Holdem):
+        from league.recipes.holdem.recipe import HoldemRecipe
+
+        return HoldemRecipe(config)
+    if config.is_resolving:
+        from league.recipes.student_of_games.recipe import StudentOfGames
+
+        return StudentOfGames(config)
+    from league.recipes.alphazero.recipe import AlphaZero
+
+    return AlphaZero(config)
+
+
+def seeded_network(method: Method, seed: int) -> "nn.Module":
+    import torch
+
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        return method.network()

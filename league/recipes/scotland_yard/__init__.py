@@ -1,0 +1,1 @@
+"""Student of Games for Scotland Yard on a large map."""

@@ -1,0 +1,110 @@
+"""Scotland Yard's counterfactual network, as the search sees it.
+
+One small network reads each suspected station. The mean of its units under the belief, with the
+public features, goes through a wider one. That gives a context in which each station is valued.
+The detectives' worth is minus the mean of Mr X's, so the two always cancel.
+"""
+
+import numpy as np
+
+from league.nets.config import NetworkConfig
+from league.nets.weights import Weights, check_shapes
+from league.search.gtcfr.evaluator import Queries
+from league_envs._util.arrays import Array, Doubles, Floats, Ints
+from league_envs._util.jit import kernel
+from league_envs.games.scotland_yard.features import STATION_FEATURES, station_features
+from league_envs.games.scotland_yard.searched import SearchedScotlandYard
+
+_ROWS_AT_ONCE = 64  # Their stations' units stay in the cache.
+
+
+def weight_shapes(
+    game: SearchedScotlandYard, config: NetworkConfig, members: int
+) -> dict[str, tuple]:
+    public, width, narrow = game.observation_shape[0], config.width, config.head_width
+    sizes = {"setting": (narrow, public), "context": (narrow, width)}
+    sizes |= {f"layers.{i}": (width, width if i else narrow + public) for i in range(config.depth)}
+    shapes: dict[str, tuple] = {"latents": (members, width), "value.weight": (1, narrow)}
+    shapes |= {"station.weight": (narrow, STATION_FEATURES), "mixing.weight": (narrow, narrow)}
+    for name, size in sizes.items():
+        shapes |= {f"{name}.weight": size, f"{name}.bias": size[:1]}
+    return shapes
+
+
+class ScotlandYardEvaluator:
+    """With several networks, member i of the nth is asked for as n · members + i."""
+
+    def __init__(
+        self, game: SearchedScotlandYard, config: NetworkConfig, members: int, *networks: Weights
+    ) -> None:
+        for weights in networks:
+            check_shapes(weights, weight_shapes(game, config, members))
+        self.game, self._members, self._depth = game, members, config.depth
+        self._networks = [
+            {n: np.ascontiguousarray(w.T if n.endswith("weight") else w) for n, w in own.items()}
+            for own in networks
+        ]
+
+    def worth(self, queries: Queries) -> Doubles:
+        worth = np.zeros(queries.beliefs.shape)
+        for number, weights in enumerate(self._networks):
+            own = np.flatnonzero(queries.members // self._members == number)
+            for at in range(0, len(own), _ROWS_AT_ONCE):
+                self._evaluate(weights, queries, own[at : at + _ROWS_AT_ONCE], worth)
+        return worth
+
+    def logits(self, queries: Queries) -> Floats:
+        """Every move starts as likely as any other."""
+        shape = len(queries.states), self.game.num_private, self.game.num_private_actions
+        return np.zeros(shape, np.float32)
+
+    def _evaluate(self, weights: Weights, queries: Queries, rows: Array, worth: Doubles) -> None:
+        def dense(name: str, units: Floats) -> Floats:
+            return units @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
+
+        game, public, beliefs = self.game, queries.features[rows], queries.beliefs[rows, 0]
+        first, stations, features = station_features(
+            game.layout, game.atlas, queries.states[rows], beliefs
+        )
+        units = features @ weights["station.weight"]
+        pooled = _rectify_and_pool(units, dense("setting", public), first, stations, beliefs)
+        hidden = dense("layers.0", np.concatenate([pooled, public], axis=1))
+        hidden += weights["latents"][queries.members[rows] % self._members]
+        for layer in range(1, self._depth):
+            hidden = dense(f"layers.{layer}", np.maximum(hidden, 0))
+        context, mixed = dense("context", np.maximum(hidden, 0)), units @ weights["mixing.weight"]
+        _conclude(mixed, context, weights["value.weight"], first, stations, beliefs, rows, worth)
+
+
+@kernel(fastmath=True)
+def _rectify_and_pool(
+    units: Floats, settings: Floats, first: Ints, stations: Ints, beliefs: Doubles
+) -> Floats:
+    pooled = np.zeros(settings.shape, np.float32)
+    for b in range(len(settings)):
+        for row in range(np.uint32(first[b]), np.uint32(first[b + 1])):
+            belief = np.float32(max(beliefs[b, stations[row]], 1e-12))
+            for unit in range(units.shape[1]):
+                units[row, unit] = max(units[row, unit] + settings[b, unit], np.float32(0))
+                pooled[b, unit] += belief * units[row, unit]
+    return pooled
+
+
+@kernel(fastmath=True)
+def _conclude(
+    mixed: Floats,
+    context: Floats,
+    value: Floats,
+    first: Ints,
+    stations: Ints,
+    beliefs: Doubles,
+    rows: Array,
+    worth: Doubles,
+) -> None:
+    for b in range(len(context)):
+        for row in range(np.uint32(first[b]), np.uint32(first[b + 1])):
+            total = np.float32(0)
+            for unit in range(mixed.shape[1]):
+                total += value[unit, 0] * max(mixed[row, unit] + context[b, unit], np.float32(0))
+            escape = worth[rows[b], 0, stations[row]] = total / np.sqrt(1 + total * total)
+            worth[rows[b], 1, 0] -= beliefs[b, stations[row]] * escape

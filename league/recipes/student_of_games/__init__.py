@@ -1,0 +1,1 @@
+"""GT-CFR and sound self-play, for hidden information."""

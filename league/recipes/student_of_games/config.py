@@ -1,0 +1,26 @@
+"""The settings of sound self-play, which apply when `search.method` is gtcfr."""
+
+from pydantic import Field
+
+from league_envs._util.settings import Settings
+
+
+class StudentOfGamesConfig(Settings):
+    expansions_per_update: float = Field(
+        0.5, ge=1e-4, le=1e3, description="The paper's c, in self-play."
+    )
+    random_moves: float = Field(
+        0.1, ge=0, le=1, description="The paper's ε: the share of moves drawn uniformly."
+    )
+    odd_moves: float = Field(
+        0.0, ge=0, le=1, description="Hold'em: decisions at which a bet of any size is added."
+    )
+    queries: float = Field(
+        2.0, ge=0, le=64, description="Leaf queries that a search in play sends to be solved."
+    )
+    recursive_queries: float = Field(
+        0.3, ge=0, lt=1, description="Leaf queries that the search of a query sends on."
+    )
+    outcome_share: float = Field(
+        0.0, ge=0, le=1, description="Moves that are also stored with the game's outcome as value."
+    )

@@ -1,0 +1,136 @@
+"""A bounded queue in front of one thread, which takes like requests as one batch."""
+
+import asyncio
+import time
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from math import ceil
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any
+
+from league.serving.http.errors import Refusal, try_later
+from league.serving.http.settings import MAX_BATCH, ServiceSettings
+
+_LONGEST_RETRY = 60
+
+Work = Callable[[list[Any]], list[Any]]  # One result for each item.
+
+
+@dataclass(eq=False)
+class _Job:
+    items: Sequence[Any]
+    kind: Hashable
+    share: float
+    results: asyncio.Future[list[Any]]
+    timer: asyncio.TimerHandle | None = None
+
+
+class BatchQueue:
+    """Only `_work_on` runs on the thread. All else belongs to the event loop, so nothing is locked.
+
+    No request waits for company: a batch is whatever arrived while the last one was searched.
+    """
+
+    def __init__(self, work: Work, settings: ServiceSettings) -> None:
+        self._work, self._settings = work, settings
+        self._handed: SimpleQueue[list[_Job] | None] = SimpleQueue()
+        self._jobs: dict[_Job, None] = {}  # An ordered set.
+        self._is_open = self._is_busy = False
+        self._seconds_each = 0.0
+        self.waiting = 0  # items
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._jobs or self._is_busy)
+
+    def open(self) -> None:
+        """Until now requests could queue, but were neither begun nor timed."""
+        self._is_open, loop = True, asyncio.get_running_loop()
+        Thread(target=self._work_on, args=(loop,), name="league-lane", daemon=True).start()
+        for job in self._jobs:
+            self._start_timer(job)
+        self._begin()
+
+    def close(self) -> None:
+        self._handed.put(None)
+
+    def submit(
+        self, items: Sequence[Any], kind: Hashable, share: float = 0.0
+    ) -> asyncio.Future[list[Any]]:
+        """Jobs of one `kind` go together, as long as their shares of a batch sum to at most 1."""
+        if self.waiting and self.waiting + len(items) > self._settings.queue:
+            raise self._refusal(429, "the queue is full")
+        job = _Job(items, kind, share, asyncio.get_running_loop().create_future())
+        self._jobs[job] = None
+        self.waiting += len(items)
+        if self._is_open and self._is_busy:
+            self._start_timer(job)
+        self._begin()
+        return job.results
+
+    def _begin(self) -> None:
+        if self._is_busy or not self._is_open or not (jobs := self._take()):
+            return
+        self._is_busy = True
+        self._handed.put(jobs)
+
+    def _work_on(self, loop: asyncio.AbstractEventLoop) -> None:
+        while jobs := self._handed.get():
+            began, items = time.monotonic(), [item for job in jobs for item in job.items]
+            results: list[Any] | Exception
+            try:
+                results = self._work(items)
+            except Exception as error:
+                results = error
+            seconds_each = (time.monotonic() - began) / len(items)
+            with suppress(RuntimeError):  # The loop has closed, after a second Ctrl-C.
+                loop.call_soon_threadsafe(self._finish, jobs, results, seconds_each)
+
+    def _take(self) -> list[_Job]:
+        """The oldest job, and those after it that can join it."""
+        taken: list[_Job] = []
+        count, share = 0, 0.0
+        for job in list(self._jobs):
+            if job.results.cancelled():
+                self._remove(job)
+            elif not taken or job.kind == taken[0].kind:
+                count, share = count + len(job.items), share + job.share
+                if taken and (count > MAX_BATCH or share > 1):
+                    break
+                self._remove(job)
+                taken.append(job)
+        return taken
+
+    def _finish(self, jobs: list[_Job], results: list[Any] | Exception, each: float) -> None:
+        self._is_busy, self._seconds_each, at = False, each, 0
+        self._begin()
+        for job in jobs:
+            start, at = at, at + len(job.items)
+            if job.results.cancelled():
+                continue
+            if isinstance(results, Exception):
+                job.results.set_exception(results)
+            else:
+                job.results.set_result(results[start:at])
+
+    def _start_timer(self, job: _Job) -> None:
+        loop = asyncio.get_running_loop()
+        job.timer = loop.call_later(self._settings.wait_seconds, self._give_up, job)
+
+    def _give_up(self, job: _Job) -> None:
+        self._remove(job)
+        if not job.results.done():
+            cause = f"the request waited {self._settings.wait_seconds:g} s in the queue"
+            job.results.set_exception(self._refusal(503, cause))
+
+    def _remove(self, job: _Job) -> None:
+        del self._jobs[job]
+        self.waiting -= len(job.items)
+        if job.timer:
+            job.timer.cancel()
+
+    def _refusal(self, status: int, cause: str) -> Refusal:
+        seconds = ceil(self.waiting * self._seconds_each)
+        return try_later(status, cause, min(max(seconds, 1), _LONGEST_RETRY))

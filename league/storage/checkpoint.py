@@ -1,0 +1,45 @@
+"""Everything that a run needs in order to go on."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from league.storage.archive import Format, under_prefix
+from league.storage.league_file import League, check_game_version
+from league.team.config import LeagueConfig
+from league_envs._util.arrays import Array
+
+FORMAT = Format("checkpoint", 1)
+
+
+class Checkpoint(NamedTuple):
+    facts: dict[str, Any]  # config, game_version, counters, replay totals, the random state
+    arrays: dict[str, Array]  # weights/, standings/, optimiser/, replay/TABLE/, snapshots/N/
+    # Games since the last checkpoint. They go to the games file, and end at facts["record_bytes"].
+    records: bytes = b""
+
+    @property
+    def counters(self) -> dict[str, int]:
+        return self.facts["counters"]
+
+    def league(self) -> League:
+        return League(
+            LeagueConfig.parse(self.facts["config"]),
+            under_prefix("weights", self.arrays),
+            under_prefix("standings", self.arrays),
+            self.counters["games"],
+            self.counters["learner_steps"],
+            dict(self.facts.get("thresholds", ())),
+        )
+
+    def for_replicas(self) -> "Checkpoint":
+        kept = "weights/", "optimiser/"
+        return Checkpoint(self.facts, {k: a for k, a in self.arrays.items() if k.startswith(kept)})
+
+    def pack(self) -> bytes:
+        return FORMAT.pack(self.facts, self.arrays)
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    facts, arrays = FORMAT.read(path)
+    check_game_version(path, facts["config"]["game"], facts["game_version"])
+    return Checkpoint(facts, arrays)

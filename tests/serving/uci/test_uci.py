@@ -1,0 +1,239 @@
+import io
+import sys
+import time
+
+import pytest
+
+from league.serving.thinking import Line, seconds_for_move
+from league.serving.uci.engine import format_score
+from support.go import program
+
+chess = pytest.importorskip("chess")
+pytest.importorskip("chess.engine")
+
+LEAGUE = "untrained:chess"
+MATE_IN_2 = "7k/8/8/8/8/8/R7/1R2K3 w - - 0 1"
+SHUFFLE = "g1f3 g8f6 f3g1 f6g8 "
+
+
+@pytest.fixture
+def talk(cli, monkeypatch):
+    """Send commands to an engine in this process, and return all that it says."""
+
+    def run(*commands, arguments=(LEAGUE,)):
+        script = "\r\n".join(commands).encode()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(script)))
+        outcome = cli("uci", *arguments)
+        assert outcome.code == 0, outcome.err
+        return outcome.out.splitlines()
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def engine():
+    command = [sys.executable, "-m", "league", "uci", LEAGUE]
+    with chess.engine.SimpleEngine.popen_uci(command, timeout=300) as opened:
+        opened.ping()
+        yield opened
+
+
+def best_moves(lines):
+    return [line.split()[1] for line in lines if line.startswith("bestmove")]
+
+
+def last_info(lines, key):
+    words = next(line for line in reversed(lines) if f" {key} " in line).split()
+    return words[words.index(key) + 1]
+
+
+def play_timed_game(white, black, board, seconds, increment):
+    """Keep the clocks as an arbiter would. python-chess refuses an illegal move."""
+    clocks = dict.fromkeys(chess.COLORS, seconds)
+    while not board.is_game_over(claim_draw=True):
+        limit = chess.engine.Limit(
+            white_clock=clocks[chess.WHITE],
+            black_clock=clocks[chess.BLACK],
+            white_inc=increment,
+            black_inc=increment,
+        )
+        started = time.monotonic()
+        move = (white if board.turn else black).play(board, limit).move
+        clocks[board.turn] -= time.monotonic() - started
+        assert clocks[board.turn] > 0, f"lost on time at move {board.fullmove_number}"
+        clocks[board.turn] += increment
+        assert move in board.legal_moves
+        board.push(move)
+    return board
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("start", [None, 77])
+def test_whole_timed_games_have_no_illegal_move_or_loss_on_time(engine, start):
+    board = chess.Board() if start is None else chess.Board.from_chess960_pos(start)
+    assert len(play_timed_game(engine, engine, board, 3, 0.02).move_stack) > 4
+
+
+@pytest.mark.slow
+def test_a_timed_game_against_stockfish(engine):
+    with chess.engine.SimpleEngine.popen_uci(program("stockfish")) as stockfish:
+        stockfish.configure({"Move Overhead": 200})
+        assert play_timed_game(engine, stockfish, chess.Board(), 3, 0.05).is_checkmate()
+
+
+def test_an_infinite_search_runs_until_it_is_stopped(engine):
+    with engine.analysis(chess.Board(), multipv=3) as analysis:
+        assert next(info for info in analysis if info.get("multipv") == 3)["nodes"] > 0
+        analysis.stop()
+        best = analysis.wait().move
+    assert best == analysis.multipv[0]["pv"][0]
+    assert len({info["pv"][0] for info in analysis.multipv}) == 3
+
+
+def test_a_solved_infinite_search_still_waits_for_stop(talk):
+    lines = talk(f"position fen {MATE_IN_2}", "go infinite", "isready", "stop")
+    assert lines.index("readyok") < len(lines) - 1
+    assert len(best_moves(lines[-1:])) == 1
+
+
+def test_movetime_is_used(engine):
+    assert engine.analyse(chess.Board(), chess.engine.Limit(time=0.2))["time"] >= 0.2
+
+
+def test_ponderhit_starts_the_limits(talk):
+    assert int(last_info(talk("go ponder nodes 300", "ponderhit"), "nodes")) >= 150
+
+
+def test_mate_is_reported_in_moves(engine):
+    board = chess.Board(MATE_IN_2)
+    info = engine.analyse(board, chess.engine.Limit(mate=2))
+    for move in info["pv"]:
+        board.push(move)
+    assert board.is_checkmate()
+    assert info["score"].white() == chess.engine.Mate((len(info["pv"]) + 1) // 2)
+
+
+@pytest.mark.parametrize(
+    ("line", "score"),
+    [
+        (Line([], 9 / 11, 0), "cp 400"),
+        (Line([], 0.0, 7), "cp 0"),
+        (Line([], -1.0, 0), "cp -1720"),
+        (Line([], 1.0, 3), "mate 2"),
+        (Line([], -1.0, 4), "mate -2"),
+    ],
+)
+def test_scores(line, score):
+    assert format_score(line) == score
+
+
+@pytest.mark.parametrize(
+    ("commands", "nodes"),
+    [
+        (["go nodes 333"], 333),
+        (["go depth 3"], 256),
+        (["setoption name Simulations value 100", "go wtime 9000000 btime 9000000"], 100),
+    ],
+)
+def test_one_member_spends_exactly_its_budget(talk, commands, nodes):
+    lines = talk("setoption name Member value 2", *commands)
+    assert (last_info(lines, "nodes"), last_info(lines, "member")) == (str(nodes), "2")
+
+
+@pytest.mark.parametrize("rule", ["run-off", "visit", "value", "lcb", "gap"])
+def test_the_team_keeps_within_its_budget_by_every_rule(talk, rule):
+    lines = talk(f"setoption name Rule value {rule}", "go nodes 400")
+    assert 200 <= int(last_info(lines, "nodes")) <= 400
+    assert chess.Move.from_uci(*best_moves(lines)) in chess.Board().legal_moves
+
+
+def test_a_search_ends_when_its_memory_is_full(talk):
+    lines = talk("setoption name Hash value 1", "setoption name Member value 0", "go depth 99")
+    assert last_info(lines, "hashfull") == "1000"
+    assert int(last_info(lines, "nodes")) < 2000
+
+
+@pytest.mark.parametrize("limit", ["nodes 0", "nodes 1", "movetime 0", "wtime -20 btime 5"])
+def test_the_smallest_budgets_still_give_a_move(talk, limit):
+    assert chess.Move.from_uci(*best_moves(talk(f"go {limit}"))) in chess.Board().legal_moves
+
+
+def test_castling_is_written_as_the_chess960_option_says(talk):
+    search = ["position fen 4k3/8/8/8/8/8/8/4K2R w K - 0 1", "go nodes 20 searchmoves e1h1"]
+    lines = talk(*search, "setoption name UCI_Chess960 value true", *search)
+    assert best_moves(lines) == ["e1g1", "e1h1"]
+
+
+@pytest.mark.parametrize(
+    "position",
+    [
+        f"startpos moves {SHUFFLE * 2}",
+        f"startpos moves {SHUFFLE * 6}",
+        "fen 4k3/8/8/8/8/8/8/3K4 b - - 12 13",
+        "fen 4k3/8/8/8/8/8/8/R2K4 b - - 160 200",
+    ],
+)
+def test_it_moves_in_a_drawn_position_when_asked(talk, position):
+    assert best_moves(talk(f"position {position}", "go nodes 50")) != ["0000"]
+
+
+def test_positions_may_extend_or_take_back_the_last(talk):
+    games = {"e2e4": "e7e5", "e2e4 e7e5 g1f3": "b8c6", "e2e4 d7d5": "e4d5", "": "e2e3"}
+    commands = [
+        command
+        for moves, reply in games.items()
+        for command in (f"position startpos moves {moves}", f"go nodes 9 searchmoves {reply}")
+    ]
+    assert best_moves(talk(*commands)) == list(games.values())
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("position startpos moves e2e5", "move 'e2e5' is illegal"),
+        ("position fen 8/8 w", "8 ranks of 8"),
+        ("position", "position startpos"),
+        ("position startpos moves f2f3 e7e5 g2g4 d8h4", "no legal move"),
+    ],
+)
+def test_a_bad_position_gets_the_null_move_and_not_a_stale_one(talk, command, cause):
+    lines = talk("position startpos", command, "go nodes 9", "position startpos", "go nodes 9")
+    assert cause in lines[0]
+    assert [move == "0000" for move in best_moves(lines)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("setoption name Member value 99", "one of selector, 0"),
+        ("setoption name MultiPV value many", "from 1 to 256"),
+        ("setoption name Rules value lcb", "Did you mean 'rule'"),
+        ("setoption name Rule value best", "unknown rule"),
+        ("setoption", "setoption name NAME"),
+        ("go nodes many", "whole number"),
+        ("hello", "unknown command"),
+    ],
+)
+def test_a_bad_command_is_explained_and_the_engine_goes_on(talk, command, cause):
+    lines = talk(command, "xyzzy isready", "quit", "uci")
+    assert lines[0].startswith("info string Error:") and cause in lines[0]
+    assert lines[-1] == "readyok"
+
+
+def test_arguments_become_the_defaults_of_options(talk):
+    lines = talk("uci", arguments=[LEAGUE, "--member", 1, "--rule", "lcb", "--simulations", 70])
+    for declaration in ("Member type combo default 1", "default lcb", "spin default 70 "):
+        assert any(declaration in line for line in lines)
+    assert lines[-1] == "uciok"
+
+
+def test_a_league_for_another_game_is_refused(cli):
+    assert "UCI needs a league for chess" in cli("uci", "untrained:tic-tac-toe").refusal
+
+
+@pytest.mark.parametrize("moves_to_go", [None, 1, 5, 40])
+@pytest.mark.parametrize("increment", [0, 0.1, 30])
+def test_a_move_never_takes_more_than_half_the_clock(increment, moves_to_go):
+    for remaining in (-1, 0, 0.01, 1, 60, 3600):
+        assert 0 <= seconds_for_move(remaining, increment, moves_to_go) <= max(0, remaining / 2)
+    assert seconds_for_move(60, increment, moves_to_go) > 1

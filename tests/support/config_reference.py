@@ -1,0 +1,46 @@
+"""Writes docs/config.md from the config classes."""
+
+import json
+from pathlib import Path
+
+from league.training.config import OPERATING_KEYS, TrainConfig
+from league_envs._util.settings import Settings
+
+PAGE = Path(__file__).parents[2] / "docs" / "config.md"
+OPENING = """# Config reference
+
+A key goes in a YAML file, or after `--set` as in `--set learner.reuse=4`. A game's preset in
+`configs/` overrides these defaults. Keys and sections marked * may change when a run resumes.
+"""
+
+
+def is_section(field):
+    return isinstance(field.annotation, type) and issubclass(field.annotation, Settings)
+
+
+def mark(name):
+    return " \\*" if name in OPERATING_KEYS else ""
+
+
+def table(settings, is_top=False):
+    rows = ["| Key | Default | Meaning |", "|---|---|---|"]
+    for name, field in settings.model_fields.items():
+        if not is_section(field):
+            default = "" if field.is_required() else json.dumps(field.default).strip('"')
+            choices = [c for c in getattr(field.annotation, "__args__", ()) if isinstance(c, str)]
+            meaning = field.description + (f" One of {', '.join(choices)}." if choices else "")
+            rows.append(f"| `{name}`{mark(name) * is_top} | {default} | {meaning} |")
+    return "\n".join(rows) + "\n"
+
+
+def reference():
+    sections = [
+        f"## {name}{mark(name)}\n\n{table(field.annotation)}"
+        for name, field in TrainConfig.model_fields.items()
+        if is_section(field)
+    ]
+    return "\n".join([OPENING.replace(" * ", " \\* "), table(TrainConfig, True), *sections])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference())

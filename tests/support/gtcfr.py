@@ -1,0 +1,59 @@
+"""What the tests of search under hidden information share."""
+
+from functools import cache
+
+import numpy as np
+
+from league.nets import counterfactual_inference
+from league.recipes.holdem import inference as holdem_inference
+from league.recipes.presets import resolve_config
+from league.recipes.scotland_yard import inference as scotland_yard_inference
+from league.recipes.student_of_games.searched_rules import searched_rules
+from league.search.gtcfr.whole_tree import PublicTree
+from league.storage.league_file import League
+from league.team.payoff_table import PayoffTable
+from league_envs.core.registry import make_game
+
+
+class Ignorant:
+    """An evaluator that calls every position even and every move as good as another."""
+
+    def __init__(self, game):
+        self.game = game
+
+    def worth(self, queries):
+        return np.zeros_like(queries.beliefs)
+
+    def logits(self, queries):
+        shape = len(queries.states), self.game.num_private, self.game.num_private_actions
+        return np.zeros(shape, np.float32)
+
+
+@cache
+def public_tree(spec):
+    return PublicTree(make_game(spec))
+
+
+def random_policy(tree, seed=0):
+    uniform = tree.uniform()
+    return tree.normalised(uniform * np.random.default_rng(seed).random(uniform.shape))
+
+
+def random_league(spec, seed=0, **overrides):
+    """Arbitrary weights and occupancies, so that members differ and every input matters."""
+    config, rng = resolve_config({"game": spec}, overrides), np.random.default_rng(seed)
+    game, members = searched_rules(config), config.population.members
+    network = {"SearchedHoldem": holdem_inference, "SearchedScotlandYard": scotland_yard_inference}
+    weight_shapes = network.get(type(game).__name__, counterfactual_inference).weight_shapes
+    weights = {
+        name: rng.normal(0, shape[-1] ** -0.5, shape).astype(np.float32)
+        for name, shape in weight_shapes(game, config.network, members).items()
+    }
+    standings = PayoffTable(game, config.population)
+    standings.occupancy += 0.1 * rng.random(standings.occupancy.shape)
+    return League(config, weights, standings.arrays())
+
+
+def saved(league, folder):
+    (folder / "league.safetensors").write_bytes(league.pack())
+    return folder / "league.safetensors"
