@@ -1,10 +1,11 @@
 """What every game offers: pure rules over batches of public states, features and notation."""
 
+import copy
 import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -87,6 +88,22 @@ class Game(ABC):
     @abstractmethod
     def observe(self, states: States) -> Floats:
         """[B, *observation_shape] dense features of the public state."""
+
+    features: int = 1  # The version that `patterns` follows.
+    newest_features: ClassVar[int] = 1
+
+    def with_features(self, version: int) -> Self:
+        """The same game, with the sparse features that a network was trained on."""
+        if version > self.newest_features:
+            raise InputError(
+                f"network.features is {version}, and {self.name}'s newest are version "
+                f"{self.newest_features}"
+            )
+        if version == self.features:
+            return self
+        game = copy.copy(self)
+        game.features = version
+        return game
 
     @property
     def num_patterns(self) -> int:

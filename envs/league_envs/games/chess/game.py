@@ -13,6 +13,7 @@ from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
 from league_envs.games.chess import fen, pgn, rules, san
 from league_envs.games.chess.actions import NUM_ACTIONS
 from league_envs.games.chess.board import BOARD_WIDTH
+from league_envs.games.chess.detail_patterns import NUM_DETAILED_PATTERNS, add_details
 from league_envs.games.chess.move_patterns import (
     MAX_MOVE_PATTERNS,
     NUM_MOVE_PATTERNS,
@@ -46,7 +47,7 @@ class Chess(Game):
     occupancy_size = 6 * 64
 
     feature_width = rules.FEATURE_WIDTH
-    num_patterns = NUM_PATTERNS
+    newest_features = 2
     num_move_patterns = NUM_MOVE_PATTERNS
 
     def __init__(self) -> None:
@@ -96,9 +97,15 @@ class Chess(Game):
         sets = np.hstack([kinds & ours, kinds & theirs, rights, ours | ~ours])
         return _unpack(sets).reshape(len(states), *self.observation_shape)
 
+    @property
+    def num_patterns(self) -> int:
+        return NUM_PATTERNS if self.features == 1 else NUM_DETAILED_PATTERNS
+
     def patterns(self, states: States) -> Ints:
         found = np.empty((len(states), MAX_PATTERNS), np.int32)
         find_patterns(states, found)
+        if self.features > 1:
+            add_details(states, found)
         return found
 
     def move_patterns(self, states: States, legal: Ints) -> Ints:

@@ -17,6 +17,11 @@ from league_envs.games.go.board import (
     black_lead,
     format_score,
 )
+from league_envs.games.go.detail_features import (
+    DETAILS_PER_POINT,
+    NUM_DETAILED_PATTERNS,
+    add_details,
+)
 from league_envs.games.go.rules import list_legal
 
 SIZES = range(5, 20)
@@ -31,6 +36,7 @@ class Go(Game):
     name = "go"
     record_suffix = ".sgf"
     num_symmetries = 8
+    newest_features = 2
 
     def __init__(self, size: int = 9, komi: float = 7.5) -> None:
         if size not in SIZES:
@@ -57,7 +63,7 @@ class Go(Game):
 
     def legal(self, states: States) -> Ints:
         legal = np.empty((len(states), self.max_legal), dtype=np.int32)
-        list_legal(*self._with_surveys(states), self.max_plies, legal)
+        list_legal(*self._with_analyses(states), self.max_plies, legal)
         return legal
 
     def step(self, states: States, branches: Ints) -> States:
@@ -69,7 +75,7 @@ class Go(Game):
     def _is_over(self, states: States) -> Array:
         return (states[:, at.PASSES] > 1) | (states[:, at.PLIES] == self.max_plies)
 
-    def _with_surveys(self, states: States) -> tuple[States, Array]:
+    def _with_analyses(self, states: States) -> tuple[States, Array]:
         states = np.ascontiguousarray(states)
         return states, at.analysis_of(states, self.board.layout)
 
@@ -79,17 +85,23 @@ class Go(Game):
 
     def observe(self, states: States) -> Floats:
         planes = np.empty((len(states), features.PLANES, self.points), dtype=np.float32)
-        features.fill_planes(*self._with_surveys(states), planes)
+        features.fill_planes(*self._with_analyses(states), planes)
         return planes.reshape(len(states), *self.observation_shape)
 
     @property
     def num_patterns(self) -> int:
-        return features.NUM_PATTERNS
+        return features.NUM_PATTERNS if self.features == 1 else NUM_DETAILED_PATTERNS
 
     def patterns(self, states: States) -> Ints:
         patterns = np.empty((len(states), self.points + features.GLOBAL_PATTERNS), dtype=np.int32)
-        features.fill_patterns(*self._with_surveys(states), patterns)
-        return patterns
+        features.fill_patterns(*self._with_analyses(states), patterns)
+        if self.features == 1:
+            return patterns
+        start = patterns.shape[1]
+        detailed = np.empty((len(states), start + DETAILS_PER_POINT * self.points), np.int32)
+        detailed[:, :start] = patterns
+        add_details(self._with_analyses(states)[1], self._geometry, start, detailed)
+        return detailed
 
     @property
     def num_move_patterns(self) -> int:
@@ -98,7 +110,7 @@ class Go(Game):
     def move_patterns(self, states: States, legal: Ints) -> Ints:
         patterns = np.full((*legal.shape, features.PATTERNS_PER_MOVE), PAD, dtype=np.int32)
         features.fill_move_patterns(
-            *self._with_surveys(states), self._geometry, np.ascontiguousarray(legal), patterns
+            *self._with_analyses(states), self._geometry, np.ascontiguousarray(legal), patterns
         )
         return patterns
 
@@ -127,7 +139,7 @@ class Go(Game):
 
     def occupancy(self, states: States, movers: Ints) -> Floats:
         """How full each orbit of points is with the mover's stones, and then with the other's."""
-        kinds = self._with_surveys(states)[1][:, at.KIND, : self.points]
+        kinds = self._with_analyses(states)[1][:, at.KIND, : self.points]
         own = np.where(states[:, at.MOVER] == movers, at.MINE, at.THEIRS)[:, None]
         sides = (kinds == own, kinds == at.MINE + at.THEIRS - own)
         return np.hstack([stones @ self._in_orbit / self._orbit_sizes for stones in sides])
