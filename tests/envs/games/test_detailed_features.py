@@ -44,7 +44,8 @@ def white_details(board):
 
 def test_chess_details_equal_those_found_with_python_chess():
     game = make_game("chess")
-    played = [pair for seed in range(3) for pair in list(random_game("chess", seed, 200))[::4]]
+    games = (random_game("chess", seed, 200) for seed in range(3))
+    played = [(state, board.copy(stack=False)) for moves in games for state, board in moves][::3]
     found = added(game, np.stack([state for state, _ in played]))
     for (_, board), details in zip(played, found, strict=True):
         mover = board if board.turn else board.mirror()
