@@ -42,7 +42,7 @@ def on_ray(config, seconds):
                 runner.advance()
             return runner.counters["simulations"]
 
-        while runner.ask("measures")["cluster/workers"] < 2:
+        while runner.measures()["cluster/workers"] < 2:
             next_rollout()
         for _ in range(2 * WARM_UP):
             first = next_rollout()

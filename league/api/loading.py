@@ -51,7 +51,8 @@ def _from_mlflow(place: str) -> League:
 def _untrained(game: str) -> League:
     """The league with which training on the game's preset would begin."""
     from league.nets.weights import weights_of
-    from league.recipes.registry import method_for, seeded_network
+    from league.recipes.registry import method_for
+    from league.training.method import seeded_network
 
     config = resolve_config({"game": game})
     return League(config, weights_of(seeded_network(method_for(config), config.seed)))

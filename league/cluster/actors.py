@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,11 +19,15 @@ from filelock import FileLock
 from ray.exceptions import RayError
 
 from league.cluster.calls import ActorLostError
+from league.nets.backend import Columns
+from league.nets.device import evaluating_on
 from league.nets.weights import Weights
 from league.storage.checkpoint import Checkpoint
+from league.storage.league_file import League
 from league.training.config import TrainConfig
 from league.training.method import ActorParameters, Method, Rollout, SelfPlay
 from league.training.runner import worker_rng
+from league.training.samples import encoded
 
 _ARRIVAL_SECONDS = 0.2
 _SITTING_SECONDS = 0.5  # After so long, questions and calls for orders get their turn.
@@ -70,11 +75,14 @@ class LearnerActor(_Actor):
         self, config: TrainConfig, method: Method, checkpoint: Checkpoint | None
     ) -> dict[str, int]:
         from league.training.learner import Learner
+        from league.training.stepper import Stepper
 
         self._is_replicated = config.cluster.learners > 1
-        if self._is_replicated:
-            method = _replica(config, method, self._meeting, 0)
-        self._learner = Learner(config, method, checkpoint)
+        stepper = (
+            partial(_replica, meeting=self._meeting, rank=0) if self._is_replicated else Stepper
+        )
+        with _among_replicas(self._is_replicated):
+            self._learner = Learner(config, method, checkpoint, stepper)
         self._weights: tuple[int, Any] = (-1, None)
         self._snapshots: dict[int, tuple[Weights, Any]] = {}
         self._max_snapshots = config.population.snapshots
@@ -91,7 +99,7 @@ class LearnerActor(_Actor):
         from league.training.replicas import find_meeting
 
         with _among_replicas(True):
-            _replica(config, method, find_meeting(*meeting), rank).follow(checkpoint)
+            _replica(config, method, checkpoint, find_meeting(*meeting), rank).follow()
 
     def add_and_train(self, rollouts: list[Any], versions: list[int]) -> Receipt:
         """In the order of arrival, so that a rollout on a frozen node holds up no other."""
@@ -125,8 +133,23 @@ class LearnerActor(_Actor):
         slim = parameters._replace(weights=self._weights[1], snapshot=snapshot)
         return Issue([ray.put(slim)], size, added)
 
-    def ask(self, question: str) -> Any:
-        return getattr(self._learner, question)()
+    def counters(self) -> dict[str, int]:
+        return self._learner.counters()
+
+    def measures(self) -> dict[str, float]:
+        return self._learner.measures()
+
+    def league(self) -> League:
+        return self._learner.league()
+
+    def checkpoint(self) -> tuple[Checkpoint, list[str]]:
+        """Its chunks of replay stay here, for `take_chunk`."""
+        checkpoint = self._learner.checkpoint()
+        self._chunks = dict(checkpoint.chunks)
+        return checkpoint._replace(chunks={}), list(self._chunks)
+
+    def take_chunk(self, name: str) -> Columns:
+        return self._chunks.pop(name)
 
     def _add_and_train(self, rollout: Rollout | None, version: int) -> int:
         if rollout is None:
@@ -139,6 +162,7 @@ class LearnerActor(_Actor):
 class WorkerActor(_Actor):
     def start(self, config: TrainConfig, method: Method, number: int, games: int) -> None:
         self._method, self._rng = method, worker_rng(config, number, games)
+        self._device = "cpu" if not config.cluster.worker_gpus else config.device
         self._self_play: SelfPlay | None = None
         self._actor_parameters: ActorParameters | None = None
         self._held: dict[Any, Weights] = {}
@@ -150,15 +174,17 @@ class WorkerActor(_Actor):
             self._actor_parameters = self._unpack(reference) or self._actor_parameters
         if self._actor_parameters is None:
             return None, None
+        parameters, began = self._actor_parameters, time.monotonic()
         if self._self_play is None:
             with _first_on_node():
                 self._self_play = self._method.self_play(self._rng)
-                return self._self_play.play(self._actor_parameters), Played(
-                    self._actor_parameters.version, 0
-                )
-        began = time.monotonic()
-        rollout = self._self_play.play(self._actor_parameters)
-        return rollout, Played(self._actor_parameters.version, time.monotonic() - began)
+                return self._roll_out(self._self_play, parameters), Played(parameters.version, 0)
+        rollout = self._roll_out(self._self_play, parameters)
+        return rollout, Played(parameters.version, time.monotonic() - began)
+
+    def _roll_out(self, self_play: SelfPlay, parameters: ActorParameters) -> Rollout:
+        with evaluating_on(self._device):
+            return encoded(self._method, self_play.play(parameters), self._rng)
 
     def _unpack(self, reference: Any) -> ActorParameters | None:
         if (slim := _read(reference, _PARAMETERS_SECONDS)) is None:
@@ -192,7 +218,9 @@ def _first_on_node() -> Iterator[None]:
     yield
 
 
-def _replica(config: TrainConfig, method: Method, meeting: Any, rank: int) -> Any:
+def _replica(
+    config: TrainConfig, method: Method, checkpoint: Checkpoint | None, meeting: Any, rank: int
+) -> Any:
     """Torch would go by the host's name, which often leads to an address that no peer reaches."""
     import psutil  # Ray brings it.
 
@@ -203,8 +231,7 @@ def _replica(config: TrainConfig, method: Method, meeting: Any, rank: int) -> An
         if any(a.address == host for a in addresses):
             os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
             os.environ.setdefault("NCCL_SOCKET_IFNAME", name)
-    with _among_replicas(True):
-        return Replica(config, method, meeting, rank)
+    return Replica(config, method, checkpoint, meeting, rank)
 
 
 @contextmanager

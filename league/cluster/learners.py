@@ -119,7 +119,7 @@ class Learners:
             ):
                 self._feed()
         elif now >= self._heard + _PULSE_SECONDS:
-            self._call(self.chief.ask.remote("counters"), lambda _: None)
+            self._call(self.chief.counters.remote(), lambda _: None)
 
     def dismiss(self) -> None:
         for actor in self._actors:

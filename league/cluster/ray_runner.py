@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from ray.exceptions import GetTimeoutError
 
@@ -15,8 +15,11 @@ from league.cluster.connection import connect
 from league.cluster.coordinator import Coordinator
 from league.cluster.nodes import Nodes
 from league.storage.checkpoint import Checkpoint
+from league.storage.league_file import League
 from league.training.config import TrainConfig
 from league.training.method import Method
+
+T = TypeVar("T")
 
 _TICK_SECONDS = 0.1
 _DRAINING_SECONDS = 5.0
@@ -56,17 +59,18 @@ class RayRunner:
         if wait([self._coordinating], _TICK_SECONDS).done:
             self._coordinating.result()
 
-    def ask(self, question: str) -> Any:
-        while True:
-            if (learner := self._coordinator.learners.chief) is not None:
-                with suppress(ActorLostError):
-                    answer = self._await(learner.ask.remote(question))
-                    if question == "checkpoint":
-                        self._coordinator.learners.allow_for(answer)
-                    return (
-                        answer | self._coordinator.measures() if question == "measures" else answer
-                    )
-            self.advance()
+    def current_counters(self) -> dict[str, int]:
+        return self._ask(lambda learner: self._await(learner.counters.remote()))
+
+    def measures(self) -> dict[str, float]:
+        own = self._ask(lambda learner: self._await(learner.measures.remote()))
+        return own | self._coordinator.measures()
+
+    def league(self) -> League:
+        return self._ask(lambda learner: self._await(learner.league.remote()))
+
+    def checkpoint(self) -> Checkpoint:
+        return self._ask(self._fetch_checkpoint)
 
     def halt(self) -> None:
         """The learner gets a little time for the rollouts that await it."""
@@ -83,6 +87,24 @@ class RayRunner:
         self._is_closed.set()
         self._thread.shutdown()
         self._coordinator.dismiss()
+
+    def _fetch_checkpoint(self, learner: Any) -> Checkpoint:
+        """Replay comes a chunk at a time, and the learner trains on in between."""
+        checkpoint, names = self._await(learner.checkpoint.remote())
+        self._coordinator.learners.allow_for(checkpoint)
+        chunks = {}
+        for name in names:
+            stored = self._await(learner.take_chunk.remote(name))
+            chunks[name] = {key: column.copy() for key, column in stored.items()}
+        return checkpoint._replace(chunks=chunks)
+
+    def _ask(self, question: Callable[[Any], T]) -> T:
+        """If the learner is lost meanwhile, its successor answers."""
+        while True:
+            if (learner := self._coordinator.learners.chief) is not None:
+                with suppress(ActorLostError):
+                    return question(learner)
+            self.advance()
 
     def _keep_coordinating(self) -> None:
         while not self._is_closed.is_set():

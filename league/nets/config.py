@@ -8,9 +8,14 @@ from league_envs._util.settings import Settings
 
 
 class NetworkConfig(Settings):
-    body: Literal["sparse", "mlp", "resnet"] = Field(
-        "sparse", description="Sparse patterns suit CPUs, and a ResNet suits GPUs."
+    body: Literal["sparse", "mlp", "resnet", "tower"] = Field(
+        "sparse", description="Sparse patterns suit CPUs, and a tower suits GPUs."
     )
     width: int = Field(128, ge=8, le=8192, description="Embedding size, units or channels.")
     depth: int = Field(3, ge=1, le=80, description="MLP layers or residual blocks.")
     head_width: int = Field(64, ge=8, le=2048, description="Units in each member's own head.")
+
+    @property
+    def head_outputs(self) -> int:
+        """Besides its policy, a head gives a value and two intrinsic values."""
+        return 3

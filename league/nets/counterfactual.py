@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from league.nets.config import NetworkConfig
+from league.nets.heads import one_hot
 from league_envs.core.game import CHANCE
 from league_envs.core.hidden_game import HiddenGame
 
@@ -46,9 +47,9 @@ class CounterfactualNet(nn.Module):
     ) -> Prediction:
         is_second = (players == 1)[:, None, None]
         ranges = torch.where(is_second, beliefs.flip(1), beliefs).flatten(1)
-        turn = players[:, None] == torch.tensor([CHANCE, 0, 1], device=players.device)
+        turn = players[:, None] == torch.arange(CHANCE, 2, device=players.device)
         hidden = torch.cat([features, turn, ranges * self.private**0.5], dim=1)
-        is_member = nn.functional.one_hot(members.long(), len(self.latents)).to(hidden.dtype)
+        is_member = one_hot(members, len(self.latents))
         for layer, latents in zip(self.layers, self.latents.unbind(1), strict=True):
             hidden = torch.addmm(layer(hidden), is_member, latents).relu()
         worth = self.value(hidden).view(-1, 2, self.private) * stakes[:, None, None]

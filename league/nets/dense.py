@@ -1,52 +1,40 @@
-"""The MLP and ResNet bodies, and their evaluator."""
+"""The `mlp` and `resnet` bodies, in which a member's latent reaches every layer."""
 
 import math
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
+from league.nets.backend import Tensors
 from league.nets.config import NetworkConfig
-from league.search.mcts.search import Evaluation
-from league_envs._util.arrays import Ints, States
-from league_envs._util.errors import InputError
+from league.nets.heads import Prediction, by_repeating_rows, in_bfloat16, legal_logits
+from league.nets.planes import expand_planes
 from league_envs.core.game import Game
 
 _FEWEST_PLANES, _MOST_PLANES = 4, 32  # that the heads read
 
 
-class DenseNetwork(nn.Module):
+class DenseModule(nn.Module):
     """A shared body. A member's latent shifts its first layer, and scales what the heads read."""
 
     def __init__(self, game: Game, config: NetworkConfig, members: int) -> None:
         super().__init__()
-        self.game = game
+        self._shape = game.observation_shape
         self.body = (_Mlp if config.body == "mlp" else _ResNet)(game, config)
         self.latent = nn.Parameter(0.05 * torch.randn(members, config.width))
         self.own_scale = nn.Parameter(torch.ones(members, self.body.size))
         self.policy = nn.Linear(self.body.size, game.num_actions)
-        self.outputs = nn.Linear(self.body.size, 3)
+        self.outputs = nn.Linear(self.body.size, config.head_outputs)
 
-    def forward(self, states: States, legal: Ints, members: Ints) -> tuple[Tensor, Tensor, Tensor]:
-        """Logits [B, W], values and intrinsic values."""
-        device = self.latent.device
-        planes = torch.from_numpy(self.game.observe(states)).to(device)
-        who = torch.from_numpy(members).to(device)
-        hidden = self.body(planes, self.latent.index_select(0, who))
-        hidden = hidden * self.own_scale.index_select(0, who)
-        slots = torch.from_numpy(np.maximum(legal, 0, dtype=np.int64)).to(device)
-        values = self.outputs(hidden)
-        return self.policy(hidden).gather(1, slots), values[:, 0].tanh(), values[:, 1:]
-
-
-class DenseEvaluator:
-    def __init__(self, network: DenseNetwork) -> None:
-        self._network = network.eval()
-
-    @torch.inference_mode()
-    def __call__(self, states: States, legal: Ints, members: Ints) -> Evaluation:
-        outputs = self._network(states, legal, members)
-        return Evaluation(*(output.contiguous().cpu().numpy() for output in outputs))
+    def forward(self, inputs: Tensors, all_heads: bool = False) -> Prediction:
+        if all_heads:
+            return by_repeating_rows(self, inputs, len(self.latent))
+        planes, members = expand_planes(inputs, self._shape), inputs["member"].long()
+        with in_bfloat16(planes):
+            hidden = self.body(planes, self.latent.index_select(0, members))
+        hidden = hidden * self.own_scale.index_select(0, members)
+        logits = legal_logits(self.policy(hidden), inputs["legal"])
+        return Prediction.of(logits, self.outputs(hidden))
 
 
 class _Mlp(nn.Module):
@@ -70,8 +58,6 @@ class _ResNet(nn.Module):
 
     def __init__(self, game: Game, config: NetworkConfig) -> None:
         super().__init__()
-        if len(game.observation_shape) != 3:
-            raise InputError("network.body 'resnet' needs a game on a board; use 'mlp' or 'sparse'")
         planes, rows, columns = game.observation_shape
         # Chess has 73 moves from each square, which a few planes could not tell apart.
         kept = min(max(game.num_actions // (rows * columns), _FEWEST_PLANES), _MOST_PLANES)
@@ -82,7 +68,10 @@ class _ResNet(nn.Module):
         self.summary = nn.Linear(2 * config.width, config.head_width)
 
     def forward(self, planes: Tensor, latent: Tensor) -> Tensor:
-        board = self.blocks(self.stem(planes) + latent[:, :, None, None]).relu()
+        if planes.is_cuda:
+            planes = planes.contiguous(memory_format=torch.channels_last)
+        board = self.stem(planes)
+        board = self.blocks(board + latent[:, :, None, None].to(board.dtype)).relu()
         return torch.cat([self.by_cell(board).flatten(1), self.summary(_pool(board))], 1).relu()
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from league.nets.config import NetworkConfig
+from league.nets.network import Twin
 from league.nets.weights import Weights
 from league.search.mcts.search import Evaluation
 from league_envs._util.arrays import Floats, Ints, States
@@ -16,7 +17,7 @@ _U = np.uint64  # Unsigned indices spare Numba its test for negative ones.
 _FEWEST_INPUTS = 512  # With fewer, the whole product of matrices costs little.
 
 
-class MlpEvaluator:
+class MlpEvaluator(Twin):
     @staticmethod
     def suits(game: Game, config: NetworkConfig) -> bool:
         shape = game.observation_shape
@@ -24,8 +25,12 @@ class MlpEvaluator:
         return config.body == "mlp" and is_large_board and config.width % LANES == 0
 
     def __init__(self, game: Game, config: NetworkConfig, weights: Weights) -> None:
-        """`weights` must have the shapes of a DenseNetwork's."""
-        self._game, self._planes = game, game.observation_shape[0]
+        """`weights` must have the shapes of a DenseModule's."""
+        self._game, self._config, self._planes = game, config, game.observation_shape[0]
+        self.load(weights)
+
+    def load(self, weights: Weights) -> None:
+        config = self._config
         first = weights["body.first.weight"].T
         whole_planes = first.reshape(self._planes, -1, config.width).sum(axis=1)
         later = [f"body.layers.{index}" for index in range(config.depth - 1)]
@@ -35,8 +40,8 @@ class MlpEvaluator:
             np.reshape([weights[f"{name}.weight"].T for name in later], (-1, config.width)),
             np.reshape([weights[f"{name}.bias"] for name in later], (-1, config.width)),
             weights["own_scale"],
-            np.vstack([weights["outputs.weight"], weights["policy.weight"]]),
-            np.hstack([weights["outputs.bias"], weights["policy.bias"]]),
+            np.vstack([weights["outputs.weight"][:3], weights["policy.weight"]]),
+            np.hstack([weights["outputs.bias"][:3], weights["policy.bias"]]),
         )
         self._layers = [np.array(layer, np.float32, order="C") for layer in layers]
 

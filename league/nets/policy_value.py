@@ -1,37 +1,112 @@
-"""Building the policy-and-value network, or search's evaluator, for any body."""
+"""The built-in networks, found by `network.body`, and search's evaluator for any network."""
 
+import math
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from league.nets.backend import Columns
 from league.nets.config import NetworkConfig
-from league.nets.sparse_evaluator import SparseEvaluator
+from league.nets.device import Place, current_place, open_backend, resolve_device
+from league.nets.network import ModuleEvaluator, Network, NetworkEvaluator
+from league.nets.sparse_evaluator import SparseEvaluator, sparse_shapes
 from league.nets.weights import Weights, load_weights
-from league.search.mcts.search import Evaluator
-from league_envs.core.game import Game
+from league_envs._util.arrays import Array, Bools, Ints, States
+from league_envs._util.errors import InputError
+from league_envs.core.game import PAD, Game
 
 if TYPE_CHECKING:
     from torch import nn
 
+_SMALL_MLP = 500_000  # Weights. With fewer, reaching a GPU takes longer than a core's arithmetic.
 
-def build_network(game: Game, config: NetworkConfig, members: int) -> "nn.Module":
-    from league.nets.dense import DenseNetwork
-    from league.nets.sparse import SparseNetwork
 
-    return (SparseNetwork if config.body == "sparse" else DenseNetwork)(game, config, members)
+class Sparse(Network):
+    searches_on_gpu = False
+
+    def encode(self, states: States, legal: Ints) -> Columns:
+        game, everywhere = self.game, np.ones(len(states), bool)
+        moves = game.move_patterns(states, legal)
+        return {
+            "patterns": _compacted(game.patterns(states), everywhere, game.num_patterns),
+            "move_patterns": _compacted(moves, legal != PAD, game.num_move_patterns),
+        }
+
+    def module(self) -> "nn.Module":
+        from league.nets.sparse import SparseModule
+
+        return SparseModule(sparse_shapes(self.game, self.config, self.members))
+
+    def twin(self, weights: Weights) -> NetworkEvaluator:
+        return SparseEvaluator(self.game, self.config, self.members, weights)
+
+
+class Mlp(Network):
+    def __init__(self, game: Game, config: NetworkConfig, members: int) -> None:
+        super().__init__(game, config, members)
+        inputs = math.prod(game.observation_shape) + (config.depth - 1) * config.width
+        self.searches_on_gpu = inputs * config.width > _SMALL_MLP
+
+    def module(self) -> "nn.Module":
+        from league.nets.dense import DenseModule
+
+        return DenseModule(self.game, self.config, self.members)
+
+    def twin(self, weights: Weights) -> NetworkEvaluator | None:
+        from league.nets.mlp_evaluator import MlpEvaluator
+
+        if not MlpEvaluator.suits(self.game, self.config):
+            return None
+        load_weights(self.module(), weights)  # It refuses other shapes.
+        return MlpEvaluator(self.game, self.config, weights)
+
+
+class ResNet(Network):
+    def __init__(self, game: Game, config: NetworkConfig, members: int) -> None:
+        if len(game.observation_shape) != 3:
+            raise InputError(
+                f"network.body '{config.body}' needs a game on a board; use 'mlp' or 'sparse'"
+            )
+        super().__init__(game, config, members)
+
+    def module(self) -> "nn.Module":
+        from league.nets.dense import DenseModule
+
+        return DenseModule(self.game, self.config, self.members)
+
+
+class Tower(ResNet):
+    def module(self) -> "nn.Module":
+        from league.nets.tower import TowerModule
+
+        return TowerModule(self.game, self.config, self.members)
+
+
+_BODIES: dict[str, type[Network]] = {"sparse": Sparse, "mlp": Mlp, "resnet": ResNet, "tower": Tower}
+
+
+def network_for(game: Game, config: NetworkConfig, members: int) -> Network:
+    return _BODIES[config.body](game, config, members)
 
 
 def build_evaluator(
-    game: Game, config: NetworkConfig, members: int, weights: Weights, device: str = "auto"
-) -> Evaluator:
-    """The sparse body always searches on the CPU, where it is fastest."""
-    if config.body == "sparse":
-        return SparseEvaluator(game, config, members, weights)
-    from league.nets.dense import DenseEvaluator, DenseNetwork
-    from league.nets.device import resolve_device
-    from league.nets.mlp_evaluator import MlpEvaluator
+    game: Game, config: NetworkConfig, members: int, weights: Weights, place: Place | None = None
+) -> NetworkEvaluator:
+    """By default where `evaluating_on` says. The sparse body always searches on the CPU."""
+    network, place = network_for(game, config, members), place or current_place()
+    if isinstance(network, Sparse) or (place == "auto" and not network.searches_on_gpu):
+        place = "cpu"
+    elif place == "auto":
+        place = resolve_device("auto").type
+    if place == "cpu" and (twin := network.twin(weights)):
+        return twin
+    return ModuleEvaluator(network, open_backend(place, network.module, weights))
 
-    network = DenseNetwork(game, config, members)
-    load_weights(network, weights)
-    place = resolve_device(device)
-    if str(place) == "cpu" and MlpEvaluator.suits(game, config):
-        return MlpEvaluator(game, config, weights)
-    return DenseEvaluator(network.to(place))
+
+def _compacted(patterns: Ints, is_used: Bools, size: int) -> Array:
+    from league.nets.sparse_kernels import compact
+
+    into = np.full(patterns.shape, PAD, np.int16 if size < 2**15 else np.int32)
+    width = patterns.shape[-1]
+    compact(patterns.reshape(-1, width), is_used.reshape(-1), into.reshape(-1, width))
+    return into

@@ -1,20 +1,23 @@
-"""The sparse pattern network, for training. `sparse_evaluator` runs the same weights in search."""
+"""The sparse pattern network, for training. `sparse_evaluator` runs the same weights in search.
+
+On a CPU its two sparse layers are Numba kernels. Elsewhere they are dense products, which waste
+arithmetic that a GPU has to spare, and whose shapes do not depend on the data.
+"""
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from league.nets import sparse_kernels
-from league.nets.config import NetworkConfig
-from league.nets.sparse_evaluator import sparse_shapes
-from league_envs._util.arrays import Ints, States
-from league_envs.core.game import PAD, Game
+from league.nets.backend import Tensors
+from league.nets.heads import Prediction, member_linear, member_rows
+from league_envs._util.simd import LANES
+from league_envs.core.game import PAD
 
 
-class SparseNetwork(nn.Module):
+class SparseModule(nn.Module):
     """Embedding rows summed over a position's patterns, under one small head per member."""
 
     embedding: Tensor
@@ -28,66 +31,79 @@ class SparseNetwork(nn.Module):
     move_embedding: Tensor
     move_bias: Tensor
 
-    def __init__(self, game: Game, config: NetworkConfig, members: int) -> None:
+    def __init__(self, shapes: dict[str, tuple[int, ...]]) -> None:
         super().__init__()
-        self.game = game
         spreads = {
             "embedding": 0.02,
             "latent": 0.05,
-            "shared_head": (2 / config.width) ** 0.5,
+            "shared_head": (2 / shapes["embedding"][1]) ** 0.5,
             "shared_outputs": 0.05,
             "move_embedding": 0.02,
         }
-        for name, shape in sparse_shapes(game, config, members).items():
+        for name, shape in shapes.items():
             self.register_parameter(name, nn.Parameter(torch.randn(shape) * spreads.get(name, 0)))
 
-    def forward(self, states: States, legal: Ints, members: Ints) -> tuple[Tensor, Tensor, Tensor]:
-        """Logits [B, W], values and intrinsic values. Fastest with rows sorted by member."""
-        device = self.embedding.device
-        embed, score = (_SumRows.apply, _MoveLogits.apply)
-        if device.type != "cpu":
-            embed, score = portable_sum_rows, portable_move_logits
-        summed = embed(self.embedding, self.game.patterns(states))
-        starts = np.flatnonzero(np.diff(members, prepend=-1))
-        hiddens, outputs = [], []
-        for member, rows in zip(
-            members[starts].tolist(),
-            summed.split(np.diff(starts, append=len(members)).tolist()),
-            strict=True,
-        ):
-            trunk = (rows + self.latent[member]).relu_()
-            head = self.shared_head + self.own_head[member]
-            hiddens.append(torch.addmm(self.head_bias[member], trunk, head).relu_())
-            last = self.shared_outputs + self.own_outputs[member]
-            outputs.append(functional.linear(hiddens[-1], last, self.output_bias[member]))
-        moves = self.game.move_patterns(states, legal)
-        logits = score(torch.cat(hiddens), self.move_embedding, self.move_bias, moves, legal)
-        values = torch.cat(outputs)
-        return logits, values[:, 0].tanh(), values[:, 1:]
+    def forward(self, inputs: Tensors, all_heads: bool = False) -> Prediction:
+        is_cpu = self.embedding.is_cpu
+        embed, score = (sum_rows, move_logits) if is_cpu else (dense_sum_rows, dense_move_logits)
+        members = None if all_heads else inputs["member"].long()
+        latent = self.latent[:, None] if members is None else member_rows(self.latent, members)
+        trunk = (embed(self.embedding, inputs["patterns"]) + latent).relu_()
+        hidden = member_linear(trunk, self.shared_head + self.own_head, self.head_bias, members)
+        hidden, last = hidden.relu(), (self.shared_outputs + self.own_outputs).mT
+        outputs = member_linear(hidden, last, self.output_bias, members)
+        moves = self.move_embedding, self.move_bias, inputs["move_patterns"]
+        if all_heads:
+            return Prediction.of(score(hidden, *moves), outputs.transpose(0, 1))
+        return Prediction.of(score(hidden[None], *moves).squeeze(1), outputs)
 
 
-def portable_sum_rows(table: Tensor, patterns: Ints) -> Tensor:
-    """The sparse sum in plain torch, for devices that the kernels cannot reach."""
-    is_used = np.logical_and.accumulate(patterns != PAD, axis=1)
-    starts = np.concatenate([[0], is_used.sum(axis=1).cumsum()[:-1]])
-    rows = torch.as_tensor(patterns[is_used], dtype=torch.long, device=table.device)
-    offsets = torch.as_tensor(starts, dtype=torch.long, device=table.device)
-    return functional.embedding_bag(rows, table, offsets, mode="sum")
+def dense_sum_rows(table: Tensor, patterns: Tensor) -> Tensor:
+    """[B, width] how often each pattern occurs, times the table."""
+    columns = len(table) + -len(table) % 8  # Tensor cores want rows of whole 32-byte blocks.
+    counts = table.new_zeros(len(patterns), columns)
+    counts.scatter_add_(1, _spread(patterns, len(table)), (patterns != PAD).to(table.dtype))
+    return counts @ functional.pad(table, (0, 0, 0, columns - len(table)))
 
 
-def portable_move_logits(
-    hidden: Tensor, table: Tensor, bias: Tensor, moves: Ints, legal: Ints
-) -> Tensor:
-    patterns = np.where((legal != PAD)[:, :, None], moves, PAD).reshape(legal.size, -1)
-    summed = portable_sum_rows(torch.column_stack([table, bias]), patterns).view(*legal.shape, -1)
-    return (summed[:, :, :-1] * hidden[:, None]).sum(dim=2) + summed[:, :, -1]
+def dense_move_logits(hidden: Tensor, table: Tensor, bias: Tensor, moves: Tensor) -> Tensor:
+    """[B, M, W] from hidden [M, B, H]: every pattern is scored, and each move sums its own."""
+    spare = -len(table) % 8
+    padded = functional.pad(table, (0, 0, 0, spare)), functional.pad(bias, (0, spare))
+    scores = functional.linear(hidden, *padded)
+    index = _spread(moves.flatten(1), len(table)).expand(len(hidden), -1, -1)
+    terms = scores.gather(2, index).view(-1, *moves.shape) * (moves != PAD)
+    return terms.sum(dim=3).transpose(0, 1)
+
+
+def _spread(patterns: Tensor, size: int) -> Tensor:
+    """PAD counts for nothing, and may point anywhere. At one place its additions would queue."""
+    anywhere = torch.arange(patterns.shape[1], device=patterns.device) % size
+    return torch.where(patterns == PAD, anywhere, patterns)
+
+
+def sum_rows(table: Tensor, patterns: Tensor) -> Tensor:
+    return _trimmed(_SumRows.apply(_in_lanes(table), patterns), table.shape[1])
+
+
+def move_logits(hidden: Tensor, table: Tensor, bias: Tensor, moves: Tensor) -> Tensor:
+    return _MoveLogits.apply(_in_lanes(hidden), _in_lanes(table), bias, moves)
+
+
+def _in_lanes(values: Tensor) -> Tensor:
+    spare = -values.shape[-1] % LANES
+    return functional.pad(values, (0, spare)) if spare else values.contiguous()
+
+
+def _trimmed(values: Tensor, width: int) -> Tensor:
+    return values if values.shape[1] == width else values[:, :width]
 
 
 class _SumRows(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, table: Tensor, patterns: Ints) -> Tensor:
-        context.patterns, context.shape = patterns, table.shape
-        return torch.from_numpy(sparse_kernels.sum_rows(table.detach().numpy(), patterns))
+    def forward(context: Any, table: Tensor, patterns: Tensor) -> Tensor:
+        context.patterns, context.shape = patterns.contiguous().numpy(), table.shape
+        return torch.from_numpy(sparse_kernels.sum_rows(table.detach().numpy(), context.patterns))
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
@@ -100,15 +116,16 @@ class _SumRows(torch.autograd.Function):
 
 class _MoveLogits(torch.autograd.Function):
     @staticmethod
-    def forward(
-        context: Any, hidden: Tensor, table: Tensor, bias: Tensor, moves: Ints, legal: Ints
-    ) -> Tensor:
-        arrays = hidden.detach().numpy(), table.detach().numpy()
-        context.inputs = (*arrays, moves, legal)
-        logits = sparse_kernels.move_logits(*arrays, bias.detach().numpy(), moves, legal)
+    def forward(context: Any, hidden: Tensor, table: Tensor, bias: Tensor, moves: Tensor) -> Tensor:
+        arrays, patterns = (hidden.detach().numpy(), table.detach().numpy()), moves.contiguous()
+        context.inputs, context.shapes = (*arrays, patterns.numpy()), (hidden.shape, table.shape)
+        logits = sparse_kernels.move_logits(*arrays, bias.detach().numpy(), patterns.numpy())
         return torch.from_numpy(logits)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        found = sparse_kernels.move_logits_backward(gradient.contiguous().numpy(), *context.inputs)
-        return (*(torch.from_numpy(array) for array in found), None, None)
+        found = [torch.zeros(shape) for shape in (*context.shapes, context.shapes[1][:1])]
+        sparse_kernels.move_logits_backward(
+            gradient.contiguous().numpy(), *context.inputs, *(each.numpy() for each in found)
+        )
+        return (*found, None)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from league.nets.config import NetworkConfig
+from league.nets.network import Twin
 from league.nets.sparse_inference import evaluate, quantise
 from league.nets.weights import Weights, check_shapes
 from league.search.mcts.search import Evaluation
@@ -18,25 +19,29 @@ _CACHE_LINE = 64
 
 def sparse_shapes(game: Game, config: NetworkConfig, members: int) -> dict[str, tuple[int, ...]]:
     """A member's head is a shared part, which all games train, plus a part of its own."""
-    width, head_width = config.width, config.head_width
+    width, head_width, outputs = config.width, config.head_width, config.head_outputs
     return {
         "embedding": (game.num_patterns, width),
         "latent": (members, width),
         "shared_head": (width, head_width),
         "own_head": (members, width, head_width),
         "head_bias": (members, head_width),
-        "shared_outputs": (3, head_width),
-        "own_outputs": (members, 3, head_width),
-        "output_bias": (members, 3),
+        "shared_outputs": (outputs, head_width),
+        "own_outputs": (members, outputs, head_width),
+        "output_bias": (members, outputs),
         "move_embedding": (game.num_move_patterns, head_width),
         "move_bias": (game.num_move_patterns,),
     }
 
 
-class SparseEvaluator:
+class SparseEvaluator(Twin):
     def __init__(self, game: Game, config: NetworkConfig, members: int, weights: Weights) -> None:
-        check_shapes(weights, sparse_shapes(game, config, members))
-        self._game = game
+        self._game, self._config, self._members = game, config, members
+        self.load(weights)
+
+    def load(self, weights: Weights) -> None:
+        config = self._config
+        check_shapes(weights, sparse_shapes(self._game, config, self._members))
         embedding = np.ascontiguousarray(weights["embedding"]).view()
         embedding.flags.writeable = False  # As it is over Ray, so that one compilation serves.
         whole = _zeros_in_lanes(embedding.shape, np.int16)

@@ -1,15 +1,10 @@
 """Choosing the training method for a config."""
 
-from typing import TYPE_CHECKING
-
 from league.training.config import TrainConfig
 from league.training.method import Method
 from league_envs.core.registry import make_game
 from league_envs.games.holdem.game import Holdem
 from league_envs.games.scotland_yard.game import ScotlandYard
-
-if TYPE_CHECKING:
-    from torch import nn
 
 
 def method_for(config: TrainConfig) -> Method:
@@ -29,11 +24,3 @@ def method_for(config: TrainConfig) -> Method:
     from league.recipes.alphazero.recipe import AlphaZero
 
     return AlphaZero(config)
-
-
-def seeded_network(method: Method, seed: int) -> "nn.Module":
-    import torch
-
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        return method.network()

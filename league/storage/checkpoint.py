@@ -1,5 +1,6 @@
 """Everything that a run needs in order to go on."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,14 +9,22 @@ from league.storage.league_file import League, check_game_version
 from league.team.config import LeagueConfig
 from league_envs._util.arrays import Array
 
-FORMAT = Format("checkpoint", 1)
+FORMAT = Format("checkpoint", 2)  # Version 1 held replay itself, as arrays under replay/TABLE/.
+CHUNK_FORMAT = Format("replay", 1)
 
 
 class Checkpoint(NamedTuple):
-    facts: dict[str, Any]  # config, game_version, counters, replay totals, the random state
-    arrays: dict[str, Array]  # weights/, standings/, optimiser/, replay/TABLE/, snapshots/N/
+    facts: dict[str, Any]  # config, game_version, counters, replay's chunks, the random state
+    arrays: dict[str, Array]  # weights/, standings/, optimiser/, snapshots/N/
     # Games since the last checkpoint. They go to the games file, and end at facts["record_bytes"].
     records: bytes = b""
+    # Replay's columns by chunk. From a learner: the new chunks. From a folder: all that it lists.
+    chunks: Mapping[str, dict[str, Array]] = {}
+
+    @property
+    def chunk_names(self) -> list[str]:
+        tables = self.facts.get("replay_chunks", {})
+        return [chunk_name(table, *span) for table, spans in tables.items() for span in spans]
 
     @property
     def counters(self) -> dict[str, int]:
@@ -37,6 +46,10 @@ class Checkpoint(NamedTuple):
 
     def pack(self) -> bytes:
         return FORMAT.pack(self.facts, self.arrays)
+
+
+def chunk_name(table: str, start: int, stop: int) -> str:
+    return f"{table}-{start:012d}-{stop:012d}"
 
 
 def read_checkpoint(path: Path) -> Checkpoint:

@@ -50,7 +50,10 @@ class League:
             "specialists": self.specialists.openings,
         }
         dtype = np.float16 if half else np.float32
-        weights = {name: array.astype(dtype, copy=False) for name, array in self.weights.items()}
+        weights = {
+            name: array.astype(dtype, copy=False) if array.dtype.kind == "f" else array
+            for name, array in self.weights.items()
+        }
         arrays = with_prefix("weights", weights) | with_prefix("standings", self.standings)
         return FORMAT.pack(facts, arrays)
 
@@ -59,7 +62,10 @@ def read_league(path: Path) -> League:
     facts, arrays = FORMAT.read(path)
     config = LeagueConfig.parse(facts["config"])
     check_game_version(path, config.game, facts["game_version"])
-    weights = {name: w.astype(np.float32) for name, w in under_prefix("weights", arrays).items()}
+    weights = {
+        name: array.astype(np.float32) if array.dtype.kind == "f" else array
+        for name, array in under_prefix("weights", arrays).items()
+    }
     standings = under_prefix("standings", arrays)
     counts, thresholds = (facts["games"], facts["learner_steps"]), dict(facts.get("thresholds", ()))
     specialists = Specialists(tuple(Specialty(*row) for row in facts.get("specialists", ())))

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from league.storage.archive import DamagedFileError, Format
-from league.storage.checkpoint import Checkpoint, read_checkpoint
+from league.storage.checkpoint import CHUNK_FORMAT, Checkpoint, read_checkpoint
 from league.storage.league_file import League, read_league
 from league.storage.store import open_store
 from league.training.config import OPERATING_KEYS, RetentionConfig, TrainConfig
@@ -32,6 +32,7 @@ class RunFolder:
         self.location, self.path = self.store.location, self.store.path
         self.league_path, self.config_path = self.path / _LEAGUE, self.path / _CONFIG
         self._retention = RetentionConfig()
+        self._last_chunks: list[str] | None = None  # Those of the newest checkpoint, if known.
 
     @property
     def exists(self) -> bool:
@@ -69,6 +70,8 @@ class RunFolder:
         if records := checkpoint.records:
             offset = checkpoint.facts["record_bytes"] - len(records)
             store.extend(f"games{league.game.record_suffix}", offset, records)
+        for name, chunk in checkpoint.chunks.items():
+            store.write(_chunk_file(name), CHUNK_FORMAT.pack({}, chunk))
         store.write(_checkpoint_name(max(earlier, default=0) + 1), checkpoint.pack())
         store.write(_LEAGUE, packed := league.pack())
         if period := self._retention.league_games:
@@ -77,6 +80,7 @@ class RunFolder:
                 store.write(f"leagues/{league.games:012d}{_SUFFIX}", packed)
         for number in earlier[self._retention.checkpoints - 1 :]:
             store.delete(_checkpoint_name(number))
+        self._drop_old_chunks(checkpoint.chunk_names)
         store.back_up()
 
     def amend(self, league: League) -> bool:
@@ -90,6 +94,24 @@ class RunFolder:
             _log.warning("The league in %s is unchanged: %s.", self.location, error)
             return False
         return True
+
+    def resumable(self) -> Checkpoint | None:
+        """The newest checkpoint with its replay. Training goes on without a chunk that is lost."""
+        if (checkpoint := self.newest_checkpoint(set_damaged_aside=True)) is None:
+            return None
+        self._last_chunks, chunks = checkpoint.chunk_names, {}
+        present = set(self.store.names("replay"))
+        for name in checkpoint.chunk_names:
+            if name + _SUFFIX in present:
+                with suppress(DamagedFileError), self.store.fetched(_chunk_file(name)) as path:
+                    chunks[name] = CHUNK_FORMAT.read(path)[1]
+        if lost := len(checkpoint.chunk_names) - len(chunks):
+            _log.warning(
+                "%d file(s) in %s are missing or damaged; training goes on without their samples.",
+                lost,
+                self._whole("replay"),
+            )
+        return checkpoint._replace(chunks=chunks)
 
     def newest_checkpoint(self, set_damaged_aside: bool = False) -> Checkpoint | None:
         """The newest whole one. A trainer sets damaged ones aside, lest they outlive good ones."""
@@ -129,6 +151,16 @@ class RunFolder:
             raise InputError(f"{self.location} has no checkpoint yet; train it first")
         return checkpoint.league()
 
+    def _drop_old_chunks(self, newest: list[str]) -> None:
+        """The two newest checkpoints keep their replay."""
+        earlier, self._last_chunks = self._last_chunks, newest
+        if earlier is not None:
+            stored = {
+                n.removesuffix(_SUFFIX) for n in self.store.names("replay") if n.endswith(_SUFFIX)
+            }
+            for name in sorted(stored - {*earlier, *newest}):
+                self.store.delete(_chunk_file(name))
+
     def _whole(self, name: str) -> str:
         return f"{self.location}/{name}"
 
@@ -165,6 +197,10 @@ class RunFolder:
 
 def _checkpoint_name(number: int) -> str:
     return f"checkpoints/{number:08d}{_SUFFIX}"
+
+
+def _chunk_file(name: str) -> str:
+    return f"replay/{name}{_SUFFIX}"
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

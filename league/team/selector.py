@@ -134,7 +134,7 @@ class TeamSearch:
 class Team:
     """A league of a perfect-information game, ready to search. It follows outcomes alone."""
 
-    def __init__(self, league: League, device: str = "auto") -> None:
+    def __init__(self, league: League, device: str | None = None) -> None:
         self.league, self.game = league, league.game
         self._evaluate = build_evaluator(
             self.game, league.config.network, league.members, league.weights, device

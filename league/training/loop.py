@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from functools import partial
 from typing import Any
 
+from league.nets.device import evaluating_on
 from league.recipes.alphazero.calibration import calibrate
 from league.recipes.registry import method_for
 from league.storage.checkpoint import Checkpoint
@@ -65,11 +65,11 @@ def train_run(
     show: Callable[[Progress], None] | None = None,
 ) -> RunStatus:
     method = method_for(config)
-    newest = partial(folder.newest_checkpoint, set_damaged_aside=True)
     with (
         StopRequest() as stop,
+        evaluating_on(config.device),
         folder.claim(config, preset),
-        start_runner(config, method, newest) as runner,
+        start_runner(config, method, folder.resumable) as runner,
         _tracked(config, folder) as tracker,
     ):
         stop.listen()
@@ -128,14 +128,14 @@ class _Session:
         if not self._stop.is_made:  # Whoever sent a signal may not wait long.
             monitor.measure(runner, self._seconds())
         checkpoint = self._save()
-        if not self._stop.is_made and (thresholds := calibrate(runner.ask("league"), config)):
+        if not self._stop.is_made and (thresholds := calibrate(runner.league(), config)):
             checkpoint = self._save(thresholds=list(thresholds.items()))
         return checkpoint
 
     def _start(self) -> None:
         """Starting actors and compiling kernels are not training: the clock waits for them."""
         runner = self._runner
-        before = runner.ask("counters")
+        before = runner.current_counters()
         if not self._stop.is_made:
             self._monitor.measure(runner, 0)
         while runner.counters in ({}, before) and not self._must_stop():
@@ -150,10 +150,12 @@ class _Session:
         return self._stop.is_made or (limit is not None and games >= limit)
 
     def _save(self, **facts: Any) -> Checkpoint:
-        checkpoint = self._runner.ask("checkpoint")
+        checkpoint = self._runner.checkpoint()
         checkpoint.facts.update(facts, strength=self._monitor.strength)
         try:
             self._folder.save(checkpoint)
         except InputError as error:
             raise InputError(f"{error}. Any earlier checkpoint is still usable") from None
-        return checkpoint._replace(arrays={})  # The arrays may live in Ray's store, which ends.
+        return checkpoint._replace(
+            arrays={}, chunks={}
+        )  # The arrays may live in Ray's store, which ends.

@@ -4,16 +4,15 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
+from league.nets.backend import Columns, Tensors
 from league.nets.weights import Weights
 from league.storage.league_file import League
 from league.team.diversity import IntrinsicReward
 from league.team.payoff_table import Results
-from league_envs._util.arrays import Array, Doubles
+from league_envs._util.arrays import Doubles
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
-
-Columns = dict[str, Array]  # Samples, with one row each in every column.
 
 
 class ActorParameters(NamedTuple):
@@ -31,6 +30,7 @@ class Rollout(NamedTuple):
     results: Results
     simulations: int
     records: str = ""  # Finished games in the game's record format, if they are to be kept.
+    inputs: dict[str, Columns] | None = None  # By table, once the samples have been encoded.
 
 
 class SelfPlay(Protocol):
@@ -41,14 +41,22 @@ class SelfPlay(Protocol):
 class Method(Protocol):
     """It is sent to every worker, so it holds only plain data, and imports torch late."""
 
+    # Whether no shape in `losses` depends on the data. Only then do replay and the whole step stay
+    # on a GPU. Otherwise batches are CPU tensors, which `losses` moves to the network itself.
+    has_static_step: bool
+
     def network(self) -> "nn.Module":
         """Untrained, on the CPU, drawn from torch's global generator."""
 
     def self_play(self, rng: np.random.Generator) -> SelfPlay: ...
 
-    def losses(
-        self, network: "nn.Module", batches: dict[str, Columns], rng: np.random.Generator
-    ) -> "dict[str, Tensor]":
+    def augment(self, samples: Columns, rng: np.random.Generator) -> Columns:
+        """The samples as they are to be stored, such as under a random symmetry."""
+
+    def encode(self, samples: Columns) -> Columns:
+        """More columns, which follow from these: the network's inputs. Checkpoints omit them."""
+
+    def losses(self, network: "nn.Module", batches: dict[str, Tensors]) -> "dict[str, Tensor]":
         """Weighted terms by name, from one batch of each table that has samples."""
 
     def yardstick(self, league: League) -> dict[str, float]:
@@ -58,3 +66,11 @@ class Method(Protocol):
 def join_columns(parts: list[Columns]) -> Columns:
     parts = [part for part in parts if part] or [{}]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def seeded_network(method: Method, seed: int) -> "nn.Module":
+    import torch
+
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        return method.network()

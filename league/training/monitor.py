@@ -40,7 +40,7 @@ class Monitor:
         self.strength: dict[str, float] = {}
 
     def measure(self, runner: Runner, seconds: float) -> None:
-        league, metrics = runner.ask("league"), runner.ask("measures")
+        league, metrics = runner.league(), runner.measures()
         counters, began = runner.counters, time.thread_time()
         self.strength = self._method.yardstick(league)
         # The first measure also pays for compiling, and for making the yardstick.

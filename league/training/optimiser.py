@@ -1,9 +1,12 @@
-"""Gradient steps, and the running average of the weights that the league plays with."""
+"""AdamW, and the running average of the weights that the league plays with."""
 
 import math
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
 
 from league.nets.weights import Weights, check_shapes, load_weights, weights_of
 from league.storage.archive import under_prefix, with_prefix
@@ -13,20 +16,47 @@ from league_envs._util.errors import InputError
 
 _WARM_UP_STEPS = 20
 _MOMENTS = ("exp_avg", "exp_avg_sq")
+_LEAST_SHARED = 1 << 15  # A smaller parameter is not worth dividing among threads.
 
 
 class DivergedError(InputError):
     """Training has left the finite numbers."""
 
 
+class _Piece(NamedTuple):
+    """A flat run of one parameter, and the same run of all that goes with it."""
+
+    parameter: int
+    run: slice
+    values: Tensor
+    first_moment: Tensor
+    second_moment: Tensor
+    steps: Tensor
+    average: Tensor
+
+
 class Optimiser:
-    def __init__(self, network: nn.Module, config: LearnerConfig) -> None:
+    """A step is `begin_step`, and then `update` for each of `parts`, in any threads.
+
+    `update` reads nothing back from the device, so a CUDA graph can hold it.
+    """
+
+    def __init__(self, network: nn.Module, config: LearnerConfig, parts: int = 1) -> None:
         self.network, self._config, self.steps = network, config, 0
-        self._parameters = dict(network.named_parameters())
-        self._average = {name: p.detach().clone() for name, p in self._parameters.items()}
-        self._adam = torch.optim.AdamW(
-            network.parameters(), betas=(0.9, 0.99), weight_decay=config.weight_decay, fused=True
-        )
+        self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
+        for parameter in self.parameters.values():
+            parameter.data = parameter.data.contiguous()
+        state = network.state_dict()
+        self._average = {name: value.clone() for name, value in state.items()}
+        self._buffers = {name: v for name, v in state.items() if name not in self.parameters}
+        self._moments = {
+            f"{moment}/{name}": torch.zeros_like(parameter)
+            for name, parameter in self.parameters.items()
+            for moment in _MOMENTS
+        }
+        self._device = next(network.parameters()).device
+        self._rate, self._share = (torch.zeros((), device=self._device) for _ in range(2))
+        self._parts = self._divide(parts)
 
     @property
     def learning_rate(self) -> float:
@@ -34,49 +64,81 @@ class Optimiser:
         rate = self._config.learning_rate / math.sqrt(1 + self.steps / self._config.decay_steps)
         return rate * min(1, (self.steps + 1) / _WARM_UP_STEPS)
 
-    def step(self, losses: dict[str, Tensor]) -> dict[str, float]:
-        terms = torch.stack(list(losses.values()))
-        measured = dict(zip(losses, terms.tolist(), strict=True))
-        if not math.isfinite(sum(measured.values())):
-            raise self._diverged("loss is")
-        self._adam.zero_grad()
-        terms.sum().backward()
-        self._adam.param_groups[0]["lr"] = self.learning_rate
-        self._adam.step()
+    def begin_step(self) -> None:
+        self._rate.fill_(self.learning_rate)
         self.steps += 1
         # Early weights change fast, so the average looks back over a tenth of the run at most.
-        share = 1 / min(self._config.average_steps, 1 + self.steps / 10)
-        with torch.no_grad():
-            for name, parameter in self._parameters.items():
-                self._average[name].lerp_(parameter, share)
-        return measured
+        self._share.fill_(1 / min(self._config.average_steps, 1 + self.steps / 10))
+
+    @torch.no_grad()
+    def update(self, gradients: list[list[Tensor]], part: int = 0) -> None:
+        """Along the sum of `gradients`, which each have a flat tensor for every parameter."""
+        pieces, is_cuda = self._parts[part], self._device.type == "cuda"
+        slopes = [gradients[0][piece.parameter][piece.run] for piece in pieces]
+        for more in gradients[1:]:
+            slopes = [s + more[p.parameter][p.run] for s, p in zip(slopes, pieces, strict=True)]
+        adamw(
+            [piece.values for piece in pieces],
+            slopes,
+            [piece.first_moment for piece in pieces],
+            [piece.second_moment for piece in pieces],
+            [],
+            [piece.steps for piece in pieces],
+            fused=True,
+            capturable=is_cuda,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.99,
+            lr=self._rate if is_cuda else self._rate.item(),
+            weight_decay=self._config.weight_decay,
+            eps=1e-8,
+            maximize=False,
+        )
+        share = self._share if is_cuda else self._share.item()
+        for piece in pieces:
+            piece.average.lerp_(piece.values, share)
+        for name, buffer in self._buffers.items() if part == 0 else ():
+            average = self._average[name]
+            average.lerp_(buffer, share) if buffer.is_floating_point() else average.copy_(buffer)
 
     def averaged_weights(self) -> Weights:
-        if not all(value.sum().isfinite() for value in self._average.values()):
-            raise self._diverged("weights are")
-        return {name: value.cpu().numpy().copy() for name, value in self._average.items()}
+        """Buffers, such as a batch norm's statistics, are averaged as parameters are."""
+        weights = {name: v.to("cpu", copy=True).numpy() for name, v in self._average.items()}
+        if not all(np.isfinite(weights[name].sum()) for name in self.parameters):
+            raise self.diverged("weights are")
+        return weights
 
     def arrays(self) -> dict[str, Array]:
-        arrays = with_prefix("latest", weights_of(self.network))
-        for name, parameter in self._parameters.items():
-            for key, value in self._adam.state.get(parameter, {}).items():
-                arrays[f"{key}/{name}"] = value.cpu().numpy().copy()
-        return arrays
+        moments = {key: v.to("cpu", copy=True).numpy() for key, v in self._moments.items()}
+        return with_prefix("latest", weights_of(self.network)) | moments
 
     def restore(self, arrays: dict[str, Array], average: Weights, steps: int) -> None:
         load_weights(self.network, under_prefix("latest", arrays))
-        check_shapes(average, {name: tuple(p.shape) for name, p in self._parameters.items()})
-        for name, parameter in self._parameters.items():
-            self._average[name].copy_(torch.tensor(average[name]))
-            if f"step/{name}" in arrays:
-                self._adam.state[parameter] = {
-                    key: torch.tensor(arrays[f"{key}/{name}"], device=parameter.device)
-                    for key in ("step", *_MOMENTS)
-                }
+        check_shapes(average, {name: tuple(v.shape) for name, v in self._average.items()})
+        for name, value in self._average.items():
+            value.copy_(torch.tensor(average[name]))
+        for key in self._moments.keys() & arrays.keys():
+            self._moments[key].copy_(torch.tensor(arrays[key]))
+        for piece in (piece for part in self._parts for piece in part):
+            piece.steps.fill_(steps)
         self.steps = steps
 
-    def _diverged(self, subject: str) -> DivergedError:
+    def diverged(self, subject: str) -> DivergedError:
         return DivergedError(
             f"the {subject} not finite at step {self.steps:,}, so training has stopped and the "
             "last checkpoint is untouched; try a lower learner.learning_rate in a new run"
         )
+
+    def _divide(self, count: int) -> list[list[_Piece]]:
+        parts: list[list[_Piece]] = [[] for _ in range(count)]
+        for index, (name, parameter) in enumerate(self.parameters.items()):
+            size = parameter.numel()
+            shares = count if size >= _LEAST_SHARED else 1
+            wholes = parameter.data, *(self._moments[f"{moment}/{name}"] for moment in _MOMENTS)
+            for share in range(shares):
+                run = slice(size * share // shares, size * (share + 1) // shares)
+                values, first, second = (whole.view(-1)[run] for whole in wholes)
+                steps, average = torch.zeros_like(self._rate), self._average[name].view(-1)[run]
+                piece = _Piece(index, run, values, first, second, steps, average)
+                parts[(index + share) % count].append(piece)
+        return parts

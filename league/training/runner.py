@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from league.nets.device import evaluating_on
 from league.storage.checkpoint import Checkpoint
+from league.storage.league_file import League
 from league.training.config import TrainConfig
 from league.training.method import Method
 
@@ -20,8 +22,14 @@ class Runner(Protocol):
     def advance(self) -> None:
         """Let a little work happen."""
 
-    def ask(self, question: str) -> Any:
-        """The learner's `counters`, `measures`, `league` or `checkpoint`."""
+    def current_counters(self) -> dict[str, int]:
+        """The same, once the learner answers."""
+
+    def measures(self) -> dict[str, float]: ...
+
+    def league(self) -> League: ...
+
+    def checkpoint(self) -> Checkpoint: ...
 
     def halt(self) -> None:
         """Start no more work. The learner still answers."""
@@ -46,7 +54,7 @@ class LocalRunner:
     ) -> None:
         from league.training.learner import Learner
 
-        self._learner = Learner(config, method, newest())
+        self._learner, self._device = Learner(config, method, newest()), config.device
         self.counters = self._learner.counters()
         self._self_play = method.self_play(worker_rng(config, 0, self.counters["games"]))
 
@@ -59,12 +67,22 @@ class LocalRunner:
 
     def advance(self) -> None:
         parameters = self._learner.parameters()
-        rollout = self._self_play.play(parameters)
+        with evaluating_on(self._device):
+            rollout = self._self_play.play(parameters)
         self._learner.add_and_train(rollout, parameters.version)
         self.counters = self._learner.counters()
 
-    def ask(self, question: str) -> Any:
-        return getattr(self._learner, question)()
+    def current_counters(self) -> dict[str, int]:
+        return self.counters
+
+    def measures(self) -> dict[str, float]:
+        return self._learner.measures()
+
+    def league(self) -> League:
+        return self._learner.league()
+
+    def checkpoint(self) -> Checkpoint:
+        return self._learner.checkpoint()
 
     def halt(self) -> None:
         """Nothing runs between calls."""

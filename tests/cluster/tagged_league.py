@@ -16,11 +16,10 @@ class Tagged:
     def __init__(self, inner):
         self.inner = inner
 
-    def network(self):
-        return self.inner.network()
-
-    def losses(self, *arguments):
-        return self.inner.losses(*arguments)
+    def __getattr__(self, name):
+        if name == "inner":  # It is being unpickled.
+            raise AttributeError(name)
+        return getattr(self.inner, name)
 
     def yardstick(self, league):
         return {}
@@ -33,13 +32,13 @@ class Tagged:
         rollout = self.inner.play(parameters)
         tags = [f"{socket.gethostname()} {uuid.uuid4()}\n" for _ in rollout.results.payoffs]
         # Past 100 kB a rollout stays on its node until the learner fetches it, as large ones do.
-        return rollout._replace(records="".join(tags), samples=Padded(rollout.samples))
+        records = Padded("".join(tags))
+        records.padding = bytes(200_000)
+        return rollout._replace(records=records)
 
 
-class Padded(dict):
-    def __init__(self, samples=()):
-        super().__init__(samples)
-        self.padding = bytes(200_000)
+class Padded(str):
+    pass
 
 
 def slowly(call):

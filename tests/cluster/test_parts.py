@@ -193,13 +193,13 @@ def rig(context, monkeypatch):
         board.take("locate").answer("node")
         board.take("start").answer({"learner_steps": 0})
         learners.tend()
-        board.take("orders").answer(Issue(["orders"], 1, 1))
+        board.take("parameters").answer(Issue(["orders"], 1, 1))
 
     def offer(*names):
         for name in names:
             learners.offer(Parcel(name, 0, lambda games, name=name: done.append((name, games))))
         learners.tend()
-        return board.take("absorb")
+        return board.take("add_and_train")
 
     done = []
     bring_up()
@@ -234,7 +234,7 @@ def test_rollouts_are_gathered_into_one_call_but_not_for_long(rig):
     assert not rig.board.open
     rig.clock[0] += 0.1
     rig.learners.tend(gather=2)
-    assert rig.board.take("absorb").given[0] == ["a"]
+    assert rig.board.take("add_and_train").given[0] == ["a"]
 
 
 def test_a_learner_that_keeps_dying_or_fits_nowhere_ends_the_run(rig):

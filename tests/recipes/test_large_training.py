@@ -25,9 +25,9 @@ def test_a_run_learns_resumes_and_plays(game, overrides, tmp_path):
     overrides = overrides | {"self_play.games": 4, "population.snapshot_share": 0.5}
     overrides["population.snapshot_steps"] = 1
     first = runner_after(game, 4, **overrides)
-    second = runner_after(game, 12, first.ask("checkpoint"), **overrides)
+    second = runner_after(game, 12, first.checkpoint(), **overrides)
     assert second.counters["learner_steps"] > first.counters["learner_steps"] > 0
-    trained = second.ask("league")
+    trained = second.league()
     assert np.abs(trained.weights["value.weight"]).max() > 0
     (tmp_path / "league.safetensors").write_bytes(trained.pack())
     result = league.match(tmp_path / "league.safetensors", "random", games=4, simulations=2)

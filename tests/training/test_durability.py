@@ -58,7 +58,7 @@ def checkpoints():
     runner, taken = runner_after("tic-tac-toe", 0, **SMALL), []
     for _ in range(6):
         runner.advance()
-        taken.append(runner.ask("checkpoint"))
+        taken.append(runner.checkpoint())
     return taken
 
 

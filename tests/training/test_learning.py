@@ -32,7 +32,7 @@ def lost_games(team, simulations):
 @pytest.mark.parametrize("method", ["gumbel", "puct"])
 def test_a_trained_league_never_loses_at_tic_tac_toe_where_an_untrained_one_does(method):
     assert lost_games(league.load("untrained:tic-tac-toe")._team, 20) > 0
-    assert lost_games(Team(runner_after("tic-tac-toe", 8000, search=method).ask("league")), 20) == 0
+    assert lost_games(Team(runner_after("tic-tac-toe", 8000, search=method).league()), 20) == 0
 
 
 @pytest.mark.slow
@@ -47,18 +47,18 @@ def test_the_diversity_reward_makes_members_differ():
             self_play={"random_plies": 2},
             learner={"reuse": 1},
         )
-        return nearest_neighbours(runner.ask("league").standings["occupancy"])[1].mean()
+        return nearest_neighbours(runner.league().standings["occupancy"])[1].mean()
 
     assert distance(1) > 2 * distance(0)
 
 
 def test_a_seed_fixes_the_result():
     first, again, other = (
-        runner_after("tic-tac-toe", 600, seed=seed).ask("checkpoint") for seed in (1, 1, 2)
+        runner_after("tic-tac-toe", 600, seed=seed).checkpoint() for seed in (1, 1, 2)
     )
     assert first.counters["learner_steps"] > 10
     assert first.facts == again.facts
-    np.testing.assert_equal(first.arrays, again.arrays)
+    np.testing.assert_equal((first.arrays, first.chunks), (again.arrays, again.chunks))
     assert not np.array_equal(first.arrays["weights/latent"], other.arrays["weights/latent"])
 
 
@@ -68,11 +68,10 @@ def test_the_learner_keeps_to_its_reuse_ratio():
     assert counters["learner_steps"] == 3 * counters["samples"] // 100
 
 
-@pytest.mark.parametrize("body", ["mlp", "resnet"])
+@pytest.mark.parametrize("body", ["mlp", "resnet", "tower"])
 def test_the_dense_bodies_learn(body):
-    network = {"body": body, "width": 32 if body == "mlp" else 8, "depth": 1}
+    network = {"body": body, "width": 32 if body == "mlp" else 8, "depth": 1, "head_width": 16}
     untrained, trained = (
-        Team(runner_after("tic-tac-toe", games, network=network).ask("league"))
-        for games in (0, 1200)
+        Team(runner_after("tic-tac-toe", games, network=network).league()) for games in (0, 1200)
     )
     assert lost_games(trained, 0) < lost_games(untrained, 0)

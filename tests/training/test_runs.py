@@ -42,10 +42,10 @@ def run(finished, tmp_path):
 
 def test_a_restored_learner_takes_the_same_next_steps(tmp_path):
     runner, folder = runner_after("tic-tac-toe", 600, **SMALL), RunFolder(tmp_path)
-    folder.save(runner.ask("checkpoint"))
+    folder.save(runner.checkpoint())
     config = resolve_config({"game": "tic-tac-toe"}, SMALL)
-    learners = runner._learner, Learner(config, method_for(config), folder.newest_checkpoint())
-    parameters = runner.ask("orders")
+    learners = runner._learner, Learner(config, method_for(config), folder.resumable())
+    parameters = runner._learner.parameters()
     frozen = {name: weights.copy() for name, weights in parameters.snapshot.items()}
     rollout = runner._self_play.play(parameters)
     for learner in learners:
@@ -55,7 +55,8 @@ def test_a_restored_learner_takes_the_same_next_steps(tmp_path):
     assert original.facts == restored.facts
     np.testing.assert_equal(original.arrays, restored.arrays)
     parts = {name.partition("/")[0] for name in restored.arrays}
-    assert parts == {"weights", "optimiser", "replay", "standings", "snapshots"}
+    assert parts == {"weights", "optimiser", "standings", "snapshots"}
+    np.testing.assert_equal(original.chunks, restored.chunks)
     np.testing.assert_equal(parameters.snapshot, frozen)
 
 

@@ -39,6 +39,7 @@ class Game(ABC):
 
     observation_shape: tuple[int, ...]  # (planes, rows, columns) for a board, else (size,)
     observation_range: tuple[float, float] = (-1.0, 1.0)
+    has_two_valued_planes: bool = False  # Each holds 0 and one other number, so packs into bits.
     num_symmetries: int = 1  # Symmetry 0 is the identity.
     occupancy_size: int  # D
 

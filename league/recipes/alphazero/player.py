@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from league.nets.network import NetworkEvaluator
 from league.nets.policy_value import build_evaluator
 from league.nets.weights import Weights
 from league.search.mcts.roots import at_slots
-from league.search.mcts.search import Evaluation, Evaluator, Search
+from league.search.mcts.search import Evaluation, Search
 from league.team.diversity import IntrinsicReward
 from league.training.config import TrainConfig
 from league_envs._util.arrays import Array, Bools, Floats, Ints, States
@@ -36,17 +37,19 @@ class TreePlayer:
         self._action_type = np.int16 if self._game.num_actions < 2**15 else np.int32
         self._weights: Weights | None = None
         self._search: Search | None = None
-        self._network: Evaluator
+        self._network: NetworkEvaluator
         self._intrinsic_reward: IntrinsicReward
         self.simulations = 0
 
     def equip(self, weights: Weights, intrinsic_reward: IntrinsicReward) -> None:
         config, self._intrinsic_reward = self._config, intrinsic_reward
-        if weights is not self._weights:
-            self._weights = weights
+        if self._weights is None:
             self._network = build_evaluator(
                 self._game, config.network, config.population.members, weights
             )
+        elif weights is not self._weights:
+            self._network.load(weights)
+        self._weights = weights
 
     def move(self, states: States, members: Ints, simulations: Array) -> Findings:
         search = self._restart(states, members)

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from league.nets.config import NetworkConfig
+from league.nets.heads import one_hot
 from league.recipes.holdem.inference import KNOTS, RANGE_SCALE
 from league_envs.games.holdem.searched import SearchedHoldem
 
@@ -17,6 +18,8 @@ class GroupPrediction(NamedTuple):
 
 
 class HoldemNet(nn.Module):
+    knots: Tensor
+
     def __init__(self, game: SearchedHoldem, config: NetworkConfig, members: int) -> None:
         super().__init__()
         self.groups, width = game.config.groups, config.width
@@ -27,6 +30,7 @@ class HoldemNet(nn.Module):
         self.latents = nn.Parameter(torch.zeros(members, config.depth, width))
         self.value = nn.Linear(width, 2 * (2 * self.groups + 1 + len(KNOTS)))
         self.policy = nn.Linear(width, self.groups * game.num_private_actions)
+        self.register_buffer("knots", torch.tensor(KNOTS), persistent=False)
         for parameter in (*self.value.parameters(), *self.policy.parameters()):
             nn.init.zeros_(parameter)
 
@@ -35,11 +39,11 @@ class HoldemNet(nn.Module):
     ) -> GroupPrediction:
         ranges = RANGE_SCALE * shares.sqrt().flatten(1)
         hidden = torch.cat([features, ranges, centres.flatten(1)], dim=1)
-        is_member = nn.functional.one_hot(members.long(), len(self.latents)).to(hidden.dtype)
+        is_member = one_hot(members, len(self.latents))
         for layer, latents in zip(self.layers, self.latents.unbind(1), strict=True):
             hidden = torch.addmm(layer(hidden), is_member, latents).relu()
         outputs = self.value(hidden).view(len(hidden), 2, -1)
         level, slope, bends, base = outputs.split([self.groups, self.groups, len(KNOTS), 1], dim=2)
-        hinges = (centres[..., None] - centres.new_tensor(KNOTS)).relu()
+        hinges = (centres[..., None] - self.knots).relu()
         level = level + base + (hinges * bends[:, :, None]).sum(dim=3)
         return GroupPrediction(level, slope, self.policy(hidden).view(len(hidden), self.groups, -1))

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from league.nets.backend import Tensors
 from league.recipes.holdem.local_best_response import measure_lower_bound
 from league.recipes.holdem.samples import deal_samples, search_samples
 from league.recipes.student_of_games.large_selfplay import LargeSelfPlay
@@ -60,14 +61,14 @@ class HoldemRecipe(StudentOfGames):
     def self_play(self, rng: np.random.Generator) -> HoldemSelfPlay:
         return HoldemSelfPlay(self._config, rng)
 
-    def losses(
-        self, network: "nn.Module", batches: dict[str, Columns], rng: np.random.Generator
-    ) -> "dict[str, Tensor]":
+    def encode(self, samples: Columns) -> Columns:
+        return {}
+
+    def losses(self, network: "nn.Module", batches: dict[str, Tensors]) -> "dict[str, Tensor]":
         """The error over a group's hands is that of their mean, plus that of the line's slope."""
         import torch
 
-        device = next(network.parameters()).device
-        batch = {name: torch.from_numpy(c).to(device).float() for name, c in batches[TABLE].items()}
+        batch = {name: column.float() for name, column in batches[TABLE].items()}
         inputs = (batch[name] for name in ("features", "member", "shares", "centres"))
         level, slope, logits = network(*inputs)
         errors = torch.nn.functional.huber_loss(

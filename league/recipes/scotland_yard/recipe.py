@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
+from league.nets.backend import Tensors
 from league.recipes.scotland_yard.yardstick import score_against_baseline
 from league.recipes.student_of_games.large_selfplay import LargeSelfPlay
 from league.recipes.student_of_games.recipe import StudentOfGames
@@ -91,6 +92,8 @@ class ScotlandYardSelfPlay(LargeSelfPlay):
 
 
 class ScotlandYardRecipe(StudentOfGames):
+    has_static_step = False  # A batch has a row for each suspected station.
+
     @property
     def _rules(self) -> SearchedScotlandYard:
         return cast(SearchedScotlandYard, searched_rules(self._config))
@@ -103,13 +106,15 @@ class ScotlandYardRecipe(StudentOfGames):
     def self_play(self, rng: np.random.Generator) -> ScotlandYardSelfPlay:
         return ScotlandYardSelfPlay(self._config, rng)
 
-    def losses(
-        self, network: "nn.Module", batches: dict[str, Columns], rng: np.random.Generator
-    ) -> "dict[str, Tensor]":
+    def encode(self, samples: Columns) -> Columns:
+        return {}
+
+    def losses(self, network: "nn.Module", batches: dict[str, Tensors]) -> "dict[str, Tensor]":
         """Half of a sample's weight follows the belief, and half is spread over its stations."""
         import torch
 
-        rules, batch, device = self._rules, batches[TABLE], next(network.parameters()).device
+        rules, device = self._rules, next(network.parameters()).device
+        batch = {name: column.numpy() for name, column in batches[TABLE].items()}
         states, beliefs = batch["state"].astype(np.int64), batch["belief"].astype(np.float64)
         first, stations, features = station_features(rules.layout, rules.atlas, states, beliefs)
         owners = np.repeat(np.arange(len(states)), np.diff(first))

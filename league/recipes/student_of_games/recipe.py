@@ -6,6 +6,7 @@ import numpy as np
 
 from league.evaluation.exploitability import measure_soundness
 from league.evaluation.yardstick import measure_strength
+from league.nets.backend import Tensors
 from league.recipes.student_of_games.samples import TABLE
 from league.recipes.student_of_games.searched_rules import searched_rules
 from league.recipes.student_of_games.selfplay import ResolvingSelfPlay
@@ -33,6 +34,8 @@ def policy_loss(logits: "Tensor", policy: "Tensor") -> "Tensor":
 
 
 class StudentOfGames:
+    has_static_step = True
+
     def __init__(self, config: TrainConfig) -> None:
         if config.self_play.book:
             raise InputError("gtcfr plays every game from the start; leave out self_play.book")
@@ -47,17 +50,18 @@ class StudentOfGames:
     def self_play(self, rng: np.random.Generator) -> ResolvingSelfPlay:
         return ResolvingSelfPlay(self._config, rng)
 
-    def losses(
-        self, network: "nn.Module", batches: dict[str, Columns], rng: np.random.Generator
-    ) -> "dict[str, Tensor]":
+    def augment(self, samples: Columns, rng: np.random.Generator) -> Columns:
+        return samples
+
+    def encode(self, samples: Columns) -> Columns:
+        states = samples["state"]
+        return {"features": make_game(self._config.game).observe(states).reshape(len(states), -1)}
+
+    def losses(self, network: "nn.Module", batches: dict[str, Tensors]) -> "dict[str, Tensor]":
         """A private state's value counts as much as the opposing belief that it can meet."""
         import torch
 
-        game, device = make_game(self._config.game), next(network.parameters()).device
-        columns = dict(batches[TABLE])
-        states = columns.pop("state")
-        columns["features"] = game.observe(states).reshape(len(states), -1)
-        batch = {name: torch.from_numpy(column).to(device) for name, column in columns.items()}
+        batch = batches[TABLE]
         worth, logits = network(*(batch[name] for name in _INPUTS))
         stakes = batch["stake"][:, None, None]
         errors = torch.nn.functional.smooth_l1_loss(

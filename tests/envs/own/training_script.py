@@ -24,7 +24,7 @@ def train(spec, games, file):
         while runner.counters.get("games", 0) < games:
             runner.advance()
         runner.halt()
-        trained = runner.ask("league")
+        trained = runner.league()
         file.write_bytes(trained.pack())
     result = league.match(file, "random", games=600 if "card" in spec else 100, simulations=16)
     return {"steps": trained.learner_steps, "least_payoff": result["payoff_interval"][0]}

@@ -6,8 +6,9 @@ import league
 from league.nets.policy_value import build_evaluator
 from league.nets.weights import weights_of
 from league.recipes.presets import presets, resolve_config
-from league.recipes.registry import method_for, seeded_network
+from league.recipes.registry import method_for
 from league.training.learner import Learner
+from league.training.method import seeded_network
 from league_envs import make_game
 
 SMALL = {
@@ -53,10 +54,11 @@ def test_a_cluster_preset_takes_a_training_step_with_its_whole_network(preset):
         assert np.abs(after.weights[name] - before.weights[name]).max() > 1e-5
 
 
-def test_a_resnet_fits_the_moves_and_values_of_a_few_positions():
+@pytest.mark.parametrize("body", ["resnet", "tower"])
+def test_a_resnet_fits_the_moves_and_values_of_a_few_positions(body):
     import torch
 
-    network = {"body": "resnet", "width": 16, "depth": 2, "head_width": 16}
+    network = {"body": body, "width": 16, "depth": 2, "head_width": 16}
     config = resolve_config({"game": "chess", "network": network})
     game, method = make_game("chess"), method_for(config)
     states, played = game.history(None, "e2e4 e7e5 g1f3 b8c6 f1b5 a7a6")
@@ -70,10 +72,11 @@ def test_a_resnet_fits_the_moves_and_values_of_a_few_positions():
         "bonus": np.zeros((6, 2), np.float32),
     }
     model = seeded_network(method, 0)
+    tensors = {name: torch.tensor(c) for name, c in (batch | method.encode(batch)).items()}
     optimiser = torch.optim.Adam(model.parameters(), 0.003)
-    for _ in range(40):
+    for _ in range(60):
         optimiser.zero_grad()
-        sum(method.losses(model, {"moves": batch}, np.random.default_rng(0)).values()).backward()
+        sum(method.losses(model, {"moves": tensors}).values()).backward()
         optimiser.step()
     evaluate = build_evaluator(game, config.network, config.population.members, weights_of(model))
     logits, values, _ = evaluate(states[:-1], legal, batch["member"])

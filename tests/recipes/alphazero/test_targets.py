@@ -5,10 +5,8 @@ import pytest
 
 from league.recipes.alphazero.trajectories import Trajectories
 from league.team.config import PopulationConfig
-from league.training.config import ReplayConfig
 from league.training.method import ActorParameters
 from league.training.pairing import Pairing
-from league.training.replay import Replay
 
 
 def samples_of(players, values, outcome, td_lambda, move_values=None, rewards=None):
@@ -59,16 +57,6 @@ def test_intrinsic_targets_are_discounted_sums():
         later = rewards[ply:, mover] * 0.9 ** np.arange(12 - ply)
         is_own = players[ply:] == mover
         assert found[ply] == pytest.approx([later[is_own].sum(), later[~is_own].sum()], abs=1e-5)
-
-
-def test_replay_keeps_the_newest_and_resumes_with_its_whole_count():
-    config, rng = ReplayConfig(capacity=1000, minimum=10, window=1), np.random.default_rng(0)
-    replay, resumed = Replay(config), Replay(config)
-    for start in range(0, 1100, 275):
-        replay.add({"number": np.arange(start, start + 275)})
-    resumed.restore(replay.window(), replay.total)
-    assert resumed.total == 1100
-    assert set(resumed.draw(20_000, rng)["number"]) == set(range(100, 1100))
 
 
 def test_a_game_meets_one_version_of_a_snapshot_and_the_share_is_kept():

@@ -122,7 +122,7 @@ def test_the_learner_s_network_has_no_loss_on_the_search_s_own_answers():
     expected = (worth * roots.beliefs * queries.compatible).sum(axis=2)
     np.testing.assert_allclose(expected[:, 0], -expected[:, 1], atol=1e-6)
     losses = HoldemRecipe(resolve_config({"game": "holdem"})).losses(
-        network, {TABLE: samples}, None
+        network, {TABLE: {name: torch.tensor(column) for name, column in samples.items()}}
     )
     assert losses["value"] < shifts[is_used].square().max()
 

@@ -92,14 +92,14 @@ def test_each_preset_trains_against_its_snapshots_too(preset):
     runner = runner_after(presets()[preset]["game"], 12, **small)
     assert runner._self_play._pairing.snapshot is not None
     assert runner.counters["learner_steps"] > 2
-    assert 0 < runner.ask("league").standings["payoff_games"].sum() < runner.counters["games"]
+    assert 0 < runner.league().standings["payoff_games"].sum() < runner.counters["games"]
 
 
 @pytest.mark.slow
 def test_gtcfr_self_play_learns_tic_tac_toe(tmp_path):
     def exploitability(games):
         path = tmp_path / f"{games}.safetensors"
-        path.write_bytes(runner_after("tic-tac-toe", games, search="gtcfr").ask("league").pack())
+        path.write_bytes(runner_after("tic-tac-toe", games, search="gtcfr").league().pack())
         return league.exploit(path, simulations=48, member=0).exploitability
 
     assert exploitability(0) >= 0.5  # A best response beats it from at least one seat.

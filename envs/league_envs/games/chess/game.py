@@ -43,6 +43,7 @@ class Chess(Game):
     max_legal = MAX_LEGAL
     max_plies = 11_900  # The fifty-move rule allows 5,899 moves.
     observation_shape = (15, 8, 8)
+    has_two_valued_planes = True
     observation_range = (0.0, 1.0)
     occupancy_size = 6 * 64
 

@@ -47,6 +47,7 @@ class Go(Game):
         self.state_width, self.max_plies = self.board.state_width, self.board.layout.max_plies
         self.num_actions = self.max_legal = self.points + 1
         self.observation_shape = (features.PLANES, size, size)
+        self.has_two_valued_planes = True
         self._empty = self.board.arrange(np.full(self.points, NOBODY), at.BLACK, komi)
         self._geometry = features.make_geometry(size)
         self._images = at.symmetric_images(size)
