@@ -3,7 +3,10 @@
 Command modules import only Typer at the top, so that `league --help` stays quick.
 """
 
+import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 import typer
@@ -58,7 +61,8 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         arguments = _apply_trust(arguments)
-        build_app(arguments[0] if arguments else None)(arguments, prog_name="league")
+        with _readers_heard():
+            build_app(arguments[0] if arguments else None)(arguments, prog_name="league")
     except ValueError as error:
         from league_envs._util.errors import InputError
 
@@ -66,6 +70,19 @@ def main(arguments: list[str] | None = None) -> None:
             raise
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+@contextmanager
+def _readers_heard() -> Iterator[None]:
+    """Readers say what they read, on standard error."""
+    notes, handler = logging.getLogger("league.read"), logging.StreamHandler()
+    notes.setLevel(logging.INFO)
+    notes.addHandler(handler)
+    try:
+        yield
+    finally:
+        notes.removeHandler(handler)
+        notes.setLevel(logging.NOTSET)
 
 
 def _apply_trust(arguments: list[str]) -> list[str]:

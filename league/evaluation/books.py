@@ -1,27 +1,27 @@
 """Opening books for any game: tables, lines of moves, PGN and EPD for chess, SGF for Go."""
 
-import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from league.evaluation.conventions import counted_from_one, meant_by
 from league_envs._util.arrays import State
 from league_envs._util.errors import InputError
 from league_envs._util.files import content_suffix, read_lines
-from league_envs._util.tables import Table, find_table, is_blank
+from league_envs._util.notes import counted, notes, warn_if_mostly_skipped
+from league_envs._util.tables import Line, Record, Table, find_table, is_blank, peek
 from league_envs.core.game import TERMINAL, Game
 from league_envs.games.chess import epd, pgn
 from league_envs.games.chess.san import MissingExtraError
 
 MAX_OPENINGS = 100_000
 MAX_OPENING_PLIES = 400
-_MAX_TITLE_LINES = 30
 _MAX_WARNINGS = 20
 _MOVE_COLUMNS = ("uci", "moves", "pgn")
 _POSITION_COLUMNS = ("position", "fen", "epd")
-_log = logging.getLogger(__name__)
+_NAME_COLUMNS = ("eco", "name", "opening")
+_USED_COLUMNS = {*_MOVE_COLUMNS, *_POSITION_COLUMNS, *_NAME_COLUMNS}
 
 
 class Opening(NamedTuple):
@@ -43,7 +43,7 @@ def read_book(game: Game, path: Path) -> list[Opening]:
     check = _Checker(game)
     for line, parse in _entries(game, path):
         if len(openings) == MAX_OPENINGS:
-            _log.warning("%s: only the first %s openings are used.", path, f"{MAX_OPENINGS:,}")
+            notes.warning("%s: only the first %s openings are used.", path, f"{MAX_OPENINGS:,}")
             break
         try:
             opening = check(parse())
@@ -58,9 +58,11 @@ def read_book(game: Game, path: Path) -> list[Opening]:
         reason = problems[0] if problems else "it is empty"
         raise InputError(f"{path} is not an opening book for {game.spec}; {reason}")
     for problem in problems[:_MAX_WARNINGS]:
-        _log.warning("%s: skipped %s", path, problem)
+        notes.warning("%s: skipped %s", path, problem)
     if len(problems) > _MAX_WARNINGS:
-        _log.warning("%s: skipped %d more.", path, len(problems) - _MAX_WARNINGS)
+        notes.warning("%s: skipped %d more.", path, len(problems) - _MAX_WARNINGS)
+    notes.info("Read %s from %s.", counted(len(openings), "opening"), path.name)
+    warn_if_mostly_skipped(path, len(openings), len(problems))
     return openings
 
 
@@ -68,22 +70,38 @@ def _entries(game: Game, path: Path) -> Iterator[_Entry]:
     if game.record_suffix == content_suffix(path) == ".sgf":
         yield from _sgf_entries(game, path)
         return
-    lines = read_lines(path)
-    head = list(islice(lines, _MAX_TITLE_LINES))
-    lines = chain(head, lines)
+    head, lines = peek(read_lines(path))
     is_chess = game.record_suffix == ".pgn"
     if is_chess and (content_suffix(path) == ".pgn" or pgn.has_tags(text for _, text in head)):
         for record in pgn.read_games(lines):
-            yield record.line, partial(_from_pgn, record)
-        return
-    table = find_table(head, lambda names: bool(names & {*_MOVE_COLUMNS, *_POSITION_COLUMNS}))
-    for number, text in table.body(lines) if table else lines:
-        if table:
-            yield number, partial(_from_row, game, table, text)
-        elif is_chess and epd.PLACEMENT.search(text):
-            yield number, partial(_from_epd, text)
-        elif not is_blank(text):
-            yield number, partial(_from_moves, game, text)
+            yield record.line, partial(_from_pgn, game, record)
+    elif table := find_table(
+        head, lambda names: bool(names & {*_MOVE_COLUMNS, *_POSITION_COLUMNS})
+    ):
+        yield from _table_entries(game, path, table, lines)
+    else:
+        filled = (line for line in lines if not is_blank(line[1]))
+        for number, text in counted_from_one(game, path, filled, lambda line: line[1]):
+            is_epd = is_chess and epd.PLACEMENT.search(text)
+            yield number, partial(_from_epd, text) if is_epd else partial(_from_moves, game, text)
+
+
+def _table_entries(game: Game, path: Path, table: Table, lines: Iterable[Line]) -> Iterator[_Entry]:
+    table.require_distinct(path, lambda name: name if name in _USED_COLUMNS else None)
+    for meant, columns in ("moves", _MOVE_COLUMNS), ("position", _POSITION_COLUMNS):
+        others = [name for name in table.columns if meant_by(name) == meant]
+        if others and set(columns).isdisjoint(table.columns):
+            raise InputError(
+                f"{path}: '{others[0]}' is not a column that is read; rename it to {meant} if "
+                "that is what it holds, and else to notes"
+            )
+    notes.info("%s: %s.", path.name, table.describe(_USED_COLUMNS.__contains__))
+    records = counted_from_one(game, path, table.records(path, lines), _moves_in)
+    return ((record.line, partial(_from_row, game, record)) for record in records)
+
+
+def _moves_in(record: Record) -> str:
+    return next((record.cells[name] for name in _MOVE_COLUMNS if name in record.cells), "")
 
 
 def _sgf_entries(game: Any, path: Path) -> Iterator[_Entry]:
@@ -99,7 +117,8 @@ def _sgf_entries(game: Any, path: Path) -> Iterator[_Entry]:
     return ((tree.line, partial(parse, tree)) for tree in sgf.read_trees(path))
 
 
-def _from_pgn(record: pgn.PgnGame) -> Opening:
+def _from_pgn(game: Game, record: pgn.PgnGame) -> Opening:
+    pgn.require_variant(record.tags.get("variant", ""), game.name == "chess960")
     name = " ".join(
         record.tags[tag] for tag in ("eco", "opening", "variation") if tag in record.tags
     )
@@ -116,12 +135,11 @@ def _from_moves(game: Game, text: str) -> Opening:
     return Opening("", None, tuple(game.split_moves(text.strip().strip('"'))))
 
 
-def _from_row(game: Game, table: Table, text: str) -> Opening:
-    row = table.row(text)
-    moves = next((row[column] for column in _MOVE_COLUMNS if column in row), "")
+def _from_row(game: Game, record: Record) -> Opening:
+    row, moves = record.checked(), _moves_in(record)
     # Beside moves, Lichess's `epd` column is where they end.
     position = row.get("position") or row.get("fen") or (None if moves else row.get("epd"))
-    name = " ".join(row[column] for column in ("eco", "name", "opening") if column in row)
+    name = " ".join(row[column] for column in _NAME_COLUMNS if column in row)
     return Opening(name, position, tuple(game.split_moves(moves)))
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import league_presets
-import yaml
 
 from league.training.config import TrainConfig
+from league_envs._util.documents import parse_yaml
 from league_envs._util.errors import InputError, suggest
-from league_envs._util.files import read_text
+from league_envs._util.files import read_text, without_fences
 from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.registry import game_name, is_game, make_game, own_file
@@ -39,7 +39,8 @@ _HIDDEN_DEFAULTS: Values = {
 
 @cache
 def presets() -> dict[str, Values]:
-    return {path.stem: _read_yaml(path) for path in sorted(_FOLDER.glob("*.yaml"))}
+    paths = sorted(_FOLDER.glob("*.yaml"))
+    return {path.stem: parse_yaml(path.read_text("utf-8"), str(path)) for path in paths}
 
 
 def presets_of(game: str) -> list[str]:
@@ -95,7 +96,7 @@ def parse_assignments(assignments: list[str]) -> Values:
         key, equals, text = assignment.partition("=")
         if not equals or not key.strip():
             raise InputError(f"--set '{assignment}' must be key=value, as in learner.reuse=4")
-        values = merge(values, {key.strip(): _parse_yaml(text, f"--set {key}")})
+        values = merge(values, {key.strip(): parse_yaml(text, f"--set {key}")})
     return values
 
 
@@ -124,34 +125,7 @@ def _base_preset(game: Game) -> Values | None:
 
 
 def _read_yaml(path: Path) -> Values:
-    values = _parse_yaml(read_text(path, _MAX_MEGABYTES).expandtabs(2), str(path))
+    values = parse_yaml(without_fences(read_text(path, _MAX_MEGABYTES)).expandtabs(2), str(path))
     if not isinstance(values, dict):
         raise InputError(f"{path} must hold keys and values, such as 'game: connect-four'")
     return values
-
-
-class _StrictLoader(yaml.SafeLoader):
-    """PyYAML lets a repeated key silently replace the first, and lets aliases multiply a file."""
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):
-            raise yaml.YAMLError("aliases are not supported")
-        return super().compose_node(parent, index)
-
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.YAMLError(f"line {key.start_mark.line + 1} repeats '{key.value}'")
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-def _parse_yaml(text: str, origin: str) -> Any:
-    try:
-        return yaml.load(text, _StrictLoader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}," if error.problem_mark else ""
-        raise InputError(f"{origin}{line} is not valid YAML: {error.problem}") from None
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise InputError(f"{origin} is not valid YAML: {error}") from None

@@ -5,11 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from league_envs._util.documents import parse_json, parse_yaml
 from league_envs._util.errors import InputError
-from league_envs._util.files import content_suffix, read_text
-from league_envs.tabular.explicit import without_fences
+from league_envs._util.files import content_suffix, read_text, without_fences
 
 MAX_YAML_MEGABYTES = 8
 
@@ -20,9 +18,8 @@ def read_document(path: Path, kind: str, version: int, max_megabytes: int) -> di
     text = without_fences(read_text(path, max_megabytes))
     try:
         document = _parse(text, is_json)
-    except (ValueError, yaml.YAMLError, RecursionError) as error:
-        reason = " ".join(str(error).replace('in "<unicode string>",', "at").split())[:200]
-        raise InputError(f"{path} is not a readable {kind} file: {reason}") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not a readable {kind} file: {str(error)[:200]}") from None
     if not isinstance(document, dict):
         raise InputError(f"{path} is not a {kind} file: it should hold a JSON or YAML mapping")
     found = document.pop("version", version)
@@ -38,32 +35,8 @@ def read_document(path: Path, kind: str, version: int, max_megabytes: int) -> di
 
 def _parse(text: str, is_json: bool) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        return parse_json(text)
     except json.JSONDecodeError:
         if is_json or len(text) > MAX_YAML_MEGABYTES << 20:
             raise
-    return yaml.load(text.expandtabs(4), _StrictLoader)
-
-
-def _without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
-    mapping: dict[Any, Any] = {}
-    for key, value in pairs:
-        if key in mapping:
-            raise ValueError(f"the key {key!r} appears twice")
-        mapping[key] = value
-    return mapping
-
-
-class _StrictLoader(yaml.SafeLoader):
-    """Keys stay as typed, so that `no` and `3:1` are names and not a boolean and a time."""
-
-    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
-        if not all(isinstance(key, yaml.ScalarNode) for key, _ in node.value):
-            raise ValueError("a key is not plain text")
-        pairs = [(key.value, self.construct_object(value, deep)) for key, value in node.value]
-        return _without_repeats(pairs)
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):
-            raise ValueError("YAML aliases are not supported; write the value out")
-        return super().compose_node(parent, index)
+    return parse_yaml(text.expandtabs(4), "the text")

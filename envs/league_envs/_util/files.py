@@ -1,21 +1,23 @@
 """Reading files as people really save them, and writing files whole or not at all."""
 
-import codecs
 import gzip
 import io
+import logging
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import zstandard
 
 from league_envs._util.errors import InputError
 
 MAX_LINE_CHARACTERS = 1 << 20
+_SAMPLE_BYTES = 1 << 18  # A stream's encoding is that of its start.
 _COMPRESSED = (".gz", ".zst", ".zip")
 _READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, zstandard.ZstdError)
 
@@ -27,7 +29,11 @@ def content_suffix(path: Path) -> str:
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """Stream (line number, line without its ending), decompressing and decoding as needed."""
-    with _open_text(path) as text:
+    with _open(path) as stream:
+        sample = stream.peek(_SAMPLE_BYTES)
+        while len(sample) > _SAMPLE_BYTES // 2 and sample[-1] >= 0x80:  # Half a character.
+            sample = sample[:-2]
+        text = io.TextIOWrapper(stream, _decoded(sample).original_encoding or "utf-8", "replace")
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), 1):
             if len(line) == MAX_LINE_CHARACTERS:
                 raise InputError(
@@ -38,12 +44,29 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 def read_text(path: Path, max_megabytes: int) -> str:
     """A whole file, decompressed and decoded as needed."""
-    limit = max_megabytes << 20
-    with _open_text(path) as text:
-        content = text.read(limit + 1)
-    if len(content) > limit:
+    return decode(read_bytes(path, max_megabytes))
+
+
+def read_bytes(path: Path, max_megabytes: int) -> bytes:
+    """A whole file, decompressed as needed."""
+    limit, blocks = max_megabytes << 20, []
+    with _open(path) as stream:
+        while len(blocks) <= max_megabytes and (block := stream.read(1 << 20)):
+            blocks.append(block)
+    if sum(map(len, blocks)) > limit:
         raise InputError(f"{path} is past the limit of {max_megabytes} MB")
-    return _tidy(content)
+    return b"".join(blocks)
+
+
+def decode(content: bytes, declared: str | None = None) -> str:
+    """`declared` is the encoding that a record names. An editor may since have made it UTF-8."""
+    text = _decoded(content, declared).unicode_markup or ""
+    return _tidy(text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def without_fences(text: str) -> str:
+    """Text that was copied with Markdown's code fences. Its lines keep their numbers."""
+    return re.sub(r"(?m)^```\w*[ \t]*$", "", text) if "```" in text else text
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -67,15 +90,19 @@ def _tidy(text: str) -> str:
     return text.replace("\0", "").replace("\ufeff", "").replace("\xa0", " ")
 
 
+def _decoded(content: bytes, declared: str | None = None) -> Any:
+    from bs4 import UnicodeDammit
+
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of an empty file.
+    encodings = ["utf-8", declared or "utf-8", "windows-1252", "iso-8859-1"]
+    return UnicodeDammit(content, user_encodings=encodings)
+
+
 @contextmanager
-def _open_text(path: Path) -> Iterator[IO[str]]:
+def _open(path: Path) -> Iterator[io.BufferedReader]:
     try:
         with ExitStack() as stack:
-            raw = io.BufferedReader(_decompress(path, stack))
-            is_wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            encoding = "utf-16" if is_wide else "utf-8-sig"
-            errors = "replace" if is_wide else "league.windows"
-            yield stack.enter_context(io.TextIOWrapper(raw, encoding=encoding, errors=errors))
+            yield io.BufferedReader(_decompress(path, stack), _SAMPLE_BYTES)
     except _READ_ERRORS as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', 0) or error}") from None
 
@@ -95,14 +122,8 @@ def _decompress(path: Path, stack: ExitStack) -> Any:
             raise InputError(f"{path} is an Office document; save it as CSV or plain text")
         if len(names) != 1:
             raise InputError(f"{path} holds {len(names)} files; unpack it and name the one to read")
-        return archive.open(names[0])
+        try:
+            return archive.open(names[0])
+        except RuntimeError as error:  # A password, or a method that Python lacks.
+            raise InputError(f"cannot read {path} ({error}); unpack it first") from None
     return file
-
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    """Bytes that are not UTF-8 are nearly always Windows-1252."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("league.windows", _as_windows_text)

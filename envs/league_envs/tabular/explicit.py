@@ -1,7 +1,6 @@
 """Games that are written out in full, as a tree or a payoff matrix."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,8 +15,6 @@ from league_envs.tabular.histories import Node
 
 MAX_PAYOFF = 1e100
 MAX_PAYOFF_RATIO = 1e12
-_DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-_NUMBER = re.compile(rf"([-+]?{_DECIMAL})(?:/({_DECIMAL}))?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,19 +76,6 @@ class MatrixGame:
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
-
-
-def parse_number(text: str) -> float | None:
-    """A decimal or a fraction, or None if `text` is neither."""
-    match = _NUMBER.fullmatch(text.replace("−", "-").replace("–", "-")) if len(text) < 400 else None
-    if match is None or float(match[2] or 1) == 0:
-        return None
-    return float(match[1]) / float(match[2] or 1)
-
-
-def without_fences(text: str) -> str:
-    """Text that was copied with Markdown's code fences. Its lines keep their numbers."""
-    return re.sub(r"(?m)^```\w*[ \t]*$", "", text)
 
 
 def distinct_labels(labels: Sequence[str]) -> list[str]:

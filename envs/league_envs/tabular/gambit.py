@@ -8,13 +8,13 @@ from typing import NoReturn
 import numpy as np
 
 from league_envs._util.errors import InputError
-from league_envs._util.files import read_text
+from league_envs._util.files import read_text, without_fences
+from league_envs._util.numbers import parse_number
 from league_envs.core.game import CHANCE, TERMINAL
 from league_envs.tabular.explicit import (
     MatrixGame,
     TreeGame,
     distinct_labels,
-    parse_number,
     require_constant_sum,
     require_two_players,
 )
@@ -29,7 +29,7 @@ Payoffs = tuple[float, float]
 
 
 def read_gambit(path: Path) -> TreeGame | MatrixGame:
-    text = read_text(path, MAX_MEGABYTES)
+    text = without_fences(read_text(path, MAX_MEGABYTES))
     header = _HEADER.search(text)
     if header is None:
         raise InputError(f"{path} is not a Gambit file, which starts with 'EFG 2 R' or 'NFG 1 R'")

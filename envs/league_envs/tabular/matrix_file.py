@@ -1,130 +1,129 @@
 """The row player's payoffs from a CSV file, with or without labels."""
 
-import csv
 import re
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from league_envs._util.arrays import Doubles
 from league_envs._util.errors import InputError
 from league_envs._util.files import read_text
-from league_envs.tabular.explicit import MatrixGame, parse_number, without_fences
+from league_envs._util.notes import counted, notes
+from league_envs._util.numbers import NumberStyle, is_number
+from league_envs._util.tables import SEPARATORS, SUMMARY, Row, find_row, read_rows
+from league_envs.tabular.explicit import MatrixGame
+from league_envs.tabular.matrix_labels import find_labels
 
 MAX_MEGABYTES = 64
-_COMMENT = re.compile(r'\s*"?(#+(\s|$)|sep=)', re.I)  # but #1 is a label, and #N/A a bad payoff
-_TOTAL = re.compile(r"(grand |row |column )?(totals?|sum):?", re.I)
-
-
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
+MAX_SIDE = 100_000  # rows, or columns
+MAX_PAYOFFS = 4_000_000
+_MAX_LINE_CHARACTERS = 40 * MAX_SIDE
+_LAST_LINES = 1000  # They show the separator. Titles above may hold any mark.
+_BARE = re.compile(r"[-+0-9.eE]*")
+_PAIR = re.compile(r"\D?(\d+),\D?\1")  # Both players' payoffs.
 
 
 def read_matrix(path: Path) -> MatrixGame:
     """Rows above the first number are titles; the last of them may label the columns."""
     rows, separator = _read_rows(path)
-    start = next((i for i, row in enumerate(rows) if any(map(_is_number, row.cells))), None)
-    if start is None:
-        raise InputError(f"{path} holds no payoffs; write one line of numbers for each row")
-    if not rows[start].cells[0] and start + 1 < len(rows):  # An empty corner heads a label row.
-        start += 1
-    body, header = rows[start:], rows[start - 1].cells if start else []
-    has_corner = len(header) == len(body[0].cells) and not header[0]
-    labelled = int(has_corner or not any(_is_number(row.cells[0]) for row in body))
-    width = len(body[0].cells) - labelled
-    payoffs = [_payoffs(path, row, labelled, width, separator) for row in body]
-    if len(header) > 1 and len(header) not in (width, width + labelled) and start == 1:
-        _require_title(path, rows[0], width)
-    columns = header[-width:] if len(header) in (width, width + labelled) else []
-    names = [row.cells[0] for row in body] if labelled else []
-    matrix, names = _without_total(np.array(payoffs), names)
-    transposed, columns = _without_total(matrix.T, columns)
-    return MatrixGame.of(str(path), transposed.T, names, columns)
-
-
-def _without_total(payoffs: Doubles, labels: list[str]) -> tuple[Doubles, list[str]]:
-    """A spreadsheet's last row of sums is not an action."""
-    is_total = (
-        len(labels) > 1
-        and _TOTAL.fullmatch(labels[-1])
-        and np.allclose(payoffs[:-1].sum(axis=0), payoffs[-1], 0, 0.02 * np.abs(payoffs).max())
+    body, row_labels, column_labels = find_labels(path, rows)
+    dressed = [row for row in body if separator == ";" or not _is_bare(row)]
+    style = NumberStyle.of(
+        (cell for row in (body if dressed else ()) for cell in row.cells), separator
     )
-    return (payoffs[:-1], labels[:-1]) if is_total else (payoffs, labels)
-
-
-def _require_title(path: Path, row: _Row, width: int) -> None:
-    """A line of labels that does not fit the numbers means that a column has gone astray."""
-    if all(" " not in cell for cell in row.cells) and len(row.cells) > width:
-        raise InputError(
-            f"{path}, line {row.line}, has {len(row.cells)} labels for {width} columns of payoffs; "
-            "give each column one label, and leave the corner above row labels empty"
-        )
-
-
-def _read_rows(path: Path) -> tuple[list[_Row], str]:
-    lines = without_fences(read_text(path, MAX_MEGABYTES)).split("\n")
-    lines = ["" if _COMMENT.match(text) else text for text in lines]
-    separator, rows = _separator(lines), []
-    if separator == " ":
-        lines = [" ".join(text.split()) for text in lines]
-    reader = csv.reader((f"{text} " for text in lines), delimiter=separator, skipinitialspace=True)
-    try:
-        for record in reader:
-            cells = [cell.strip() for cell in record]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                rows.append(_Row(reader.line_num, cells))
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}") from None
-    margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
-    return [_Row(row.line, row.cells[margin:]) for row in rows], separator
-
-
-def _separator(lines: list[str]) -> str:
-    """That of the last line with numbers and several cells. Titles above may hold any mark."""
-    numeric = (re.sub(r'"[^"]*"', "0", text) for text in reversed(lines) if re.search(r"\d", text))
-    return next((mark for text in numeric for mark in ";\t|, " if mark in text.strip()), ",")
-
-
-def _is_number(cell: str) -> bool:
-    return parse_number(_plain(cell).replace(",", ".")) is not None
-
-
-def _plain(cell: str) -> str:
-    """Without a spreadsheet's dress: grouped digits, a text marker, brackets for a loss."""
-    cell = re.sub(r"^\((.*)\)$", r"-\1", cell.removeprefix("'"))
-    if re.fullmatch(r"\D?\d{1,3}(,\d{3})+\.\d+|\D?\d{1,3}(,\d{3}){2,}", cell):
-        return cell.replace(",", "")
-    if re.fullmatch(r"\D?\d{1,3}(\.\d{3})+,\d+", cell):
-        return cell.replace(".", "")
-    return re.sub(r"(?<=\d)[ '\u202f](?=\d{3}\b)", "", cell)
-
-
-def _payoffs(path: Path, row: _Row, labelled: int, width: int, separator: str) -> list[float]:
-    cells = row.cells[labelled:]
-    if len(cells) != width:
-        raise InputError(
-            f"{path}, line {row.line}, has {len(cells)} payoffs where the first row has {width}"
-        )
-    payoffs = [parse_number(cell) for cell in cells]
-    return [
-        _dressed_payoff(f"{path}, line {row.line}", cell, separator) if payoff is None else payoff
-        for cell, payoff in zip(cells, payoffs, strict=True)
+    payoffs = np.empty((len(body), len(body[0].cells)))
+    for row, target in zip(body, payoffs, strict=True):
+        try:
+            target[:] = _payoffs(row, style, separator)
+        except InputError as error:
+            raise InputError(f"{path}, line {row.line}: {error}") from None
+    payoffs, row_labels = _without_summary(path, payoffs, row_labels, "row")
+    transposed, column_labels = _without_summary(path, payoffs.T, column_labels, "column")
+    game = MatrixGame.of(str(path), transposed.T, row_labels, column_labels)
+    sides = zip(game.payoffs.shape, (row_labels, column_labels), ("row", "column"), strict=True)
+    shape = [
+        counted(size, f"{'' if named else 'un'}labelled {noun}") for size, named, noun in sides
     ]
+    commas = ", with decimal commas" if style.mark == "," else ""
+    notes.info("Read %s: %s by %s, from line %d%s.", path.name, *shape, body[0].line, commas)
+    return game
 
 
-def _dressed_payoff(place: str, cell: str, separator: str) -> float:
-    plain = _plain(cell)
-    is_pair = separator == "," and re.fullmatch(r"\D?(\d+),\D?\1", plain)
-    if separator != ";" and (is_pair or re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", plain)):
-        raise InputError(f"{place}: the comma in {cell!r} is ambiguous; write 1234 or 1.234")
-    payoff = parse_number(plain.replace(",", "."))
+def _read_rows(path: Path) -> tuple[list[Row], str]:
+    text = read_text(path, MAX_MEGABYTES)
+    too_large = InputError(
+        f"{path} is past the limit of {MAX_PAYOFFS:,} payoffs, in at most {MAX_SIDE:,} rows or "
+        "columns; remove dominated actions, or give the game as a tree"
+    )
+    texts = text.split("\n", 3 * MAX_SIDE)
+    if len(texts) > 3 * MAX_SIDE or max(map(len, texts)) > _MAX_LINE_CHARACTERS:
+        raise too_large
+    lines = [line for line in enumerate(texts, start=1) if line[1].strip(SEPARATORS + " ")]
+    last = [line for line in lines[: -_LAST_LINES - 1 : -1] if not re.match(r"\s*#+\s", line[1])]
+    find = partial(find_row, last, separators=SEPARATORS + " ")
+    found = find(lambda cells: len(cells) > 1 and is_number(cells[-1])) or find(_has_digits)
+    separator, rows, size = found[0] if found else "\t", [], 0
+    for row in read_rows(enumerate(texts, start=1), separator):
+        if row.fault:
+            raise InputError(f"{path}, line {row.line}: {row.fault}")
+        size += len(row.cells)
+        if size > MAX_PAYOFFS + 2 * MAX_SIDE or max(len(rows), len(row.cells)) > MAX_SIDE + 2:
+            raise too_large
+        if not row.is_comment:
+            rows.append(row)
+    indents = [next(at for at, cell in enumerate(row.cells) if cell) for row in rows]
+    pairs = list(zip(rows, indents, strict=True))
+    margin = min((indent for row, indent in pairs if is_number(row.cells[-1])), default=0)
+    for row, indent in pairs:
+        del row.cells[: min(margin, indent)]
+    return rows, separator
+
+
+def _has_digits(cells: list[str]) -> bool:
+    return len(cells) > 1 and any(re.search(r"\d", cell) for cell in cells)
+
+
+def _is_bare(row: Row) -> bool:
+    return bool(_BARE.fullmatch("".join(row.cells)))
+
+
+def _payoffs(row: Row, style: NumberStyle, separator: str) -> list[float]:
+    if style.mark in ("", ".") and _is_bare(row):
+        with suppress(ValueError):
+            return list(map(float, row.cells))
+    payoffs = {cell: _payoff(cell, style, separator) for cell in dict.fromkeys(row.cells)}
+    return [payoffs[cell] for cell in row.cells]
+
+
+def _payoff(cell: str, style: NumberStyle, separator: str) -> float:
+    if separator == "," and _PAIR.fullmatch(cell):
+        raise InputError(
+            f"the comma in {cell[:40]!r} is ambiguous; give the row player's payoff alone, with a "
+            "decimal point"
+        )
+    payoff = style.parse(cell)
     if payoff is None:
         raise InputError(
-            f"{place}: {cell[:40]!r} is not a number. Each cell holds the row player's payoff "
-            "alone, and the corner between row and column labels is empty"
+            f"{cell[:40]!r} is not a number. Each cell holds the row player's payoff alone, and "
+            "the corner between row and column labels is empty"
         )
     return payoff
+
+
+def _without_summary(
+    path: Path, payoffs: Doubles, labels: list[str], noun: str
+) -> tuple[Doubles, list[str]]:
+    """A spreadsheet's row of sums or means is not an action. An action may be named `total`."""
+    is_summary = np.array([bool(SUMMARY.fullmatch(label)) for label in labels], dtype=bool)
+    if not is_summary.any() or is_summary.all() or not np.isfinite(payoffs).all():
+        return payoffs, labels
+    actions, slack = payoffs[~is_summary], 0.02 * np.abs(payoffs).max()
+    summaries = actions.sum(axis=0), actions.mean(axis=0)
+    for at in np.flatnonzero(is_summary):
+        is_summary[at] = any(np.allclose(payoffs[at], figures, 0, slack) for figures in summaries)
+        outcome = "left out" if is_summary[at] else "an action, as it does not sum up the others"
+        notes.warning("%s: the %s '%s' is %s.", path, noun, labels[at], outcome)
+    kept = [label for label, is_dropped in zip(labels, is_summary, strict=True) if not is_dropped]
+    return payoffs[~is_summary], kept

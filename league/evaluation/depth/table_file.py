@@ -1,7 +1,8 @@
 """A game's turns or phases, as a person writes them in CSV or YAML."""
 
-import re
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ from league.evaluation.depth.formula import Turn, check_settings
 from league.solvers.documents import read_document
 from league_envs._util.errors import InputError, suggest
 from league_envs._util.files import content_suffix, read_text
-from league_envs._util.tables import find_table, split_row
-from league_envs.tabular.explicit import parse_number, without_fences
+from league_envs._util.notes import counted, notes
+from league_envs._util.numbers import NumberStyle
+from league_envs._util.tables import SUMMARY, find_table, plain_name
 
 SUFFIXES = ".csv", ".tsv", ".txt", ".yaml", ".yml"
 MAX_TURNS = 100_000
@@ -24,7 +26,7 @@ _SPELLINGS = {
     "hidden": ("hiddenshare",),
     "hidden_factor": ("hiddenfactor", "h"),
     "memorised": ("memorized",),
-    "phase": ("name", "turn", "note", "notes", "comment"),
+    "phase": ("name", "turn", "note", "notes", "comment", "comments", "remarks", "description"),
 }
 _COLUMNS = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), True)
@@ -41,9 +43,12 @@ def read_table(
     shared: dict[str, Any] = {}
     if content_suffix(path) in (".yaml", ".yml"):
         title, shared, rows = _yaml_rows(path)
-        name = title or name
+        name, separator, layout = title or name, ",", "YAML"
     else:
-        rows = list(_csv_rows(path))
+        rows, separator, layout = _csv_rows(path)
+    rows = _without_summaries(path, rows)
+    numbers = (str(v) for _, cells in rows for k, v in cells.items() if _column(k) != "phase")
+    style = NumberStyle.of(numbers, separator)
     given = {"lookahead": lookahead, "hidden_factor": hidden_factor}
     given = {key: value for key, value in given.items() if value is not None}
     turns: list[Turn] = []
@@ -52,7 +57,7 @@ def read_table(
             own = _named(cells)
             # A row's own hidden share outranks a factor that is given for the whole table.
             base = {k: v for k, v in shared.items() if k != "hidden_factor" or "hidden" not in own}
-            count, turn = _turn(base | own | given)
+            count, turn = _turn(base | own | given, style)
             if len(turns) + count > MAX_TURNS:
                 raise InputError(f"the table passes the limit of {MAX_TURNS:,} turns")
         except InputError as error:
@@ -60,30 +65,61 @@ def read_table(
         turns += [turn] * count
     if not turns:
         raise InputError(f"{path} has no turns")
+    _require_no_total(path, rows, style)
+    read = counted(len(rows), "row"), counted(len(turns), "turn")
+    notes.info("Read %s: %s, %s (%s).", path.name, *read, layout)
     return name, turns
 
 
-def _csv_rows(path: Path) -> Iterator[Row]:
-    text = without_fences(read_text(path, _MAX_MEGABYTES))
-    lines = list(enumerate(text.splitlines(), start=1))
+def _csv_rows(path: Path) -> tuple[list[Row], str, str]:
+    """The rows, their separator, and which columns they have."""
+    lines = list(enumerate(read_text(path, _MAX_MEGABYTES).split("\n"), start=1))
     table = find_table(lines, lambda names: {"moves", "legitimate"} <= set(map(_column, names)))
     if table is None:
         raise InputError(f"{path} needs a header such as turns,moves,legitimate,lookahead")
-    names = [_column(name) or name for name in table.columns if name]
-    if repeated := [name for name in names if name != "phase" and names.count(name) > 1]:
-        raise InputError(f"{path}, line {table.header_line}: two columns are '{repeated[0]}'")
-    rows = [row for row in table.body(lines) if row[1].strip(" \t|:-")]  # Not a Markdown rule.
-    for number, (at, line) in enumerate(rows, start=1):
-        place = f"row {number} (line {at})"
-        if any(split_row(line, table.separator)[len(table.columns) :]):
-            raise InputError(f"{path}, {place}: it has more cells than the header")
-        yield place, {name: cell for name, cell in table.row(line).items() if name}
+    table.require_distinct(path, lambda name: None if _column(name) == "phase" else _column(name))
+    rows: list[Row] = []
+    for number, record in enumerate(table.records(path, lines), start=1):
+        place = f"row {number} (line {record.line})"
+        if record.fault:
+            raise InputError(f"{path}, {place}: {record.fault}")
+        rows.append((place, record.cells))
+    return rows, table.separator, table.describe(lambda name: _column(name) is not None)
+
+
+def _without_summaries(path: Path, rows: list[Row]) -> list[Row]:
+    kept = []
+    for place, cells in rows:
+        names = [cell for key, cell in cells.items() if _column(key) == "phase"]
+        if any(SUMMARY.fullmatch(str(cell)) for cell in [*names[:1], *list(cells.values())[:1]]):
+            notes.warning("%s, %s, sums up other rows, and is left out.", path, place)
+        else:
+            kept.append((place, cells))
+    return kept
+
+
+def _require_no_total(path: Path, rows: list[Row], style: NumberStyle) -> None:
+    """Totals under any other name, or none."""
+    named = [_named(cells) for _, cells in rows]
+    sums = {
+        name: [_number(cells, name, 0, style) for cells in named]
+        for name in ("turns", "moves", "legitimate", "lookahead")
+        if name in named[-1]
+    }
+    is_total = all(math.isclose(sum(column[:-1]), column[-1]) for column in sums.values())
+    if is_total and len(rows) > 2 and len(sums) > 1 and len(rows) + len(sums) > 5:
+        raise InputError(
+            f"{path}, {rows[-1][0]}: each number is the sum of those above it. If it is a row of "
+            "totals, name it Total or remove it; if it is a turn, move it up"
+        )
 
 
 def _yaml_rows(path: Path) -> tuple[str, dict[str, Any], list[Row]]:
     """Keys beside the list of turns hold for every row that does not set them."""
     document = read_document(path, "depth table", _VERSION, _MAX_MEGABYTES)
-    keys = {_plain(key): value for key, value in document.items()}
+    keys = {plain_name(key): value for key, value in document.items()}
+    if len(keys) < len(document):
+        raise InputError(f"{path} gives a key twice, in two spellings; keep one")
     lists = [key for key in ("turns", "phases") if isinstance(keys.get(key), list)]
     if len(lists) != 1:
         raise InputError(f"{path} needs one list, under 'turns' or 'phases'")
@@ -110,48 +146,45 @@ def _named(cells: Mapping[Any, Any]) -> dict[str, Any]:
     return named
 
 
-def _turn(cells: dict[str, Any]) -> tuple[int, Turn]:
-    count = _number(cells, "turns", 1)
+def _turn(cells: dict[str, Any], style: NumberStyle) -> tuple[int, Turn]:
+    number = partial(_number, cells, style=style)
+    count = number("turns", 1)
     if count < 0 or count != int(count):
         raise InputError(f"turns is {count:g}; give a whole number")
     is_memorised = _ANSWERS.get(str(cells.get("memorised", "no")).lower())
     if is_memorised is None:
         raise InputError(f"memorised is '{cells['memorised']}'; give yes or no")
-    legitimate = _number(cells, "legitimate", 0 if is_memorised else None)
+    legitimate = number("legitimate", 0 if is_memorised else None)
     is_idle = is_memorised or legitimate <= 1  # It scores 0, so the rest may be left out.
-    moves = _number(cells, "moves", max(legitimate, 1) if is_idle else None)
+    moves = number("moves", max(legitimate, 1) if is_idle else None)
     if moves < 1 or legitimate < 0:
         raise InputError("a turn has at least 1 move, and at least 0 legitimate ones")
     if legitimate > moves:
         raise InputError(f"it has more legitimate moves ({legitimate:g}) than legal ({moves:g})")
-    execution, hidden = _number(cells, "execution", 1), _number(cells, "hidden", 0)
+    execution, hidden = number("execution", 1), number("hidden", 0)
     for name, share in ("execution", execution), ("hidden", hidden):
         if not 0 <= share <= 1:
             raise InputError(f"{name} is {share:g}, which is out of range; give 0 to 1")
-    lookahead = _number(cells, "lookahead", 1 if is_idle else None)
-    factor = _number(cells, "hidden_factor", 1 + hidden)
+    lookahead = number("lookahead", 1 if is_idle else None)
+    factor = number("hidden_factor", 1 + hidden)
     check_settings(lookahead, factor)
     legitimate = min(legitimate, 1) if is_memorised else legitimate
     return int(count), Turn(moves, legitimate, lookahead, factor, execution)
 
 
-def _number(cells: dict[str, Any], name: str, default: float | None) -> float:
+def _number(cells: dict[str, Any], name: str, default: float | None, style: NumberStyle) -> float:
     if name not in cells:
         if default is None:
             raise InputError(f"it needs a value for {name}")
         return default
     text = str(cells[name]).strip()
-    if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", text):
-        raise InputError(f"{name} is '{text}', which has two readings; write it without the comma")
-    number = parse_number(text.removesuffix("%").strip().replace(",", "."))
+    style = style if isinstance(cells[name], str) else NumberStyle(".")
+    number = style.parse(text.removesuffix("%").strip())
     if number is None or not abs(number) < 1e300:
         raise InputError(f"{name} is '{text[:40]}', which is not a number")
     return number / 100 if text.endswith("%") else number
 
 
 def _column(key: object) -> str | None:
-    return _COLUMNS.get(_plain(key))
-
-
-def _plain(key: object) -> str:
-    return re.sub(r"[^a-z0-9]", "", str(key).lower())
+    """A first column with no name holds the names of the rows."""
+    return "phase" if key == "column 1" else _COLUMNS.get(plain_name(key))

@@ -3,22 +3,33 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, islice
+from pathlib import Path
 
 import numpy as np
 
-from league.evaluation.puzzles.puzzle import Entry, Puzzle, ReadOptions, Step
-from league.evaluation.puzzles.rows import parse_row, rating_and_themes
+from league.evaluation.conventions import JUDGED_ROWS, meant_by
+from league.evaluation.puzzles.puzzle import ASSUMED, Entry, Puzzle, ReadOptions, Step
+from league.evaluation.puzzles.rows import (
+    ANSWER_KEYS,
+    KeyCheck,
+    names_an_answer,
+    parse_row,
+    rating_and_themes,
+)
 from league.team.advice import check_decision
 from league_envs._util.arrays import State
 from league_envs._util.errors import InputError
-from league_envs._util.tables import SEPARATORS, Table, find_table, is_blank, split_row
+from league_envs._util.notes import notes
+from league_envs._util.tables import Line, Record, Table, find_row, find_table, is_blank
 from league_envs.core.game import PAD, Game
 from league_envs.games.chess import epd, pgn
 
-Lines = Iterable[tuple[int, str]]
-
+_LICHESS_COLUMNS: tuple[str, ...]
 _LICHESS_COLUMNS = ("puzzleid", "fen", "moves", "rating", "deviation", "likes", "plays", "themes")
-_ANSWER_COLUMNS = {"best", "avoid", "value"}
+_LICHESS_COLUMNS += ("gameurl", "openingtags", "openingvariation", "dailydate")
+_USED_COLUMNS = {"puzzleid", "id", "fen", "moves", "rating", "themes", "margin", "variant"}
+_USED_COLUMNS |= ANSWER_KEYS
 _UCI_LINE = re.compile(r"(?:[a-h][1-8][a-h][1-8][nbrq]?\s*){2,}", re.IGNORECASE)
 _MOVE = re.compile(r"[^\s,+#!?]+")
 _DRAW = re.compile(r"\bdrawn?\b|1/2-1/2|½-½", re.IGNORECASE)
@@ -27,14 +38,13 @@ _POINTS = re.compile(r"\s*(\S+?)\s*=\s*([0-9]{1,6})\s*")
 
 
 def chess_entries(
-    game: Game, head: list[tuple[int, str]], lines: Lines, options: ReadOptions
+    game: Game, path: Path, head: list[Line], lines: Iterable[Line], options: ReadOptions
 ) -> Iterator[Entry] | None:
     """The entries of `lines`; or None if `head`, their first few, shows no such file."""
     if pgn.has_tags(text for _, text in head):
         return ((r.line, partial(_from_pgn, game, r, options)) for r in pgn.read_games(lines))
-    table = find_table(head, _is_header) or _headless_lichess_table(head)
-    if table:
-        return ((n, partial(_from_row, game, table, t, options)) for n, t in table.body(lines))
+    if table := find_table(head, _is_header) or _headless_lichess_table(head):
+        return _table_entries(game, path, table, lines, options)
     if any(epd.PLACEMENT.search(text) for _, text in head):
         return ((n, partial(_from_epd, game, t, options)) for n, t in lines if not is_blank(t))
     return None
@@ -43,13 +53,20 @@ def chess_entries(
 # Lines of moves
 
 
-def _line_steps(game: Game, fen: str, moves: Sequence[str], solver_first: bool) -> tuple[Step, ...]:
+def _line_steps(
+    game: Game, fen: str, plies: Sequence[pgn.Ply], solver_first: bool
+) -> tuple[Step, ...]:
     """The solver must find every move of the line, but any mate is right and ends it."""
-    states, branches = game.history(fen, moves)
+    states, branches = game.history(fen, [ply.move for ply in plies])
     steps = []
-    for ply in range(0 if solver_first else 1, len(branches), 2):
-        mates = _mates(game, states[ply])
-        steps.append(Step(states[ply], dict.fromkeys([branches[ply], *mates], 1.0)))
+    for at in range(0 if solver_first else 1, len(branches), 2):
+        if plies[at].is_bad:
+            raise InputError(f"the solver's move {plies[at].move} is marked as a mistake")
+        mates = _mates(game, states[at])
+        also = _actions(
+            game, states[at], " ".join(p.move for p in plies[at].alternatives if p.is_good)
+        )
+        steps.append(Step(states[at], dict.fromkeys([branches[at], *mates, *also], 1.0)))
         if mates:
             break
     if not steps:
@@ -63,49 +80,120 @@ def _mates(game: Game, state: State) -> list[int]:
     return legal[game.payoff(game.step(np.tile(state, (len(legal), 1)), legal)) != 0].tolist()
 
 
+# Tables
+
+
 def _is_header(columns: set[str]) -> bool:
-    return "fen" in columns and bool(columns & {"moves", *_ANSWER_COLUMNS})
+    return "fen" in columns and (names_an_answer(columns) or "moves" in map(meant_by, columns))
 
 
-def _headless_lichess_table(head: Lines) -> Table | None:
+def _headless_lichess_table(head: list[Line]) -> Table | None:
     """Older dumps have no header, and nor has a slice that `grep` or `tail` made."""
-    for _, text in head:
-        for separator in SEPARATORS:
-            cells = split_row(text, separator)
-            if len(cells) > 2 and epd.PLACEMENT.match(cells[1]) and _UCI_LINE.fullmatch(cells[2]):
-                return Table(separator, _LICHESS_COLUMNS)
-    return None
+
+    def is_lichess(cells: list[str]) -> bool:
+        return len(cells) > 2 and all(
+            [epd.PLACEMENT.match(cells[1]), _UCI_LINE.fullmatch(cells[2])]
+        )
+
+    found = find_row(head, is_lichess)
+    return found and Table(found[0], _LICHESS_COLUMNS)
 
 
-def _from_row(game: Game, table: Table, text: str, options: ReadOptions) -> Puzzle | None:
-    row = table.row(text)
-    if "fen" not in row:
+def _table_entries(
+    game: Game, path: Path, table: Table, lines: Iterable[Line], options: ReadOptions
+) -> Iterator[Entry]:
+    table.require_distinct(path, lambda name: name if name in _USED_COLUMNS else None)
+    notes.info("%s: %s.", path.name, table.describe(_USED_COLUMNS.__contains__))
+    records, check = table.records(path, lines), KeyCheck(game, ["fen"])
+    if ANSWER_KEYS.isdisjoint(table.columns) and "puzzleid" not in table.columns:
+        head = list(islice(records, JUDGED_ROWS))
+        records = chain(head, records)
+        odd = [r.line for r in head if _count_moves(r) % 2]
+        if len(head) < 4 * len(odd) < 4 * len(head):
+            raise InputError(
+                f"{path} mixes odd and even numbers of moves, as on line {odd[0]}, so it is not "
+                "clear who solves. Start each line with the opponent's move and end it with the "
+                "solver's, as Lichess does, or give the answer in a column named best"
+            )
+    return ((r.line, partial(_from_row, game, check, r, options)) for r in records)
+
+
+def _count_moves(record: Record) -> int:
+    try:
+        return len(pgn.main_line(record.cells.get("moves", "")))
+    except InputError:
+        return 0
+
+
+def _from_row(game: Game, check: KeyCheck, record: Record, options: ReadOptions) -> Puzzle | None:
+    if "fen" not in record.checked():
         raise InputError("it has no FEN")
-    if row.keys() & _ANSWER_COLUMNS:
-        return parse_row(game, lambda: {**row, "position": row["fen"]}, options)
+    row = record.cells
+    name = row.get("puzzleid", row.get("id", ""))
+    pgn.require_variant(row.get("variant", ""), game.name == "chess960")
+    if not ANSWER_KEYS.isdisjoint(record.columns):
+        return parse_row(game, {**check(record), "position": row["fen"], "id": name}, options)
+    missing = ("best",) if "moves" in row else ("best", "moves")
+    if key := next((key for key in row if meant_by(key) in missing), None):
+        raise InputError(
+            f"'{key[:40]}' is not a key that is read; name it best if it holds the right moves, "
+            "or moves if it holds a line that starts with the opponent's move"
+        )
     rating, themes = rating_and_themes(row)
     if not options.wants(rating, themes):
         return None
-    moves = game.split_moves(row.get("moves", ""))
-    if len(moves) % 2:
+    plies = pgn.annotated_line(row.get("moves", ""))
+    if len(plies) % 2:
         raise InputError(
             "a Lichess line starts with the opponent's move and ends with the solver's, "
-            f"but this one has {len(moves)} moves"
+            f"but this one has {len(plies)} moves"
         )
-    steps = _line_steps(game, row["fen"], moves, solver_first=False)
-    return Puzzle(row.get("puzzleid", row.get("id", "")), steps, rating=rating, themes=themes)
+    steps, mark = _line_steps(game, row["fen"], plies, False), "a line that the opponent starts"
+    return Puzzle(name, steps, rating=rating, themes=themes, marked_by=mark)
+
+
+# PGN
 
 
 def _from_pgn(game: Game, record: pgn.PgnGame, options: ReadOptions) -> Puzzle:
+    pgn.require_variant(record.tags.get("variant", ""), game.name == "chess960")
     if "fen" not in record.tags:
         raise InputError("it has no FEN tag")
-    fen, moves, name = record.tags["fen"], record.moves, record.tags.get("puzzleid", "")
-    if not moves:
-        remarks = [record.tags.get("result", ""), *record.comments]
+    fen, name = record.tags["fen"], record.tags.get("puzzleid", "")
+    if not record.plies:
+        remarks = [record.result, *record.comments]
         return _value_puzzle(game, name, game.parse_position(fen), remarks, options)
-    # The solver moves first, unless the line shows the other side giving mate.
-    is_mated = len(moves) % 2 == 0 and game.payoff(game.replay(fen, moves)[None])[0] != 0
-    return Puzzle(name, _line_steps(game, fen, moves, solver_first=not is_mated))
+    solver, reason = _solver_of(game, record)
+    steps = _line_steps(game, fen, record.plies, solver_first=solver == 0)
+    return Puzzle(name, steps, marked_by=f"the main line, and the solver's side by {reason}")
+
+
+def _solver_of(game: Game, record: pgn.PgnGame) -> tuple[int, str]:
+    """0 if the solver moves first, or else 1; and what shows it."""
+    plies, states = record.plies, game.history(record.tags["fen"], record.moves)[0]
+    last = (len(plies) - 1) % 2
+    if game.payoff(states[-1:])[0] != 0:
+        return last, "the mate"
+    shown: dict[str, int] = {}
+    if record.result in ("1-0", "0-1"):
+        shown["the result"] = int(game.player(states[:1])[0] != (record.result == "0-1"))
+    if len(erring := {at % 2 for at, ply in enumerate(plies) if ply.is_bad}) == 1:
+        shown["a ? mark"] = 1 - erring.pop()
+    praised = {at % 2 for at, ply in enumerate(plies) if ply.is_good}
+    if praised == {0} or praised == {last}:  # A defence may be praised too.
+        shown["a ! mark"] = praised.pop()
+    # The result may be the whole game's, and a marked first move the one to improve on.
+    is_doubtful = (last == 0 and [*shown] == ["the result"]) or (
+        plies[0].alternatives and [*shown] == ["a ? mark"]
+    )
+    if len(sides := set(shown.values())) > 1 or (sides == {1} and is_doubtful):
+        raise InputError(
+            f"{' and '.join(shown)} and the line disagree on who solves; end the main line with "
+            "the solver's move, and make the result and the marks agree with it"
+        )
+    if shown:
+        return sides.pop(), next(iter(shown))
+    return 0, "the last move" if last == 0 else f"{ASSUMED} (the first to move; add a Result)"
 
 
 # EPD
@@ -118,7 +206,7 @@ def _from_epd(game: Game, text: str, options: ReadOptions) -> Puzzle:
     operations = _by_opcode(listed)
     name = operations.get("id", "")
     if (mate_in := _mate_distance(operations)) is not None:
-        return Puzzle(name, (Step(state, {}),), mate_in=mate_in)
+        return Puzzle(name, (Step(state, {}),), mate_in=mate_in, marked_by="a mate distance")
     best, avoid = (_actions(game, state, operations.get(opcode, "")) for opcode in ("bm", "am"))
     points = _sts_points(game, state, operations)
     if not (best or avoid or points):
@@ -127,7 +215,8 @@ def _from_epd(game: Game, text: str, options: ReadOptions) -> Puzzle:
     if not (best or points):
         best = list(game.legal_moves(state).values())
     points |= dict.fromkeys(best, 1.0)
-    return Puzzle(name, (Step(state, {a: p for a, p in points.items() if a not in avoid}),))
+    step = Step(state, {action: p for action, p in points.items() if action not in avoid})
+    return Puzzle(name, (step,), marked_by="bm, am or points")
 
 
 def _by_opcode(listed: list[tuple[str, str]]) -> dict[str, str]:
@@ -189,4 +278,6 @@ def _value_puzzle(
     check_decision(game, state)
     if not any(_DRAW.search(remark) and not _DENIAL.search(remark) for remark in remarks):
         raise InputError("it states no answer: no best move, move to avoid, mate distance or draw")
-    return Puzzle(name, (Step(state, {}),), value=0.0, margin=options.margin)
+    return Puzzle(
+        name, (Step(state, {}),), value=0.0, margin=options.margin, marked_by="a stated draw"
+    )

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from league.evaluation.puzzles.puzzle import Entry, Puzzle, Step
+from league.evaluation.puzzles.puzzle import ASSUMED, Entry, Puzzle, Step
 from league_envs._util.arrays import State
 from league_envs._util.errors import InputError
 from league_envs._util.files import content_suffix
@@ -15,12 +15,23 @@ from league_envs.games.go import sgf
 from league_envs.games.go.game import Go
 
 # As problem sites and books mark the end of a line. "The right side" is no mark.
-_RIGHT = re.compile(r"RIGHT|(?i:^\W*(correct\b|right\W*$))|(?<!不)正解|정해")
-_WRONG = re.compile(r"WRONG|(?i:^\W*(wrong|incorrect|fail))|不正解|失[败敗]|실패")
+_RIGHT = re.compile(
+    r"RIGHT|CORRECT|正解|正确|正確|正答|정해|정답|[✓✔]"
+    r"|(?i:^\W*(?:(?:also|this is|that's|that is|it's|yes)\W+)*"
+    r"(?:(?:correct|success|solved|well done|richtig|правильно|верно)\b"
+    r"|(?:right|solution|answer|lösung)(?: too| answer| \d+)?\W*$))"
+)
+_WRONG = re.compile(
+    r"WRONG|INCORRECT|\bNOT (?:RIGHT|CORRECT)|[不非]正[解确確答]|失[败敗]|错误|錯誤|실패|오답|[✗✘]"
+    r"|(?i:^\W*(?:(?:also|this is|that's|that is|it's|no)\W+)*"
+    r"(?:wrong|incorrect|fail|not (?:right|correct)|mistake|falsch|неверно|неправильно))"
+)
 
 
 def is_sgf(path: Path, head: list[tuple[int, str]]) -> bool:
-    return content_suffix(path) == ".sgf" or any(re.match(r"\s*\(\s*(;|$)", t) for _, t in head)
+    return content_suffix(path) == ".sgf" or any(
+        re.match(r"\s*\(\s*(;|$|[A-Z]{2}\[)", t) for _, t in head
+    )
 
 
 def sgf_entries(game: Game, path: Path) -> Iterator[Entry]:
@@ -54,30 +65,58 @@ def _puzzles_of(game: Go, root: sgf.Node, name: str) -> list[Puzzle]:
     if len(setup) == len(line):
         raise InputError("it is a position with no answer; add the right move")
     answers = _marked_lines(root)
-    has_white_stones = any(node.has_property("AW") for node in setup)
-    if not answers and (not has_white_stones or sgf.text_of(root, "RE")):
+    is_problem = any(node.has_property("AW") for node in setup)
+    if not answers and (not is_problem or _has_result(root)):
         return _moves_of_game(game, line, name)
+    mark = "a mark such as RIGHT"
     if not answers:
-        lines = (sgf.main_line(child) for child in setup[-1])
-        first = next((nodes[0] for nodes in lines if not any(map(_is_wrong, nodes))), None)
-        if first is None:
-            raise InputError("every variation is marked wrong; mark the answer with C[RIGHT]")
+        first, mark = _unmarked_answer(setup[-1] if setup else root)
         answers = {*setup, first}
-    return [Puzzle(name, _steps(game, root, answers), themes=("problem",))]
+    return [Puzzle(name, _steps(game, root, answers), themes=("problem",), marked_by=mark)]
+
+
+def _unmarked_answer(start: sgf.Node) -> tuple[sgf.Node, str]:
+    """By custom the first variation, unless words that are not known here may say otherwise."""
+    lines = [line for line in map(sgf.main_line, start) if not any(map(_is_wrong, line))]
+    if not lines:
+        raise InputError("every variation is marked wrong; mark the answer with C[RIGHT]")
+    if len(lines) == 1:
+        return lines[0][0], "the only variation that is not marked wrong"
+    if remark := next((text for line in lines for n in line for text in _remarks(n) if text), ""):
+        raise InputError(
+            f"no variation has a known mark, and one says {remark[:30]!r}; mark the answer with "
+            "C[RIGHT], and name the charset in CA if the file is not UTF-8"
+        )
+    return lines[0][0], f"{ASSUMED} (the first variation; mark the answer with C[RIGHT])"
+
+
+def _has_result(root: sgf.Node) -> bool:
+    return sgf.text_of(root, "RE").lower() not in ("", "?", "void", "unknown")
+
+
+def _remarks(node: sgf.Node) -> list[str]:
+    return [sgf.text_of(node, "C"), sgf.text_of(node, "N")]
 
 
 def _is_wrong(node: sgf.Node) -> bool:
-    return node.has_property("BM") or bool(_WRONG.search(sgf.text_of(node, "C")))
+    is_marked = node.has_property("BM") or node.has_property("WV")
+    return is_marked or any(map(_WRONG.search, _remarks(node)))
+
+
+def _is_right(node: sgf.Node) -> bool:
+    """A failing line's comment may go on to name the right one."""
+    is_marked = node.has_property("TE") or any(map(_RIGHT.search, _remarks(node)))
+    return is_marked and not _is_wrong(node)
 
 
 def _marked_lines(root: sgf.Node) -> set[sgf.Node]:
     """Every node on the way to one that is marked right. A game with a result has none."""
     on_the_way: set[sgf.Node] = set()
-    pending = [] if sgf.text_of(root, "RE") else list(root)
+    pending = [] if _has_result(root) else list(root)
     while pending:
         node = pending.pop()
         pending += node
-        is_right = node.has_property("TE") or _RIGHT.search(sgf.text_of(node, "C"))
+        is_right = _is_right(node)
         while is_right and node is not None and node not in on_the_way:
             on_the_way.add(node)
             node = node.parent
@@ -114,6 +153,7 @@ def _moves_of_game(game: Go, line: list[sgf.Node], name: str) -> list[Puzzle]:
             f"{name} move {number}",
             (Step(_with_mover(game, state, move.colour), {move.action: 1.0}),),
             themes=("game",),
+            marked_by="the move played in a game",
         )
         for number, (state, move) in enumerate(turns, start=1)
         if move.action != game.pass_action

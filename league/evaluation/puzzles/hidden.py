@@ -7,14 +7,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from league.evaluation.puzzles.puzzle import ReadOptions, Skipped
-from league.evaluation.puzzles.reading import MAX_TITLE_LINES
+from league.evaluation.puzzles.reading import tallied
 from league.evaluation.puzzles.rows import Row, find_rows, rating_and_themes
 from league.evaluation.puzzles.scoring import FIRST_MEMBER, PuzzleScores, Shares
 from league.search.gtcfr.whole_tree import PublicTree, equilibrium
@@ -23,6 +22,7 @@ from league.team.resolving_team import Question, ResolvingTeam, pose
 from league_envs._util.arrays import Bools, Doubles
 from league_envs._util.errors import InputError
 from league_envs._util.files import read_lines
+from league_envs._util.tables import peek
 from league_envs.core.hidden_game import HiddenGame
 
 EQUILIBRIUM_UPDATES = 3000
@@ -67,9 +67,11 @@ class Examiner:
                 yield puzzle
 
     def read(self, path: Path, options: ReadOptions) -> Iterator[HiddenPuzzle | Skipped]:
-        rest = read_lines(path)
-        head = list(islice(rest, MAX_TITLE_LINES))
-        if (rows := find_rows(head, chain(head, rest))) is None:
+        mark = "an equilibrium, where a row has no best or avoid"
+        return tallied(path, self._read(path, options), lambda _: mark)
+
+    def _read(self, path: Path, options: ReadOptions) -> Iterator[HiddenPuzzle | Skipped]:
+        if (rows := find_rows(self.game, path, *peek(read_lines(path)), ["board"])) is None:
             raise InputError(
                 f"{path} is not a puzzle file for {self.game.name}. Use CSV with the header "
                 "moves,hand or JSON Lines with those keys"
@@ -84,6 +86,8 @@ class Examiner:
 
     def parse(self, row: Row) -> HiddenPuzzle:
         """`best` and `avoid`, if there, say which moves are right."""
+        if "value" in row:
+            raise InputError("a value is not scored in a hidden game; remove it, or give best")
         cells = row.get("position"), row.get("moves", ""), row.get("hand"), row.get("board")
         puzzle = self._puzzle(pose(self.game, *cells))
         if "best" in row or "avoid" in row:

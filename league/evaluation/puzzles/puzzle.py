@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from league_envs._util.arrays import State
@@ -11,6 +11,7 @@ from league_envs.core.game import Game
 
 DEFAULT_MARGIN = 0.2
 DEFAULT_SOLVER_NODES = 1_000_000
+ASSUMED = "assumption"  # In `marked_by`, where a file leaves its answer to custom.
 
 
 class Step(NamedTuple):
@@ -29,6 +30,7 @@ class Puzzle:
     mate_in: int | None = None  # Search must prove a win in so many own moves; if negative, a loss.
     rating: int | None = None
     themes: tuple[str, ...] = ()
+    marked_by: str = field(default="", compare=False)  # How the file shows the answer.
 
     def credit(self, step: int, action: int, value: float, proof: int) -> float:
         """From 0 to 1, for a search that chose `action` and proved `value` in `proof` plies."""

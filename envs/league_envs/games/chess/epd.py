@@ -14,6 +14,9 @@ _POSITION = re.compile(
     re.VERBOSE,
 )
 _OPERATION = re.compile(r'(?:"[^"]*"|[^;])+')
+_WORD = re.compile(r'"[^"]*"|\S+')
+_OPCODE = re.compile(r"ac[dns]|[abdps]m|ce|eco|fmvn|hmvc|id|pv|rc|c[09]|v[0-9]", re.IGNORECASE)
+_COMMENT = re.compile(r"c[0-9]", re.IGNORECASE)
 
 
 def split_epd(line: str) -> tuple[str, list[tuple[str, str]]]:
@@ -21,11 +24,30 @@ def split_epd(line: str) -> tuple[str, list[tuple[str, str]]]:
     match = _POSITION.fullmatch(line.translate(PLAIN_PUNCTUATION).strip())
     if not match:
         raise InputError("the line does not start with a FEN")
-    operations = []
-    for operation in _OPERATION.findall(match["operations"]):
-        if words := operation.strip().split(maxsplit=1):
-            operations.append((words[0], "".join(words[1:]).strip('"').strip()))
+    operations = [
+        (opcode, " ".join(operands).strip('"').strip())
+        for text in _OPERATION.findall(match["operations"])
+        for opcode, *operands in _operations(_WORD.findall(text))
+    ]
     named = {opcode.lower(): operands for opcode, operands in operations}
     fields = [*match["fen"].split(), "-", "-"][:4]
     clocks = match["clocks"].split() or [named.get("hmvc", "0"), named.get("fmvn", "1")]
     return " ".join(fields + clocks), operations
+
+
+def _operations(words: list[str]) -> list[list[str]]:
+    """Semicolons may be missing, so a known opcode begins an operation wherever it stands."""
+    operations: list[list[str]] = []
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        # c1 to c8 are also pawn moves, and a comment without quotes may hold any word.
+        is_opcode = _OPCODE.fullmatch(word) or (_COMMENT.fullmatch(word) and following[:1] == '"')
+        if not operations or (is_opcode and following and _is_complete(operations[-1])):
+            operations.append([])
+        operations[-1].append(word)
+    return operations
+
+
+def _is_complete(operation: list[str]) -> bool:
+    if _COMMENT.fullmatch(operation[0]):
+        return operation[-1].endswith('"')
+    return len(operation) > 1 or not _OPCODE.fullmatch(operation[0])

@@ -1,26 +1,37 @@
 """SGF, as positions, games and problems. sgfmill parses it; this module gives it meaning."""
 
+import codecs
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from sgfmill import sgf, sgf_grammar, sgf_properties
 
 from league_envs._util.arrays import State
 from league_envs._util.errors import InputError
-from league_envs._util.files import read_text
+from league_envs._util.files import decode, read_bytes
 from league_envs.core.game import MAX_HISTORY
 from league_envs.games.go import layout as at
 from league_envs.games.go.board import COLOUR_NAMES, NOBODY, Board
 
 MAX_MEGABYTES = 64
+MAX_TREE_MEGABYTES = 8
 Node: TypeAlias = sgf.Tree_node
 _LETTERS = "BW"
 _SETUP = {"AE": NOBODY, "AB": at.BLACK, "AW": at.WHITE}
 _TAG_PROPERTIES = {"Event": "EV", "Round": "RO", "Date": "DT", "Black": "PB", "White": "PW"}
 _START = re.compile(rb"\(\s*;")
+_ROOT = re.compile(rb"\(\s*;[^;()]*\b(GM|FF|SZ)\s*\[")
+_NO_NODE = re.compile(r"\((?=\s*[A-Z]{1,2}\[)")  # Tygem leaves out the first semicolon.
+_MOVE = re.compile(rb";\s*[BW]\s*\[")
+_SWALLOWED = re.compile(rb"[\x80-\xff]\\\]\s*(?:;\s*[BW]\[|\)\s*\(\s*;)")
+_CHARSET = re.compile(rb"(?<![A-Za-z])CA\s*\[\s*([\w -]{1,40}?)\s*\]")
+# Programs name the old standards, and write their supersets.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "big5": "cp950"}
+_SUPERSETS |= {"euc_kr": "cp949", "iso8859-1": "cp1252"}
+_LEAST_ODD_KOMI = 50  # From here on, a whole number is likelier to be in tenths or hundredths.
 
 
 class Tree(NamedTuple):
@@ -36,24 +47,63 @@ class Move(NamedTuple):
 
 def read_trees(path: Path) -> Iterator[Tree]:
     """Each game tree of a file. One that is malformed does not hide those after it."""
-    return parse_trees(read_text(path, MAX_MEGABYTES))
+    return parse_trees(read_source(path))
+
+
+def read_source(path: Path) -> str:
+    """A file's text. Each game may declare a charset, in which a backslash is half a character."""
+    content, starts, charsets, after = read_bytes(path, MAX_MEGABYTES), [0], [None], 0
+    for declaration in _CHARSET.finditer(content):
+        if (charset := _codec(declaration[1].decode())) != charsets[-1]:
+            nodes = _START.finditer(content, after, declaration.start())
+            starts.append(max((node.start() for node in nodes), default=after))
+            charsets.append(charset)
+        after = declaration.end()
+    parts = zip(starts, [*starts[1:], None], charsets, strict=True)
+    return "".join(decode(content[start:end], charset) for start, end, charset in parts)
+
+
+def _codec(charset: str) -> Any:
+    try:
+        name = codecs.lookup(charset).name
+    except LookupError:
+        return None
+    return None if name.startswith("utf") else _SUPERSETS.get(name, name)
 
 
 def parse_trees(text: str) -> Iterator[Tree]:
-    content, line, position = text.encode(errors="replace"), 1, 0
+    content, line, position = _NO_NODE.sub("(;", text).encode(errors="replace"), 1, 0
     while start := _START.search(content, position):
         line += content.count(b"\n", position, start.start())
-        position = sgf_grammar.tokenise(content, start.start())[1]
-        source = content[start.start() : position]
+        position = start.start()
+        window = memoryview(content)[: position + (MAX_TREE_MEGABYTES << 20)]
+        end = sgf_grammar.tokenise(window, position)[1]
         try:
-            coarse = sgf_grammar.parse_sgf_game(source)
-            yield Tree(line, sgf.Sgf_game.from_coarse_game_tree(coarse, "UTF-8").get_root())
+            yield Tree(line, _root_of(content, position, end))
         except ValueError as error:
+            if len(content) > len(window) < end + (1 << 16):
+                raise InputError(
+                    f"the SGF game at line {line} is past the limit of {MAX_TREE_MEGABYTES} MB"
+                ) from None
             yield Tree(line, None, f"the SGF is malformed ({error})")
             # Its remaining variations are not games. The next game starts with a root property.
-            root = re.compile(rb"\(\s*;[^;()]*\b(GM|FF|SZ)\s*\[").search(content, position)
-            position = root.start() if root else len(content)
-        line += content.count(b"\n", start.start(), position)
+            root = _ROOT.search(content, end)
+            end = root.start() if root else len(content)
+        line += content.count(b"\n", position, end)
+        position = end
+
+
+def _root_of(content: bytes, start: int, end: int) -> Node:
+    coarse = sgf_grammar.parse_sgf_game(content[start:end])
+    if _SWALLOWED.search(content, start, end):
+        raise ValueError(
+            "a comment runs on into the moves; name the file's charset, as in CA[Shift_JIS], or "
+            "save it as UTF-8"
+        )
+    following = _START.search(content, end)
+    if _MOVE.search(content, end, following.start() if following else len(content)):
+        raise ValueError("moves follow its last ')'")
+    return sgf.Sgf_game.from_coarse_game_tree(coarse, "UTF-8").get_root()
 
 
 def parse_root(text: str) -> Node:
@@ -171,14 +221,26 @@ def _implied_handicap(board: Board, root: Node) -> np.ndarray:
 
 
 def _komi(root: Node, default: float) -> float:
-    text = text_of(root, "KM")
+    name = "KO" if not text_of(root, "KM") and re.search(r"\d", text_of(root, "KO")) else "KM"
+    text = text_of(root, name)  # KO is Tygem's name for it.
     try:
         komi = float(text.replace(",", ".").replace("−", "-")) if text else default
     except ValueError:
-        raise InputError(f"KM[{text}] is not a number; write it as in KM[7.5]") from None
-    # Fox writes hundredths, and Chinese records count in stones, each of which is two points.
-    if abs(komi) >= 100 and "foxwq" in text_of(root, "AP").lower():
+        raise InputError(f"{name}[{text[:20]}] is not a number; write it as in KM[7.5]") from None
+    is_fox, is_whole = "foxwq" in text_of(root, "AP").lower(), not re.search("[.,]", text)
+    if not is_fox and komi == default:
+        return komi
+    # Servers write hundredths, and Chinese records count in stones, each of which is two points.
+    least = 100 if is_fox else 250 if is_whole else 400
+    if komi % 25 == 0 and least <= abs(komi) < 1000:
         return komi / 50 if abs(komi) < 400 else komi / 100
+    if is_fox and abs(komi) == 50:
+        return komi / 100
+    if is_whole and komi >= _LEAST_ODD_KOMI:
+        raise InputError(
+            f"komi {komi:g} is absurd, and may be in tenths or hundredths; write it in points "
+            f"with a decimal point, as in KM[6.5] or KM[{komi:.1f}]"
+        )
     return 2 * komi if komi % 0.5 == 0.25 else komi
 
 
@@ -186,7 +248,8 @@ def write_game(board: Board, start: State, actions: Sequence[int], tags: Mapping
     """`tags` are SGF properties or PGN's names for them; any others go in the game comment."""
     game = sgf.Sgf_game(board.size)
     root = game.get_root()
-    root.set("KM", start[at.KOMI] / 2)
+    komi = start[at.KOMI] / 2
+    root.set_raw("KM", (f"{komi:g}" if abs(komi) < _LEAST_ODD_KOMI else f"{komi:.1f}").encode())
     root.set("RU", "Chinese")
     colours = board.colours(start)
     black, white = (np.flatnonzero(colours == colour).tolist() for colour in (at.BLACK, at.WHITE))

@@ -1,4 +1,4 @@
-"""Ranges as players type them, such as `QQ+,AKs,A5s:0.5`."""
+"""Ranges as players type them, such as `QQ+,AKs,A5s:0.5`, `AA@50` or `[50]AKs,JJ[/50]`."""
 
 import re
 
@@ -33,19 +33,49 @@ def parse_range(text: str, what: str = "the range") -> Doubles:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{what} is longer than {MAX_CHARACTERS:,} characters; shorten it")
     tidy = re.sub(r"[\s\ufeff\u200b]+", " ", text).replace("\ufe0f", "")
-    tidy = re.sub(r" ?([:-]) ?| ([+%])", r"\1\2", re.sub("[–—−]", "-", tidy))
-    items = re.findall(r"[^ ,;]+", tidy)
-    weights = np.zeros(HANDS)
+    tidy = re.sub(r" ?([:@-]) ?| ([+%])", r"\1\2", re.sub("[–—−]", "-", tidy))
+    items = re.findall(r"\[[^\[\]]*\]|[^ ,;\[]+|\[", tidy)
+    weights, group = np.zeros(HANDS), None
     for place, item in enumerate(items, start=1):
-        hands, colon, weight = item.lower().partition(":")
         try:
-            weights[_hands(hands)] = _weight(weight) if colon else 1.0
+            if item.startswith("["):
+                group = _group_after(item, group)
+            else:
+                hands, weight = _weighted(item.lower(), group)
+                weights[_hands(hands)] = weight
         except InputError as error:
             shown = item if len(item) <= _MAX_SHOWN else item[:_MAX_SHOWN] + "…"
             raise InputError(f"item {place} of {what}, {shown!r}, {error}") from None
+    if group is not None:
+        raise InputError(f"{what} opens a weight and never closes it; write [50]AKs,JJ[/50]")
     if not weights.any():
         raise InputError(f"{what} holds no hand with a weight above 0; {_FORMS}")
     return weights
+
+
+def _group_after(tag: str, group: float | None) -> float | None:
+    """The weight that `[50]` opens, or None once `[/50]` closes it."""
+    text = tag.removeprefix("[").removesuffix("]").strip()
+    if text.startswith("/") and group is not None and (text == "/" or _percent(text[1:]) == group):
+        return None
+    if text.startswith("/") or group is not None:
+        raise InputError("has no partner; write a weighted group as in [50]AKs,JJ[/50]")
+    return _percent(text)
+
+
+def _weighted(item: str, group: float | None) -> tuple[str, float]:
+    hands, mark, weight = item.partition("@" if "@" in item else ":")
+    if not mark:
+        return hands, 1.0 if group is None else group
+    if group is not None:
+        raise InputError("has a weight of its own inside a weighted group; keep one of the two")
+    if mark == "@" and re.fullmatch(r"0?\.[0-9]+", weight):
+        raise InputError(f"may mean a share or a percentage; write {hands}:{weight} or add a %")
+    return hands, _weight(weight) if mark == ":" else _percent(weight)
+
+
+def _percent(text: str) -> float:
+    return _weight(text.removesuffix("%") + "%")
 
 
 def _weight(text: str) -> float:

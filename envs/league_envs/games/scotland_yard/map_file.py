@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from league_envs._util.errors import InputError, suggest
-from league_envs._util.files import read_text
+from league_envs._util.files import read_text, without_fences
 from league_envs.games.scotland_yard.maps import (
     FERRY,
     MAX_LINKS,
@@ -44,7 +44,8 @@ def read_map(path: Path) -> Map:
     """Rows of `a b transport`, and optionally `start` rows that list the start cards."""
     links: dict[str, list[tuple[int, int]]] = {}
     cards: dict[int, int] = {}  # the line of each
-    for number, line in enumerate(read_text(path, _MAX_MEGABYTES).split("\n"), start=1):
+    lines = without_fences(read_text(path, _MAX_MEGABYTES)).split("\n")
+    for number, line in enumerate(lines, start=1):
         fields = _FIELD.findall(_COMMENT.sub("", line.lower()))
         try:
             if _lists_cards(fields):
