@@ -86,7 +86,7 @@ _BODIES: dict[str, type[Network]] = {"sparse": Sparse, "mlp": Mlp, "resnet": Res
 
 
 def network_for(game: Game, config: NetworkConfig, members: int) -> Network:
-    return _BODIES[config.body](game, config, members)
+    return _BODIES[config.body](game.with_features(config.features), config, members)
 
 
 def build_evaluator(

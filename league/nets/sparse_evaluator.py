@@ -7,9 +7,9 @@ import numpy as np
 
 from league.nets.config import NetworkConfig
 from league.nets.network import Twin
-from league.nets.sparse_inference import evaluate, quantise
+from league.nets.sparse_inference import quantise, run_heads, score_moves
 from league.nets.weights import Weights, check_shapes
-from league.search.mcts.search import Evaluation
+from league.search.mcts.evaluator import Appraisal, StagedEvaluator
 from league_envs._util.arrays import Array, Floats, Ints, States
 from league_envs._util.simd import LANES
 from league_envs.core.game import Game
@@ -34,7 +34,7 @@ def sparse_shapes(game: Game, config: NetworkConfig, members: int) -> dict[str, 
     }
 
 
-class SparseEvaluator(Twin):
+class SparseEvaluator(StagedEvaluator, Twin):
     def __init__(self, game: Game, config: NetworkConfig, members: int, weights: Weights) -> None:
         self._game, self._config, self._members = game, config, members
         self.load(weights)
@@ -54,13 +54,26 @@ class SparseEvaluator(Twin):
             _in_lanes(weights["head_bias"]),
             _in_lanes(weights["shared_outputs"] + weights["own_outputs"]),
             weights["output_bias"].copy(),
-            _in_lanes(weights["move_embedding"]),
-            weights["move_bias"].copy(),
         ]
+        self._move_layers = _in_lanes(weights["move_embedding"]), weights["move_bias"].copy()
 
-    def __call__(self, states: States, legal: Ints, members: Ints) -> Evaluation:
-        patterns, moves = self._game.patterns(states), self._game.move_patterns(states, legal)
-        return Evaluation(*evaluate(patterns, moves, legal, members, *self._layers))
+    def appraise(self, states: States, latents: Ints) -> Appraisal:
+        hiddens, outputs = self.run_heads(states, latents[:, None])
+        values, intrinsic_values = np.tanh(outputs[:, 0, 0]), outputs[:, 0, 1:3].copy()
+        return Appraisal(values, intrinsic_values, np.ones_like(values), hiddens[:, 0])
+
+    def logits(self, states: States, legal: Ints, memo: Floats) -> Floats:
+        return self.score_moves(states, legal, memo[:, None])[:, 0]
+
+    def run_heads(self, states: States, members: Ints) -> tuple[Floats, Floats]:
+        """Hidden layers [B, K, H] and raw outputs [B, K, O] of `members` [B, K]."""
+        patterns = self._game.patterns(states)
+        return run_heads(patterns, np.ascontiguousarray(members), *self._layers)
+
+    def score_moves(self, states: States, legal: Ints, hiddens: Floats) -> Floats:
+        """Logits [B, K, W]."""
+        moves = self._game.move_patterns(states, legal)
+        return score_moves(np.ascontiguousarray(hiddens), moves, legal, *self._move_layers)
 
 
 def _in_lanes(array: Floats) -> Floats:

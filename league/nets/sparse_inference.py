@@ -45,67 +45,72 @@ def _dot(hidden: Floats, table: Floats, start: int) -> np.float32:
 
 
 @kernel
-def evaluate(
+def run_heads(
     patterns: Ints,
-    moves: Ints,
-    legal: Ints,
     members: Ints,
     unit: np.float32,
     embedding: Array,
     latent: Floats,
     head: Floats,
     head_bias: Floats,
-    outputs: Floats,
-    output_bias: Floats,
-    move_table: Floats,
-    move_bias: Floats,
-) -> tuple[Floats, Floats, Floats]:
-    """Logits, values and intrinsic values, each row by its own member's head."""
-    count, width, head_width = len(legal), embedding.shape[1], head.shape[2]
-    logits = np.zeros(legal.shape, np.float32)
-    values, intrinsic_values = np.zeros(count, np.float32), np.zeros((count, 2), np.float32)
-    trunk, hidden = np.empty(width, np.float32), np.empty(head_width, np.float32)
-    # Moves of one position share many patterns, so each product is made once and remembered.
-    products = np.empty(len(move_table), np.float32)
-    made_for = np.full(len(move_table), -1, np.int32)
-    for row in range(count):
-        if legal[_U(row), 0] == PAD:
-            continue
-        member = members[_U(row)]
+    last: Floats,
+    last_bias: Floats,
+) -> tuple[Floats, Floats]:
+    """Hidden layers [B, K, H] and outputs [B, K, O] of `members` [B, K], from one sum of rows."""
+    width, head_width, num_outputs = embedding.shape[1], head.shape[2], last.shape[1]
+    hiddens = np.empty((*members.shape, head_width), np.float32)
+    outputs = np.empty((*members.shape, num_outputs), np.float32)
+    trunks = np.empty((members.shape[1], width), np.float32)
+    for row in range(_U(len(members))):
         for start in range(0, width, LANES):
             total = whole_zeros()
             for at in range(_U(patterns.shape[1])):
-                if patterns[_U(row), at] == PAD:
+                if patterns[row, at] == PAD:
                     break
-                total = add_whole(total, load(embedding, patterns[_U(row), at] * width + start))
-            store(trunk, start, add_scaled(load(latent, member * width + start), unit, total))
-        for start in range(0, head_width, LANES):
-            summed = load(head_bias, member * head_width + start)
-            for block in range(0, width, LANES):
-                active = positive_bits(load(trunk, block))  # The ReLU turns most rows off.
-                while active:
-                    source = block + trailing_zeros(active)
-                    active &= active - 1
-                    weights = load(head, (member * width + source) * head_width + start)
-                    summed = add_scaled(summed, trunk[_U(source)], weights)
-            store(hidden, start, relu(summed))
-        first = 3 * member * head_width
-        values[_U(row)] = np.tanh(_dot(hidden, outputs, first) + output_bias[member, 0])
-        for side in range(1, 3):
-            bonus = _dot(hidden, outputs, first + side * head_width)
-            intrinsic_values[_U(row), side - 1] = bonus + output_bias[member, side]
+                total = add_whole(total, load(embedding, patterns[row, at] * width + start))
+            for k in range(members.shape[1]):
+                shift = load(latent, members[row, _U(k)] * width + start)
+                store(trunks, k * width + start, add_scaled(shift, unit, total))
+        for k in range(_U(members.shape[1])):
+            member, trunk, hidden = members[row, k], trunks[k], hiddens[row, k]
+            for start in range(0, head_width, LANES):
+                summed = load(head_bias, member * head_width + start)
+                for block in range(0, width, LANES):
+                    active = positive_bits(load(trunk, block))  # The ReLU turns most rows off.
+                    while active:
+                        source = block + trailing_zeros(active)
+                        active &= active - 1
+                        weights = load(head, (member * width + source) * head_width + start)
+                        summed = add_scaled(summed, trunk[_U(source)], weights)
+                store(hidden, start, relu(summed))
+            for at in range(num_outputs):
+                output = _dot(hidden, last, (member * num_outputs + at) * head_width)
+                outputs[row, k, _U(at)] = output + last_bias[_U(member), _U(at)]
+    return hiddens, outputs
+
+
+@kernel
+def score_moves(hiddens: Floats, moves: Ints, legal: Ints, table: Floats, bias: Floats) -> Floats:
+    """Logits [B, K, W] from hidden layers [B, K, H]."""
+    count, heads, head_width = hiddens.shape
+    logits = np.zeros((count, heads, legal.shape[1]), np.float32)
+    # Moves of one position share many patterns, so each product is made once and remembered.
+    products, made_for = np.empty(len(table), np.float32), np.full(len(table), -1, np.int32)
+    for turn in range(count * heads):
+        row, k = _U(turn // heads), _U(turn % heads)
+        hidden = hiddens[row, k]
         for slot in range(_U(legal.shape[1])):
-            if legal[_U(row), slot] == PAD:
+            if legal[row, slot] == PAD:
                 break
             logit = np.float32(0)
             for at in range(_U(moves.shape[2])):
-                pattern = moves[_U(row), slot, at]
+                pattern = moves[row, slot, at]
                 if pattern == PAD:
                     break
-                if made_for[_U(pattern)] != row:
-                    made_for[_U(pattern)] = row
-                    product = _dot(hidden, move_table, pattern * head_width)
-                    products[_U(pattern)] = product + move_bias[_U(pattern)]
+                if made_for[_U(pattern)] != turn:
+                    made_for[_U(pattern)] = turn
+                    product = _dot(hidden, table, pattern * head_width)
+                    products[_U(pattern)] = product + bias[_U(pattern)]
                 logit += products[_U(pattern)]
-            logits[_U(row), slot] = logit
-    return logits, values, intrinsic_values
+            logits[row, k, slot] = logit
+    return logits

@@ -2,11 +2,12 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from league.nets.config import NetworkConfig
 from league.search.config import SearchConfig
 from league.search.gtcfr.config import GTCFRConfig
+from league.team.roles import MAIN, Role
 from league_envs._util.settings import Settings
 from league_envs.core.registry import shipment
 from league_envs.games.holdem.config import HoldemConfig
@@ -17,6 +18,9 @@ Matchmaker = Literal["psro-nash", "fictitious", "uniform", "self-play"]
 
 class PopulationConfig(Settings):
     members: int = Field(5, ge=1, le=64, description="Agents in the one network.")
+    roles: tuple[Role, ...] = Field(
+        (), description="What each member is for. With none, each learns from its own moves alone."
+    )
     matchmaker: Matchmaker = Field("psro-nash", description="How an opponent is drawn.")
     diversity_weight: float = Field(
         1.0, ge=0, le=100, description="The diversity reward against the outcome; 0 turns it off."
@@ -41,6 +45,18 @@ class PopulationConfig(Settings):
     calibration_positions: int = Field(
         0, ge=0, le=100_000, description="Played after training to pace the run-off; 0 skips it."
     )
+
+    @field_validator("roles")
+    @classmethod
+    def _begin_with_main(cls, roles: tuple[Role, ...]) -> tuple[Role, ...]:
+        if roles and not roles[0].is_plain:
+            raise ValueError("the first role must be main, by which the others are defined")
+        return roles
+
+    @property
+    def member_roles(self) -> tuple[Role, ...]:
+        """One for each member, or none. Members past the end of `roles` are like main."""
+        return (*self.roles, *[MAIN] * self.members)[: self.members] if self.roles else ()
 
 
 class LeagueConfig(Settings):

@@ -10,7 +10,7 @@ from league_envs._util.arrays import Doubles, Floats, Ints
 from league_envs._util.jit import kernel
 
 # Makes a return, which sums own turns two plies apart, a weighted mean of its rewards.
-_MEAN_OVER_TURNS = 1 - INTRINSIC_DISCOUNT**2
+MEAN_OVER_TURNS = 1 - INTRINSIC_DISCOUNT**2
 
 
 class IntrinsicReward(NamedTuple):
@@ -32,7 +32,7 @@ def _rewards(features: Floats, members: Ints, centres: Floats, directions: Float
         member, along = np.uint64(members[row]), np.float32(0)
         for at in range(np.uint64(features.shape[1])):
             along += (features[row, at] - centres[member, at]) * directions[member, at]
-        rewards[row] = _MEAN_OVER_TURNS * along
+        rewards[row] = MEAN_OVER_TURNS * along
     return rewards
 
 

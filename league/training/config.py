@@ -17,6 +17,9 @@ class SelfPlayConfig(Settings):
     )
     book: str | None = Field(None, description="A file of openings or positions to start from.")
     book_share: float = Field(1.0, ge=0, le=1, description="Games that start from the book.")
+    restart_share: float = Field(
+        0.0, ge=0, le=0.9, description="Games that start where a search overturned the network."
+    )
     max_plies: int = Field(
         512, ge=1, le=20_000, description="A longer game is cut, and valued by its last search."
     )
@@ -41,6 +44,7 @@ class LearnerConfig(Settings):
     )
     weight_decay: float = Field(0.01, ge=0, description="AdamW's.")
     value_weight: float = Field(1.0, ge=0, description="The value loss against the policy loss.")
+    role_weight: float = Field(1.0, ge=0, description="The other roles' mean loss against main's.")
     average_steps: int = Field(
         200, ge=1, description="The league plays with its weights averaged over so many steps."
     )

@@ -7,6 +7,7 @@ import numpy as np
 from league.evaluation.books import Opening
 from league.evaluation.matches.records import seat_names
 from league.recipes.alphazero.player import Findings, TreePlayer
+from league.recipes.alphazero.restarts import Restarts, Start
 from league.recipes.alphazero.trajectories import Trajectories
 from league.team.payoff_table import Results
 from league.training.config import TrainConfig
@@ -33,8 +34,11 @@ class TreeSelfPlay:
         self._env = GameVectorEnv(self._game, count, self._draw_starts)
         self._pairing = Pairing(config.population, count, rng)
         self._live, self._frozen = TreePlayer(config, rng), TreePlayer(config, rng)
-        self._trajectories = Trajectories(count)
-        self._opening, self._plies, self._random_plies = np.zeros((3, count), np.int64)
+        self._trajectories = Trajectories(
+            count, bool(config.population.roles), config.network.draws
+        )
+        self._restarts, self._starts = Restarts(rng), [Start(self._start_states[0], 0)] * count
+        self._plies, self._random_plies = np.zeros((2, count), np.int64)
         self._may_resign = np.zeros(count, bool)
         self._features = np.zeros((count, 2, self._game.occupancy_size), np.float32)
         self._moves_made = np.zeros((count, 2, 1), np.float32)
@@ -67,6 +71,8 @@ class TreeSelfPlay:
         searches = self._search(states, members, ~is_random)
         for games, found, _ in searches:
             actions[games] = found.actions
+            if self._settings.restart_share:
+                self._keep_hardest(games, found.regrets)
         _, _, is_over, _, self._info = self._env.step(actions)
         played, values = self._info, np.zeros(len(movers), np.float32)
         for games, found, is_learned in searches:
@@ -99,6 +105,13 @@ class TreeSelfPlay:
             searches.append((games, found, is_full & ~is_frozen[games]))
         return searches
 
+    def _keep_hardest(self, games: Array, regrets: Floats) -> None:
+        table = self._env.table
+        for game in games[self._restarts.hardest(regrets)].tolist():
+            start = self._starts[game]
+            line, plies = (*start.branches, *table.branches[game]), int(self._plies[game])
+            self._restarts.add(Start(table.states[game].copy(), start.opening, line, plies))
+
     def _remember(
         self, games: Array, states: States, movers: Array, found: Findings, is_learned: Bools
     ) -> Floats:
@@ -124,6 +137,10 @@ class TreeSelfPlay:
             "is_exact": found.is_exact,
             "rewards": np.column_stack(rewards),
         }
+        if found.own_policy is not None:
+            moves["own_policy"] = found.own_policy
+        if self._config.population.roles:
+            moves["ply"] = self._plies[games].astype(np.int16)
         self._trajectories.add(games, moves)
         return moves["move_value"]
 
@@ -147,25 +164,30 @@ class TreeSelfPlay:
     def _begin(self, games: Array) -> None:
         """The environment has just dealt these games."""
         self._pairing.seat(games, self._actor_parameters)
-        self._opening[games] = self._drawn
-        self._plies[games] = self._features[games] = self._moves_made[games] = 0
+        for game, start in zip(games.tolist(), self._drawn, strict=True):
+            self._starts[game], self._plies[game] = start, start.plies
+        self._features[games] = self._moves_made[games] = 0
         random_plies = self._rng.integers(self._settings.random_plies + 1, size=len(games))
-        self._random_plies[games] = np.where(self._drawn == 0, random_plies, 0)
+        is_fresh = [not (start.opening or start.plies) for start in self._drawn]
+        self._random_plies[games] = np.where(is_fresh, random_plies, 0)
         self._may_resign[games] = self._rng.random(len(games)) < _RESIGNING_SHARE
 
     def _draw_starts(self, count: int) -> States:
-        self._drawn = np.zeros(count, np.int64)
-        if len(self._openings) == 1:
-            return self._game.initial(count)
-        is_booked = self._rng.random(count) < self._settings.book_share
-        self._drawn[is_booked] = self._rng.integers(1, len(self._openings), size=is_booked.sum())
-        for index in set(self._drawn.tolist()) - self._start_states.keys():
+        drawn = np.zeros(count, np.int64)
+        if len(self._openings) > 1:
+            is_booked = self._rng.random(count) < self._settings.book_share
+            drawn[is_booked] = self._rng.integers(1, len(self._openings), size=is_booked.sum())
+        for index in set(drawn.tolist()) - self._start_states.keys():
             _, position, moves = self._openings[index]
             self._start_states[index] = self._game.replay(position, moves)
-        return np.stack([self._start_states[index] for index in self._drawn.tolist()])
+        self._drawn = [Start(self._start_states[index], index) for index in drawn.tolist()]
+        if share := self._settings.restart_share:
+            for row in np.flatnonzero(self._rng.random(count) < share).tolist():
+                self._drawn[row] = self._restarts.take() or self._drawn[row]
+        return np.stack([start.state for start in self._drawn])
 
     def _record(self, game: int, branches: list[int], outcome: float, is_cut: bool) -> str:
-        _, position, moves = self._openings[self._opening[game]]
+        _, position, moves = self._openings[self._starts[game].opening]
         count = self._config.population.members
         names = [
             f"member {member % count}" + " (snapshot)" * (member >= count)
@@ -173,5 +195,5 @@ class TreeSelfPlay:
         ]
         result = "*" if is_cut else "1-0" if outcome > 0 else "0-1" if outcome else "1/2-1/2"
         tags = {"Event": "self-play", **dict(zip(seat_names(self._game), names, strict=True))}
-        line = self._game.history(position, moves)[1] + branches
+        line = self._game.history(position, moves)[1] + [*self._starts[game].branches, *branches]
         return self._game.format_record(position, line, tags | {"Result": result})

@@ -7,7 +7,8 @@ from league.training.method import Columns
 from league_envs._util.arrays import Array, Floats
 from league_envs._util.jit import kernel
 
-_SAMPLE_COLUMNS = ("state", "member", "legal", "policy")
+_SAMPLE_COLUMNS = ("state", "member", "legal", "policy", "own_policy", "ply")
+_NEAR_LAMBDA = 0.5
 
 
 class Trajectories:
@@ -17,7 +18,8 @@ class Trajectories:
     both by search; `is_exact` if `value` is proven; `rewards` [2] under each seat's incentive.
     """
 
-    def __init__(self, games: int) -> None:
+    def __init__(self, games: int, has_roles: bool = False, has_draws: bool = False) -> None:
+        self._has_roles, self._has_draws = has_roles, has_draws
         self._columns: Columns = {}
         self._lengths = np.zeros(games, np.int64)
 
@@ -41,17 +43,14 @@ class Trajectories:
         self._lengths[games] = 0
         rows, plies = np.nonzero(np.arange(lengths.max()) < lengths[:, None])
         moves = {name: column[games[rows], plies] for name, column in self._columns.items()}
-        values = value_targets(
-            lengths,
-            outcomes,
-            moves["value"],
-            moves["move_value"],
-            moves["is_exact"],
-            td_lambda,
-            discount,
-        )
-        samples = {name: moves[name] for name in _SAMPLE_COLUMNS}
-        samples["value"] = np.where(moves["player"] == 0, values, 0 - values)
+        samples = {name: moves[name] for name in _SAMPLE_COLUMNS if name in moves}
+        found = moves["value"], moves["move_value"], moves["is_exact"]
+        horizons = {"value": td_lambda} | ({"near_value": _NEAR_LAMBDA} if self._has_roles else {})
+        for name, horizon in horizons.items():
+            values = value_targets(lengths, outcomes, *found, horizon, discount)
+            samples[name] = np.where(moves["player"] == 0, values, 0 - values)
+        if self._has_draws:  # A game that was cut is as much a draw as its value is level.
+            samples["draw"] = np.maximum(1 - 2 * np.abs(outcomes), 0).astype(np.float16)[rows]
         samples["bonus"] = intrinsic_targets(lengths, moves["player"], moves["rewards"])
         return {name: column[moves["is_learned"]] for name, column in samples.items()}
 

@@ -11,21 +11,26 @@ OUT = np.float32(-1e9)  # The noise of a move that has left the race.
 _VISIT_OFFSET = 50
 
 
+def logit_scale(most_visits: Array, value_scale: float) -> Array:
+    """σ's slope: the logits that one unit of value is worth."""
+    return (_VISIT_OFFSET + most_visits) * value_scale
+
+
 @kernel
 def improve_logits(root: Record, edges: Array, value_scale: float, logits: Floats) -> None:
     """Write logit + σ(q) for each root move; one that was never visited gets a blend for q."""
     own = edges[root["first"] : root["first"] + root["count"]]
     sign = sign_of(root["player"])
-    most, prior_sum, worth_sum = 0, 1e-30, 0.0
+    most, prior_sum, value_sum = 0, 1e-30, 0.0
     for edge in own:
         if edge["visits"] and not is_lost(edge, sign):
             most = max(most, edge["visits"])
             prior_sum += edge["prior"]
-            worth_sum += edge["prior"] * (sign * edge["value"] + edge["bonus"])
-    blend = (sign * root["value"] + root["bonus"] + most * worth_sum / prior_sum) / (1 + most)
+            value_sum += edge["prior"] * (sign * edge["value"] + edge["intrinsic"])
+    blend = (sign * root["value"] + root["intrinsic"] + most * value_sum / prior_sum) / (1 + most)
     for slot, edge in enumerate(own):
-        worth = sign * edge["value"] + edge["bonus"] if edge["visits"] else blend
-        logits[slot] = np.log(edge["prior"]) + (_VISIT_OFFSET + most) * value_scale * worth
+        value = sign * edge["value"] + edge["intrinsic"] if edge["visits"] else blend
+        logits[slot] = np.log(edge["prior"]) + (_VISIT_OFFSET + most) * value_scale * value
         if edge["banned"] or is_lost(edge, sign):
             logits[slot] = OUT
 

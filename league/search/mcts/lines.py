@@ -34,7 +34,8 @@ def _fill(nodes: Array, edges: Array, starts: Array, lines: Ints) -> None:
 @kernel
 def _best_edge(node: Array, edges: Array) -> int:
     """NO_NODE where no player has tried a move."""
-    first, last, sign = node["first"], node["first"] + node["count"], 1 - 2 * node["player"]
+    first, sign = node["first"], 1 - 2 * node["player"]
+    last = first + max(0, node["count"])
     is_tried, is_solved = False, True
     for index in range(first, last):
         is_tried |= edges[index]["visits"] > 0

@@ -7,7 +7,9 @@ from league_envs._util.arrays import Array, Record
 from league_envs._util.jit import kernel
 from league_envs.core.game import CHANCE
 
-_ONE = np.float32(1)
+_ZERO, _ONE = np.float32(0), np.float32(1)
+_GROWTH_VISITS = np.float32(200)
+_USUAL_VARIANCE, _VARIANCE_VISITS = np.float32(0.04), np.float32(2)
 
 
 @kernel(inline="always")
@@ -21,41 +23,95 @@ def is_lost(edge: Record, sign: np.float32) -> bool:
     return bool(edge["proof"] > 0 and sign * edge["value"] <= -1)
 
 
-@kernel(inline="always", fastmath=True)
-def choose_edge(
-    node: Record, edges: Array, searcher: int, exploration: np.float32, penalty: np.float32
-) -> int:
+@kernel(fastmath=True)
+def choose_edge(node: Record, edges: Array, searcher: int, constants: Record) -> int:
     """The edge to follow, never a proven loss. Pending simulations count as losses."""
-    best, best_score = NO_NODE, np.float32(-1e9)
+    if node["player"] == CHANCE:
+        return _most_owed(node, edges)
+    best, best_score, neglected, fewest = NO_NODE, np.float32(-1e9), NO_NODE, np.float32(1e9)
     sign = sign_of(node["player"])
     # The in-tree opponent minimises the searcher's intrinsic return.
-    bonus_sign = _ONE if node["player"] == searcher else -_ONE
-    unvisited = sign * node["value"] + bonus_sign * node["bonus"] - penalty
-    weight = exploration * np.sqrt(np.float32(node["visits"]))
-    for index in range(node["first"], node["first"] + node["count"]):
+    intrinsic_sign = _ONE if node["player"] == searcher else -_ONE
+    scale = _ONE - constants["decided"] * node["value"] * node["value"]
+    unvisited = sign * node["value"] + intrinsic_sign * node["intrinsic"]
+    unvisited -= scale * constants["unvisited_penalty"]
+    mix = constants["weighted_visits"]
+    total = mix * node["weight"] + (_ONE - mix) * np.float32(node["visits"])
+    reach = scale * _exploration(node, constants) * np.sqrt(total)
+    untried = node["first"] + node["tried"]
+    for index in range(node["first"], min(untried + 1, node["first"] + node["count"])):
         edge = edges[np.uint32(index)]
-        visits, pending = np.float32(edge["visits"]), np.float32(edge["pending"])
-        if node["player"] == CHANCE:
-            # Visits follow the probabilities, with no random draw.
-            score = edge["prior"] / (np.float32(0.5) + visits + pending)
-        elif edge["banned"] or is_lost(edge, sign):
+        if edge["banned"] or is_lost(edge, sign):
             continue
-        else:
-            worth = sign * edge["value"] + bonus_sign * edge["bonus"] if visits else unvisited
-            if pending:
-                worth = (worth * visits - pending) / (visits + pending)
-            score = worth + weight * edge["prior"] / (_ONE + visits + pending)
+        visits, pending = np.float32(edge["visits"]), np.float32(edge["pending"])
+        value = sign * edge["value"] + intrinsic_sign * edge["intrinsic"] if visits else unvisited
+        if pending:
+            value = (value * visits - pending) / (visits + pending)
+        if constants["optimism"] and visits and not edge["proof"]:
+            value += constants["optimism"] * (
+                _ONE / np.sqrt(edge["weight"]) - _ONE / np.sqrt(visits)
+            )
+        score = value + reach * edge["prior"] / (
+            _ONE + mix * edge["weight"] + (_ONE - mix) * visits + pending
+        )
         if score > best_score:
             best, best_score = index, score
-    if node["parent"] == NO_NODE and edges[best]["proof"]:
+        if visits + pending < fewest and not edge["proof"]:
+            neglected, fewest = index, visits + pending
+    if (fewest + _ONE) * node["count"] <= constants["forced_share"] * node["visits"]:
+        best = neglected
+    if best == untried:
+        node["tried"] += 1
+        bring_forward(node, edges)
+    elif node["parent"] == NO_NODE and edges[best]["proof"]:
         return _untried_or(best, node, edges)
+    return best
+
+
+@kernel(inline="always", fastmath=True)
+def bring_forward(node: Record, edges: Array) -> None:
+    """Of the untried edges only the likeliest can be chosen, so it alone need be looked at."""
+    start, end = node["first"] + node["tried"], node["first"] + node["count"]
+    best = start
+    for index in range(start + 1, end):
+        if edges[np.uint32(index)]["prior"] > edges[np.uint32(best)]["prior"]:
+            best = index
+    if best != start:
+        one, other = edges[np.uint32(start)], edges[np.uint32(best)]
+        one["action"], other["action"] = other["action"], one["action"]
+        one["prior"], other["prior"] = other["prior"], one["prior"]
+
+
+@kernel(inline="always", fastmath=True)
+def _exploration(node: Record, constants: Record) -> np.float32:
+    exploration, visits = constants["exploration"], np.float32(node["visits"])
+    if constants["exploration_growth"]:
+        exploration *= _ONE + constants["exploration_growth"] * np.log(
+            _ONE + visits / _GROWTH_VISITS
+        )
+    if constants["variance_weight"]:
+        variance = _VARIANCE_VISITS * _USUAL_VARIANCE + (visits - _ONE) * node["variance"]
+        ratio = np.sqrt(variance / (_USUAL_VARIANCE * (_VARIANCE_VISITS + visits - _ONE)))
+        exploration *= _ONE + constants["variance_weight"] * (ratio - _ONE)
+    return exploration
+
+
+@kernel
+def _most_owed(node: Record, edges: Array) -> int:
+    """A chance node's visits follow its probabilities, with no random draw."""
+    best, best_score = NO_NODE, -_ONE
+    for index in range(node["first"], node["first"] + node["count"]):
+        edge = edges[index]
+        score = edge["prior"] / (np.float32(0.5) + np.float32(edge["visits"] + edge["pending"]))
+        if score > best_score:
+            best, best_score = index, score
     return best
 
 
 @kernel
 def _untried_or(proven: int, root: Record, edges: Array) -> int:
     """A proven draw with a high prior would take every visit, and hide the moves that win."""
-    best, best_prior = proven, np.float32(0)
+    best, best_prior = proven, _ZERO
     for index in range(root["first"], root["first"] + root["count"]):
         edge = edges[index]
         if not (edge["visits"] or edge["pending"] or edge["banned"]) and edge["prior"] > best_prior:

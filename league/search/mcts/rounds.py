@@ -1,18 +1,18 @@
-"""The two halves of a round: descend every tree to new leaves, then attach them and back up."""
+"""The parts of a round: descend every tree to new leaves, give nodes their edges, attach leaves."""
 
 import numpy as np
 
+from league.search.mcts.backup import back_up, prove, withdraw
 from league.search.mcts.gumbel import halve, next_in_race
-from league.search.mcts.puct import choose_edge, sign_of
-from league.search.mcts.tree import INTRINSIC_DISCOUNT, NO_NODE
+from league.search.mcts.puct import bring_forward, choose_edge, sign_of
+from league.search.mcts.tree import EXPANDING, NO_NODE, UNEXPANDED
 from league_envs._util.arrays import Array, Floats, Ints, Record
 from league_envs._util.jit import kernel
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 
-# Rows of the array in which `descend` lists its leaves.
-LEAF_TREE, LEAF_PARENT, LEAF_EDGE, LEAF_ACTION = range(4)
-# A tree takes one more leaf a round for each this many visits, so young trees stay exact.
-_VISITS_PER_LEAF = 32
+# Rows of the array in which `descend` lists its leaves. The last lists those among them whose
+# parent has no edges yet.
+LEAF_TREE, LEAF_PARENT, LEAF_EDGE, LEAF_ACTION, WAITING = range(5)
 _JITTER_LOGITS = 0.5
 _MIN_PRIOR = 1e-12
 
@@ -25,51 +25,74 @@ def descend(
     noise: Floats,
     leaves: Ints,
     max_leaves: int,
-    exploration: float,
-    penalty: float,
     considered: int,
     value_scale: float,
-    discount: float,
-) -> int:
-    """List up to `max_leaves` new leaves per tree and return their number; 0 when all are done.
+    settings: Array,
+) -> tuple[int, int]:
+    """List up to `max_leaves` new leaves per tree. Returns their number, and how many wait.
 
     `considered` is 0 for a PUCT root. A simulation that meets a proven edge is backed up at once.
     """
-    found = 0
+    found, waiting, constants = 0, 0, settings[0]
     for index in range(len(trees)):
         tree, root = trees[index], nodes[index]
-        wanted, taken = min(max_leaves, 1 + root["visits"] // _VISITS_PER_LEAF), 0
+        # A young tree takes few leaves a round, as each would have changed the choice of the next.
+        wanted, taken = min(max_leaves, 1 + int(root["visits"] / constants["visits_per_leaf"])), 0
         while taken < wanted and tree["spent"] < tree["budget"] and not tree["is_solved"]:
-            node, edge = index, NO_NODE
+            edge = NO_NODE
             if considered:
                 if tree["phase_left"] <= 0:
                     halve(tree, root, edges, noise[index], considered, value_scale)
                 tree["phase_left"] -= 1
                 edge = next_in_race(root, edges, noise[index])
-            while True:
-                if edge == NO_NODE:
-                    edge = choose_edge(
-                        nodes[node],
-                        edges,
-                        root["player"],
-                        np.float32(exploration),
-                        np.float32(penalty),
-                    )
-                edges[edge]["pending"] += 1
-                if edges[edge]["proof"] or edges[edge]["child"] == NO_NODE:
+            node, edge = _walk(nodes, edges, index, edge, constants)
+            if edge == NO_NODE:
+                if nodes[node]["count"] == EXPANDING:
+                    withdraw(nodes, edges, nodes[node]["parent"], nodes[node]["edge"])
                     break
-                node, edge = edges[edge]["child"], NO_NODE
-            if edges[edge]["proof"]:
-                _back_up(nodes, edges, node, edge, edges[edge]["value"], np.float32(0), discount)
+                nodes[node]["count"], leaves[WAITING, waiting] = EXPANDING, found
+                waiting += 1
+            elif edges[edge]["proof"]:
+                exact, zero, one = edges[edge]["value"], np.float32(0), np.float32(1)
+                back_up(nodes, edges, node, edge, exact, one, zero, constants)
+                tree["spent"] += 1
+                continue
             elif edges[edge]["pending"] > 1:
-                _withdraw(nodes, edges, node, edge)  # This round has that leaf already.
+                withdraw(nodes, edges, node, edge)  # This round has that leaf already.
                 break
             else:
-                leaves[LEAF_TREE, found], leaves[LEAF_PARENT, found] = index, node
-                leaves[LEAF_EDGE, found], leaves[LEAF_ACTION, found] = edge, edges[edge]["action"]
-                found, taken = found + 1, taken + 1
+                leaves[LEAF_ACTION, found] = edges[edge]["action"]
+            leaves[LEAF_TREE, found], leaves[LEAF_PARENT, found] = index, node
+            leaves[LEAF_EDGE, found] = edge
+            found, taken = found + 1, taken + 1
             tree["spent"] += 1
-    return found
+    return found, waiting
+
+
+@kernel(inline="always")
+def _walk(nodes: Array, edges: Array, root: int, edge: int, constants: Record) -> tuple[int, int]:
+    """To an edge that is new or proven; or, with NO_NODE for the edge, to a node that has none."""
+    node, searcher = root, nodes[root]["player"]
+    while nodes[node]["count"] > 0:
+        if edge == NO_NODE:
+            edge = choose_edge(nodes[node], edges, searcher, constants)
+        edges[edge]["pending"] += 1
+        if edges[edge]["proof"] or edges[edge]["child"] == NO_NODE:
+            break
+        node, edge = edges[edge]["child"], NO_NODE
+    return node, edge
+
+
+@kernel
+def finish_descents(
+    nodes: Array, edges: Array, leaves: Ints, waiting: int, settings: Array
+) -> None:
+    """The leaves that waited for their parents' edges take one."""
+    for leaf in leaves[WAITING, :waiting]:
+        searcher = nodes[leaves[LEAF_TREE, leaf]]["player"]
+        edge = choose_edge(nodes[leaves[LEAF_PARENT, leaf]], edges, searcher, settings[0])
+        edges[edge]["pending"] += 1
+        leaves[LEAF_EDGE, leaf], leaves[LEAF_ACTION, leaf] = edge, edges[edge]["action"]
 
 
 @kernel
@@ -78,59 +101,75 @@ def attach(
     nodes: Array,
     edges: Array,
     first_node: int,
-    first_edge: int,
     leaves: Ints,
     players: Ints,
     payoffs: Floats,
-    legal: Ints,
-    logits: Floats,
     values: Floats,
+    weights: Floats,
     intrinsic_values: Floats,
     rewards: Floats,
-    temperature: float,
-    discount: float,
-) -> int:
-    """Make a node of each leaf, back its value up, and return the number of edges now in use.
-
-    For a chance state, `logits` holds the probabilities.
-    """
+    settings: Array,
+) -> None:
+    """Make a node of each leaf, and back its value up."""
     for leaf in range(len(players)):
-        index, parent, edge = (
-            leaves[LEAF_TREE, leaf],
-            leaves[LEAF_PARENT, leaf],
-            leaves[LEAF_EDGE, leaf],
-        )
-        tree, node, player = trees[index], nodes[first_node + leaf], players[leaf]
+        index, parent = leaves[LEAF_TREE, leaf], leaves[LEAF_PARENT, leaf]
+        tree, node, edge = trees[index], nodes[first_node + leaf], leaves[LEAF_EDGE, leaf]
+        player = players[leaf]
         searcher = player if parent == NO_NODE else nodes[index]["player"]
-        value = sign_of(player) * values[leaf]
-        bonus = tree["strength"] * intrinsic_values[leaf, int(player != searcher)]
+        value, weight = sign_of(player) * values[leaf], weights[leaf]
+        intrinsic = tree["strength"] * intrinsic_values[leaf, int(player != searcher)]
         if player < 0:
-            value, bonus = payoffs[leaf], np.float32(0)
+            value, weight, intrinsic = payoffs[leaf], np.float32(player != CHANCE), np.float32(0)
         node["parent"], node["edge"], node["player"] = parent, edge, player
-        node["visits"], node["value"], node["bonus"] = player != CHANCE, value, bonus
-        node["first"], node["count"] = first_edge, 0
-        if player != TERMINAL:
-            _add_edges(tree, node, edges, legal[leaf], logits[leaf], temperature)
-            first_edge += node["count"]
+        node["first"] = node["tried"] = node["variance"] = 0
+        node["count"] = 0 if player == TERMINAL else UNEXPANDED
+        node["visits"], node["intrinsic"] = player != CHANCE, intrinsic
+        node["value"] = node["own_value"] = value
+        node["weight"] = node["own_weight"] = weight
         if parent == NO_NODE:
             continue
         edges[edge]["child"] = first_node + leaf
         if nodes[parent]["player"] == searcher:
             edges[edge]["reward"] = tree["strength"] * rewards[leaf]
         if player == CHANCE:  # It has no value of its own: the next round passes through it.
-            _withdraw(nodes, edges, parent, edge)
+            withdraw(nodes, edges, parent, edge)
             tree["spent"] -= 1
             continue
-        _back_up(nodes, edges, parent, edge, value, bonus, discount)
+        back_up(nodes, edges, parent, edge, value, weight, intrinsic, settings[0])
         if player == TERMINAL:
-            tree["is_solved"] |= _prove(nodes, edges, parent, edge, value)
+            tree["is_solved"] |= prove(nodes, edges, parent, edge, value)
+
+
+@kernel(fastmath=True)
+def expand(
+    trees: Array,
+    nodes: Array,
+    edges: Array,
+    first_edge: int,
+    owners: Ints,
+    chosen: Ints,
+    legal: Ints,
+    logits: Floats,
+    settings: Array,
+) -> int:
+    """Give the `chosen` nodes their edges, and return the number of edges now in use.
+
+    For a chance state, `logits` holds the probabilities.
+    """
+    for row in range(len(chosen)):
+        node, temperature = nodes[chosen[row]], settings[0]["prior_temperature"]
+        if node["player"] == TERMINAL:
+            continue
+        if node["parent"] == NO_NODE:
+            temperature *= settings[0]["root_temperature"]
+        node["first"] = first_edge
+        _add_edges(trees[owners[row]], node, edges, legal[row], logits[row], temperature)
+        first_edge += node["count"]
+        if node["parent"] == NO_NODE or node["player"] == CHANCE:
+            node["tried"] = node["count"]
+        else:
+            bring_forward(node, edges)
     return first_edge
-
-
-@kernel
-def mark_solved(trees: Array, nodes: Array, edges: Array) -> None:
-    for index in range(len(trees)):
-        trees[index]["is_solved"] = _exact_result(nodes[index], edges)[1] > 0
 
 
 @kernel(inline="always", fastmath=True)
@@ -153,7 +192,7 @@ def _add_edges(
         edge["action"], edge["child"] = legal[slot], NO_NODE
         edge["prior"] = max(logits[slot] / total, np.float32(_MIN_PRIOR))
         edge["visits"] = edge["proof"] = edge["pending"] = 0
-        edge["value"] = edge["bonus"] = edge["reward"] = 0
+        edge["weight"] = edge["value"] = edge["intrinsic"] = edge["reward"] = 0
         edge["banned"] = False
     node["count"] = count
 
@@ -164,68 +203,3 @@ def _next_noise(tree: Record) -> float:
     state = tree["jitter"] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     tree["jitter"] = state | np.uint64(1)
     return ((state >> np.uint64(40)) / 2**24 - 0.5) * 12**0.5
-
-
-@kernel(inline="always", fastmath=True)
-def _back_up(
-    nodes: Array,
-    edges: Array,
-    parent: int,
-    last: int,
-    value: np.float32,
-    bonus: np.float32,
-    discount: float,
-) -> None:
-    while parent != NO_NODE:
-        node, edge = nodes[np.uint32(parent)], edges[np.uint32(last)]
-        bonus = edge["reward"] + np.float32(INTRINSIC_DISCOUNT) * bonus
-        edge["pending"] -= 1
-        edge["visits"] += 1
-        if not edge["proof"]:
-            edge["value"] += (value - edge["value"]) / np.float32(edge["visits"])
-        edge["bonus"] += (bonus - edge["bonus"]) / np.float32(edge["visits"])
-        value *= np.float32(discount)
-        node["visits"] += 1
-        node["value"] += (value - node["value"]) / np.float32(node["visits"])
-        node["bonus"] += (bonus - node["bonus"]) / np.float32(node["visits"])
-        parent, last = node["parent"], node["edge"]
-
-
-@kernel
-def _withdraw(nodes: Array, edges: Array, parent: int, last: int) -> None:
-    while parent != NO_NODE:
-        edges[last]["pending"] -= 1
-        parent, last = nodes[parent]["parent"], nodes[parent]["edge"]
-
-
-@kernel
-def _prove(nodes: Array, edges: Array, parent: int, last: int, result: np.float32) -> bool:
-    """Carry an exact result as far up as it decides matters. True if it decides the root."""
-    plies = 1
-    while parent != NO_NODE:
-        edges[last]["value"], edges[last]["proof"] = result, plies
-        result, plies = _exact_result(nodes[parent], edges)
-        if not plies:
-            return False
-        parent, last, plies = nodes[parent]["parent"], nodes[parent]["edge"], plies + 1
-    return True
-
-
-@kernel
-def _exact_result(node: Record, edges: Array) -> tuple[np.float32, int]:
-    """A node's result and the plies to it, which are 0 while it is open."""
-    sign = sign_of(node["player"])
-    best, mean, longest, quickest_win, is_open = -1.0, 0.0, 0, 0, False
-    for edge in edges[node["first"] : node["first"] + node["count"]]:
-        if edge["banned"]:
-            continue
-        if not edge["proof"]:
-            is_open = True
-            continue
-        best, mean = max(best, sign * edge["value"]), mean + edge["prior"] * edge["value"]
-        longest = max(longest, edge["proof"])
-        if sign * edge["value"] >= 1 and not 0 < quickest_win < edge["proof"]:
-            quickest_win = edge["proof"]
-    if node["player"] == CHANCE:
-        return np.float32(mean), 0 if is_open else longest
-    return np.float32(sign * best), quickest_win if quickest_win or is_open else longest

@@ -1,32 +1,22 @@
 """Many trees grown together. Python is crossed once per batch of leaves."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
-from league.search.config import SearchConfig
-from league.search.mcts import gumbel, rounds
+from league.search.config import SearchConfig, TreeConfig
+from league.search.mcts import backup, gumbel, reuse, rounds
+from league.search.mcts.evaluator import Evaluation as Evaluation
+from league.search.mcts.evaluator import Evaluator, StagedEvaluator
 from league.search.mcts.lines import trace
 from league.search.mcts.roots import Roots
-from league.search.mcts.rounds import LEAF_ACTION, LEAF_PARENT, LEAF_TREE
-from league.search.mcts.tree import EDGE, NO_NODE, NODE, TREE
+from league.search.mcts.rounds import LEAF_ACTION, LEAF_PARENT, LEAF_TREE, WAITING
+from league.search.mcts.tree import EDGE, NO_NODE, NODE, TREE, constants_of
 from league_envs._util.arrays import Array, Bools, Floats, Ints, States
 from league_envs.core.game import CHANCE, PAD, Game
 
 MAX_LEAVES = 64
 
-
-class Evaluation(NamedTuple):
-    logits: Floats  # [B, L]; search overwrites them.
-    values: Floats  # [B] for the side to move, in [-1, 1]
-    intrinsic_values: (
-        Floats  # [B, 2] the member's intrinsic return if it is to move, and if it is not
-    )
-
-
-# (states, legal, latents). Rows with no legal move are terminal, and their outputs are ignored.
-Evaluator = Callable[[States, Ints, Ints], Evaluation]
 # (states just reached, searchers, latents) -> [B] the reward if the searcher made that move.
 Reward = Callable[[States, Ints, Ints], Floats]
 
@@ -45,18 +35,20 @@ class Search:
         roots: States,
         latents: Ints,
         evaluate: Evaluator,
-        config: SearchConfig,
+        config: TreeConfig,
         *,
         reward: Reward | None = None,
         max_leaves: int = 1,
         jitter: Array | None = None,
         strengths: Floats | None = None,
     ) -> None:
-        self._game, self._evaluate, self._config, self._reward = game, evaluate, config, reward
+        self._game, self._evaluate, self._reward = game, evaluate, reward
+        self._constants = constants_of(config)
         self._max_leaves = min(max_leaves, MAX_LEAVES)
         self._nodes = np.empty(0, NODE)
         self._edges = np.empty(0, EDGE)
         self._states = np.empty((0, game.state_width), np.int64)
+        self._memos = np.empty((0, 0), np.float32)
         self.restart(roots, latents, jitter, strengths)
 
     def restart(
@@ -72,12 +64,35 @@ class Search:
         self._trees = np.zeros(count, TREE)
         self._trees["jitter"] = 0 if jitter is None else jitter
         self._trees["strength"] = 0 if strengths is None else strengths
-        self._considered = self._node_count = self._edge_count = 0
-        self._leaves = np.full((4, count * self._max_leaves), NO_NODE, np.int32)
-        self._leaves[LEAF_TREE, :count] = np.arange(count)
+        self._node_count = self._edge_count = 0
+        self._leaves = np.full((WAITING + 1, count * self._max_leaves), NO_NODE, np.int32)
+        self._leaves[LEAF_TREE, :count] = numbers = np.arange(count, dtype=np.int32)
         self._attach(roots)
+        if isinstance(self._evaluate, StagedEvaluator):
+            self._expand_later(self._evaluate, numbers, numbers)
         self.width = int(self._nodes["count"][:count].max())  # W: the most moves at one root
         self._noise = np.zeros((count, self.width), np.float32)
+
+    def inherit(self, earlier: "Search", trees: Ints) -> None:
+        """Before any run: take over what these [B] earlier trees hold below each root.
+
+        They must have had the same evaluator and latent. NO_NODE stands for no tree.
+        """
+        count, old = len(trees), (earlier._nodes, earlier._edges)
+        found = reuse.find_nodes(*old, earlier._states, trees, self._states[:count])
+        found[self._trees["strength"] != 0] = NO_NODE  # Its returns were another searcher's.
+        if (found == NO_NODE).all():
+            return
+        self._make_room_for_nodes(earlier._node_count)
+        self._make_room_for_edges(earlier._edge_count)
+        sources = np.empty(count + earlier._node_count, np.int32)
+        self._node_count, self._edge_count = reuse.graft(
+            *old, found, self._nodes, self._edges, self._edge_count, sources
+        )
+        kept = slice(count, self._node_count)
+        earlier._states.take(sources[kept], axis=0, out=self._states[kept], mode="clip")
+        earlier._memos.take(sources[kept], axis=0, out=self._memos[kept], mode="clip")
+        backup.mark_solved(self._trees, self._nodes, self._edges)
 
     @property
     def spent(self) -> Array:
@@ -86,37 +101,20 @@ class Search:
 
     @property
     def bytes_used(self) -> int:
-        node_bytes = NODE.itemsize + 8 * self._game.state_width
+        node_bytes = NODE.itemsize + 8 * self._game.state_width + 4 * self._memos.shape[1]
         return self._node_count * node_bytes + self._edge_count * EDGE.itemsize
 
     def run(self, simulations: int | Array) -> None:
         """Spend this many more simulations on each tree."""
-        config = self._config
-        self._trees["budget"] = self._trees["spent"] + simulations
-        while count := rounds.descend(
-            self._trees,
-            self._nodes,
-            self._edges,
-            self._noise,
-            self._leaves,
-            self._max_leaves,
-            config.exploration,
-            config.unvisited_penalty,
-            self._considered,
-            config.value_scale,
-            config.discount,
-        ):
-            parents = self._states.take(self._leaves[LEAF_PARENT, :count], axis=0)
-            self._attach(self._game.step(parents, self._leaves[LEAF_ACTION, :count]))
+        self._run(simulations, 0, 0.0)
 
-    def run_gumbel(self, simulations: int | Array, noise: Floats) -> tuple[Array, Floats]:
+    def run_gumbel(
+        self, simulations: int | Array, noise: Floats, config: SearchConfig
+    ) -> tuple[Array, Floats]:
         """Search fresh roots by sequential halving. Returns the slots to play and the policies."""
-        self._noise[:], self._considered = noise, self._config.considered
-        self.run(simulations)
-        self._considered = 0
-        logits = gumbel.improved_logits(
-            self._nodes, self._edges, self._noise, self._config.value_scale
-        )
+        self._noise[:] = noise
+        self._run(simulations, config.considered, config.value_scale)
+        logits = gumbel.improved_logits(self._nodes, self._edges, self._noise, config.value_scale)
         roots = self.roots()
         scores = logits.astype(np.float64) + np.maximum(self._noise, -1e4)
         weights = np.exp(logits - logits.max(axis=1, keepdims=True))
@@ -133,7 +131,7 @@ class Search:
         """From now on search only these root moves, [B, W]. Each root must keep one."""
         index, is_legal = self._root_edges()
         self._edges["banned"][index[is_legal]] = ~is_allowed[is_legal]
-        rounds.mark_solved(self._trees, self._nodes, self._edges)
+        backup.mark_solved(self._trees, self._nodes, self._edges)
 
     def roots(self) -> Roots:
         index, is_legal = self._root_edges()
@@ -163,48 +161,88 @@ class Search:
         is_legal = slots < roots["count"][:, None]
         return roots["first"][:, None] + slots * is_legal, is_legal
 
+    def _run(self, simulations: int | Array, considered: int, value_scale: float) -> None:
+        self._trees["budget"] = self._trees["spent"] + simulations
+        leaves, gumbel_settings = self._leaves, (considered, value_scale)
+        while True:
+            forest = self._trees, self._nodes, self._edges
+            count, waiting = rounds.descend(
+                *forest, self._noise, leaves, self._max_leaves, *gumbel_settings, self._constants
+            )
+            if not count:
+                return
+            if waiting and isinstance(self._evaluate, StagedEvaluator):
+                owners, parents = leaves[: LEAF_PARENT + 1].take(leaves[WAITING, :waiting], axis=1)
+                self._expand_later(self._evaluate, owners, parents)
+                rounds.finish_descents(self._nodes, self._edges, leaves, waiting, self._constants)
+            parents = self._states.take(leaves[LEAF_PARENT, :count], axis=0)
+            self._attach(self._game.step(parents, leaves[LEAF_ACTION, :count]))
+
     def _attach(self, states: States) -> None:
         game, count = self._game, len(states)
-        self._make_room(count)
-        self._states[self._node_count : self._node_count + count] = states
-        trees = self._leaves[LEAF_TREE, :count]
-        latents, players, legal = self._latents.take(trees), game.player(states), game.legal(states)
-        logits, values, intrinsic_values = self._evaluate(states, legal, latents)
-        if game.has_chance and (is_chance := players == CHANCE).any():
-            logits[is_chance] = game.chance(states[is_chance])
+        first, trees = self._node_count, self._leaves[LEAF_TREE, :count]
+        latents, legal = self._latents.take(trees), None
+        self._make_room_for_nodes(count)
+        self._states[first : first + count] = states
+        if isinstance(self._evaluate, StagedEvaluator):
+            values, intrinsic_values, weights, memo = self._evaluate.appraise(states, latents)
+            if memo.shape[1] != self._memos.shape[1]:
+                self._memos = np.empty((len(self._nodes), memo.shape[1]), np.float32)
+            self._memos[first : first + count] = memo
+        else:
+            legal, weights = game.legal(states), np.ones(count, np.float32)
+            logits, values, intrinsic_values = self._evaluate(states, legal, latents)
         if self._reward is None:
             rewards = np.zeros(count, np.float32)
         else:
             rewards = self._reward(states, self._searchers.take(trees), latents)
-        self._edge_count = rounds.attach(
+        rounds.attach(
             self._trees,
             self._nodes,
             self._edges,
-            self._node_count,
-            self._edge_count,
+            first,
             self._leaves,
-            players,
+            game.player(states),
             game.payoff(states) / np.float32(game.max_payoff),
-            legal,
-            logits,
             values,
+            weights,
             intrinsic_values,
             rewards,
-            self._config.prior_temperature,
-            self._config.discount,
+            self._constants,
         )
         self._node_count += count
+        if legal is not None:
+            self._expand(trees, np.arange(first, first + count, dtype=np.int32), legal, logits)
 
-    def _make_room(self, leaves: int) -> None:
-        if self._node_count + leaves > len(self._nodes):
-            self._nodes = _enlarged(self._nodes, self._node_count, leaves)
-            self._states = _enlarged(self._states, self._node_count, leaves)
-        if self._edge_count + leaves * self._game.max_legal > len(self._edges):
-            self._edges = _enlarged(self._edges, self._edge_count, leaves * self._game.max_legal)
+    def _expand_later(self, evaluator: StagedEvaluator, trees: Ints, nodes: Ints) -> None:
+        states = self._states.take(nodes, axis=0)
+        legal = self._game.legal(states)
+        logits = evaluator.logits(states, legal, self._memos.take(nodes, axis=0))
+        self._expand(trees, nodes, legal, logits)
+
+    def _expand(self, trees: Ints, nodes: Ints, legal: Ints, logits: Floats) -> None:
+        if self._game.has_chance and (is_chance := self._nodes["player"][nodes] == CHANCE).any():
+            logits[is_chance] = self._game.chance(self._states[nodes[is_chance]])
+        self._make_room_for_edges(legal.size)
+        forest = self._trees, self._nodes, self._edges
+        self._edge_count = rounds.expand(
+            *forest, self._edge_count, trees, nodes, legal, logits, self._constants
+        )
+
+    def _make_room_for_nodes(self, more: int) -> None:
+        if self._node_count + more > len(self._nodes):
+            self._nodes, self._states, self._memos = (
+                _enlarged(array, self._node_count, more)
+                for array in (self._nodes, self._states, self._memos)
+            )
+
+    def _make_room_for_edges(self, more: int) -> None:
+        if self._edge_count + more > len(self._edges):
+            self._edges = _enlarged(self._edges, self._edge_count, more)
 
 
 def _enlarged(array: Array, used: int, extra: int) -> Array:
-    larger = np.empty((2 * used + 16 * extra, *array.shape[1:]), array.dtype)
+    larger = np.empty((3 * (used + extra), *array.shape[1:]), array.dtype)
     # As bytes: NumPy copies records field by field, many times slower.
     larger[:used].view(np.uint8)[:] = array[:used].view(np.uint8)
     return larger

@@ -5,19 +5,30 @@ Tree b's root is node b. Values are player 0's, in [-1, 1]; turns need not alter
 
 import numpy as np
 
+from league.search.config import TreeConfig
+from league_envs._util.arrays import Array
+
 NO_NODE = -1
+UNEXPANDED, EXPANDING = -1, -2  # In place of the count of edges that a node does not have yet.
 INTRINSIC_DISCOUNT = 0.9  # Per ply: an intrinsic return looks about five own turns ahead.
 
 NODE = np.dtype(
     [
         ("first", np.int32),  # Its edges are first:first + count.
         ("count", np.int32),
+        # Only the first so many edges have been tried, and the next has the best prior of the rest.
+        # A root or a chance node keeps the game's order, and counts all its edges.
+        ("tried", np.int32),
         ("parent", np.int32),
         ("edge", np.int32),  # The edge that leads here.
-        ("visits", np.int32),  # Simulations through it, its own evaluation included.
-        ("value", np.float32),  # Their mean.
-        ("bonus", np.float32),  # Their mean intrinsic return for the searcher, from here on.
         ("player", np.int32),
+        ("visits", np.int32),  # Simulations through it, its own evaluation included.
+        ("weight", np.float32),  # The sum of their weights.
+        ("value", np.float32),  # What they say together.
+        ("variance", np.float32),
+        ("own_value", np.float32),  # Its own evaluation.
+        ("own_weight", np.float32),
+        ("intrinsic", np.float32),  # The searcher's mean intrinsic return from here on.
     ],
     align=True,
 )
@@ -28,8 +39,9 @@ EDGE = np.dtype(
         ("child", np.int32),
         ("prior", np.float32),
         ("visits", np.int32),
-        ("value", np.float32),  # The mean, or the exact result once proven.
-        ("bonus", np.float32),  # The mean intrinsic return, `reward` included.
+        ("weight", np.float32),
+        ("value", np.float32),  # The child's, or the exact result once proven.
+        ("intrinsic", np.float32),  # The mean intrinsic return, `reward` included.
         ("reward", np.float32),  # The searcher's intrinsic reward for this move.
         ("proof", np.int16),  # Plies to the end, this one included, once proven; else 0.
         ("pending", np.int8),  # Simulations of this round that await their evaluation.
@@ -50,3 +62,10 @@ TREE = np.dtype(
     ],
     align=True,
 )
+
+CONSTANTS = np.dtype([(name, np.float32) for name in TreeConfig.model_fields])
+
+
+def constants_of(config: TreeConfig) -> Array:
+    """[1] the config as kernels take it."""
+    return np.array([tuple(getattr(config, name) for name in TreeConfig.model_fields)], CONSTANTS)

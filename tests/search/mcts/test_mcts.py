@@ -96,7 +96,7 @@ def test_gumbel_never_worsens_the_policy_when_values_are_exact():
     states, rng = random_states(NOUGHTS, 100, 2), np.random.default_rng(0)
     tree = search(NOUGHTS, states, oracle)
     noise = rng.gumbel(size=(len(states), 7)).astype(np.float32)
-    slots, policy = tree.run_gumbel(7, noise)
+    slots, policy = tree.run_gumbel(7, noise, CONFIG)
     prior = tree.roots().prior
     worth = np.array([list(NOUGHTS.solve_moves(state, 10**6).values()) for state in states])
     assert ((policy - prior) * worth).sum(axis=1).min() > -1e-5
@@ -106,7 +106,7 @@ def test_gumbel_never_worsens_the_policy_when_values_are_exact():
 
 def test_sequential_halving_spends_its_budget_on_the_survivors():
     tree = search(FOUR, FOUR.initial(20))
-    tree.run_gumbel(63, np.random.default_rng(0).gumbel(size=(20, 7)).astype(np.float32))
+    tree.run_gumbel(63, np.random.default_rng(0).gumbel(size=(20, 7)).astype(np.float32), CONFIG)
     assert np.sort(tree.roots().visits, axis=1).tolist() == [[3, 3, 3, 3, 10, 20, 21]] * 20
 
 

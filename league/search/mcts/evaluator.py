@@ -1,0 +1,40 @@
+"""What search asks of a network."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+from league_envs._util.arrays import Floats, Ints, States
+
+
+class Evaluation(NamedTuple):
+    logits: Floats  # [B, L]; search overwrites them.
+    values: Floats  # [B] for the side to move, in [-1, 1]
+    intrinsic_values: Floats  # [B, 2] the member's return if it is to move, and if it is not
+
+
+# (states, legal, latents). Rows with no legal move are terminal, and their outputs are ignored.
+Evaluator = Callable[[States, Ints, Ints], Evaluation]
+
+
+class Appraisal(NamedTuple):
+    values: Floats  # [B] as in an Evaluation
+    intrinsic_values: Floats  # [B, 2]
+    weights: Floats  # [B] how much each value counts; 1 is usual.
+    memo: Floats  # [B, any] what `logits` needs of this pass. Search keeps it with the node.
+
+
+class StagedEvaluator(ABC):
+    """An evaluator that gives the policy apart, later. Most leaves are never visited again."""
+
+    @abstractmethod
+    def appraise(self, states: States, latents: Ints) -> Appraisal:
+        """Outputs for terminal and chance states are ignored."""
+
+    @abstractmethod
+    def logits(self, states: States, legal: Ints, memo: Floats) -> Floats:
+        """[B, L]"""
+
+    def __call__(self, states: States, legal: Ints, latents: Ints) -> Evaluation:
+        values, intrinsic_values, _, memo = self.appraise(states, latents)
+        return Evaluation(self.logits(states, legal, memo), values, intrinsic_values)

@@ -1,0 +1,53 @@
+"""A role says what a member is for: the weight that it gives each sample, and its value's target."""
+
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from league_envs._util.errors import suggest
+from league_envs._util.settings import Settings
+
+NAMED_ROLES: dict[str, dict[str, Any]] = {
+    "main": {},
+    "surprise": {"surprise": 2},
+    "optimist": {"optimism": 3, "expectile": 0.8},
+    "pessimist": {"expectile": 0.2},
+    "defender": {"defence": 1},
+    "corrector": {"correction": 1},
+    "endgame": {"from_ply": 70},
+}
+
+
+class Role(Settings):
+    name: str = Field(min_length=1, max_length=40)
+    surprise: float = Field(
+        0, ge=0, le=4, description="Its policy learns from what main's missed, by KL to this power."
+    )
+    optimism: float = Field(
+        0, ge=0, le=10, description="How sharply it learns only where search beat main's value."
+    )
+    expectile: float = Field(
+        0.5, gt=0, lt=1, description="Any but 0.5 learns this expectile of the near-term value."
+    )
+    defence: float = 0
+    correction: float = 0
+    from_ply: int = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _start_from_the_name(cls, value: Any) -> Any:
+        """A known name gives values, which other keys may change."""
+        if isinstance(value, str):
+            if value.lower() not in NAMED_ROLES:
+                raise ValueError(f"there is no such role. {suggest(value, NAMED_ROLES)}")
+            value = {"name": value.lower()}
+        if isinstance(value, dict) and isinstance(value.get("name"), str):
+            return NAMED_ROLES.get(value["name"].lower(), {}) | value
+        return value
+
+    @property
+    def is_plain(self) -> bool:
+        return self.model_copy(update={"name": "main"}).model_dump() == MAIN.model_dump()
+
+
+MAIN = Role(name="main")
