@@ -3,15 +3,15 @@
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import ray
-from ray._private import ray_constants, services
 from ray.exceptions import AuthenticationError, RayError
 
+from league.cluster import ray_internals
 from league_envs._util.errors import InputError
 
 _CONNECT_SECONDS = 10
@@ -22,13 +22,8 @@ _HTTP2_SETTINGS = b"\x04"
 def join(address: str, **options: Any) -> None:
     if address != "auto":
         check_head(address)
-    with (
-        explained(address),
-        # Else Ray turns a loopback address into another, found by a route to a public server.
-        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
-        patch.object(ray_constants, "NUM_REDIS_GET_RETRIES", 3),
-        patch.object(services, "get_node_to_connect_for_driver", _own_node(address)),
-    ):
+    with explained(address), ExitStack() as stack:
+        ray_internals.prepare_to_join(stack, partial(_own_node, address))
         ray.init(address=address, **options)
 
 
@@ -80,9 +75,8 @@ def check_head(address: str) -> str:
         ) from None
 
 
-def _own_node(address: str) -> Any:
+def _own_node(address: str, find: Any) -> Any:
     """Ray needs a node of the cluster on this machine, and would wait a minute for one."""
-    find = services.get_node_to_connect_for_driver
 
     def find_soon(*arguments: Any, **options: Any) -> Any:
         try:

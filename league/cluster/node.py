@@ -1,23 +1,16 @@
 """`ray start` in the foreground, with a token, quick failure detection and no reports."""
 
 import os
-import site
 import socket
-import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
 from pathlib import Path
-from typing import Any
-from unittest.mock import patch
-
-from ray._private import node, ray_constants, services
-from ray.scripts import scripts
 
 from league.cluster.connection import NO_REPORTS
 from league.cluster.joining import check_head, explained, split_address
+from league.cluster.ray_internals import run_ray_start
 from league_envs._util.errors import InputError
 
 _HEAD_SECONDS = 45
@@ -44,22 +37,9 @@ def run_node(address: str | None, ip: str | None, options: Sequence[str]) -> Non
     own = [f"--node-ip-address={ip}", "--block", "--dashboard-agent-listen-port=0"]
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="league")))
-        for owner, name, stand_in in (
-            (ray_constants, "ENABLE_RAY_CLUSTER", True),
-            (services, "node_ip_address_from_perspective", lambda *_: ip),
-            (services, "start_api_server", partial(_unprobing, services.start_api_server, home)),
-            (node.Node, "start_ray_client_server", lambda _: None),  # One more open port.
-        ):
-            stack.enter_context(patch.object(owner, name, stand_in))
         if address is not None:
             stack.enter_context(explained(address))
-            # The head's port opens well before its node is up, and Ray allows 40 s between them.
-            if find := getattr(node, "get_all_node_info_until_retrieved", None):
-                stack.enter_context(
-                    patch.object(node, find.__name__, partial(find, num_retries=90))
-                )
-        sys.argv = ["ray", "start", *role, *own, *options]
-        scripts.main()
+        run_ray_start(stack, ip, home, [*role, *own, *options])
 
 
 def _await_head(address: str) -> str:
@@ -82,12 +62,3 @@ def _resolve(host: str) -> str:
     if ip == "0.0.0.0":
         raise InputError(f"'{host}' is not an address of this machine; give --ip one that is")
     return ip
-
-
-def _unprobing(start: Callable[..., Any], home: Path, *arguments: Any, **options: Any) -> Any:
-    """The dashboard asks three clouds' metadata addresses, unless its home has this file."""
-    (home / "ray_bootstrap_config.yaml").write_text("{}")
-    if (own := Path.home() / ".ray").is_dir():
-        (home / ".ray").symlink_to(own)  # It may hold the token.
-    with patch.dict(os.environ, HOME=str(home), PYTHONUSERBASE=site.getuserbase()):
-        return start(*arguments, **options)

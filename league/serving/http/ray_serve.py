@@ -3,9 +3,11 @@
 import logging
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any
 
 from league.cluster.connection import connect
+from league.cluster.ray_internals import keep_replica_on_loopback
 from league.serving.http.app import build_app
 from league.serving.http.catalog import Source, edition_of
 from league.serving.http.server import url_of
@@ -52,6 +54,9 @@ def application(
     serve = _library()
     if not is_private:  # Its Serve may be running already, on an address that is not ours to set.
         settings.require_choice("a cluster's Ray Serve")
+    else:
+        with ExitStack() as trial:  # If the guard cannot apply, no replica starts.
+            keep_replica_on_loopback(trial)
     for source in sources:  # A fault is plainer here than from inside a replica.
         edition_of(source.league)
 
@@ -73,23 +78,13 @@ def application(
 
 def _replica_app(sources: Sequence[Source], settings: ServiceSettings, is_private: bool) -> Any:
     if is_private:
-        _keep_replica_on_loopback()
+        keep_replica_on_loopback(ExitStack())  # For the replica's whole life.
     service = Service(sources, settings)
     for served in service.catalog.leagues:  # A restarted replica is handed the first version.
         if settings.follow_seconds:
             served.refresh()
     service.warm_up()  # Serve sends it no request until this returns.
     return build_app(service)
-
-
-def _keep_replica_on_loopback() -> None:
-    """A replica opens a gRPC port on every interface, and Serve has no setting for it."""
-    from ray.serve._private import replica
-
-    if bind := getattr(replica, "add_port_to_grpc_server", None):
-        replica.add_port_to_grpc_server = lambda server, at: bind(
-            server, at.replace("[::]", "127.0.0.1")
-        )
 
 
 def _library() -> Any:

@@ -1,0 +1,156 @@
+"""Every private name of Ray's that we use, each for something that Ray has no setting for.
+
+A patch that keeps Ray on loopback or off the network is a guard: if its target is missing from the
+installed Ray, nothing starts. A patch that is only a convenience is then left out.
+"""
+
+import os
+import site
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import ray
+
+from league_envs._util.errors import InputError
+
+_CONSTANTS, _SERVICES = "ray._private.ray_constants:", "ray._private.services:"
+_NODE = "ray._private.node:"
+_LOOPBACK = "keep Ray on this machine"
+_NO_SEARCH = "keep Ray from looking for its address by a route to a public server"
+_NO_PROBES = "keep Ray from asking the clouds' metadata addresses"
+
+Wrapper = Callable[[Any], Any]  # From the original to its stand-in.
+
+
+def container_cpus() -> int:
+    """Within a container's quota."""
+    return int(_required("ray._private.utils:get_num_cpus", "count the CPUs")())
+
+
+def local_gpus() -> int:
+    """The NVIDIA GPUs that a Ray started here would find, without starting it or CUDA."""
+    manager = _required("ray._private.accelerators:NvidiaGPUAcceleratorManager", "count the GPUs")
+    visible = manager.get_current_process_visible_accelerator_ids()
+    count = manager.get_current_node_num_accelerators()
+    return count if visible is None else min(count, len(visible))
+
+
+def prepare_driver(stack: ExitStack, relay: Callable[..., None]) -> None:
+    """Ray's notices go to `relay`, and `uv run` builds no environment for each worker."""
+    _patch(stack, f"{_CONSTANTS}RAY_ENABLE_UV_RUN_RUNTIME_ENV", lambda _: False)
+    _patch(stack, "ray._private.worker:print_to_stdstream", lambda _: relay)
+
+
+def start_private(stack: ExitStack, folder: str, **options: Any) -> None:
+    """A Ray on loopback, with the token that the environment now holds."""
+    loader = _required("ray._raylet:AuthenticationTokenLoader", "give Ray a token of its own")
+    loader.instance().reset_cache()
+    _patch(stack, f"{_CONSTANTS}ENABLE_RAY_CLUSTER", lambda _: False, _LOOPBACK)
+    # Even with no dashboard, this server asks three clouds' metadata addresses where it is.
+    _patch(stack, f"{_NODE}Node.start_api_server", _skipped, _NO_PROBES)
+    for unneeded in "start_monitor", "start_log_monitor":  # The autoscaler, and a relay of logs.
+        _patch(stack, f"{_NODE}Node.{unneeded}", _skipped)
+    if sys.platform == "linux":
+        _patch(stack, f"{_SERVICES}ConsolePopen", _in_own_session)
+    stack.callback(loader.instance().reset_cache)
+    stack.callback(ray.shutdown)
+    ray.init(address="local", _temp_dir=folder, **options)
+
+
+def prepare_to_join(stack: ExitStack, find_own_node: Wrapper) -> None:
+    _patch(stack, f"{_CONSTANTS}ENABLE_RAY_CLUSTER", lambda _: False, _NO_SEARCH)
+    _patch(stack, f"{_CONSTANTS}NUM_REDIS_GET_RETRIES", lambda _: 3)
+    _patch(stack, f"{_SERVICES}get_node_to_connect_for_driver", find_own_node)
+
+
+def run_ray_start(stack: ExitStack, ip: str, home: Path, arguments: Sequence[str]) -> None:
+    """`ray start` in this process. `home` is an empty folder."""
+    _patch(stack, f"{_CONSTANTS}ENABLE_RAY_CLUSTER", lambda _: True)
+    _patch(stack, f"{_SERVICES}node_ip_address_from_perspective", _always(ip), _NO_SEARCH)
+    _patch(
+        stack, f"{_SERVICES}start_api_server", lambda f: partial(_unprobing, f, home), _NO_PROBES
+    )
+    _patch(stack, f"{_NODE}Node.start_ray_client_server", _skipped, "keep Ray Client's port shut")
+    # The head's port opens well before its node is up, and Ray allows 40 s between them.
+    _patch(stack, f"{_NODE}get_all_node_info_until_retrieved", lambda f: partial(f, num_retries=90))
+    sys.argv = ["ray", "start", *arguments]
+    _required("ray.scripts.scripts:main", "start a node")()
+
+
+def keep_replica_on_loopback(stack: ExitStack) -> None:
+    """A replica of Ray Serve opens a gRPC port on every interface."""
+
+    def on_loopback(bind: Any) -> Any:
+        return lambda server, at: bind(server, f"127.0.0.1:{at.rpartition(':')[2]}")
+
+    _patch(stack, "ray.serve._private.replica:add_port_to_grpc_server", on_loopback, _LOOPBACK)
+
+
+@contextmanager
+def environment(settings: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in settings}
+    os.environ.update(settings)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+def _required(target: str, purpose: str) -> Any:
+    try:
+        return resolve_name(target)
+    except (ImportError, AttributeError):
+        raise InputError(
+            f"Ray {ray.__version__} has no {target.replace(':', '.')}, which is needed to "
+            f"{purpose}; install the Ray that selfplay-league asks for"
+        ) from None
+
+
+def _patch(stack: ExitStack, target: str, wrap: Wrapper, guards: str | None = None) -> None:
+    """Until `stack` closes. `target` is MODULE:NAME or MODULE:CLASS.NAME."""
+    try:
+        original = _required(target, guards or "")
+    except InputError:
+        if guards:
+            raise
+        return
+    module, _, path = target.partition(":")
+    inside, _, name = path.rpartition(".")
+    owner = resolve_name(f"{module}:{inside}")
+    setattr(owner, name, wrap(original))
+    stack.callback(setattr, owner, name, original)
+
+
+def _always(result: Any) -> Wrapper:
+    return lambda _: lambda *_, **__: result
+
+
+_skipped = _always(None)
+
+
+def _in_own_session(popen: Any) -> Any:
+    class OwnSession(popen):
+        """A SIGTERM to our whole process group must not kill the learner before it has saved."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options, start_new_session=True)
+
+    return OwnSession
+
+
+def _unprobing(start: Callable[..., Any], home: Path, *arguments: Any, **options: Any) -> Any:
+    """The dashboard asks three clouds' metadata addresses, unless its home has this file."""
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    if (own := Path.home() / ".ray").is_dir():
+        (home / ".ray").symlink_to(own)  # It may hold the token.
+    with environment({"HOME": str(home), "PYTHONUSERBASE": site.getuserbase()}):
+        return start(*arguments, **options)
