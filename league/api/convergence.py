@@ -1,8 +1,6 @@
 """A solver's convergence, as a plot or as an MLflow run."""
 
 import io
-import logging
-import time
 from pathlib import Path
 from typing import Any
 
@@ -46,26 +44,17 @@ def _measure(solution: Solution) -> str:
 
 def log_convergence(solution: Solution, place: str) -> dict[str, Any]:
     """A new MLflow run, at a URI or in a folder. A failure only warns: the solution stands."""
-    from league.tracking.mlflow_store import MlflowRun, local_uri, without_password
+    from league.tracking.failures import without_password
+    from league.tracking.mlflow_store import local_uri
+    from league.tracking.results import log_new_run
 
     uri = place if "://" in place else None
-    folder = Path("." if uri else place).expanduser().absolute()
-    shown, run_id = without_password(uri) if uri else local_uri(folder), None
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        run, method = MlflowRun(uri, folder), solution.details["method"]
-        opened = run.open(None, EXPERIMENT, f"{method} on {Path(solution.game).name}")
-        run.describe({"game": solution.game, "method": method}, {})
-        run.log(_points(solution))
-        run.end("FINISHED")
-        run_id = opened
-    except Exception as error:  # MLflow passes on whatever its drivers raise.
-        reason = str(error).replace(place, shown).partition("\n")[0][:200]
-        logging.getLogger(__name__).warning("MLflow at %s failed (%s).", shown, reason)
-    return {"mlflow_uri": shown, "mlflow_run_id": run_id}
-
-
-def _points(solution: Solution) -> list[tuple[str, float, int, int]]:
-    now = int(1000 * time.time())
-    curve = [(_measure(solution), error, now, step) for step, error in solution.convergence]
-    return [*curve, ("value", solution.value, now, solution.iterations)]
+    folder, method = Path("." if uri else place).expanduser().absolute(), solution.details["method"]
+    measures = [(_measure(solution), error, step) for step, error in solution.convergence]
+    measures.append(("value", solution.value, solution.iterations))
+    name, params = (
+        f"{method} on {Path(solution.game).name}",
+        {"game": solution.game, "method": method},
+    )
+    run_id = log_new_run(uri, folder, EXPERIMENT, name, params, measures)
+    return {"mlflow_uri": without_password(uri or local_uri(folder)), "mlflow_run_id": run_id}

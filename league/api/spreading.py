@@ -1,16 +1,14 @@
 """Running an evaluation here or on a cluster, and logging it to its run."""
 
 import copy
-import logging
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 from league.storage.run_folder import RunFolder
-from league.tracking.mlflow_store import MlflowRun, without_password
+from league.tracking.results import log_to_run
 from league.tracking.tracker import Link
 from league_envs._util.errors import InputError
 
@@ -37,21 +35,9 @@ class RunLog:
         self._folder = Path(league).expanduser().resolve()
         if not (self._folder.is_dir() and RunFolder(self._folder).exists):
             raise InputError(f"{league} is not a run folder on this machine, so it has no log")
-        self._link = Link.read(self._folder)
-        if self._link.run_id is None:
+        if Link.read(self._folder).run_id is None:
             raise InputError(f"{league} has not reached MLflow yet; run league sync on it first")
 
     def send(self, step: int, metrics: Mapping[str, float], files: Sequence[Path]) -> None:
         """A failure only warns: the result stands."""
-        uri, now = self._link.uri, int(1000 * time.time())
-        if uri and without_password(given := os.environ.get("MLFLOW_TRACKING_URI", "")) == uri:
-            uri = given
-        try:
-            run = MlflowRun(uri, self._folder)
-            run.join(str(self._link.run_id))
-            run.log([(name, value, now, step) for name, value in metrics.items()])
-            for file in files:
-                run.attach(file)
-        except Exception as error:  # MLflow passes on whatever its drivers raise.
-            reason = str(error).replace(uri or "\0", str(self._link.uri)).partition("\n")[0][:200]
-            logging.getLogger(__name__).warning("MLflow did not take the result (%s).", reason)
+        log_to_run(self._folder, [(name, value, step) for name, value in metrics.items()], files)

@@ -31,7 +31,7 @@ class Lease:
         self._renewing = threading.Thread(target=self._renew, name="league-lease", daemon=True)
 
     def __enter__(self) -> Self:
-        earlier = self._numbers()
+        earlier = self._numbers(self._bucket)
         if earlier:
             self._outwait(earlier[-1])
         self._number = max(earlier, default=0) + 1
@@ -39,7 +39,7 @@ class Lease:
             self._bucket.write(_name(self._number), self._content(), is_exclusive=True)
         except FileExistsError:
             raise InputError(f"another trainer is using {self._location}; stop it first") from None
-        self.check()
+        self.check(self._bucket)
         for number in earlier:
             self._bucket.delete(_name(number))
         self._renewing.start()
@@ -51,13 +51,13 @@ class Lease:
         with suppress(InputError):  # Then it expires.
             self._bucket.write(_name(self._number), self._content(is_released=True))
 
-    def check(self) -> None:
+    def check(self, bucket: Bucket) -> None:
         """A trainer that was frozen or cut off must not write over its successor."""
-        if self._numbers()[-1:] != [self._number]:
+        if self._numbers(bucket)[-1:] != [self._number]:
             raise InputError(f"another trainer has taken over {self._location}, so this one stops")
 
-    def _numbers(self) -> list[int]:
-        return sorted(int(name) for name in self._bucket.names(_FOLDER) if name.isdecimal())
+    def _numbers(self, bucket: Bucket) -> list[int]:
+        return sorted(int(name) for name in bucket.names(_FOLDER) if name.isdecimal())
 
     def _outwait(self, number: int) -> None:
         seen = self._bucket.read(_name(number))

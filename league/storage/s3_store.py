@@ -13,7 +13,6 @@ from league.storage.lease import Lease
 from league.storage.store import DiskStore, locked
 from league_envs._util.errors import InputError
 
-OUTAGE_SECONDS = 300.0
 _LINK, _METRICS = "tracking.json", "metrics.jsonl"
 _ATTACHED = "league.safetensors", "config.yaml"  # MLflow takes them from the local folder.
 
@@ -78,11 +77,11 @@ class S3Store:
             Lease(self._bucket, self.location, self._seat()) as self._lease,
         ):
             self._restore()
-            self._bucket.patience = OUTAGE_SECONDS
+            usual, self._bucket = self._bucket, self._bucket.patient()
             try:
                 yield
             finally:
-                self._bucket.patience = 0
+                self._bucket = usual
 
     def back_up(self) -> None:
         """The link counts the metrics sent, so the stored one must never be the newer."""
@@ -114,4 +113,4 @@ class S3Store:
 
     def _check_lease(self) -> None:
         if self._lease:
-            self._lease.check()
+            self._lease.check(self._bucket)

@@ -5,14 +5,15 @@ import os
 import sqlite3
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from posixpath import dirname
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from league.storage.bucket import NO_METADATA
+from league.tracking.failures import TrackingError, explained, without_password
 from league_envs._util.errors import InputError
 from league_envs._util.files import write_atomically
 
@@ -39,14 +40,13 @@ def local_uri(folder: Path) -> str:
     return _SQLITE + path.replace("%", "%25").replace("?", "%3F")
 
 
-def without_password(uri: str) -> str:
-    password = urlsplit(uri).password
-    return uri.replace(f":{password}@", "@", 1) if password else uri
-
-
 def ui_command(folder: Path, port: int) -> tuple[list[str], dict[str, str]]:
     """The command and environment that serve a folder's store on loopback, in one process."""
-    _follow_move(folder)
+    if (folder / "mlflow.db").exists():
+        try:
+            MlflowRun(None, folder)  # It checks the store, and follows a move.
+        except TrackingError as error:
+            raise InputError(str(error)) from None
     options = ["--backend-store-uri", local_uri(folder), "--no-serve-artifacts", "--workers", "1"]
     command = [sys.executable, "-m", "mlflow", "ui", "--host", "127.0.0.1", "--port", str(port)]
     return command + options, os.environ | _OFFLINE | {
@@ -55,42 +55,91 @@ def ui_command(folder: Path, port: int) -> tuple[list[str], dict[str, str]]:
 
 
 class MlflowRun:
-    """One run. With no `uri` it lives in `folder`, as do the artifacts of any bare database."""
+    """The one writer of a run. It raises nothing but TrackingError.
+
+    With no `uri` the run lives in `folder`, as do the artifacts of any bare database.
+    """
 
     def __init__(self, uri: str | None, folder: Path) -> None:
-        if uri is None:
-            _create_store(folder)
-            _follow_move(folder)
-        self._client = _client(uri or local_uri(folder))
+        self._uri = uri or local_uri(folder)
+        with explained(self._uri):
+            if uri is None:
+                _create_store(folder)
+            self._client = _client(self._uri)
+            if uri is None:
+                _follow_move(self._client, folder)
         self._own_artifacts = folder / "artifacts" if uri is None else None
-        is_served = uri is not None and uri.startswith(("http", "databricks"))
+        is_served = self._uri.startswith(("http", "databricks"))
         self._artifacts = None if is_served else (folder / "artifacts").as_uri()
 
     def open(self, run_id: str | None, experiment: str, name: str) -> str:
         """Reopen the run if the store still has it, and else begin one."""
-        from mlflow.exceptions import MlflowException
-
-        client = self._client
-        try:
-            if run_id and client.get_run(run_id).info.lifecycle_stage == "active":
-                client.update_run(run_id, status="RUNNING")
+        with explained(self._uri):
+            if run_id and self._is_active(run_id):
+                self._client.update_run(run_id, status="RUNNING")
                 self._id = run_id
-                return run_id
-        except MlflowException as error:
-            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
-                raise
-        if found := client.get_experiment_by_name(experiment):
-            experiment_id = found.experiment_id
-        else:
-            experiment_id = client.create_experiment(experiment, self._artifacts)
-        self._id = client.create_run(experiment_id, run_name=name).info.run_id
+            else:
+                run = self._client.create_run(self._experiment_id(experiment), run_name=name)
+                self._id = run.info.run_id
         return self._id
 
     def join(self, run_id: str) -> None:
         """Add to a run, leaving its status as it is."""
         self._id = run_id
 
-    def describe(self, params: Mapping[str, Any], tags: Mapping[str, Any]) -> None:
+    def write(
+        self,
+        *,
+        params: Mapping[str, Any] = {},
+        tags: Mapping[str, Any] = {},
+        batches: Iterable[Sequence[Point]] = (),
+        files: Iterable[Path] = (),
+        status: str | None = None,
+    ) -> None:
+        """With a `status` the run ends, whatever else fails."""
+        with explained(self._uri):
+            try:
+                if params or tags:
+                    self._describe(params, tags)
+                for points in batches:
+                    self.log(points)
+                for path in files:
+                    self._attach(path)
+            finally:
+                if status:
+                    self._client.set_terminated(self._id, status)
+
+    def log(self, points: Sequence[Point]) -> None:
+        from mlflow.entities import Metric
+
+        self._client.log_batch(self._id, metrics=[Metric(*point) for point in points])
+
+    def _is_active(self, run_id: str) -> bool:
+        from mlflow.exceptions import MlflowException
+
+        try:
+            return self._client.get_run(run_id).info.lifecycle_stage == "active"
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+                raise
+            return False
+
+    def _experiment_id(self, name: str) -> str:
+        if self._uri.startswith("databricks") and not name.startswith("/"):
+            name = f"/Shared/{name}"  # There a name is a path in the workspace.
+        found = self._client.get_experiment_by_name(name)
+        if found is None:
+            return self._client.create_experiment(name, self._artifacts)
+        if found.lifecycle_stage != "active":
+            raise TrackingError(
+                without_password(self._uri),
+                f"its experiment '{name}' is deleted",
+                f"run `mlflow experiments restore -x {found.experiment_id}` against it, or train "
+                "with another tracking.experiment",
+            )
+        return found.experiment_id
+
+    def _describe(self, params: Mapping[str, Any], tags: Mapping[str, Any]) -> None:
         """MLflow refuses to change a param, so what may change on resuming is a tag."""
         from mlflow.entities import Param, RunTag
 
@@ -101,20 +150,12 @@ class MlflowRun:
             tags=[RunTag(key, str(value)) for key, value in tags.items()],
         )
 
-    def log(self, points: Sequence[Point]) -> None:
-        from mlflow.entities import Metric
-
-        self._client.log_batch(self._id, metrics=[Metric(*point) for point in points])
-
-    def attach(self, path: Path) -> None:
+    def _attach(self, path: Path) -> None:
         if self._own_artifacts is None:
             self._client.log_artifact(self._id, str(path))
         else:  # MLflow's client would remember where the folder was before a move.
             target = self._own_artifacts / self._id / "artifacts" / path.name
             write_atomically(target, path.read_bytes())
-
-    def end(self, status: str) -> None:
-        self._client.set_terminated(self._id, status)
 
 
 def download_artifact(run_id: str, name: str, folder: Path) -> Path:
@@ -125,12 +166,12 @@ def download_artifact(run_id: str, name: str, folder: Path) -> Path:
     if uri.startswith(_SQLITE) and not Path(unquote(uri.removeprefix(_SQLITE))).is_file():
         raise InputError(f"there is no MLflow database at {shown}")  # MLflow would make one.
     try:
-        client = _client(uri)
-        if any(file.path == name for file in client.list_artifacts(run_id, dirname(name) or None)):
-            return Path(client.download_artifacts(run_id, name, str(folder)))
-    except Exception as error:  # MLflow passes on whatever its drivers raise.
-        reason = str(error).replace(uri, shown).partition("\n")[0][:200]
-        raise InputError(f"cannot read run {run_id} from MLflow at {shown}: {reason}") from None
+        with explained(uri):
+            client = _client(uri)
+            if any(f.path == name for f in client.list_artifacts(run_id, dirname(name) or None)):
+                return Path(client.download_artifacts(run_id, name, str(folder)))
+    except TrackingError as error:
+        raise InputError(f"cannot read run {run_id}: {error}") from None
     raise InputError(f"run {run_id} at {shown} has no {name}; `league sync` attaches a league")
 
 
@@ -140,28 +181,34 @@ def _client(uri: str) -> Any:
         os.environ.setdefault(name, value)
     import mlflow
 
-    for name in "mlflow", "alembic":
-        logging.getLogger(name).setLevel(logging.ERROR)
+    for name in "mlflow", "alembic", "sqlalchemy.pool":  # They log what they also raise.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    if uri.startswith(_SQLITE) and (file := Path(unquote(uri.removeprefix(_SQLITE)))).is_file():
+        # MLflow would try a damaged file again and again, for two minutes.
+        with closing(sqlite3.connect(file)) as database:
+            database.execute("SELECT count(*) FROM sqlite_master")
     return mlflow.MlflowClient(uri)
 
 
 def _create_store(folder: Path) -> None:
     """MLflow makes its tables in many steps, and cannot go on from a kill between two of them."""
     if not (folder / "mlflow.db").exists():
+        folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="league", ignore_cleanup_errors=True) as scratch:
             _client(local_uri(Path(scratch))).search_experiments()
             write_atomically(folder / "mlflow.db", (Path(scratch) / "mlflow.db").read_bytes())
 
 
-def _follow_move(folder: Path) -> None:
-    """MLflow stores where artifacts are as absolute paths, and a run folder may have moved."""
-    if not (folder / "mlflow.db").exists():
-        return
+def _follow_move(client: Any, folder: Path) -> None:
+    """MLflow stores where artifacts are as absolute paths, and its client cannot change them."""
+    from mlflow.entities import ViewType
+
     artifacts = (folder / "artifacts").as_uri()
+    ours = (e for e in client.search_experiments(ViewType.ALL) if e.experiment_id != "0")
+    if all(experiment.artifact_location == artifacts for experiment in ours):
+        return
     with closing(sqlite3.connect(folder / "mlflow.db")) as database, database:
-        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-        if {"runs", "experiments"} <= tables:
-            database.execute("UPDATE experiments SET artifact_location = ?", [artifacts])
-            database.execute(
-                "UPDATE runs SET artifact_uri = ? || '/' || run_uuid || '/artifacts'", [artifacts]
-            )
+        database.execute("UPDATE experiments SET artifact_location = ?", [artifacts])
+        database.execute(
+            "UPDATE runs SET artifact_uri = ? || '/' || run_uuid || '/artifacts'", [artifacts]
+        )

@@ -5,12 +5,13 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from league.tracking.mlflow_store import MlflowRun, local_uri, without_password
+from league.tracking.failures import TrackingError, explained, without_password
+from league.tracking.mlflow_store import MlflowRun, Point, local_uri
 from league.training.config import TrackingConfig
 from league_envs._util.errors import InputError
 from league_envs._util.files import write_atomically
@@ -20,6 +21,7 @@ _VERSION = 1
 _ARTIFACT_SECONDS = 600
 _RETRY_SECONDS = 5
 _CLOSING_SECONDS = 120
+_CLOSING_ATTEMPTS = 3
 _BYTES_AT_ONCE = 1 << 18
 _log = logging.getLogger(__name__)
 
@@ -71,7 +73,8 @@ class Tracker:
         self._log_path = folder / "metrics.jsonl"
         self._run: MlflowRun | None = None
         self._status: str | None = None  # Set on closing.
-        self._is_failing = self._are_artifacts_new = False
+        self.failure: TrackingError | None = None  # Of the last attempt.
+        self._are_artifacts_new = False
         self._artifacts_due = 0.0
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._deliver, name="league-tracking", daemon=True)
@@ -99,7 +102,7 @@ class Tracker:
     @property
     def is_complete(self) -> bool:
         """After closing: whether MLflow has everything."""
-        return not (self._thread.is_alive() or self._is_failing)
+        return not (self._thread.is_alive() or self.failure)
 
     def refresh_artifacts(self) -> None:
         """So that a run which is killed still has a league in MLflow."""
@@ -125,60 +128,79 @@ class Tracker:
             ) from None
 
     def _deliver(self) -> None:
+        closings, told = 0, set()
         while True:
             self._wake.clear()
-            status = self._status
-            try:
-                self._catch_up(status)
-                self._is_failing = False
-            except Exception as error:  # MLflow passes on whatever its drivers raise.
-                if status or not self._is_failing:
-                    self._warn(error)
-                self._is_failing = True
-            if status:
+            status, began = self._status, time.monotonic()
+            failure = self.failure = self._attempt(status)
+            closings += bool(status)
+            # One lost call must not leave the run open, and nor may an outage hold the trainer.
+            is_quick = self.run_id and time.monotonic() - began < _RETRY_SECONDS
+            may_pass = failure and not failure.is_permanent and is_quick
+            is_last = status and not (may_pass and closings < _CLOSING_ATTEMPTS)
+            if failure and (is_last or failure.is_permanent not in told):
+                self._warn(failure)
+            told = {*told, failure.is_permanent} if failure else set()
+            if is_last:
                 return
-            self._wake.wait(_RETRY_SECONDS)
+            self._wake.wait(_RETRY_SECONDS / 5 if status else _RETRY_SECONDS)
+
+    def _attempt(self, status: str | None) -> TrackingError | None:
+        try:
+            with explained(self._uri or self.uri):
+                self._catch_up(status)
+        except TrackingError as error:
+            self._run = None  # It may have been deleted, or its server replaced.
+            return error
+        return None
 
     def _catch_up(self, status: str | None) -> None:
+        is_new = self._run is None
         run = self._run = self._run or self._open()
+        run.write(
+            params=self._params if is_new else {},
+            tags=self._tags if is_new else {},
+            batches=self._unsent(),
+            files=self._due_artifacts(is_closing=status is not None),
+            status=status,
+        )
+
+    def _unsent(self) -> Iterator[list[Point]]:
+        """A batch counts as sent when the next is asked for."""
         with self._log_path.open("rb") as file:
             file.seek(self._link.sent_bytes)
             while lines := [line for line in file.readlines(_BYTES_AT_ONCE) if line[-1:] == b"\n"]:
-                run.log([point for line in lines for point in _points(line)])
+                yield [point for line in lines for point in _points(line)]
                 self._save(sent_bytes=self._link.sent_bytes + sum(map(len, lines)))
                 file.seek(self._link.sent_bytes)
-        if status or (self._are_artifacts_new and time.monotonic() >= self._artifacts_due):
-            for path in filter(Path.exists, self._artifacts):
-                run.attach(path)
+
+    def _due_artifacts(self, is_closing: bool) -> Iterator[Path]:
+        if is_closing or (self._are_artifacts_new and time.monotonic() >= self._artifacts_due):
             self._are_artifacts_new = False
             self._artifacts_due = time.monotonic() + _ARTIFACT_SECONDS
-        if status:
-            run.end(status)
+            yield from filter(Path.exists, self._artifacts)
 
     def _open(self) -> MlflowRun:
         run = MlflowRun(self._uri, self._folder)
         run_id = run.open(self._link.run_id, self._experiment, self._folder.name)
         if run_id != self._link.run_id:
             self._save(run_id=run_id, sent_bytes=0)
-        run.describe(self._params, self._tags)
         return run
 
     def _save(self, **changes: Any) -> None:
         self._link = self._link._replace(**changes)
         self._link.write(self._folder)
 
-    def _warn(self, error: Exception) -> None:
-        reason = str(error).replace(self._uri or self.uri, self.uri).partition("\n")[0][:200]
+    def _warn(self, failure: TrackingError) -> None:
         _log.warning(
-            "MLflow at %s failed (%s). Metrics wait in %s until it works; after training, "
-            "`league sync RUN` sends them.",
-            self.uri,
-            reason,
+            "%s. Metrics wait in %s until %s; after training, `league sync RUN` sends them.",
+            failure,
             self._log_path,
+            "that is done" if failure.is_permanent else "it works",
         )
 
 
-def _points(line: bytes) -> list[tuple[str, float, int, int]]:
+def _points(line: bytes) -> list[Point]:
     try:
         entry = json.loads(line)
     except ValueError:

@@ -6,12 +6,13 @@ import socket
 import threading
 import uuid
 from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 import league
 from league.recipes.presets import resolve_config
-from league.storage import bucket, lease, s3_store
+from league.storage import bucket, lease
 from league.storage.run_folder import RunFolder
 from league.tracking.mlflow_store import MlflowRun
 
@@ -56,7 +57,7 @@ def s3(server, monkeypatch, tmp_path):
     }.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setattr(lease, "RENEWAL_SECONDS", 0.1)
-    monkeypatch.setattr(bucket, "_RETRY_SECONDS", 0.1)
+    monkeypatch.setattr(bucket, "ATTEMPTS", 2)
     (client := boto3.client("s3")).create_bucket(Bucket="runs")
     return client
 
@@ -130,7 +131,7 @@ def test_one_trainer_at_a_time(run, move):
 def test_of_two_that_start_together_one_is_refused(run, move, monkeypatch):
     first, _, second = RunFolder(run), move("second"), RunFolder(run)
     with first.claim(CONFIG, None):
-        monkeypatch.setattr(lease.Lease, "_numbers", lambda self: [])  # It looked just before.
+        monkeypatch.setattr(lease.Lease, "_numbers", lambda *_: [])  # It looked just before.
         with pytest.raises(league.InputError, match="another trainer is"), second.store.held():
             pass
 
@@ -161,7 +162,7 @@ def test_a_short_outage_is_outwaited_and_a_long_one_is_reported(server, run, mon
         threading.Timer(1, server.start).start()
         folder.store.write("probe", b"late")
     assert folder.store.read("probe") == b"late"
-    monkeypatch.setattr(s3_store, "OUTAGE_SECONDS", 0.2)
+    monkeypatch.setattr(bucket, "PATIENT_ATTEMPTS", 2)
     with ExitStack() as stack:
         stack.callback(server.start)
         stack.enter_context(folder.claim(CONFIG, None))
@@ -181,6 +182,39 @@ def test_mistakes_are_named(s3, run, name, cli, monkeypatch):
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")
     monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
     assert "no credentials were found" in cli("status", run).refusal
+
+
+@pytest.fixture
+def scripted(monkeypatch):
+    """A server that gives these (status, body) answers in turn."""
+    answers = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, body = answers.pop(0)
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
+        yield answers
+        server.shutdown()
+
+
+@pytest.mark.parametrize("status", [500, 503])
+def test_one_fault_of_the_server_is_not_fatal_outside_training(scripted, status):
+    scripted += [(status, b""), (200, b"whole")]
+    assert bucket.Bucket("runs/a").read("run.json") == b"whole"
+
+
+def test_a_refused_credential_is_not_tried_again_even_in_training(scripted):
+    scripted += [(403, b"<Error><Code>InvalidAccessKeyId</Code></Error>"), (200, b"never")]
+    with pytest.raises(league.InputError, match="credentials were refused"):
+        bucket.Bucket("runs/a").patient().read("run.json")
+    assert len(scripted) == 1
 
 
 def test_the_metadata_address_is_opt_in(monkeypatch):

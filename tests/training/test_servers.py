@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.mark.parametrize("cases", ["s3", pytest.param("mlflow", marks=pytest.mark.extended)])
 def test_in_isolation(cases, tmp_path):
-    pytest.importorskip("s3fs")
+    pytest.importorskip("boto3")
     file = Path(__file__).with_name(f"{cases}_cases.py")
     options = ["-q", "-p", "no:cacheprovider", "--basetemp", tmp_path / "cases"]
     result = subprocess.run(
