@@ -2,14 +2,17 @@
 game: chess
 minutes: 60
 population:
-  members: 3
-  diversity_weight: 0.2
+  members: 7
+  roles: [main, surprise, optimist, pessimist, defender, corrector, endgame]
+  diversity_weight: 0.1
   diversity_distance: 0.4
   memory: 1000
   snapshot_share: 0
 network:
-  width: 128
+  width: 256
   head_width: 64
+  features: 2
+  draws: true
 search:
   simulations: 24
   considered: 8
@@ -21,6 +24,7 @@ self_play:
   games: 256
   max_plies: 240
   random_plies: 8
+  restart_share: 0.25
   resign_value: 0.85
   td_lambda: 0.9
 learner:

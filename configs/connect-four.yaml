@@ -1,13 +1,15 @@
 game: connect-four
 population:
-  diversity_weight: 3
+  members: 4
+  roles: [main, surprise, optimist, pessimist]
+  diversity_weight: 0.5
   diversity_distance: 0.45
   proposing_share: 0.125
   proposal_weight: 0.3
   calibration_positions: 256
-network: {width: 256}
+network: {width: 256, draws: true}
 search: {simulations: 28, prior_temperature: 1.3, unvisited_penalty: 0.05, value_scale: 0.15}
-self_play: {games: 512, plies: 12, random_plies: 20, td_lambda: 0.88}
+self_play: {games: 512, plies: 12, random_plies: 20, restart_share: 0.25, td_lambda: 0.88}
 learner: {batch_size: 1024, learning_rate: 0.006, decay_steps: 2000, reuse: 2, average_steps: 400}
 replay: {capacity: 1500000}
 cluster: {refresh_seconds: 1}

@@ -2,13 +2,15 @@
 game: go:size=9,komi=7.5
 minutes: 30
 population:
-  members: 3
-  diversity_weight: 0.2
+  members: 4
+  roles: [main, surprise, optimist, pessimist]
+  diversity_weight: 0.1
   diversity_distance: 0.12
   snapshot_share: 0
 network:
   width: 128
   head_width: 64
+  features: 2
 search:
   simulations: 16
   considered: 8
@@ -17,6 +19,7 @@ search:
 self_play:
   games: 128
   random_plies: 4
+  restart_share: 0.25
   resign_value: 0.9
   td_lambda: 0.9
 learner:

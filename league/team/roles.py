@@ -1,4 +1,4 @@
-"""A role says what a member is for: the weight that it gives each sample, and its value's target."""
+"""A role says what a member is for: how it weighs each sample, and what its value learns."""
 
 from typing import Any
 
