@@ -16,6 +16,7 @@ from typing import Any
 
 import ray
 
+from league.cluster.watchdog import watchdog
 from league_envs._util.errors import InputError
 
 _CONSTANTS, _SERVICES = "ray._private.ray_constants:", "ray._private.services:"
@@ -23,6 +24,7 @@ _NODE = "ray._private.node:"
 _LOOPBACK = "keep Ray on this machine"
 _NO_SEARCH = "keep Ray from looking for its address by a route to a public server"
 _NO_PROBES = "keep Ray from asking the clouds' metadata addresses"
+_NO_ORPHANS = "end Ray's processes with their trainer"
 
 Wrapper = Callable[[Any], Any]  # From the original to its stand-in.
 
@@ -56,7 +58,8 @@ def start_private(stack: ExitStack, folder: str, **options: Any) -> None:
     for unneeded in "start_monitor", "start_log_monitor":  # The autoscaler, and a relay of logs.
         _patch(stack, f"{_NODE}Node.{unneeded}", _skipped)
     if sys.platform == "linux":
-        _patch(stack, f"{_SERVICES}ConsolePopen", _in_own_session)
+        watch = stack.enter_context(watchdog(folder))
+        _patch(stack, f"{_SERVICES}ConsolePopen", partial(_in_own_session, watch), _NO_ORPHANS)
     stack.callback(loader.instance().reset_cache)
     stack.callback(ray.shutdown)
     ray.init(address="local", _temp_dir=folder, **options)
@@ -137,12 +140,13 @@ def _always(result: Any) -> Wrapper:
 _skipped = _always(None)
 
 
-def _in_own_session(popen: Any) -> Any:
+def _in_own_session(watch: Callable[[int], None], popen: Any) -> Any:
     class OwnSession(popen):
         """A SIGTERM to our whole process group must not kill the learner before it has saved."""
 
         def __init__(self, *arguments: Any, **options: Any) -> None:
             super().__init__(*arguments, **options, start_new_session=True)
+            watch(self.pid)
 
     return OwnSession
 

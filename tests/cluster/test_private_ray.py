@@ -39,7 +39,7 @@ def training(run, prefix=()):
         wait_until(lambda: any("loss/value" in m for m in measures(run)[earlier:]), process)
         started = psutil.Process(process.pid).children(recursive=True)
         yield process
-        wait_until(lambda: not any(map(is_alive, started)), seconds=90)
+        wait_until(lambda: not any(map(is_alive, started)), seconds=15)
     finally:
         process.kill()
 
@@ -94,3 +94,8 @@ def test_it_keeps_to_loopback_saves_on_signals_and_resumes(tmp_path):
     assert second["games"] > first["games"]
     assert second["learner_steps"] > first["learner_steps"]
     assert second["mlflow_run_id"] == first["mlflow_run_id"] is not None
+
+
+def test_no_process_outlives_a_killed_trainer(tmp_path):
+    with training(tmp_path / "run") as process:
+        process.kill()
