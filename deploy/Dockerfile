@@ -20,10 +20,10 @@ RUN pip install -c /src/constraints.txt torch
 
 # hadolint ignore=DL3006
 FROM torch-${DEVICE}
-# KubeRay's probes call wget, and the cluster launcher calls rsync.
+# KubeRay's probes call wget, and the cluster launcher calls rsync, ssh and tmux.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends rsync wget \
+    && apt-get install -y --no-install-recommends openssh-client rsync tmux wget \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 league \
     && install -d -o league -g league /runs /mlflow

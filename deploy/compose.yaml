@@ -5,11 +5,10 @@
 #       league train connect-four --out /runs/team --address head:6379
 name: league
 
+# The head alone builds the image: services that build one tag at once collide.
 x-image: &image
   image: selfplay-league:cpu
-  build:
-    context: ..
-    dockerfile: deploy/Dockerfile
+  pull_policy: never
   init: true
   restart: unless-stopped
   cap_drop: [ALL]
@@ -22,6 +21,9 @@ services:
   # It offers no CPUs to self-play: the trainer and the learner run here.
   head:
     <<: *image
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
     command: [league, node, --head, --ip, head, --cpus, "0", --, --object-store-memory=2000000000]
     environment: *ray
     shm_size: 3gb

@@ -1,8 +1,7 @@
 # An AWS cluster for Ray's launcher, with spot workers. Push the image, and put its name below.
 #   ray get-auth-token --generate
 #   ray up deploy/ray-cluster.yaml
-#   ray exec deploy/ray-cluster.yaml --tmux 'league train connect-four --out s3://my-bucket/team
-#     --address auto --minutes 60 --set cluster.wait_seconds=600'
+#   ray exec deploy/ray-cluster.yaml --tmux 'league train connect-four --out s3://my-bucket/team --address auto --minutes 60 --set cluster.wait_seconds=600'
 cluster_name: league
 max_workers: 8
 
@@ -39,10 +38,9 @@ available_node_types:
       InstanceType: c7i.xlarge
       InstanceMarketOptions: {MarketType: spot}
 
-# The image has all but the autoscaler's AWS client, which must match the botocore that it has.
+# The image has all that is needed, with the autoscaler's AWS client.
 setup_commands: []
-head_setup_commands:
-  - pip install --user boto3 "botocore==$(python -c 'import botocore; print(botocore.__version__)')"
+head_setup_commands: []
 
 head_start_ray_commands:
   - ray stop

@@ -13,7 +13,11 @@ set -euo pipefail
 
 RAY_AUTH_TOKEN=$(od -An -N32 -tx1 /dev/urandom | tr -d ' \n')
 export RAY_AUTH_TOKEN
-head=$(hostname)  # This script runs on the first node.
+# This script runs on the first node. Debian and Ubuntu often map its name to 127.0.1.1, which no
+# other node can reach. On a node with several networks, set LEAGUE_HEAD_IP.
+addresses=$(getent ahostsv4 "$(hostname)" | cut -d' ' -f1; hostname -I | tr ' ' '\n') || true
+head=${LEAGUE_HEAD_IP:-$(awk '/^[0-9.]+$/ && !/^127\./ {print; exit}' <<<"$addresses")}
+head=${head:-127.0.0.1}
 port=$((20000 + SLURM_JOB_ID % 10000))
 cpus=$SLURM_CPUS_PER_TASK
 

@@ -1,5 +1,6 @@
 """`ray start` in the foreground, with a token, quick failure detection and no reports."""
 
+import logging
 import os
 import socket
 import tempfile
@@ -61,4 +62,10 @@ def _resolve(host: str) -> str:
         ip = "0.0.0.0"
     if ip == "0.0.0.0":
         raise InputError(f"'{host}' is not an address of this machine; give --ip one that is")
+    if ip.startswith("127.") and host not in (ip, "localhost"):  # As in Debian's /etc/hosts.
+        logging.getLogger(__name__).warning(
+            "'%s' is %s here, which no other machine can reach; for a cluster of several, give "
+            "--ip this machine's address on their network.",
+            *(host, ip),
+        )
     return ip

@@ -66,6 +66,7 @@ def test_compose_fits_its_schema_and_publishes_on_loopback_alone():
     services = compose["services"]
     ports = [port for service in services.values() for port in service.get("ports", [])]
     assert sorted(ports) == ["127.0.0.1:5000:5000", "127.0.0.1:8000:8000"]
+    assert [name for name in services if "build" in services[name]] == ["head"]
     for name in "head", "worker", "service":
         check_command(services[name]["command"])
 
@@ -74,6 +75,10 @@ def test_the_launcher_file_fits_rays_schema():
     config = load("ray-cluster.yaml")
     jsonschema.validate(config, shipped_schema("ray", "autoscaler/ray-schema.json"))
     assert "--dashboard-host=127.0.0.1" in config["head_start_ray_commands"][-1]
+    (example,) = re.findall(r"^#\s+(ray exec .*)", (DEPLOY / "ray-cluster.yaml").read_text(), re.M)
+    check_command(words := shlex.split(shlex.split(example)[-1]))
+    assert "--address" in words
+    assert {"openssh-client", "rsync", "tmux"} <= set((DEPLOY / "Dockerfile").read_text().split())
 
 
 def fields(optional=(), **required):
@@ -135,6 +140,12 @@ def has_games_from(run, count):
     return sum(key.startswith("node_games/") for key in (measures(run) or [{}])[-1]) >= count
 
 
+ASK = """
+import sys
+from urllib.request import Request, urlopen
+headers = {"Authorization": f"Bearer {sys.argv[2]}", "Content-Type": "application/json"}
+print(urlopen(Request(sys.argv[1], b'{"moves": "112233"}', headers)).read().decode())
+"""
 SMALL = ["--minutes", 9, "--set", "tracking.yardstick_seconds=1"]
 
 
@@ -163,11 +174,55 @@ def test_the_slurm_script_trains_and_saves_on_slurms_warning(tmp_path):
     slurm = {"SLURM_JOB_ID": "7", "SLURM_CPUS_PER_TASK": "3", "SLURM_JOB_NUM_NODES": "1"}
     with Network() as network:
         host, run = network.boot("head"), network.disk / "run"
+        hosts = network.folder / "hosts"  # As Debian writes it.
+        hosts.write_text(hosts.read_text().replace(f"{host.address} head", "127.0.1.1 head"))
         quiet = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
         job = host.start(
             DEPLOY / "slurm.sbatch", "kuhn", "--out", run, *SMALL, PATH=PATH, **slurm, **quiet
         )
         job.until(lambda: has_games_from(run, 1))
+        assert host.find(f"--address {host.address}:")
         job.send_signal(signal.SIGTERM)
         assert job.wait() == 0, job.err
         assert league.status(run).games > 0
+
+
+@pytest.mark.extended
+def test_composes_commands_work_together_as_plain_processes(tmp_path):
+    """Each service has a host of its own. LEAGUE_TEST_BIN may name another installation."""
+    services, secret = load("compose.yaml")["services"], "a-long-and-random-string"
+    path = os.pathsep.join([os.environ.get("LEAGUE_TEST_BIN", str(BIN)), os.environ["PATH"]])
+    dockerfile = (DEPLOY / "Dockerfile").read_text()
+    image = dict(re.findall(r"\b((?:RAY|MLFLOW)_\w+)=\"?([^\s\"]*)", dockerfile))
+    with Network() as network:
+        places = {"head": "head", "worker": "one", "mlflow": "two", "service": "three"}
+        hosts = {service: network.boot(name) for service, name in places.items()}
+        with (network.folder / "hosts").open("a") as file:
+            file.write(f"{hosts['mlflow'].address} mlflow\n")
+
+        def start(service, *command):
+            def filled(text):
+                text = re.sub(r"\$\{\w+:\?.*\}", secret, re.sub(r"\$\{\w+:-(.*)\}", r"\1", text))
+                return re.sub(r"(?<![\w:])/mlflow/", f"{network.disk}/", text)
+
+            variables = {k: filled(v) for k, v in services[service]["environment"].items()}
+            words = command or map(filled, services[service]["command"])
+            return hosts[service].start(
+                *words, PATH=path, PYTHONUNBUFFERED="1", **image | variables
+            )
+
+        jobs = {service: start(service) for service in services}
+        jobs["worker"].until_it_says("Ray runtime started")
+        jobs["mlflow"].until_it_says("startup complete")
+        options = "--address", "head:6379", "--set", "max_games=600", "--json"
+        trainer = start("head", "league", "train", "tic-tac-toe", "--out", "run", *options)
+        assert trainer.wait() == 0, trainer.err
+        assert "MLflow" not in trainer.err
+        advice = start(
+            "worker", "league", "advise", f"runs:/{json.loads(trainer.out)['mlflow_run_id']}"
+        )
+        assert advice.wait() == 0, advice.err
+        jobs["service"].until_it_says("Serving")
+        reply = start("head", "python", "-c", ASK, "http://three:8000/v1/advice", secret)
+        assert reply.wait() == 0, reply.err
+        assert json.loads(reply.out)["move"] == "4"
