@@ -6,7 +6,7 @@ PROJECT := -c constraints.txt -e ".[chess,openspiel,s3,serve,dev]"
 # Without stored bytecode, each process that a test starts would compile torch and Ray again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test test-all lint
+.PHONY: setup demo test test-all test-lowest lint
 
 setup: .venv/.installed
 
@@ -27,6 +27,20 @@ test: setup
 
 test-all: setup
 	$(BIN)/python -m pytest -n 2 --dist worksteal
+
+# The lowest versions that pyproject.toml allows, and a few tests of each. PYTHON may be another
+# Python. torch stays at its tested version, unless TORCH names one.
+LOWEST ?= .venv-lowest
+TORCH ?= -c constraints.txt torch
+test-lowest: setup
+	test -x $(LOWEST)/bin/python || $(PYTHON) -m venv $(LOWEST)
+	$(LOWEST)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile $(TORCH)
+	$(BIN)/uv pip compile --quiet --python $(LOWEST)/bin/python --resolution lowest-direct \
+		--only-binary :all: --no-deps --no-emit-package torch --output-file $(LOWEST)/lowest.txt \
+		--upgrade --extra chess --extra s3 --extra serve pyproject.toml >/dev/null
+	$(BIN)/uv pip install --quiet --python $(LOWEST)/bin/python -c $(LOWEST)/lowest.txt \
+		-e ".[chess,s3,serve]" httpx hypothesis "moto[s3]" flask flask-cors psutil pytest pytest-timeout
+	NUMBA_CACHE_DIR=$(abspath $(LOWEST))/kernels $(LOWEST)/bin/python -m pytest $$(cat tests/lowest.txt)
 
 lint: setup
 	$(BIN)/ruff check .

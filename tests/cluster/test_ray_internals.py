@@ -78,6 +78,17 @@ def test_a_serve_replica_binds_loopback_or_nothing(monkeypatch):
         ray_internals.keep_replica_on_loopback(ExitStack())
 
 
+def test_the_installed_ray_has_every_name_that_we_use():
+    """Conveniences too, which would otherwise be left out in silence."""
+    pytest.importorskip("ray.serve")
+    source = Path(ray_internals.__file__).read_text()
+    names = re.findall(r'(?:_patch\(\s*stack,|_required\()\s*f?"([^"]+)"', source)
+    assert len(names) > 15
+    for name in names:
+        for unneeded in "start_monitor", "start_log_monitor":
+            ray_internals._required(name.format(**vars(ray_internals), unneeded=unneeded), "test")
+
+
 def test_no_other_file_names_rays_private_parts_or_mocks():
     private_name = re.compile(r"\bray[\w.]*\._(?!_)|\b_temp_dir=|unittest")
     files = Path(league.__file__).parent.rglob("*.py")
