@@ -32,14 +32,13 @@ test-all: setup
 # Python. torch stays at its tested version, unless TORCH names one.
 LOWEST ?= .venv-lowest
 TORCH ?= -c constraints.txt torch
+LOWEST_PIP := $(BIN)/uv pip install --python $(LOWEST)/bin/python
 test-lowest: setup
 	test -x $(LOWEST)/bin/python || $(PYTHON) -m venv $(LOWEST)
 	$(LOWEST)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile $(TORCH)
-	$(BIN)/uv pip compile --quiet --python $(LOWEST)/bin/python --resolution lowest-direct \
-		--only-binary :all: --no-deps --no-emit-package torch --output-file $(LOWEST)/lowest.txt \
-		--upgrade --extra chess --extra s3 --extra serve pyproject.toml >/dev/null
-	$(BIN)/uv pip install --quiet --python $(LOWEST)/bin/python -c $(LOWEST)/lowest.txt \
-		-e ".[chess,s3,serve]" httpx hypothesis "moto[s3]" flask flask-cors psutil pytest pytest-timeout
+	$(LOWEST_PIP) --resolution lowest-direct --only-binary :all: --no-binary chess \
+		--no-binary selfplay-league -e ".[chess,s3,serve]"
+	$(LOWEST_PIP) httpx "moto[s3]" psutil pytest pytest-timeout
 	NUMBA_CACHE_DIR=$(abspath $(LOWEST))/kernels $(LOWEST)/bin/python -m pytest $$(cat tests/lowest.txt)
 
 lint: setup
