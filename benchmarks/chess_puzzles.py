@@ -11,18 +11,19 @@ from league.evaluation.puzzles.marking import attempt
 from league.evaluation.puzzles.puzzle import Puzzle, ReadOptions
 from league.evaluation.puzzles.reading import read_puzzles
 from league.evaluation.puzzles.scoring import RATING_BAND
-from league.team.selector import Team
+from league.recipes.registry import agent_for
+from league.team.agent import Agent
 
 LICHESS = ("chess-puzzles/lichess_11col.csv", "chess-puzzles/lichess_kagi_sortkey.csv")
 SUITES = {"STS points": "STS1-STS15_LAN_v3.epd", "Win At Chess": "wacnew.epd"}
 
 
-def read(team: Team, *names: str) -> list[Puzzle]:
+def read(team: Agent, *names: str) -> list[Puzzle]:
     files = (read_puzzles(team.game, common.public_data(name), ReadOptions()) for name in names)
     return [puzzle for file in files for puzzle in file if isinstance(puzzle, Puzzle)]
 
 
-def earned(team: Team, puzzles: list[Puzzle], simulations: int) -> np.ndarray:
+def earned(team: Agent, puzzles: list[Puzzle], simulations: int) -> np.ndarray:
     return attempt(puzzles, partial(team.choose, simulations=simulations))[0]
 
 
@@ -44,7 +45,7 @@ def main() -> None:
     parser.add_argument("league", nargs="?", default="builtin:chess")
     parser.add_argument("--simulations", type=int, default=800)
     given = parser.parse_args()
-    teams = [Team(open_league(spec)) for spec in ("untrained:chess", given.league)]
+    teams = [agent_for(open_league(spec)) for spec in ("untrained:chess", given.league)]
     trained, budget = teams[1], given.simulations
 
     puzzles = read(trained, *LICHESS)

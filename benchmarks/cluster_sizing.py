@@ -15,13 +15,13 @@ import numpy as np
 
 from league.cluster.learners import refresh_seconds
 from league.recipes.presets import read_source, resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 from league.training.learner import Learner
 
 
 def measure(config, seconds):
     """Totals, from the second rollout that is learned from."""
-    learner = Learner(config, method := method_for(config), None)
+    learner = Learner(config, method := recipe_for(config), None)
     self_play = method.self_play(np.random.default_rng(0))
     playing = learning = rollouts = sent = 0
     while playing + learning < seconds:

@@ -15,7 +15,7 @@ import runners
 
 from league.cluster.ray_runner import start_ray_runner
 from league.recipes.presets import read_source, resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 
 WARM_UP = 10  # rollouts, by which the games are spread over all their stages
 
@@ -23,7 +23,7 @@ WARM_UP = 10  # rollouts, by which the games are spread over all their stages
 def bare_step(config, seed):
     from league.training.learner import Learner
 
-    method = method_for(config)
+    method = recipe_for(config)
     learner = Learner(config, method, None)
     self_play = method.self_play(np.random.default_rng(seed))
     for _ in range(2 * WARM_UP):  # As under Ray, the diversity reward follows the games so far.
@@ -34,7 +34,7 @@ def bare_step(config, seed):
 
 
 def on_ray(config, seconds):
-    with start_ray_runner(None, config, method_for(config), lambda: None) as runner:
+    with start_ray_runner(None, config, recipe_for(config), lambda: None) as runner:
 
         def next_rollout():
             counted = runner.counters

@@ -16,7 +16,9 @@ from league.evaluation.puzzles.marking import Solver, mark
 from league.evaluation.puzzles.puzzle import ReadOptions
 from league.evaluation.puzzles.reading import read_puzzles
 from league.evaluation.puzzles.scoring import BASELINES, Lineup
-from league.team.rules import RULES, RUN_OFF
+from league.recipes.registry import agent_for
+from league.team.kinds import SELECTORS
+from league.team.run_off import RUN_OFF
 
 SETS = ("L2_R2", "L1_R2", "L1_R3")
 
@@ -39,11 +41,11 @@ def main() -> None:
     paths = [common.public_data(f"connect-four/Test_{name}.per_move.txt") for name in SETS]
     puzzles = [puzzle for p in paths for puzzle in read_puzzles(team.game, p, ReadOptions())]
     lineup = Lineup.of(team.members, budget, RUN_OFF, 0)
-    solvers = {rule: Solver(budget, rule) for rule in RULES}
+    solvers = {rule: Solver(budget, rule) for rule in SELECTORS.builtin}
     solvers |= {name: getattr(lineup, name) for name in BASELINES}
     solvers |= {f"member {solver.member}": solver for solver in lineup.members}
     solvers["one noisy copy"] = Solver(budget // team.members, "visit", homogeneous_seed=0, size=1)
-    sheet = mark(team, solvers.values(), False, puzzles)
+    sheet = mark(agent_for(team), puzzles, solvers.values())
     errs = {name: ~sheet.solved(solver) for name, solver in solvers.items()}
     for name, solver in solvers.items():
         spent = sheet.marks[solver].spent.reshape(len(SETS), -1).mean(axis=1).round()
@@ -57,7 +59,7 @@ def main() -> None:
         print(f"run-off's errors over those of {name}: {ratio(errs[RUN_OFF], errs[name])}")
     print(f"any member's over those of homogeneous: {ratio(nobody, errs['homogeneous'])}")
     if given.other:
-        other = mark(open_league(given.other), [lineup.single], False, puzzles)
+        other = mark(agent_for(open_league(given.other)), puzzles, [lineup.single])
         is_hard = ~other.solved(lineup.single)
         single = ~errs["single"][is_hard]
         print(f"{is_hard.sum()} hard puzzles, of which single solves {single.sum()}")

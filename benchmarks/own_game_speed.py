@@ -7,7 +7,7 @@ import numpy as np
 from selfplay_speed import rate
 
 from league.recipes.presets import resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 from league.training.learner import Learner
 
 GAMES = {
@@ -20,7 +20,7 @@ SETTINGS = {"search.simulations": 64, "self_play.games": 256, "self_play.plies":
 
 def rates(spec: str) -> list[float]:
     config = resolve_config({"game": spec}, SETTINGS)
-    method = method_for(config)
+    method = recipe_for(config)
     parameters = Learner(config, method, None).parameters()
     self_play = method.self_play(np.random.default_rng(0))
     return [rate(lambda: self_play.play(parameters).simulations, 2) for _ in range(3)]

@@ -17,13 +17,13 @@ import runners
 
 import league
 from league.recipes.presets import read_source, resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 from league.training.runner import LocalRunner
 
 
 def bare_step(config, seed):
     config = config.model_copy(update={"seed": seed})
-    runner = LocalRunner(config, method_for(config), lambda: None).__enter__()
+    runner = LocalRunner(config, recipe_for(config), lambda: None).__enter__()
     while not runner.counters["learner_steps"]:
         runner.advance()
 

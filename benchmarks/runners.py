@@ -10,7 +10,7 @@ import numpy as np
 import psutil
 
 from league.team.payoff_table import Results
-from league.training.method import Rollout
+from league.training.rollouts import Rollout
 from league_envs import make_game
 
 
@@ -37,6 +37,9 @@ class Light:
         time.sleep(self.play_seconds)
         samples = {"row": np.ones((1000, self.kilobytes), np.uint8)}
         return Rollout({"moves": samples}, self.results, 1)
+
+    def calibrate(self, league):
+        return {}
 
     def yardstick(self, league):
         return {}

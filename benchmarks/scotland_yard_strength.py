@@ -13,11 +13,12 @@ import numpy as np
 
 from league.api.loading import open_league
 from league.evaluation.matches import arena
-from league.evaluation.matches.live import Turn
 from league.evaluation.matches.openings import START
 from league.evaluation.matches.players import Player
-from league.evaluation.matches.teams import ResolvingPlayer
+from league.evaluation.matches.teams import LeaguePlayer
+from league.recipes.registry import agent_for
 from league.recipes.scotland_yard.baseline import DeterminisingPlayer
+from league.team.questions import Turn
 from league_envs import Game
 
 
@@ -71,7 +72,7 @@ if __name__ == "__main__":
     game, arena.GAMES_AT_ONCE = team.game, asked.at_once
 
     def league_player() -> Player:
-        return ResolvingPlayer(team, asked.simulations, None, None, rng)
+        return LeaguePlayer(agent_for(team), asked.simulations, None, None, rng)
 
     warming = [league_player(), DeterminisingPlayer(game, rng, 10)]
     list(arena.play_games(game, warming, [START], 2, asked.seed + 1))  # compiles

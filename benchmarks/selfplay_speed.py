@@ -18,7 +18,7 @@ import numpy as np
 
 from league.nets.policy_value import build_evaluator
 from league.recipes.presets import read_source, resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 from league.training.learner import Learner
 from league_envs import make_game
 
@@ -41,7 +41,7 @@ def ours(preset: str, overrides: dict, seconds: float) -> tuple[float, float]:
     fixed = {"search.simulations": SIMULATIONS, "self_play.plies": 1, "self_play.quick_share": 0}
     fixed["self_play.random_plies"] = 0  # The peer searches every move too.
     config = resolve_config(read_source(preset), fixed | overrides)
-    method, game = method_for(config), make_game(config.game)
+    method, game = recipe_for(config), make_game(config.game)
     parameters = Learner(config, method, None).parameters()
     self_play = method.self_play(np.random.default_rng(0))
     playing = rate(lambda: self_play.play(parameters).simulations, seconds)

@@ -16,7 +16,7 @@ from service_load import HEALTH, Client, advice_request, cpu_seconds, random_his
 
 import league
 from league.api.loading import open_league
-from league.team.selector import Team
+from league.recipes.registry import agent_for
 
 ONE, MANY, EMPTY = 128, 512, 1000  # Requests in a round.
 TURN = 16  # One side's requests in a row: few, so that both meet the same machine.
@@ -30,7 +30,7 @@ def timed(work, *arguments, **options):
 
 async def measure(spec, simulations, rounds, server, port):
     """Each round's mean seconds by the clock and of CPU; and every single call's seconds."""
-    loaded, team = league.load(spec), Team(open_league(spec))
+    loaded, team = league.load(spec), agent_for(open_league(spec))
     histories = random_histories(team.game, MANY)
     states = np.stack([team.game.replay(None, moves) for moves in histories])
     requests = [advice_request(moves, simulations) for moves in histories]

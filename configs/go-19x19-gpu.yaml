@@ -1,5 +1,5 @@
-# 19×19 Go on a Ray cluster with GPUs: four self-play workers share each GPU. A starting point that
-# follows AlphaZero's and Gumbel AlphaZero's settings; it has not been tuned.
+# 19×19 Go with a large ResNet, on one GPU or many. A starting point that follows AlphaZero's and
+# Gumbel AlphaZero's settings; it has not been tuned.
 game: go:size=19,komi=7.5
 minutes: 1440
 checkpoint_seconds: 600
@@ -11,7 +11,7 @@ population:
   snapshot_share: 0.05
   snapshot_steps: 10000
 network:
-  body: resnet
+  body: tower
   width: 256
   depth: 20
   head_width: 256
@@ -23,13 +23,14 @@ search:
   exploration: 1.5
   prior_temperature: 1.0
 self_play:
-  games: 512
-  plies: 4
+  games: 256
+  plies: 1
   max_plies: 722
   random_plies: 4
   resign_value: 0.95
   td_lambda: 0.95
 learner:
+  tuned_workers: 15
   batch_size: 512
   reuse: 4
   weight_decay: 0.01
@@ -41,8 +42,6 @@ replay:
   capacity: 4000000
   minimum: 200000
 cluster:
-  worker_gpus: 0.25
-  learner_cpus: 2
-  learner_gpus: 1
+  refresh_seconds: 10
 tracking:
   yardstick_seconds: 600

@@ -3,13 +3,17 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
 import league
 from league.recipes.presets import builtin_path
+from league.recipes.registry import recipe_for
 from league.storage import league_file
-from league.storage.archive import Format
+from league.storage.archive import Format, under_prefix
 from league.storage.run_folder import RunFolder
+from league.training.config import TrainConfig
+from league.training.learner import Learner
 
 
 @pytest.mark.parametrize("name", ["tic-tac-toe", "kuhn"])
@@ -19,7 +23,16 @@ def test_a_version_1_run_resumes(name, fixtures, tmp_path):
     stored = RunFolder(run).newest_checkpoint()
     after = league.train(run / "config.yaml", run, overrides={"max_games": before.games + 100})
     assert after.learner_steps > before.learner_steps > 0
-    assert stored.arrays.keys() <= RunFolder(run).newest_checkpoint().arrays.keys()
+    newest = RunFolder(run).resumable()
+    columns = {f"replay/{n.partition('-')[0]}/{key}" for n, c in newest.chunks.items() for key in c}
+    kept = {key for key in stored.arrays if not key.startswith("optimiser/step/")}
+    assert kept <= newest.arrays.keys() | columns
+    config, (table,) = (
+        TrainConfig.parse(RunFolder(run).identity()["config"]),
+        stored.facts["replay_totals"],
+    )
+    (saved,) = Learner(config, recipe_for(config), stored).checkpoint().chunks.values()
+    np.testing.assert_equal(saved, under_prefix(f"replay/{table}", stored.arrays))
 
 
 @pytest.mark.parametrize("name", ["tic-tac-toe", "kuhn"])

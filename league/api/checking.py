@@ -18,7 +18,7 @@ def check(game: str, *, games: int = DEFAULT_GAMES, seed: int = 0) -> dict[str, 
     return {"game": rules.spec, "passed": not faults, "states": states, "checks": checks}
 
 
-def require_sound_rules(spec: str) -> None:
+def require_valid_rules(spec: str) -> None:
     """Kernels check no bounds, so a user's game is checked before they first see it."""
     game = make_game(spec)
     if isinstance(game, OwnGame):

@@ -74,12 +74,12 @@ def _open(
 ) -> tuple[str, list[Turn] | tuple[Game, Judge]]:
     if _is_league(spec):
         from league.api.loading import open_league
-        from league.evaluation.depth.searching import SoundSearch, TreeSearch
+        from league.evaluation.depth.searching import searching_judge
+        from league.recipes.registry import agent_for
 
         league = open_league(spec)
         _check_width(league.game)
-        search = SoundSearch if league.config.search.method == "gtcfr" else TreeSearch
-        return spec, (league.game, search(league, simulations, lookahead))
+        return spec, (league.game, searching_judge(agent_for(league), simulations, lookahead))
     if _is_table(spec):
         return read_table(Path(spec).expanduser(), lookahead, hidden_factor)
     _check_width(game := make_game(spec))

@@ -6,19 +6,18 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from league.api.loading import open_league
+from league.api.plugins import named_rule
 from league.evaluation.matches.gtp import GtpPlayer
-from league.evaluation.matches.players import Player, RandomPlayer
-from league.evaluation.matches.poker import PassivePlayer, RandomBettor
-from league.evaluation.matches.teams import ResolvingPlayer, TeamPlayer
+from league.evaluation.matches.players import Player
+from league.evaluation.matches.teams import LeaguePlayer
 from league.evaluation.matches.uci import UciPlayer
+from league.recipes.baselines import BASELINES, Baseline, baseline_player
+from league.recipes.registry import agent_for
 from league_envs import Game, InputError, make_game
 from league_envs._util.errors import suggest
-from league_envs.games.holdem.game import Holdem
 
 _ENGINES = {"uci": (UciPlayer, "chess"), "gtp": (GtpPlayer, "go")}
 _LEAGUE_SETTINGS = ("member", "simulations", "rule")
-_BASELINES = {"random": (), "call": (), "fold": (), "mcts": ("simulations", "seconds")}
-_USUAL_GAMES = {"call": "holdem", "fold": "holdem", "mcts": "scotland-yard"}
 
 
 class Entrant:
@@ -32,7 +31,7 @@ class Entrant:
     ) -> None:
         prefix, _, self._command = spec.partition(":")
         self._spec, self._engine = spec, _ENGINES.get(prefix.lower()) if ":" in spec else None
-        is_league = not self._engine and spec.lower() not in _BASELINES
+        is_league = not self._engine and spec.lower() not in BASELINES
         self.league = open_league(spec) if is_league else None
         self._settings = {
             key.strip().lower(): " ".join(str(value).split())
@@ -40,7 +39,7 @@ class Entrant:
             for key, value in source.items()
             if value is not None
         }
-        known = _BASELINES.get(spec.lower(), _LEAGUE_SETTINGS)
+        known = BASELINES.get(spec.lower(), Baseline(_LEAGUE_SETTINGS)).settings
         for key in self._settings:
             if not re.fullmatch(r"[ -~]+", key):
                 raise InputError(f"{key!r} is not the name of a setting")
@@ -49,7 +48,11 @@ class Entrant:
 
     @property
     def usual_game(self) -> str | None:
-        return self._engine[1] if self._engine else _USUAL_GAMES.get(self._spec.lower())
+        return (
+            self._engine[1]
+            if self._engine
+            else BASELINES.get(self._spec.lower(), Baseline()).usual_game
+        )
 
     def player(self, game: Game, timeout: float, rng: np.random.Generator) -> Player:
         if self._engine:
@@ -57,10 +60,8 @@ class Entrant:
         if self.league is None:
             return self._baseline(game, rng)
         simulations, member = self._whole_number("simulations"), self._whole_number("member")
-        search = simulations, self._settings.get("rule"), member
-        if self.league.config.is_resolving:
-            return ResolvingPlayer(self.league, *search, rng)
-        return TeamPlayer(self.league, *search)
+        rule = named_rule(self._settings.get("rule"))
+        return LeaguePlayer(agent_for(self.league), simulations, rule, member, rng)
 
     def label(self, player: Player) -> str:
         settings = (f"{key}={value}" for key, value in self._settings.items())
@@ -68,13 +69,8 @@ class Entrant:
 
     def _baseline(self, game: Game, rng: np.random.Generator) -> Player:
         name = self._spec.lower()
-        if name == "random":
-            return RandomBettor(rng) if isinstance(game, Holdem) else RandomPlayer(rng)
-        if name != "mcts":
-            return PassivePlayer(game, name)
-        from league.recipes.scotland_yard.baseline import DeterminisingPlayer
-
-        return DeterminisingPlayer(game, rng, self._whole_number("simulations"), self._seconds())
+        given = {"simulations": self._whole_number("simulations"), "seconds": self._seconds()}
+        return baseline_player(game, name, rng, **{k: given[k] for k in BASELINES[name].settings})
 
     def _seconds(self) -> float | None:
         text = self._settings.get("seconds")

@@ -8,7 +8,7 @@ from league_envs._util.arrays import State
 from league_envs.core.options import option_defaults
 from league_envs.core.perft import perft
 from league_envs.core.registry import GAMES, game_class
-from league_envs.own.library import installed_games
+from league_envs.own.library import installed
 from league_envs.tabular.solvable import is_for_solvers_only
 
 MAX_PERFT_PATHS = 10**10
@@ -35,12 +35,12 @@ def list_games() -> list[dict[str, Any]]:
         "presets": [],
         "gymnasium_id": None,
     }
-    installed = [  # Listing them runs none of their code.
+    own = [  # Listing them runs none of their code.
         {"name": name, "summary": f"installed: {target}", **unknown}
-        for name, target in installed_games().items()
+        for name, target in installed().items()
         if name not in GAMES
     ]
-    return [*playable, *installed, TRANSIT]
+    return [*playable, *own, TRANSIT]
 
 
 def describe_position(

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from league import __version__
 from league.api.loading import open_league
+from league.api.plugins import named_rule
+from league.recipes.registry import agent_for
 from league.serving.gtp.engine import GtpEngine
 from league.serving.thinking import Thinker
-from league.team.rules import check_rule
-from league.team.selector import Team, check_simulations
 from league_envs import InputError
 from league_envs.games.go.game import Go
 
@@ -17,12 +17,12 @@ def serve_gtp(spec: str, simulations: int | None, rule: str | None, member: int 
     league = open_league(spec)
     if not isinstance(league.game, Go):
         raise InputError(f"GTP is for Go, and this league plays {league.game.name}")
-    if league.config.is_resolving:
-        raise InputError("the GTP engine needs a league trained with gumbel or puct search")
+    agent = agent_for(league)
+    agent.require_anytime("the GTP engine")
     if member is not None:
         league.check_member(member)
-    limit = None if simulations is None else check_simulations(simulations)
-    thinker = Thinker(Team(league), member, check_rule(rule))
+    limit = None if simulations is None else agent.check_simulations(simulations)
+    thinker = Thinker(agent, member, agent.check_rule(named_rule(rule)))
     thinker.warm_up(league.game.initial()[0])
     lines = (line.decode(errors="replace") for line in sys.stdin.buffer)
     with suppress(BrokenPipeError):  # The controller has gone.

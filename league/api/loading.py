@@ -5,9 +5,10 @@ from os import PathLike
 from pathlib import Path
 
 from league.recipes.presets import builtin_path, resolve_config
-from league.storage.league_file import League, read_league
+from league.storage.league_file import read_league
 from league.storage.run_folder import RunFolder
 from league.storage.store import fetched_url, is_url
+from league.team.league import League
 from league.tracking.mlflow_store import download_artifact
 from league_envs._util.errors import InputError
 
@@ -51,8 +52,8 @@ def _from_mlflow(place: str) -> League:
 def _untrained(game: str) -> League:
     """The league with which training on the game's preset would begin."""
     from league.nets.weights import weights_of
-    from league.recipes.registry import method_for
-    from league.training.method import seeded_network
+    from league.recipes.registry import recipe_for
+    from league.training.recipe import seeded_network
 
     config = resolve_config({"game": game})
-    return League(config, weights_of(seeded_network(method_for(config), config.seed)))
+    return League(config, weights_of(seeded_network(recipe_for(config), config.seed)))

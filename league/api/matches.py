@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from league.api.entrants import Entrant, agreed_game
+from league.api.plugins import named_rule
 from league.evaluation.books import Opening, read_book
 from league.evaluation.matches import openings
 from league.evaluation.matches.arena import Tally, play_games
@@ -52,7 +53,7 @@ def match(
     check_timeout(timeout)
     if book is not None and opening_plies is not None:
         raise InputError("give either a book or a number of opening plies, not both")
-    shared = {"simulations": simulations, "rule": rule}
+    shared = {"simulations": simulations, "rule": named_rule(rule)}
     entrants = [
         Entrant(os.fspath(a), settings_a, shared),
         Entrant(os.fspath(b), settings_b, shared),

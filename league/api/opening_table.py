@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 
 from league.api.loading import open_league
+from league.api.plugins import WithAgent
 from league.api.spreading import RunLog, in_pieces
 from league.evaluation.books import Opening, read_book
 from league.evaluation.openings.choice import choose_specialists, estimate_gain
 from league.evaluation.openings.games import Trial, play_openings
 from league.evaluation.openings.listing import START, all_openings, without_transpositions
 from league.evaluation.report.destination import Destination
-from league.storage.league_file import League
+from league.recipes.registry import agent_for
+from league.storage.league_file import pack_league
 from league.storage.run_folder import RunFolder
 from league.storage.store import is_url
-from league.team.resolving_team import check_budget
-from league.team.selector import check_simulations
+from league.team.agent import Agent
+from league.team.league import League
 from league.team.specialists import Specialists, Specialty, opening_key
 from league_envs._util.errors import InputError
 from league_envs._util.files import write_atomically
@@ -52,14 +54,17 @@ def openings(
     openings of `depth` moves are played. `on_progress` is given the openings done, and their total.
     """
     team = replace(open_league(league), specialists=Specialists())
-    is_resolving = team.config.is_resolving
-    budget = check_budget(simulations, team) if is_resolving else check_simulations(simulations)
+    agent = agent_for(team)
+    budget = agent.check_simulations(simulations)
     if out is not None and (Path(out).expanduser().exists() or not store):
         raise InputError(f"{out} exists; choose another name" if store else "out needs store")
     page, run_log = Destination.of(report), RunLog(league) if log else None
-    chosen = _openings(team, book, depth, limit, seed)
+    chosen = _openings(agent, book, depth, limit, seed)
     games_each = _check_games(len(chosen), team.members, seeds)
-    work, size = partial(play_openings, Trial(team, seeds, budget, seed)), _GAMES_AT_ONCE
+    work, size = (
+        WithAgent(partial(play_openings, trial=Trial(seeds, budget, seed)), team),
+        _GAMES_AT_ONCE,
+    )
     parts, fingerprints = [], set()
     for outcomes in in_pieces(work, enumerate(chosen), max(1, size // games_each), address):
         parts.append(outcomes.scores)
@@ -83,7 +88,7 @@ def openings(
     if page:
         from league.evaluation.report.pages import opening_report
 
-        page.write(*opening_report(team, result))
+        page.write(*opening_report(agent_for(team), result))
     if run_log:
         metrics = {"elo": gain.value, "elo_low": gain.low, "elo_high": gain.high}
         run_log.send(
@@ -93,14 +98,14 @@ def openings(
 
 
 def _openings(
-    team: League, book: Location | None, depth: int | None, limit: int | None, seed: int
+    agent: Agent, book: Location | None, depth: int | None, limit: int | None, seed: int
 ) -> list[Opening]:
-    game = team.game
+    game = agent.game
     if book is not None and depth is not None:
         raise InputError("give either a book or a depth, not both")
     if limit is not None and limit < 1:
         raise InputError(f"the limit is {limit}; give at least 1")
-    if team.config.is_resolving:
+    if not agent.is_anytime:
         if book is not None or depth:
             raise InputError(
                 "a GT-CFR league keeps one member from the deal on, or its searches would assume "
@@ -133,7 +138,7 @@ def _store(team: League, source: Location, out: Location | None) -> str | None:
     is_half = all(np.array_equal(w, w.astype(np.float16)) for w in team.weights.values())
     path = Path(source if out is None else out).expanduser()
     if out is not None or path.is_file():
-        write_atomically(path.resolve(), team.pack(is_half))
+        write_atomically(path.resolve(), pack_league(team, is_half))
         return str(path)
     if (path.is_dir() or is_url(source)) and (folder := RunFolder(source)).exists:
         return folder.location if folder.amend(team) else None

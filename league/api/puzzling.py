@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from league.api.plugins import WithAgent
 from league.api.spreading import RunLog, in_pieces
 from league.evaluation.puzzles import hidden
 from league.evaluation.puzzles.generated import generate_puzzles
@@ -17,10 +18,9 @@ from league.evaluation.puzzles.reading import read_puzzles
 from league.evaluation.puzzles.scoring import Lineup, PuzzleScores, summarise
 from league.evaluation.report.destination import Destination
 from league.evaluation.report.study import Study
-from league.storage.league_file import League
-from league.team.resolving_team import check_budget, check_seat_rule
-from league.team.rules import check_rule
-from league.team.selector import check_simulations
+from league.recipes.registry import agent_for
+from league.team.kinds import SELECTORS
+from league.team.league import League
 from league_envs._util.errors import InputError
 from league_envs.core.hidden_game import HiddenGame
 
@@ -44,27 +44,29 @@ class Exam:
 
 
 def score_puzzles(league: League, exam: Exam) -> PuzzleScores:
-    if league.config.is_resolving:
-        budget, rule = check_budget(exam.simulations, league), check_seat_rule(exam.rule)
-    else:
-        budget, rule = check_simulations(exam.simulations), check_rule(exam.rule)
+    agent = agent_for(league)
+    budget, rule = agent.check_simulations(exam.simulations), agent.check_rule(exam.rule)
+    with_agent = partial(WithAgent, league=league, rule=SELECTORS.shipment(rule))
     skipped: list[Skipped] = []
     puzzles, study = _stream(league, exam, skipped), None
     if isinstance(league.game, HiddenGame):
-        work = partial(hidden.mark_decisions, league, budget, rule, exam.seed)
+        work = with_agent(
+            partial(hidden.mark_decisions, simulations=budget, rule=rule, seed=exam.seed)
+        )
         tables = list(in_pieces(work, puzzles, _PUZZLES_AT_ONCE, exam.address))
         scores: PuzzleScores = hidden.summarise(tables, skipped, budget, rule)
     else:
         lineup = Lineup.of(league.members, budget, rule, exam.seed)
-        study = Study.of(league, lineup) if exam.report else None
-        marking = partial(mark, league, (study or lineup).solvers, study is not None)
+        study = Study.of(agent, lineup) if exam.report else None
+        solvers = (study or lineup).solvers
+        marking = with_agent(partial(mark, solvers=solvers, keep_puzzles=study is not None))
         sheet = Sheet.join(list(in_pieces(marking, puzzles, _PUZZLES_AT_ONCE, exam.address)))
         scores = summarise(sheet, lineup, skipped)
     if exam.report:
         from league.evaluation.report.pages import puzzle_report
 
         sources = [path.name for path in exam.paths]
-        exam.report.write(*puzzle_report(league, sources, scores, study and (study, sheet)))
+        exam.report.write(*puzzle_report(agent, sources, scores, study and (study, sheet)))
     if exam.log:
         exam.log.send(league.learner_steps, _metrics(scores), exam.report or ())
     return scores

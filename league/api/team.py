@@ -1,18 +1,19 @@
 """A league in use: asking it for a move, and scoring it on puzzles."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from league.api.loading import open_league
+from league.api.plugins import named_rule
 from league.evaluation.puzzles.puzzle import DEFAULT_MARGIN, DEFAULT_SOLVER_NODES, ReadOptions
-from league.serving.advisor import Advisor, Ask, advisor_for
-from league.storage.league_file import League
+from league.recipes.registry import agent_for
 from league.team.advice import Advice
-from league.team.resolving_team import ResolvingTeam
-from league.team.selector import Team
+from league.team.agent import Agent
+from league.team.league import League
+from league.team.questions import Ask
 
 if TYPE_CHECKING:
     from league.evaluation.puzzles.scoring import PuzzleScores
@@ -49,7 +50,7 @@ class LoadedLeague:
         position: str | None = None,
         simulations: int | None = None,
         seconds: float | None = None,
-        rule: str | None = None,
+        rule: str | type | Mapping[str, Any] | None = None,
         member: int | None = None,
         allowed: str | Sequence[str] | None = None,
         hand: str | None = None,
@@ -71,21 +72,21 @@ class LoadedLeague:
             board=board,
             simulations=simulations,
             seconds=seconds,
-            rule=rule,
+            rule=named_rule(rule),
             member=member,
             allowed=allowed,
             purify=purify,
             threshold=threshold,
             seed=seed,
         )
-        return self._advisor.advise(ask)
+        return self._agent.advise(ask)
 
     def puzzles(
         self,
         files: Location | Iterable[Location] = (),
         *,
         simulations: int | None = None,
-        rule: str | None = None,
+        rule: str | type | Mapping[str, Any] | None = None,
         limit: int | None = None,
         themes: Collection[str] = (),
         min_rating: int | None = None,
@@ -110,13 +111,9 @@ class LoadedLeague:
         themes = [themes] if isinstance(themes, str) else themes
         options = ReadOptions(themes, min_rating, max_rating, margin, solver_nodes)
         outputs = Destination.of(report), RunLog(self._source) if log else None
-        exam = Exam(paths, options, limit, simulations, rule, seed, address, *outputs)
+        exam = Exam(paths, options, limit, simulations, named_rule(rule), seed, address, *outputs)
         return score_puzzles(self._league, exam)
 
     @cached_property
-    def _advisor(self) -> Advisor:
-        return advisor_for(self._league)
-
-    @property
-    def _team(self) -> Team | ResolvingTeam:
-        return self._advisor.team
+    def _agent(self) -> Agent:
+        return agent_for(self._league)

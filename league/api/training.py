@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, NoReturn
 
-from league.api.checking import require_sound_rules
+from league.api.checking import require_valid_rules
 from league.api.loading import open_league
-from league.recipes.presets import merge, presets, read_source, resolve_config
-from league.storage.run_folder import RunFolder
+from league.api.planning import plan
+from league.recipes.presets import merge, presets, read_source, refuse_paths, resolve_config
+from league.recipes.registry import recipe_for
+from league.storage.league_file import pack_league
+from league.storage.run_folder import RunFolder, flatten
 from league.storage.store import fetched_url, is_url
 from league.tracking.mlflow_store import ui_command
 from league.tracking.tracker import LINK_FILE, Link
@@ -20,7 +24,6 @@ from league.training.monitor import Progress
 from league.training.runner import LocalRunner, RunnerFactory
 from league_envs._util.errors import InputError
 from league_envs._util.files import write_atomically
-from league_envs.core.registry import recorded_game
 
 Location = str | PathLike[str]
 
@@ -55,8 +58,12 @@ def train(
     given = {"minutes": minutes, "seed": seed}
     changes = {**(overrides or {}), **{key: v for key, v in given.items() if v is not None}}
     resolved = resolve_config(values, changes)
-    require_sound_rules(resolved.game)
-    return train_run(resolved, folder, _runner_factory(resolved, address), preset, progress)
+    require_valid_rules(resolved.game)
+    start_runner = _runner_factory(resolved, address)
+    with ExitStack() as stack:
+        given_keys = flatten(merge({} if preset else values, changes))
+        planned = plan(resolved, given_keys, folder, address, stack)
+        return train_run(planned, recipe_for(planned), folder, start_runner, preset, progress)
 
 
 def status(run: Location) -> RunStatus:
@@ -80,7 +87,7 @@ def export(run: Location, file: Location, *, half: bool = False, force: bool = F
         raise InputError(f"{path} is a folder; name a file, such as {path / 'team.safetensors'}")
     if path.exists() and not force:
         raise InputError(f"{path} exists; choose another name, or replace it with --force")
-    write_atomically(path, league.pack(half))
+    write_atomically(path, pack_league(league, half))
     return path
 
 
@@ -109,7 +116,7 @@ def _preset_as_it_was(folder: RunFolder, name: str) -> dict[str, Any]:
     """A later release may tune a preset, and the command that began a run must still resume it."""
     stored = folder.identity().get("preset") if folder.exists else None
     if stored and stored["name"] == name:
-        recorded_game(str(merge({}, stored["values"]).get("game")))  # run.json may name no path.
+        refuse_paths(stored["values"])
         return stored
     return {"name": name, "values": resolve_config(presets()[name]).model_dump(mode="json")}
 

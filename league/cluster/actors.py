@@ -9,29 +9,35 @@ import os
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import ray
 from filelock import FileLock
 from ray.exceptions import RayError
 
 from league.cluster.calls import ActorLostError
 from league.nets.backend import Columns
-from league.nets.device import evaluating_on
+from league.nets.device import Place, evaluating_on
+from league.nets.remote import RemoteServer
 from league.nets.weights import Weights
 from league.storage.checkpoint import Checkpoint
-from league.storage.league_file import League
+from league.team.league import League
 from league.training.config import TrainConfig
-from league.training.method import ActorParameters, Method, Rollout, SelfPlay
+from league.training.footprint import gpu_memory_explained
+from league.training.recipe import Recipe
+from league.training.rollouts import ActorParameters, Rollout, SelfPlay
 from league.training.runner import worker_rng
-from league.training.samples import encoded
+from league.training.samples import encoded, joined
 
 _ARRIVAL_SECONDS = 0.2
-_SITTING_SECONDS = 0.5  # After so long, questions and calls for orders get their turn.
+_SITTING_SECONDS = 0.5  # After so long, questions and calls for weights get their turn.
 _PARAMETERS_SECONDS = 20.0
+_LEARNERS_SIZES = "replay.capacity or learner.batch_size"
 
 
 class Receipt(NamedTuple):
@@ -42,7 +48,7 @@ class Receipt(NamedTuple):
 
 
 class Issue(NamedTuple):
-    """Orders, with their weights and snapshot in the object store."""
+    """Actor parameters, with their weights and snapshot in the object store."""
 
     parameters: list[Any]  # One reference.
     size: int  # Of the weights, in bytes.
@@ -54,7 +60,7 @@ class Played(NamedTuple):
     seconds: float
 
 
-class _Actor:
+class Actor:
     def locate(self) -> str:
         """The first call. Ray lets an actor with no GPU of its own see, and take, all of them."""
         context = ray.get_runtime_context()
@@ -63,7 +69,7 @@ class _Actor:
         return context.get_node_id()
 
 
-class LearnerActor(_Actor):
+class LearnerActor(Actor):
     def open_meeting(self) -> tuple[str, int]:
         from league.training.replicas import open_meeting
 
@@ -72,7 +78,7 @@ class LearnerActor(_Actor):
         return host, self._meeting.port
 
     def start(
-        self, config: TrainConfig, method: Method, checkpoint: Checkpoint | None
+        self, config: TrainConfig, recipe: Recipe, checkpoint: Checkpoint | None
     ) -> dict[str, int]:
         from league.training.learner import Learner
         from league.training.stepper import Stepper
@@ -82,7 +88,7 @@ class LearnerActor(_Actor):
             partial(_replica, meeting=self._meeting, rank=0) if self._is_replicated else Stepper
         )
         with _among_replicas(self._is_replicated):
-            self._learner = Learner(config, method, checkpoint, stepper)
+            self._learner = Learner(config, recipe, checkpoint, stepper)
         self._weights: tuple[int, Any] = (-1, None)
         self._snapshots: dict[int, tuple[Weights, Any]] = {}
         self._max_snapshots = config.population.snapshots
@@ -91,7 +97,7 @@ class LearnerActor(_Actor):
     def follow(
         self,
         config: TrainConfig,
-        method: Method,
+        recipe: Recipe,
         checkpoint: Checkpoint | None,
         meeting: tuple[str, int],
         rank: int,
@@ -99,7 +105,7 @@ class LearnerActor(_Actor):
         from league.training.replicas import find_meeting
 
         with _among_replicas(True):
-            _replica(config, method, checkpoint, find_meeting(*meeting), rank).follow()
+            _replica(config, recipe, checkpoint, find_meeting(*meeting), rank).follow()
 
     def add_and_train(self, rollouts: list[Any], versions: list[int]) -> Receipt:
         """In the order of arrival, so that a rollout on a frozen node holds up no other."""
@@ -154,37 +160,58 @@ class LearnerActor(_Actor):
     def _add_and_train(self, rollout: Rollout | None, version: int) -> int:
         if rollout is None:
             return 0
-        with _among_replicas(self._is_replicated):
+        with _among_replicas(self._is_replicated), gpu_memory_explained(_LEARNERS_SIZES):
             self._learner.add_and_train(rollout, version)
         return len(rollout.results.payoffs)
 
 
-class WorkerActor(_Actor):
-    def start(self, config: TrainConfig, method: Method, number: int, games: int) -> None:
-        self._method, self._rng = method, worker_rng(config, number, games)
-        self._device = "cpu" if not config.cluster.worker_gpus else config.device
-        self._self_play: SelfPlay | None = None
+def groups_of_games(config: TrainConfig) -> int:
+    """Against a server, a worker searches one half of its games while the other is evaluated."""
+    return min(2, config.self_play.games)
+
+
+class WorkerActor(Actor):
+    def start(
+        self,
+        config: TrainConfig,
+        recipe: Recipe,
+        number: int,
+        games: int,
+        server: str | None = None,
+    ) -> None:
+        self._recipe, self._rng = recipe, worker_rng(config, number, games)
+        self._place: Place = config.device if config.cluster.worker_gpus else "cpu"
+        self._rngs = [self._rng]
+        if server is not None:
+            self._place, self._rngs = RemoteServer(server), self._rng.spawn(groups_of_games(config))
+        self._threads = ThreadPoolExecutor(len(self._rngs))
+        self._groups: list[SelfPlay] = []
         self._actor_parameters: ActorParameters | None = None
         self._held: dict[Any, Weights] = {}
 
     @ray.method(num_returns=2)
     def play(self, news: list[Any]) -> tuple[Rollout | None, Played | None]:
-        """`news` holds newer orders, or nothing. If they cannot be had, the old ones stand."""
+        """`news` holds newer parameters, or nothing. If they cannot be had, the old ones stand."""
         for reference in news:
             self._actor_parameters = self._unpack(reference) or self._actor_parameters
         if self._actor_parameters is None:
             return None, None
         parameters, began = self._actor_parameters, time.monotonic()
-        if self._self_play is None:
+        if not self._groups:
             with _first_on_node():
-                self._self_play = self._method.self_play(self._rng)
-                return self._roll_out(self._self_play, parameters), Played(parameters.version, 0)
-        rollout = self._roll_out(self._self_play, parameters)
-        return rollout, Played(parameters.version, time.monotonic() - began)
+                self._groups = [self._recipe.self_play(rng) for rng in self._rngs]
+                return self._roll_out(parameters), Played(parameters.version, 0)
+        return self._roll_out(parameters), Played(parameters.version, time.monotonic() - began)
 
-    def _roll_out(self, self_play: SelfPlay, parameters: ActorParameters) -> Rollout:
-        with evaluating_on(self._device):
-            return encoded(self._method, self_play.play(parameters), self._rng)
+    def _roll_out(self, parameters: ActorParameters) -> Rollout:
+        def play(group: SelfPlay, rng: np.random.Generator) -> Rollout:
+            with evaluating_on(self._place):
+                return encoded(self._recipe, group.play(parameters), rng)
+
+        if not isinstance(self._place, RemoteServer):
+            return play(self._groups[0], self._rng)
+        self._place.live = parameters.weights
+        return joined(list(self._threads.map(play, self._groups, self._rngs)))
 
     def _unpack(self, reference: Any) -> ActorParameters | None:
         if (slim := _read(reference, _PARAMETERS_SECONDS)) is None:
@@ -219,7 +246,7 @@ def _first_on_node() -> Iterator[None]:
 
 
 def _replica(
-    config: TrainConfig, method: Method, checkpoint: Checkpoint | None, meeting: Any, rank: int
+    config: TrainConfig, recipe: Recipe, checkpoint: Checkpoint | None, meeting: Any, rank: int
 ) -> Any:
     """Torch would go by the host's name, which often leads to an address that no peer reaches."""
     import psutil  # Ray brings it.
@@ -231,7 +258,7 @@ def _replica(
         if any(a.address == host for a in addresses):
             os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
             os.environ.setdefault("NCCL_SOCKET_IFNAME", name)
-    return Replica(config, method, checkpoint, meeting, rank)
+    return Replica(config, recipe, checkpoint, meeting, rank)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Keeping actors busy: orders out to the workers, their rollouts in to the learner.
+"""Keeping actors busy: weights out to the workers, their rollouts in to the learner.
 
 Only references pass through here. A worker plays on while at most one of its rollouts awaits the
 learner, so a slow learner slows self-play and nothing piles up.
@@ -22,9 +22,10 @@ from league.cluster.calls import STARTING_SECONDS, Calls, Patience
 from league.cluster.learners import Learners, Parcel
 from league.cluster.nodes import Nodes
 from league.cluster.placement import Needs, as_options
+from league.cluster.servers import Servers
 from league.storage.checkpoint import Checkpoint
 from league.training.config import TrainConfig
-from league.training.method import Method
+from league.training.recipe import Recipe
 from league_envs._util.errors import InputError
 
 _MAX_WAITING = 2
@@ -39,9 +40,10 @@ _log = logging.getLogger(__name__)
 class _Worker:
     actor: Any
     node: str | None = None  # None until Ray has found it a place.
+    server: str | None = None  # The name of its inference server.
     parameters: Any = None  # The last that it was sent.
     deadline: float = math.inf  # Finite while it plays.
-    waiting: int = 0  # Its rollouts that the learner has yet to absorb.
+    waiting: int = 0  # Its rollouts that the learner has yet to take.
     is_started: bool = False
     has_played: bool = False
 
@@ -50,18 +52,22 @@ class Coordinator:
     def __init__(
         self,
         config: TrainConfig,
-        method: Method,
+        recipe: Recipe,
         newest: Callable[[], Checkpoint | None],
         needs: Needs,
         nodes: Nodes,
+        worker_method: Recipe,
     ) -> None:
+        """`worker_method` is the same but for the games that one self-play holds."""
         self._config, self._needs, self._nodes = config.cluster, needs, nodes
-        self._recipe, self._calls = (ray.put(config), ray.put(method)), Calls()
-        self.learners = Learners(self._config, self._recipe, newest, needs, nodes, self._calls)
+        self._shared, self._calls = (ray.put(config), ray.put(recipe)), Calls()
+        self.learners = Learners(self._config, self._shared, newest, needs, nodes, self._calls)
+        self.servers = Servers(self._config, self._shared, needs, nodes, self._calls)
+        self._worker_recipe = self._shared[0], ray.put(worker_method)
         self._patience = Patience(self._config.patience_seconds)
         self._worker_class = ray.remote(WorkerActor)
         self._workers: set[_Worker] = set()
-        self._idle: set[_Worker] = set()  # Free to play, but for want of orders or admission.
+        self._idle: set[_Worker] = set()  # Free to play, but for want of weights or admission.
         self._numbers = count()
         self._round_due = 0.0
         self._staffed = time.monotonic()  # When there last was a worker, or a word of its lack.
@@ -100,25 +106,40 @@ class Coordinator:
             "cluster/learner_busy": min(1, (learners.busy_seconds - busy) / (now - then)),
             "cluster/published_bytes": learners.published_bytes,
         }
+        if self._needs.server is not None:
+            served = self.servers.served
+            measures["cluster/lost_servers"] = self.servers.losses
+            measures["cluster/inference_batch"] = served["rows"] / max(1, served["batches"])
         if len(games := dict(self._games)) <= _MAX_NAMED_NODES:
             measures |= {f"node_games/{name}": played for name, played in games.items()}
         return measures
 
     def dismiss(self) -> None:
         self.learners.dismiss()
+        self.servers.dismiss()
         for worker in self._workers:
             ray.kill(worker.actor)
 
     def _weed(self) -> None:
         """A learner that reserves resources must get them before any worker does."""
         must_yield = bool(self._needs.learner) and not self.learners.is_placed
+        if must_yield:
+            self.servers.dismiss()
+        else:
+            self.servers.tend(self.learners.places)
         for worker in list(self._workers):
-            if must_yield or worker.node in self._nodes.barred:
+            if must_yield or worker.node in self._nodes.barred or self._lacks_server(worker):
                 self._remove(worker)
             elif time.monotonic() > worker.deadline:
                 self._lose(worker, "it stopped answering")
             elif worker in self._idle and worker.node not in self._nodes.alive:
                 self._lose(worker, "its node is gone")
+
+    def _lacks_server(self, worker: _Worker) -> bool:
+        if self._needs.server is None or worker.node not in self._nodes.admitted:
+            return False
+        names = self.servers.names_on(worker.node or "")
+        return not names or (worker.is_started and worker.server not in names)
 
     def _start_workers(self) -> None:
         """Those that fit nowhere stay pending until a node arrives, which an autoscaler sees."""
@@ -128,7 +149,10 @@ class Coordinator:
             return
         nodes = {key: node.resources for key, node in self._nodes.admitted.items()}
         room = max(self._needs.least_workers, self._needs.room(nodes, self.learners.places))
-        options = as_options(self._needs.worker) | self._nodes.avoiding_barred()
+        unserved = [
+            k for k in nodes if self._needs.server is not None and not self.servers.names_on(k)
+        ]
+        options = as_options(self._needs.worker) | self._nodes.avoiding_barred(*unserved)
         for _ in range((self._config.workers or room) - len(self._workers)):
             actor = self._worker_class.options(**options, scheduling_strategy="SPREAD").remote()
             self._workers.add(worker := _Worker(actor))
@@ -144,10 +168,15 @@ class Coordinator:
             _log.warning("No self-play worker is running; waiting for a node with room for one.")
 
     def _start(self, worker: _Worker) -> None:
-        """Only on an admitted node: on another, reading the method could fail, and end the run."""
+        """Only on an admitted node: on another, reading the recipe could fail, and end the run."""
+        if self._needs.server is not None:
+            used = (other.server for other in self._workers)
+            worker.server = self.servers.least_used(worker.node or "", used)
+            if worker.server is None:
+                return
         worker.is_started = True
         number, games = next(self._numbers), self.learners.games_at_start
-        started = worker.actor.start.remote(*self._recipe, number, games)
+        started = worker.actor.start.remote(*self._worker_recipe, number, games, worker.server)
         self._calls.expect(started, lambda _: None, partial(self._lose, worker))
 
     def _dispatch(self, worker: _Worker) -> None:

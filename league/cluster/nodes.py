@@ -53,10 +53,10 @@ class Nodes:
         for node_id in self.barred.keys() - known:
             _log.warning("Left out of this run: %s.", self.barred[node_id])
 
-    def avoiding_barred(self) -> dict[str, Any]:
+    def avoiding_barred(self, *others: str) -> dict[str, Any]:
         """As options for an actor."""
-        selector = {"ray.io/node-id": f"!in({','.join(self.barred)})"}
-        return {"label_selector": selector} if self.barred else {}
+        avoided = ",".join([*self.barred, *others])
+        return {"label_selector": {"ray.io/node-id": f"!in({avoided})"}} if avoided else {}
 
     def _survey(self) -> None:
         alive = {

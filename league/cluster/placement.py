@@ -10,9 +10,11 @@ from ray.util.placement_group import placement_group, remove_placement_group
 
 from league.cluster.connection import usable_cpus
 from league.training.config import ClusterConfig, TrainConfig
+from league.training.recipe import Recipe
 from league_envs._util.errors import InputError
 
 _SILENT_SECONDS = 3.0
+_SERVER_SHARE, _LEARNER_SHARE = 0.51, 0.49  # So that Ray puts no two servers on one GPU.
 _log = logging.getLogger(__name__)
 
 Resources = Mapping[str, float]
@@ -25,27 +27,45 @@ class Needs(NamedTuple):
     worker: Resources
     learners: int
     least_workers: int
+    server: Resources | None = None  # None if workers run the network themselves.
 
     @staticmethod
-    def of(config: TrainConfig, has_gpu: bool | None = None) -> "Needs":
+    def of(config: TrainConfig, recipe: Recipe, has_gpu: bool | None = None) -> "Needs":
         cluster, gpus = config.cluster, config.cluster.learner_gpus
+        has_gpu = "GPU" in ray.cluster_resources() if has_gpu is None else has_gpu
+        has_gpu = config.device == "cuda" or (has_gpu and config.device == "auto")
+        server = None
+        is_worth_it = has_gpu and not cluster.worker_gpus and recipe.demands().searches_on_gpu
+        if cluster.inference == "actor" or (cluster.inference == "auto" and is_worth_it):
+            server = {"GPU": _SERVER_SHARE} if has_gpu else {}
         if gpus is None:
-            has_gpu = "GPU" in ray.cluster_resources() if has_gpu is None else has_gpu
+            # A step that the host must prepare is no quicker on a GPU, unless the network is large.
+            is_wanted = has_gpu and (recipe.has_static_step or config.device == "cuda" or server)
             # NCCL refuses two replicas on one GPU.
-            share = 1 if cluster.learners > 1 else cluster.worker_gpus or 1
-            gpus = share if has_gpu or config.device == "cuda" else 0
+            share = cluster.worker_gpus or (_LEARNER_SHARE if server else 1)
+            gpus = (1 if cluster.learners > 1 else share) if is_wanted else 0
         roles = (cluster.learner_cpus, gpus), (cluster.worker_cpus, cluster.worker_gpus)
         learner, worker = (
             {k: n for k, n in (("CPU", cpu), ("GPU", gpu * (config.device != "cpu"))) if n}
             for cpu, gpu in roles
         )
-        return Needs(learner, worker, cluster.learners, cluster.min_workers or cluster.workers or 1)
+        least = cluster.min_workers or cluster.workers or 1
+        return Needs(learner, worker, cluster.learners, least, server)
+
+    def servers(self, node: Resources, learners: int) -> int:
+        """How many a node with so many learners gets: one for each GPU that has room."""
+        if self.server is None or not node.get("CPU"):
+            return 0
+        is_whole = self.learner.get("GPU", 0) > _LEARNER_SHARE
+        return max(0, int(node.get("GPU", 0)) - learners * is_whole) if self.server else 1
 
     def room(self, nodes: Mapping[str, Resources], learners_at: list[str]) -> int:
         """How many workers the nodes hold beside the learners. No actor spans two nodes."""
         total = 0
         for node_id, has in nodes.items():
             taken = learners_at.count(node_id)
+            if self.server is not None and not self.servers(has, taken):
+                continue
             fits = [
                 (has.get(name, 0) - taken * self.learner.get(name, 0)) / amount
                 for name, amount in (self.worker or {"CPU": 1}).items()
@@ -73,7 +93,7 @@ def check_fit(needs: Needs, wait_seconds: float | None) -> None:
     Ray does the packing, for a trial reservation that an autoscaler sees as demand.
     """
     roles = [needs.learner] * needs.learners + [needs.worker] * needs.least_workers
-    bundles = [dict(role) for role in roles if role]
+    bundles = [dict(role) for role in (*roles, needs.server) if role]
     if wait_seconds is None:
         has = ray.cluster_resources()
         if any(sum(b.get(k, 0) for b in bundles) > has.get(k, 0) + 1e-6 for k in ("CPU", "GPU")):
@@ -98,12 +118,13 @@ def _await_room(trial: Any, seconds: float) -> bool:
 def _lack(needs: Needs, more: str) -> InputError:
     nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
     largest = {name: max(node.get(name, 0) for node in nodes) for name in ("CPU", "GPU")}
+    server = f", an inference actor of {_words(needs.server)}" if needs.server else ""
     return InputError(
-        f"there is no room for {needs.learners} learner(s) of {_words(needs.learner)} and "
+        f"there is no room for {needs.learners} learner(s) of {_words(needs.learner)}{server} and "
         f"{needs.least_workers} worker(s) of {_words(needs.worker)}: Ray has "
         f"{_words(ray.cluster_resources())}, of which {_words(ray.available_resources())} are "
         f"free, and at most {_words(largest)} on one node. Lower cluster.workers, "
-        "cluster.min_workers or a role's CPUs or GPUs (as in cluster.worker_gpus), or set "
+        "cluster.min_workers or a role's CPUs or GPUs (as in cluster.learner_gpus), or set "
         f"device=cpu{more}"
     )
 

@@ -10,14 +10,16 @@ from typing import Any, TypeVar
 from ray.exceptions import GetTimeoutError
 
 from league.cluster import placement
+from league.cluster.actors import groups_of_games
 from league.cluster.calls import ActorLostError, fetch
 from league.cluster.connection import connect
 from league.cluster.coordinator import Coordinator
 from league.cluster.nodes import Nodes
+from league.recipes.registry import recipe_for
 from league.storage.checkpoint import Checkpoint
-from league.storage.league_file import League
+from league.team.league import League
 from league.training.config import TrainConfig
-from league.training.method import Method
+from league.training.recipe import Recipe
 
 T = TypeVar("T")
 
@@ -29,19 +31,26 @@ _DRAINING_SECONDS = 5.0
 def start_ray_runner(
     address: str | None,
     config: TrainConfig,
-    method: Method,
+    recipe: Recipe,
     newest: Callable[[], Checkpoint | None],
 ) -> Iterator["RayRunner"]:
     with connect(address, placement.private_cpus(config.cluster)) as is_private:
-        needs = placement.Needs.of(config)
+        needs = placement.Needs.of(config, recipe)
         placement.check_fit(needs, None if is_private else config.cluster.wait_seconds)
         nodes = Nodes(are_trusted=is_private)
         nodes.admit_all()
-        runner = RayRunner(Coordinator(config, method, newest, needs, nodes))
+        for_workers = recipe if needs.server is None else _for_one_group(config)
+        runner = RayRunner(Coordinator(config, recipe, newest, needs, nodes, for_workers))
         try:
             yield runner
         finally:
             runner.close()
+
+
+def _for_one_group(config: TrainConfig) -> Recipe:
+    games = config.self_play.games // groups_of_games(config)
+    self_play = config.self_play.model_copy(update={"games": games})
+    return recipe_for(config.model_copy(update={"self_play": self_play}))
 
 
 class RayRunner:

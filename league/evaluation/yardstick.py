@@ -8,8 +8,7 @@ import numpy as np
 from league.evaluation.puzzles.generated import generate_puzzles
 from league.evaluation.puzzles.marking import Chooser, attempt
 from league.evaluation.puzzles.puzzle import Puzzle
-from league.team.resolving_team import ResolvingTeam
-from league.team.selector import Team
+from league.team.agent import Agent
 from league_envs.core.game import Game
 from league_envs.core.table import open_table, sample_rows
 
@@ -18,9 +17,9 @@ _PUZZLES, _PUZZLE_SIMULATIONS = 400, 64
 _GAMES, _GAME_SIMULATIONS, _MAX_PLIES = 40, 4, 300
 
 
-def measure_strength(team: Team | ResolvingTeam) -> dict[str, float]:
+def measure_strength(agent: Agent) -> dict[str, float]:
     """Exactly solved puzzles where the game has a solver, and else games against random play."""
-    game, choose_with = team.game, partial(team.choose, member=0)
+    game, choose_with = agent.game, partial(agent.choose, member=0)
     if game.solvable_plies is None:
         choose = partial(choose_with, simulations=_GAME_SIMULATIONS)
         return {"score_against_random": score_against_random(game, choose)}

@@ -1,15 +1,28 @@
 """The shape of a league's network."""
 
-from typing import Literal
+from typing import Annotated
 
 from pydantic import Field
 
 from league_envs._util.settings import Settings
+from league_envs.own.plugins import Kind
+
+NETWORKS = Kind(
+    "network",
+    "networks",
+    "league.nets.network:Network",
+    {
+        "sparse": "league.nets.policy_value:Sparse",
+        "mlp": "league.nets.policy_value:Mlp",
+        "resnet": "league.nets.policy_value:ResNet",
+        "tower": "league.nets.policy_value:Tower",
+    },
+)
 
 
 class NetworkConfig(Settings):
-    body: Literal["sparse", "mlp", "resnet", "tower"] = Field(
-        "sparse", description="Sparse patterns suit CPUs, and a tower suits GPUs."
+    body: Annotated[str, NETWORKS] = Field(
+        "sparse", description="sparse suits CPUs, and tower suits GPUs. Also mlp, or resnet."
     )
     width: int = Field(128, ge=8, le=8192, description="Embedding size, units or channels.")
     depth: int = Field(3, ge=1, le=80, description="MLP layers or residual blocks.")

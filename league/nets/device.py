@@ -1,6 +1,6 @@
 """Choosing where torch runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
@@ -52,3 +52,14 @@ def open_backend(place: Place, module: ModuleFactory, weights: Weights) -> Backe
         backend = place.backend()
     backend.load(weights)
     return backend
+
+
+def served(networks: Iterable[Weights]) -> list[Backend]:
+    """A backend for each, if evaluators now run in a server. Otherwise none."""
+    if isinstance(place := current_place(), str):
+        return []
+    backends = []
+    for weights in networks:
+        backends.append(place.backend())
+        backends[-1].load(weights)
+    return backends

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from league.nets.backend import Tensors
 
@@ -24,6 +24,25 @@ class Prediction(NamedTuple):
         """`outputs` [..., head_outputs] is a head's last layer."""
         value, intrinsic, extras = outputs.float().split([1, 2, outputs.shape[-1] - 3], dim=-1)
         return Prediction(logits.float(), value.squeeze(-1).tanh(), intrinsic, extras)
+
+
+class OwnLinear(nn.Module):
+    """A member's weights are a shared part, which all games train, plus a part of its own."""
+
+    def __init__(
+        self, members: int, inputs: int, outputs: int, spread: float, has_bias: bool = True
+    ) -> None:
+        super().__init__()
+        self.shared = nn.Parameter(spread * torch.randn(inputs, outputs))
+        self.own = nn.Parameter(0.1 * spread * torch.randn(members, inputs, outputs))
+        if has_bias:
+            self.bias = nn.Parameter(torch.zeros(members, outputs))
+
+    def weight(self) -> Tensor:
+        return self.shared + self.own
+
+    def forward(self, units: Tensor, members: Tensor | None) -> Tensor:
+        return member_linear(units, self.weight(), self.bias, members)
 
 
 def member_linear(units: Tensor, weight: Tensor, bias: Tensor, members: Tensor | None) -> Tensor:

@@ -35,9 +35,26 @@ class Network(ABC):
         the pass is recorded as a CUDA graph, so no shape in it may depend on a tensor's values.
         """
 
+    def activation_bytes(self) -> int:
+        """At least what a training step holds for each sample."""
+        return 0
+
     def twin(self, weights: Weights) -> "NetworkEvaluator | None":
         """The same function without torch, for search on a CPU."""
         return None
+
+
+class TrunkNetwork(Network):
+    """The short way to a network of one's own. Each member gets a head on the trunk."""
+
+    @abstractmethod
+    def trunk(self) -> "nn.Module":
+        """From the game's dense features [B, *observation_shape] to [B, ...] of any size."""
+
+    def module(self) -> "nn.Module":
+        from league.nets.headed import HeadedModule
+
+        return HeadedModule(self.trunk(), self.game, self.config, self.members)
 
 
 class NetworkEvaluator(ABC):

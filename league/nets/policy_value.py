@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from league.nets.backend import Columns
-from league.nets.config import NetworkConfig
+from league.nets.config import NETWORKS, NetworkConfig
 from league.nets.device import Place, current_place, open_backend, resolve_device
 from league.nets.network import ModuleEvaluator, Network, NetworkEvaluator
 from league.nets.sparse_evaluator import SparseEvaluator, sparse_shapes
@@ -69,6 +69,12 @@ class ResNet(Network):
             )
         super().__init__(game, config, members)
 
+    def activation_bytes(self) -> int:
+        """Four boards of 16-bit numbers for each block."""
+        return (
+            8 * self.config.depth * self.config.width * math.prod(self.game.observation_shape[1:])
+        )
+
     def module(self) -> "nn.Module":
         from league.nets.dense import DenseModule
 
@@ -82,11 +88,8 @@ class Tower(ResNet):
         return TowerModule(self.game, self.config, self.members)
 
 
-_BODIES: dict[str, type[Network]] = {"sparse": Sparse, "mlp": Mlp, "resnet": ResNet, "tower": Tower}
-
-
 def network_for(game: Game, config: NetworkConfig, members: int) -> Network:
-    return _BODIES[config.body](game.with_features(config.features), config, members)
+    return NETWORKS.build(config.body, game.with_features(config.features), config, members)
 
 
 def build_evaluator(

@@ -33,13 +33,12 @@ class TorchBackend:
         if device.type == "cuda":
             tune_cuda()
             self._pool = torch.cuda.graph_pool_handle()
+        self._prepare()
 
-    @torch.no_grad()
     def load(self, weights: Weights) -> None:
         with self._lock:
             load_weights(self._module, weights)
-            if prepare := getattr(self._module, "prepare_inference", None):
-                prepare()
+            self._prepare()
 
     @torch.no_grad()
     def submit(self, *parts: Columns) -> Ticket:
@@ -58,6 +57,11 @@ class TorchBackend:
         if event is not None:
             event.synchronize()
         return {name: output.numpy() for name, output in outputs.items()}
+
+    @torch.no_grad()
+    def _prepare(self) -> None:
+        if prepare := getattr(self._module, "prepare_inference", None):
+            prepare()
 
     def _forward(self, inputs: Tensors) -> Tensors:
         outputs = self._module(inputs, **self._options)._asdict()

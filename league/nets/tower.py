@@ -11,7 +11,7 @@ from torch.nn.utils import fuse_conv_bn_weights
 
 from league.nets.backend import Tensors
 from league.nets.config import NetworkConfig
-from league.nets.heads import Prediction, in_bfloat16, legal_logits, member_linear, member_rows
+from league.nets.heads import OwnLinear, Prediction, in_bfloat16, legal_logits, member_rows
 from league.nets.planes import expand_planes
 from league_envs.core.game import Game
 
@@ -31,10 +31,10 @@ class TowerModule(nn.Module):
         self.stem = _Layer(self._shape[0] + self._spare, width, 3)
         self.blocks = nn.ModuleList(_Block(width) for _ in range(config.depth))
         self.by_cell = _Layer(width, narrow, 1)
-        self.summary = _OwnLinear(members, 2 * narrow, 2 * narrow, (1 / narrow) ** 0.5)
+        self.summary = OwnLinear(members, 2 * narrow, 2 * narrow, (1 / narrow) ** 0.5)
         self._parts = [config.head_outputs, narrow, left_over if kinds else 0]
-        self.outputs = _OwnLinear(members, 2 * narrow, sum(self._parts), 0.01)
-        self.policy = _OwnLinear(members, narrow + 1, max(kinds, 1), 0.01, has_bias=False)
+        self.outputs = OwnLinear(members, 2 * narrow, sum(self._parts), 0.01)
+        self.policy = OwnLinear(members, narrow + 1, max(kinds, 1), 0.01, has_bias=False)
         self.to_actions = None if kinds else nn.Linear(cells, game.num_actions)
 
     def forward(self, inputs: Tensors, all_heads: bool = False) -> Prediction:
@@ -70,25 +70,6 @@ class TowerModule(nn.Module):
         gated = (kernels[..., :-1] * (1 + gates[:, :, None])).to(cells.dtype)
         logits = (gated.flatten(1, 2) @ cells).unflatten(1, gated.shape[1:3]) + kernels[..., -1:]
         return logits.flatten(2) if self.to_actions is None else self.to_actions(logits.flatten(2))
-
-
-class _OwnLinear(nn.Module):
-    """A member's weights are a shared part, which all games train, plus a part of its own."""
-
-    def __init__(
-        self, members: int, inputs: int, outputs: int, spread: float, has_bias: bool = True
-    ) -> None:
-        super().__init__()
-        self.shared = nn.Parameter(spread * torch.randn(inputs, outputs))
-        self.own = nn.Parameter(0.1 * spread * torch.randn(members, inputs, outputs))
-        if has_bias:
-            self.bias = nn.Parameter(torch.zeros(members, outputs))
-
-    def weight(self) -> Tensor:
-        return self.shared + self.own
-
-    def forward(self, units: Tensor, members: Tensor | None) -> Tensor:
-        return member_linear(units, self.weight(), self.bias, members)
 
 
 class _Block(nn.Module):

@@ -1,20 +1,28 @@
 """From a preset or a YAML file, and overrides, to a checked config."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import league_presets
+from pydantic import ConfigDict, Field, create_model
 
+from league.recipes.registry import named_recipe
+from league.recipes.student_of_games.config import StudentOfGamesConfig
+from league.team.kinds import RECIPES
 from league.training.config import TrainConfig
+from league.training.recipe import Recipe
 from league_envs._util.documents import parse_yaml
 from league_envs._util.errors import InputError, suggest
 from league_envs._util.files import read_text, without_fences
+from league_envs._util.settings import Settings
 from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
-from league_envs.core.registry import game_name, is_game, make_game, own_file
-from league_envs.games.scotland_yard.game import ScotlandYard
+from league_envs.core.registry import game_name, is_game, make_game, own_file, recorded_game
+from league_envs.games.holdem.config import HoldemConfig
+from league_envs.own.library import parse_file_spec
+from league_envs.own.plugins import Kind, plugin_keys
 
 Values = dict[str, Any]
 
@@ -35,6 +43,11 @@ _HIDDEN_DEFAULTS: Values = {
     "learner": {"batch_size": 256, "reuse": 8, "learning_rate": 0.003, "average_steps": 50},
     "replay": {"capacity": 100_000, "minimum": 1000},
 }
+_SECTIONS: dict[str, type[Settings]] = {"sound": StudentOfGamesConfig, "holdem": HoldemConfig}
+
+
+class _Strict(TrainConfig):
+    model_config = ConfigDict(extra="forbid")
 
 
 @cache
@@ -66,10 +79,9 @@ def read_source(source: str | Path | Mapping[str, Any]) -> Values:
         section = values.get("self_play")
         if isinstance(section, dict) and isinstance(section.get("book"), str):
             section["book"] = str((path.parent / Path(section["book"]).expanduser()).resolve())
-        file = own_file(game := str(values.get("game")))
-        if file and not file.digest and (beside := path.parent / file.path).is_file():
-            values["game"] = str(game).replace(file.path, str(beside), 1)
-        return values
+        if own_file(game := str(values.get("game"))):
+            values["game"] = _beside(path, game)
+        return _with_plugins(values, lambda _, given: _beside(path, given))
     if is_game(str(source)):
         return {"game": str(source)}
     raise InputError(f"'{source}' is neither a preset nor a file. {suggest(name, presets())}")
@@ -79,14 +91,38 @@ def resolve_config(values: Mapping[str, Any], overrides: Mapping[str, Any] = {})
     """What neither gives comes from the game's own preset, and then from the defaults."""
     values = merge(values, overrides)
     if not isinstance(values.get("game"), str):
-        TrainConfig.parse(values)  # Names the fault, which may be a misspelt key.
+        full_config().parse(values)  # Names the fault, which may be a misspelt key.
     game = make_game(values["game"])
-    is_hidden = isinstance(game, HiddenGame)
-    base = _base_preset(game) or (_HIDDEN_DEFAULTS if is_hidden else _OPEN_DEFAULTS)
-    config = TrainConfig.parse(merge(base, {**values, "game": game.spec}))
-    if is_hidden and not config.is_resolving:
+    is_hidden, named = isinstance(game, HiddenGame), named_recipe(game)
+    base = _base_preset(game, named) or (_HIDDEN_DEFAULTS if is_hidden else _OPEN_DEFAULTS)
+    values = merge(base, {**values, "game": game.spec})
+    if named and not RECIPES.is_builtin(game.name) and named.suits(game):
+        values["recipe"] = values.get("recipe") or game.name
+    values = _with_plugins(values, Kind.record)
+    recipe = RECIPES.find(values["recipe"]) if values.get("recipe") else None
+    config = TrainConfig.parse(full_config(recipe).parse(values).model_dump(mode="json"))
+    if is_hidden and not recipe and config.search.method != "gtcfr":
         raise InputError(f"{game.name} has hidden information, so search.method must be gtcfr")
     return config
+
+
+@cache
+def full_config(recipe: type[Recipe] | None = None) -> type[TrainConfig]:
+    """The class that knows every key: a recipe's own, and those of our recipes, for any game."""
+    sections = _SECTIONS | dict(recipe.sections if recipe else {})
+    if taken := sections.keys() & TrainConfig.model_fields.keys():
+        raise InputError(f"a recipe's own section may not be called '{min(taken)}'; rename it")
+    fields: Values = {
+        key: (section, Field({}, validate_default=True)) for key, section in sections.items()
+    }
+    return create_model("Config", __base__=_Strict, **fields)
+
+
+def refuse_paths(values: Mapping[str, Any]) -> None:
+    """For values from a stored file, which may come from anyone."""
+    values = merge({}, values)
+    recorded_game(str(values.get("game")))
+    _with_plugins(values, Kind.refuse_path)
 
 
 def parse_assignments(assignments: list[str]) -> Values:
@@ -109,17 +145,45 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Values:
             value = {inner: value}
         elif key == "search" and isinstance(value, str):
             value = {"method": value}
-        if isinstance(value, Mapping) and key in TrainConfig.model_fields:
-            section = merged.get(key)
-            value = merge(section if isinstance(section, Mapping) else {}, value)
+        if isinstance(value, Mapping):
+            value = _merge_section(key, merged.get(key), value)
         merged[key] = value
     return merged
 
 
-def _base_preset(game: Game) -> Values | None:
+def _merge_section(key: str, old: Any, changes: Mapping[str, Any]) -> Values:
+    """A plug-in's options go with its name: a new name drops them, and new options keep it."""
+    if key not in {dotted.rpartition(".")[2] for dotted in plugin_keys(TrainConfig)}:
+        return merge(old if isinstance(old, Mapping) else {}, changes)
+    if "name" in changes or old is None:
+        return dict(changes)
+    return {**(old if isinstance(old, Mapping) else {"name": old}), **changes}
+
+
+def _with_plugins(values: Values, change: Callable[[Kind, Any], Any]) -> Values:
+    for dotted, kind in plugin_keys(TrainConfig).items():
+        name, _, key = dotted.rpartition(".")
+        section = values.get(name) if name else values
+        if isinstance(section, Mapping) and section.get(key) is not None:
+            section = {**section, key: change(kind, section[key])}
+            values = {**values, name: section} if name else section
+    return values
+
+
+def _beside(config_file: Path, given: Any) -> Any:
+    """A Python file that a config names is looked for beside that config first."""
+    if isinstance(given, Mapping) and "name" in given:
+        return {**given, "name": _beside(config_file, given["name"])}
+    file = parse_file_spec(given) if isinstance(given, str) else None
+    if file and not file.digest and (path := config_file.parent / file.path).is_file():
+        return given.replace(file.path, str(path), 1)
+    return given
+
+
+def _base_preset(game: Game, named: type[Recipe] | None) -> Values | None:
     """The preset named after the game, or else its one with the shortest name."""
-    if isinstance(game, ScotlandYard) and not game.is_large:
-        return presets()["glasses"]
+    if named and (name := named.preset(game)):
+        return presets()[name]
     names = [name for name in presets_of(game.name) if not name.endswith("-gpu")]
     return presets()[min(names, key=lambda name: (name != game.name, len(name)))] if names else None
 

@@ -1,26 +1,37 @@
-"""Choosing the training method for a config."""
+"""Finding the recipe for a config or a league."""
 
+from league.team.agent import Agent
+from league.team.kinds import RECIPES
+from league.team.league import League
 from league.training.config import TrainConfig
-from league.training.method import Method
+from league.training.recipe import Recipe
+from league_envs.core.game import Game
 from league_envs.core.registry import make_game
-from league_envs.games.holdem.game import Holdem
-from league_envs.games.scotland_yard.game import ScotlandYard
+from league_envs.own.library import find_entry_point
 
 
-def method_for(config: TrainConfig) -> Method:
+def recipe_for(config: TrainConfig) -> Recipe:
+    return RECIPES.build(config.recipe or _usual_name(config), config)
+
+
+def recipe_of(league: League) -> Recipe:
+    """For play, so with nothing of the training config but what a league file keeps."""
+    return recipe_for(TrainConfig.parse(league.config.league_values()))
+
+
+def agent_for(league: League) -> Agent:
+    return recipe_of(league).agent(league)
+
+
+def named_recipe(game: Game) -> type[Recipe] | None:
+    """The one, built in or installed, that has the game's name."""
+    is_there = RECIPES.is_builtin(game.name) or find_entry_point(game.name, RECIPES.group)
+    return RECIPES.find(game.name) if is_there else None
+
+
+def _usual_name(config: TrainConfig) -> str:
+    """An installed recipe is written into the config, so only ours need be looked for."""
     game = make_game(config.game)
-    if isinstance(game, ScotlandYard) and game.is_large:
-        from league.recipes.scotland_yard.recipe import ScotlandYardRecipe
-
-        return ScotlandYardRecipe(config)
-    if isinstance(game, Holdem):
-        from league.recipes.holdem.recipe import HoldemRecipe
-
-        return HoldemRecipe(config)
-    if config.is_resolving:
-        from league.recipes.student_of_games.recipe import StudentOfGames
-
-        return StudentOfGames(config)
-    from league.recipes.alphazero.recipe import AlphaZero
-
-    return AlphaZero(config)
+    if RECIPES.is_builtin(game.name) and RECIPES.find(game.name).suits(game):
+        return game.name
+    return "student-of-games" if config.search.method == "gtcfr" else "alphazero"

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from league.storage.archive import Format, under_prefix
-from league.storage.league_file import League, check_game_version
+from league.storage.league_file import check_game_version
 from league.team.config import LeagueConfig
+from league.team.league import League
 from league_envs._util.arrays import Array
 
 FORMAT = Format("checkpoint", 2)  # Version 1 held replay itself, as arrays under replay/TABLE/.

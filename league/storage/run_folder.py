@@ -12,11 +12,11 @@ import yaml
 
 from league.storage.archive import DamagedFileError, Format
 from league.storage.checkpoint import CHUNK_FORMAT, Checkpoint, read_checkpoint
-from league.storage.league_file import League, read_league
+from league.storage.config import OPERATING_KEYS, RetentionConfig, RunConfig
+from league.storage.league_file import pack_league, read_league
 from league.storage.store import open_store
-from league.training.config import OPERATING_KEYS, RetentionConfig, TrainConfig
+from league.team.league import League
 from league_envs._util.errors import InputError
-from league_envs.core.registry import source_files
 
 FORMAT = Format("run", 1)
 _IDENTITY, _CONFIG, _LEAGUE = "run.json", "config.yaml", "league.safetensors"
@@ -55,7 +55,7 @@ class RunFolder:
         return identity
 
     @contextmanager
-    def claim(self, config: TrainConfig, preset: Mapping[str, Any] | None) -> Iterator[None]:
+    def claim(self, config: RunConfig, preset: Mapping[str, Any] | None) -> Iterator[None]:
         """Hold the folder for one trainer."""
         self._check_same_run(config)
         with self.store.held():
@@ -73,7 +73,7 @@ class RunFolder:
         for name, chunk in checkpoint.chunks.items():
             store.write(_chunk_file(name), CHUNK_FORMAT.pack({}, chunk))
         store.write(_checkpoint_name(max(earlier, default=0) + 1), checkpoint.pack())
-        store.write(_LEAGUE, packed := league.pack())
+        store.write(_LEAGUE, packed := pack_league(league))
         if period := self._retention.league_games:
             last = max(self._numbers("leagues"), default=0)
             if league.games // period > last // period:
@@ -89,7 +89,7 @@ class RunFolder:
             with self.store.held():
                 if self.league().learner_steps != league.learner_steps:
                     raise InputError("the run has trained on meanwhile")
-                self.store.write(_LEAGUE, league.pack())
+                self.store.write(_LEAGUE, pack_league(league))
         except InputError as error:
             _log.warning("The league in %s is unchanged: %s.", self.location, error)
             return False
@@ -169,7 +169,7 @@ class RunFolder:
         stems = [n.removesuffix(_SUFFIX) for n in self.store.names(folder) if n.endswith(_SUFFIX)]
         return sorted((int(stem) for stem in stems if stem.isdecimal()), reverse=True)
 
-    def _describe(self, config: TrainConfig, preset: Mapping[str, Any] | None) -> None:
+    def _describe(self, config: RunConfig, preset: Mapping[str, Any] | None) -> None:
         values = config.model_dump(mode="json", exclude={"tracking": {"uri"}})  # It may be secret.
         present = self.store.names()
         if _IDENTITY not in present:
@@ -177,18 +177,22 @@ class RunFolder:
             identity["preset"] = preset
             self.store.write(_IDENTITY, json.dumps(identity, indent=2).encode())
         if _CONFIG not in present:
-            for name, content in source_files(config.game).items():
+            for name, content in config.source_files().items():
                 self.store.write(f"game/{name}", content)
             self.store.write(_CONFIG, yaml.dump(values, sort_keys=False).encode())
 
-    def _check_same_run(self, config: TrainConfig) -> None:
+    def _check_same_run(self, config: RunConfig) -> None:
         if not self.exists:
             if any(not name.startswith(".") for name in self.store.names()):
                 raise InputError(f"{self.location} holds other files; give a new or empty folder")
             return
-        stored = TrainConfig.parse(self.identity()["config"])
-        old, new = (flatten(c.model_dump(exclude=OPERATING_KEYS)) for c in (stored, config))
-        if changes := [f"{k} is {old[k]}, not {new[k]}" for k in old if old[k] != new[k]]:
+        stored = type(config).parse(self.identity()["config"])
+        old, new = (
+            flatten(c.model_dump(mode="json", exclude=OPERATING_KEYS)) for c in (stored, config)
+        )
+        if changes := [
+            f"{k} is {old[k]}, not {new[k]}" for k in old if old[k] != new.get(k, old[k])
+        ]:
             raise InputError(
                 f"{self.location} holds another run ({'; '.join(changes[:3])}). Give another "
                 f"folder, or resume that run with {self._whole(_CONFIG)} as the config"

@@ -7,9 +7,8 @@ import numpy as np
 
 from league.team.selector import Selection, TeamSearch
 from league.team.specialists import OPENING_RULE
-from league_envs._util.arrays import Ints, State, States
-from league_envs._util.errors import InputError
-from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
+from league_envs._util.arrays import Ints, States
+from league_envs.core.game import PAD, Game
 
 
 @dataclass(frozen=True)
@@ -45,17 +44,6 @@ class Advice:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
-
-
-def check_decision(game: Game, state: State) -> int:
-    """The player to move, or an InputError if there is nobody to advise."""
-    player = int(game.player(state[None])[0])
-    if player == TERMINAL:
-        raise InputError("the game is over, so there is no move to make; give an earlier position")
-    if player == CHANCE:
-        outcomes = list(game.legal_moves(state))
-        raise InputError(f"chance moves next; add its outcome to the moves, such as {outcomes[0]}")
-    return player
 
 
 def explain(

@@ -1,19 +1,24 @@
 """What makes a league: its members, how they are paired, and how they are kept apart."""
 
-from typing import Any, Literal
+from functools import reduce
+from typing import Annotated, Any, TypeVar
 
-from pydantic import Field, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from league.nets.config import NetworkConfig
 from league.search.config import SearchConfig
 from league.search.gtcfr.config import GTCFRConfig
+from league.team.diversity_features import with_diversity_features
+from league.team.kinds import DIVERSITY_FEATURES, MATCHMAKERS, RECIPES, SELECTORS
 from league.team.roles import MAIN, Role
 from league_envs._util.settings import Settings
-from league_envs.core.registry import shipment
-from league_envs.games.holdem.config import HoldemConfig
-from league_envs.own.library import unpack
+from league_envs.core import registry
+from league_envs.core.game import Game
+from league_envs.own import library
+from league_envs.own.plugins import Kind, plugin_keys
 
-Matchmaker = Literal["psro-nash", "fictitious", "uniform", "self-play"]
+Section = TypeVar("Section", bound=Settings)
+AnyGame = TypeVar("AnyGame", bound=Game)
 
 
 class PopulationConfig(Settings):
@@ -21,7 +26,15 @@ class PopulationConfig(Settings):
     roles: tuple[Role, ...] = Field(
         (), description="What each member is for. With none, each learns from its own moves alone."
     )
-    matchmaker: Matchmaker = Field("psro-nash", description="How an opponent is drawn.")
+    matchmaker: Annotated[str, MATCHMAKERS] = Field(
+        "psro-nash", description="How an opponent is drawn."
+    )
+    selector: Annotated[str | None, SELECTORS] = Field(
+        None, description="The rule by which the team picks its move, unless another is asked for."
+    )
+    diversity_features: Annotated[str | None, DIVERSITY_FEATURES] = Field(
+        None, description="What members are to differ in; by default the game's own features."
+    )
     diversity_weight: float = Field(
         1.0, ge=0, le=100, description="The diversity reward against the outcome; 0 turns it off."
     )
@@ -37,10 +50,17 @@ class PopulationConfig(Settings):
     snapshot_steps: int = Field(1000, ge=1, description="Learner steps between snapshots.")
     snapshots: int = Field(3, ge=1, le=100, description="How many of the newest are kept.")
     proposing_share: float = Field(
-        0.03, ge=0, le=0.5, description="The run-off's budget for all the members but the judge."
+        0.03,
+        ge=0,
+        le=0.5,
+        description="The run-off's budget for all members but the judge, member 0.",
     )
     proposal_weight: float = Field(
-        0.0, ge=0, le=1, description="Their searches' share in the judge's priors."
+        0.0,
+        ge=0,
+        le=1,
+        description="In the run-off, the share of the judge's priors that comes from the other "
+        "members' short searches. With 0, only their proofs count.",
     )
     calibration_positions: int = Field(
         0, ge=0, le=100_000, description="Played after training to pace the run-off; 0 skips it."
@@ -60,24 +80,52 @@ class PopulationConfig(Settings):
 
 
 class LeagueConfig(Settings):
-    """The part of a training config that travels with the weights."""
+    """The part of a training config that travels with the weights.
+
+    Any other top-level key is a recipe's own section, which that recipe checks and reads.
+    """
+
+    model_config = ConfigDict(extra="allow")
 
     game: str = Field(description="A game, as in go:size=9.")
+    recipe: Annotated[str | None, RECIPES] = Field(
+        None, description="How the game is learned; by default as the game and search.method say."
+    )
     population: PopulationConfig = PopulationConfig()
     network: NetworkConfig = NetworkConfig()
     search: SearchConfig = SearchConfig()
     gtcfr: GTCFRConfig = GTCFRConfig()
-    holdem: HoldemConfig = HoldemConfig()
 
-    @property
-    def is_resolving(self) -> bool:
-        """Whether the league searches by GT-CFR."""
-        return self.search.method == "gtcfr"
+    def section(self, key: str, settings: type[Section]) -> Section:
+        return settings.parse((self.model_extra or {}).get(key, {}))
+
+    def league_values(self) -> dict[str, Any]:
+        """What a league file stores."""
+        keys = {*LeagueConfig.model_fields, *(self.model_extra or ())}
+        return self.model_dump(mode="json", include=keys)
+
+    def with_diversity(self, rules: AnyGame) -> AnyGame:
+        """The game, or a form of it that search uses, with this league's diversity features."""
+        spec = self.population.diversity_features
+        return with_diversity_features(rules, self.game, spec) if spec else rules
+
+    def plugins(self) -> list[tuple[Kind, str]]:
+        """Each part that is not one of ours."""
+        named = plugin_keys(type(self)).items()
+        specs = [(kind, reduce(getattr, key.split("."), self)) for key, kind in named]
+        return [(k, spec) for k, spec in specs if isinstance(spec, str) and not k.is_builtin(spec)]
+
+    def source_files(self) -> dict[str, bytes]:
+        """The user's files that hold the game and the plug-ins, by their relative paths."""
+        sources = [library.source_files(spec) for _, spec in self.plugins()]
+        return reduce(dict.__or__, sources, registry.source_files(self.game))
 
     def __getstate__(self) -> dict[Any, Any]:
-        """Only Ray pickles a config. A user's game goes along, so no worker needs its files."""
-        return super().__getstate__() | {"shipment": shipment(self.game)}
+        """Only Ray pickles a config. The user's code goes along, so no worker needs its files."""
+        shipments = [kind.shipment(spec) for kind, spec in self.plugins()]
+        return super().__getstate__() | {"shipments": [registry.shipment(self.game), *shipments]}
 
     def __setstate__(self, state: dict[Any, Any]) -> None:
-        unpack(state.pop("shipment"))
+        for shipment in state.pop("shipments"):
+            library.unpack(shipment)
         super().__setstate__(state)

@@ -1,30 +1,67 @@
 """Who plays whom, from the payoff table."""
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 
-from league.team.config import Matchmaker
-from league_envs._util.arrays import Doubles, Ints
+from league_envs._util.arrays import Array, Doubles, Ints
 from league_envs._util.jit import kernel
 from league_envs.core.table import sample_rows
+from league_envs.own.faults import RulesError, locate
 
 _TEMPERATURE = 0.02  # About the noise of a payoff measured over a thousand games.
 _ITERATIONS = 3000
 
 
+class Matchmaker(ABC):
+    @abstractmethod
+    def opponents(self, member: int, payoffs: Doubles) -> Array:
+        """Weights for drawing `member`'s opponent: [M], or [2, M] by the member's own seat.
+
+        `payoffs[i, j]` is what i has been getting in seat 0 against j, from -1 to 1.
+        """
+
+
+class PsroNash(Matchmaker):
+    """An equilibrium mixture of the member itself and those before it."""
+
+    def opponents(self, member: int, payoffs: Doubles) -> Array:
+        weights = np.zeros((2, len(payoffs)))
+        weights[:, : member + 1] = smooth_nash(payoffs[: member + 1, : member + 1].copy())[::-1]
+        return weights
+
+
+class Fictitious(Matchmaker):
+    """Any earlier member. Member 0 plays itself."""
+
+    def opponents(self, member: int, payoffs: Doubles) -> Array:
+        return np.arange(len(payoffs)) < max(member, 1)
+
+
+class Uniform(Matchmaker):
+    def opponents(self, member: int, payoffs: Doubles) -> Array:
+        return np.ones(len(payoffs))
+
+
+class Mirror(Matchmaker):
+    def opponents(self, member: int, payoffs: Doubles) -> Array:
+        return np.arange(len(payoffs)) == member
+
+
 def opponent_odds(payoffs: Doubles, matchmaker: Matchmaker) -> Doubles:
-    """[member, seat, opponent]. `payoffs[i, j]` is what i gets, in seat 0, against j."""
+    """[member, seat, opponent]"""
     count = len(payoffs)
     odds = np.zeros((count, 2, count))
     for member in range(count):
-        if matchmaker == "self-play":
-            odds[member, :, member] = 1
-        elif matchmaker == "uniform":
-            odds[member] = 1 / count
-        elif matchmaker == "fictitious":
-            odds[member, :, : max(member, 1)] = 1 / max(member, 1)
-        else:
-            mixtures = smooth_nash(payoffs[: member + 1, : member + 1].copy())
-            odds[member, :, : member + 1] = mixtures[::-1]
+        weights = np.asarray(matchmaker.opponents(member, payoffs.copy()))
+        is_table = weights.shape in ((count,), (2, count)) and weights.dtype.kind in "biuf"
+        totals = weights.sum(axis=-1, keepdims=True) if is_table else np.zeros(1)
+        if not ((totals > 0) & np.isfinite(totals)).all() or weights.min() < 0:
+            raise RulesError(
+                f"{locate(matchmaker, 'opponents')}: it gave {weights.tolist()} for member "
+                f"{member}. Give {count} weights, of which none is below 0 and one is above"
+            )
+        odds[member] = weights / totals
     return odds
 
 

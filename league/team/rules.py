@@ -1,59 +1,101 @@
-"""AZdb's four selection rules: each scores a member by its own search, and the highest plays."""
+"""AZdb's sub-additive planning: each member searches alone, and the best by some score plays."""
 
+from abc import abstractmethod
 from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from league.search.config import SearchConfig
 from league.search.mcts.roots import Roots
-from league_envs._util.arrays import Array, Doubles
-from league_envs._util.errors import InputError, suggest
+from league.team.selector import Choices, Searchers, Selection, Selector, TeamSearch, best_choices
+from league_envs._util.arrays import Array, Doubles, States
+from league_envs.own.faults import RulesError, locate
 
-RUN_OFF = "run-off"
+if TYPE_CHECKING:
+    from league.team.tree_agent import TreeAgent
+
 _SOLVED = 1e12
 
 
-def _visit(roots: Roots, exploration: float) -> Array:
-    return roots.visits.max(axis=1)
+class SplitSearch(TeamSearch):
+    """A tree for each searcher, with equal shares of the budget. The highest score plays."""
+
+    def __init__(
+        self,
+        agent: "TreeAgent",
+        states: States,
+        searchers: Searchers,
+        score: Callable[[Roots], Array],
+    ) -> None:
+        super().__init__(agent.separate_trees(states, searchers), searchers.members, len(states))
+        self._score, self._max_payoff = score, agent.game.max_payoff
+        self._firsts = np.arange(len(states)) * self.trees_each
+
+    def selection(self) -> Selection:
+        roots = self.search.roots()
+        return self._selection(roots, roots)
+
+    def _selection(self, proposed: Roots, final: Roots) -> Selection:
+        shape = self.positions, -1
+        proposals = Choices(*(c.reshape(shape) for c in best_choices(proposed, self._max_payoff)))
+        searchers = self._score(proposed).reshape(shape).argmax(axis=1)
+        deciding = final.rows(trees := self._firsts + searchers)
+        chosen = best_choices(deciding, self._max_payoff)
+        return Selection(chosen, searchers, proposals, trees, deciding, self.spent())
 
 
-def _value(roots: Roots, exploration: float) -> Array:
-    return _of_visited(roots, roots.values).max(axis=1)
+class ScoringRule(Selector):
+    """A selector that only has to say how far it trusts each member's finished search."""
+
+    @abstractmethod
+    def score(self, roots: Roots, settings: SearchConfig) -> Array:
+        """One number for each row of `roots`, which is one member's search of one position."""
+
+    def begin(self, agent: "TreeAgent", states: States, searchers: Searchers) -> TeamSearch:
+        return SplitSearch(agent, states, searchers, partial(self.rank, settings=agent.settings))
+
+    def rank(self, roots: Roots, settings: SearchConfig) -> Doubles:
+        """A search that has proven its result outranks any estimate."""
+        scores = np.asarray(self.score(roots, settings))
+        if scores.shape != roots.is_solved.shape or scores.dtype.kind not in "biuf":
+            raise RulesError(
+                f"{locate(self, 'score')}: it gave an array of {scores.dtype} with shape "
+                f"{scores.shape}, not one number for each of {len(roots.is_solved)} searches"
+            )
+        return np.where(roots.is_solved, proof_scores(roots), scores)
 
 
-def _lcb(roots: Roots, exploration: float) -> Array:
-    total = roots.visits.sum(axis=1, keepdims=True)
-    uncertainty = exploration * roots.prior * np.sqrt(total) / (1 + roots.visits)
-    return _of_visited(roots, roots.values - uncertainty).max(axis=1)
+class Visit(ScoringRule):
+    def score(self, roots: Roots, settings: SearchConfig) -> Array:
+        return roots.visits.max(axis=1)
 
 
-def _gap(roots: Roots, exploration: float) -> Array:
-    """With one move visited, the runner-up counts as a loss."""
-    values = np.pad(_of_visited(roots, roots.values), ((0, 0), (1, 0)), constant_values=-1)
-    second, best = np.sort(np.maximum(values, -1), axis=1)[:, -2:].T
-    return best - second
+class Value(ScoringRule):
+    def score(self, roots: Roots, settings: SearchConfig) -> Array:
+        return _of_visited(roots, roots.values).max(axis=1)
+
+
+class LowerBound(ScoringRule):
+    def score(self, roots: Roots, settings: SearchConfig) -> Array:
+        total = roots.visits.sum(axis=1, keepdims=True)
+        uncertainty = settings.exploration * roots.prior * np.sqrt(total) / (1 + roots.visits)
+        return _of_visited(roots, roots.values - uncertainty).max(axis=1)
+
+
+class Gap(ScoringRule):
+    def score(self, roots: Roots, settings: SearchConfig) -> Array:
+        """With one move visited, the runner-up counts as a loss."""
+        values = np.pad(_of_visited(roots, roots.values), ((0, 0), (1, 0)), constant_values=-1)
+        second, best = np.sort(np.maximum(values, -1), axis=1)[:, -2:].T
+        return best - second
+
+
+def proof_scores(roots: Roots) -> Doubles:
+    """Huge for a search that has proven its result, and highest for the best proof; else 0."""
+    return np.where(roots.is_solved, _SOLVED + roots.ranking().max(axis=1), 0)
 
 
 def _of_visited(roots: Roots, scores: Array) -> Array:
     return np.where(roots.is_allowed & (roots.visits > 0), scores, -_SOLVED)
-
-
-_SCORES: dict[str, Callable[[Roots, float], Array]] = {
-    "visit": _visit,
-    "value": _value,
-    "lcb": _lcb,
-    "gap": _gap,
-}
-RULES = (RUN_OFF, *_SCORES)
-
-
-def check_rule(rule: str | None) -> str:
-    name = (rule or RUN_OFF).lower()
-    if name not in RULES:
-        raise InputError(f"unknown rule '{rule}'. {suggest(name, RULES)}")
-    return name
-
-
-def score_members(roots: Roots, rule: str, exploration: float) -> Doubles:
-    """[B] by one of the four rules. A search that has proven its result outranks any estimate."""
-    exact = _SOLVED + roots.ranking().max(axis=1)
-    return np.where(roots.is_solved, exact, _SCORES[rule](roots, exploration))

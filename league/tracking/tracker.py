@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from league.tracking.config import TrackingConfig
 from league.tracking.failures import TrackingError, explained, without_password
 from league.tracking.mlflow_store import MlflowRun, Point, local_uri
-from league.training.config import TrackingConfig
 from league_envs._util.errors import InputError
 from league_envs._util.files import write_atomically
 

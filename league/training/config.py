@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from league.recipes.student_of_games.config import StudentOfGamesConfig
-from league.team.config import LeagueConfig
+from league.storage.config import RunConfig
+from league.tracking.config import TrackingConfig
 from league_envs._util.settings import Settings
 
 
@@ -48,6 +48,9 @@ class LearnerConfig(Settings):
     average_steps: int = Field(
         200, ge=1, description="The league plays with its weights averaged over so many steps."
     )
+    tuned_workers: int = Field(
+        2, ge=1, description="With more workers than this, the keys that you leave out are scaled."
+    )
 
 
 class ReplayConfig(Settings):
@@ -74,10 +77,16 @@ class ClusterConfig(Settings):
     worker_cpus: float = Field(1.0, ge=0, description="Reserved for each self-play actor.")
     worker_gpus: float = Field(0.0, ge=0, description="Likewise. Fractions share a GPU.")
     learners: int = Field(1, ge=1, le=256, description="Replicas, which share out each batch.")
-    learner_cpus: float = Field(0.0, ge=0, description="With 0 the learner shares workers' CPUs.")
-    learner_gpus: float | None = Field(
-        None, ge=0, description="By default a worker's share, or else 1, if there is a GPU."
+    learner_cpus: float = Field(
+        0.0, ge=0, description="Its threads; with 0 it shares the workers'."
     )
+    learner_gpus: float | None = Field(
+        None, ge=0, description="By default one GPU or a share of it, if there is one."
+    )
+    inference: Literal["auto", "actor", "worker"] = Field(
+        "auto", description="Who runs the network in self-play: an actor for each GPU, or workers."
+    )
+    inference_batch: int = Field(1024, ge=1, le=65_536, description="That actor's largest batch.")
     wait_seconds: float = Field(30.0, ge=0, description="For room in the cluster, at the start.")
     patience_seconds: float = Field(
         60.0, ge=1, description="An actor silent for so long, and 10 times its usual, is replaced."
@@ -92,48 +101,21 @@ class ClusterConfig(Settings):
             raise ValueError("several learners need Ray, which workers=0 turns off")
         if self.workers and self.min_workers and self.min_workers > self.workers:
             raise ValueError("min_workers must not be above workers")
+        if self.inference == "actor" and (self.workers == 0 or self.worker_gpus):
+            raise ValueError("inference=actor needs Ray, and workers with no GPUs of their own")
         if any(gpus and gpus > 1 for gpus in (self.worker_gpus, self.learner_gpus)):
             raise ValueError("an actor uses one GPU at most; raise workers or learners instead")
         return self
 
 
-class RetentionConfig(Settings):
-    checkpoints: int = Field(2, ge=2, le=1000, description="The newest ones, which are kept.")
-    league_games: int | None = Field(
-        None, ge=1, description="Every so many games, a copy of the league is kept for good."
-    )
-
-
-class TrackingConfig(Settings):
-    uri: str | None = Field(
-        None, description="By default MLFLOW_TRACKING_URI, or else SQLite in the run folder."
-    )
-    experiment: str = Field("league", min_length=1, description="MLflow's experiment.")
-    yardstick_seconds: float = Field(15.0, gt=0, description="Between measures of strength.")
-
-
-class TrainConfig(LeagueConfig):
+class TrainConfig(RunConfig):
     seed: int = Field(0, ge=0, lt=2**63, description="Without Ray, it fixes the whole run.")
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="auto prefers CUDA.")
     minutes: float = Field(10.0, gt=0, description="This invocation's time, after start-up.")
     max_games: int | None = Field(None, ge=1, description="Stop at this total over all resumes.")
     checkpoint_seconds: float = Field(45.0, gt=0, description="Between checkpoints.")
     self_play: SelfPlayConfig = SelfPlayConfig()
-    sound: StudentOfGamesConfig = StudentOfGamesConfig()
     learner: LearnerConfig = LearnerConfig()
     replay: ReplayConfig = ReplayConfig()
     cluster: ClusterConfig = ClusterConfig()
-    retention: RetentionConfig = RetentionConfig()
     tracking: TrackingConfig = TrackingConfig()
-
-
-# These say where and how long to train, not what: they may change when a run resumes.
-OPERATING_KEYS = {
-    "device",
-    "minutes",
-    "max_games",
-    "checkpoint_seconds",
-    "cluster",
-    "retention",
-    "tracking",
-}

@@ -9,14 +9,15 @@ from league.nets.backend import Columns
 from league.nets.weights import Weights
 from league.storage.archive import under_prefix, with_prefix
 from league.storage.checkpoint import Checkpoint, chunk_name
-from league.storage.league_file import League
-from league.team.config import LeagueConfig
 from league.team.diversity import intrinsic_reward
+from league.team.kinds import MATCHMAKERS
+from league.team.league import League
 from league.team.matchmaker import opponent_odds
 from league.team.payoff_table import PayoffTable
 from league.training.config import TrainConfig
 from league.training.journal import Journal
-from league.training.method import ActorParameters, Method, Rollout
+from league.training.recipe import Recipe
+from league.training.rollouts import ActorParameters, Rollout
 from league.training.samples import count_rows, encoded
 from league.training.stepper import Stepper
 from league_envs.core.registry import make_game
@@ -24,21 +25,22 @@ from league_envs.core.registry import make_game
 _COUNTERS = ("games", "samples", "simulations", "stale_samples")
 _ROWS_AT_ONCE = 8192  # that are encoded again, when a run resumes
 
-StepperFactory = Callable[[TrainConfig, Method, Checkpoint | None], Stepper]
+StepperFactory = Callable[[TrainConfig, Recipe, Checkpoint | None], Stepper]
 
 
 class Learner:
     def __init__(
         self,
         config: TrainConfig,
-        method: Method,
+        recipe: Recipe,
         checkpoint: Checkpoint | None,
         stepper: StepperFactory = Stepper,
     ) -> None:
-        self._config, self._method, self._game = config, method, make_game(config.game)
-        self._stepper = stepper(config, method, checkpoint)
+        self._config, self._recipe, self._game = config, recipe, make_game(config.game)
+        self._stepper = stepper(config, recipe, checkpoint)
         self._optimiser = self._stepper.optimiser
-        self._standings = PayoffTable(self._game, config.population)
+        self._payoff_table = PayoffTable(config.with_diversity(self._game), config.population)
+        self._matchmaker = MATCHMAKERS.build(config.population.matchmaker)
         self._journals: dict[str, Journal] = {}
         self._snapshots: deque[Weights] = deque(maxlen=config.population.snapshots)
         self._rng = np.random.default_rng([config.seed, 0])
@@ -60,9 +62,9 @@ class Learner:
         if self._optimiser.steps - version > config.replay.max_staleness:
             self._counts["stale_samples"] += added
             return
-        self._standings.record(rollout.results)
+        self._payoff_table.record(rollout.results)
         if rollout.inputs is None:
-            rollout = encoded(self._method, rollout, self._rng)
+            rollout = encoded(self._recipe, rollout, self._rng)
         for table, inputs in (rollout.inputs or {}).items():
             journal, samples = self._journal(table), rollout.samples[table]
             self._stepper.add(table, samples | inputs, journal.total)
@@ -77,8 +79,8 @@ class Learner:
         return ActorParameters(
             self._optimiser.steps,
             self._stepper.averaged_weights(),
-            opponent_odds(self._standings.payoffs, population.matchmaker),
-            intrinsic_reward(self._standings.occupancy, population),
+            opponent_odds(self._payoff_table.payoffs, self._matchmaker),
+            intrinsic_reward(self._payoff_table.occupancy, population),
             snapshots[self._counts["games"] % len(snapshots)] if snapshots else None,
         )
 
@@ -90,7 +92,7 @@ class Learner:
         }
 
     def league(self) -> League:
-        weights, standings = self._stepper.averaged_weights(), self._standings.arrays()
+        weights, standings = self._stepper.averaged_weights(), self._payoff_table.arrays()
         return League(
             self._config, weights, standings, self._counts["games"], self._optimiser.steps
         )
@@ -98,7 +100,7 @@ class Learner:
     def checkpoint(self) -> Checkpoint:
         """It takes with it the games' records and the samples that no earlier one took."""
         arrays = with_prefix("weights", self._stepper.averaged_weights())
-        arrays |= with_prefix("standings", self._standings.arrays())
+        arrays |= with_prefix("standings", self._payoff_table.arrays())
         arrays |= with_prefix("optimiser", self._optimiser.arrays())
         for number, snapshot in enumerate(self._snapshots):
             arrays |= with_prefix(f"snapshots/{number}", snapshot)
@@ -107,7 +109,7 @@ class Learner:
         journals = self._journals
         chunks = {n: c for journal in journals.values() for n, c in journal.take_unsaved().items()}
         facts = {
-            "config": self._config.model_dump(mode="json", include=set(LeagueConfig.model_fields)),
+            "config": self._config.league_values(),
             "game_version": self._game.version,
             "counters": self.counters(),
             "steps_owed": self._steps_owed,
@@ -128,7 +130,7 @@ class Learner:
         self._counts = {name: checkpoint.counters[name] for name in _COUNTERS}
         self._steps_owed = facts["steps_owed"]
         self._rng.bit_generator.state = facts["random_state"]
-        self._standings.restore(under_prefix("standings", arrays))
+        self._payoff_table.restore(under_prefix("standings", arrays))
         for table, total in facts["replay_totals"].items():
             self._restore_table(table, total, checkpoint)
         for number in range(facts["snapshots"]):
@@ -150,7 +152,7 @@ class Learner:
         for chunk in chunks:
             for at in range(0, count_rows(chunk), _ROWS_AT_ONCE):
                 samples = {name: c[at : at + _ROWS_AT_ONCE].copy() for name, c in chunk.items()}
-                self._stepper.add(table, samples | self._method.encode(samples), start + at)
+                self._stepper.add(table, samples | self._recipe.encode(samples), start + at)
             start += count_rows(chunk)
 
     def _train(self) -> None:

@@ -7,15 +7,15 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from league.nets.device import evaluating_on
-from league.recipes.alphazero.calibration import calibrate
-from league.recipes.registry import method_for
 from league.storage.checkpoint import Checkpoint
+from league.storage.config import OPERATING_KEYS
 from league.storage.run_folder import RunFolder, flatten
 from league.tracking.mlflow_store import local_uri
 from league.tracking.tracker import LINK_FILE, Link, Tracker
-from league.training.config import OPERATING_KEYS, TrainConfig
+from league.training.config import TrainConfig
 from league.training.interrupts import StopRequest
 from league.training.monitor import Monitor, Progress
+from league.training.recipe import Recipe
 from league.training.runner import Runner, RunnerFactory
 from league_envs._util.errors import InputError
 
@@ -59,22 +59,22 @@ def run_status(folder: RunFolder, checkpoint: Checkpoint | None = None) -> RunSt
 
 def train_run(
     config: TrainConfig,
+    recipe: Recipe,
     folder: RunFolder,
     start_runner: RunnerFactory,
     preset: Mapping[str, Any] | None = None,
     show: Callable[[Progress], None] | None = None,
 ) -> RunStatus:
-    method = method_for(config)
     with (
         StopRequest() as stop,
         evaluating_on(config.device),
         folder.claim(config, preset),
-        start_runner(config, method, folder.resumable) as runner,
+        start_runner(config, recipe, folder.resumable) as runner,
         _tracked(config, folder) as tracker,
     ):
         stop.listen()
-        monitor = Monitor(method, tracker, config.tracking.yardstick_seconds, show)
-        last = _Session(config, folder, runner, monitor, tracker, stop).run()
+        monitor = Monitor(recipe, tracker, config.tracking.yardstick_seconds, show)
+        last = _Session(config, recipe, folder, runner, monitor, tracker, stop).run()
     return run_status(folder, last)
 
 
@@ -102,6 +102,7 @@ class _Session:
     def __init__(
         self,
         config: TrainConfig,
+        recipe: Recipe,
         folder: RunFolder,
         runner: Runner,
         monitor: Monitor,
@@ -110,6 +111,7 @@ class _Session:
     ) -> None:
         self._config, self._folder, self._runner = config, folder, runner
         self._monitor, self._tracker, self._stop = monitor, tracker, stop
+        self._recipe = recipe
         self._began: float | None = None
 
     def run(self) -> Checkpoint:
@@ -128,7 +130,7 @@ class _Session:
         if not self._stop.is_made:  # Whoever sent a signal may not wait long.
             monitor.measure(runner, self._seconds())
         checkpoint = self._save()
-        if not self._stop.is_made and (thresholds := calibrate(runner.league(), config)):
+        if not self._stop.is_made and (thresholds := self._recipe.calibrate(runner.league())):
             checkpoint = self._save(thresholds=list(thresholds.items()))
         return checkpoint
 

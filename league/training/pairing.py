@@ -5,7 +5,7 @@ import numpy as np
 from league.nets.weights import Weights
 from league.team.config import PopulationConfig
 from league.team.matchmaker import draw_pairs
-from league.training.method import ActorParameters
+from league.training.rollouts import ActorParameters
 from league_envs._util.arrays import Array
 
 

@@ -18,7 +18,7 @@ from league.nets.backend import Columns
 from league.nets.device import resolve_device
 from league.storage.checkpoint import Checkpoint
 from league.training.config import TrainConfig
-from league.training.method import Method
+from league.training.recipe import Recipe
 from league.training.stepper import Stepper
 
 # A follower rightly waits for as long as there is no play. The coordinator notices a hang.
@@ -43,7 +43,7 @@ class Replica(Stepper):
     def __init__(
         self,
         config: TrainConfig,
-        method: Method,
+        recipe: Recipe,
         checkpoint: Checkpoint | None,
         meeting: distributed.TCPStore,
         rank: int,
@@ -55,7 +55,7 @@ class Replica(Stepper):
             world_size=config.cluster.learners,
             timeout=_FOREVER,
         )
-        super().__init__(config, method, checkpoint)
+        super().__init__(config, recipe, checkpoint)
 
     def add(self, table: str, samples: Columns, start: int) -> None:
         """Sample n goes to replica n mod replicas, as its number n div replicas."""

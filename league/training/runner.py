@@ -9,9 +9,9 @@ from threadpoolctl import threadpool_limits
 
 from league.nets.device import evaluating_on
 from league.storage.checkpoint import Checkpoint
-from league.storage.league_file import League
+from league.team.league import League
 from league.training.config import TrainConfig
-from league.training.method import Method
+from league.training.recipe import Recipe
 
 
 class Runner(Protocol):
@@ -37,7 +37,7 @@ class Runner(Protocol):
 
 # Its last argument reads the newest checkpoint, whenever a learner has to be made.
 RunnerFactory = Callable[
-    [TrainConfig, Method, Callable[[], Checkpoint | None]], AbstractContextManager[Runner]
+    [TrainConfig, Recipe, Callable[[], Checkpoint | None]], AbstractContextManager[Runner]
 ]
 
 
@@ -50,13 +50,13 @@ class LocalRunner:
     """Self-play and learning by turns in this process, so that a seed fixes the result."""
 
     def __init__(
-        self, config: TrainConfig, method: Method, newest: Callable[[], Checkpoint | None]
+        self, config: TrainConfig, recipe: Recipe, newest: Callable[[], Checkpoint | None]
     ) -> None:
         from league.training.learner import Learner
 
-        self._learner, self._device = Learner(config, method, newest()), config.device
+        self._learner, self._device = Learner(config, recipe, newest()), config.device
         self.counters = self._learner.counters()
-        self._self_play = method.self_play(worker_rng(config, 0, self.counters["games"]))
+        self._self_play = recipe.self_play(worker_rng(config, 0, self.counters["games"]))
 
     def __enter__(self) -> Self:
         self._limits = threadpool_limits(1)  # Batches this small only lose by sharing.

@@ -3,8 +3,10 @@
 import numpy as np
 
 from league.nets.backend import Columns
+from league.team.payoff_table import Results
 from league.training.config import ReplayConfig
-from league.training.method import Method, Rollout
+from league.training.recipe import Recipe
+from league.training.rollouts import Rollout, join_columns
 
 
 def count_rows(samples: Columns) -> int:
@@ -16,9 +18,25 @@ def window_size(config: ReplayConfig, total: int) -> int:
     return min(total, max(config.minimum, int(config.window * total)), config.capacity)
 
 
-def encoded(method: Method, rollout: Rollout, rng: np.random.Generator) -> Rollout:
+def encoded(recipe: Recipe, rollout: Rollout, rng: np.random.Generator) -> Rollout:
     """Workers do this, once for each sample, so that the learner only takes steps."""
     tables = {name: table for name, table in rollout.samples.items() if count_rows(table)}
-    samples = {name: method.augment(table, rng) for name, table in tables.items()}
-    inputs = {name: method.encode(table) for name, table in samples.items()}
+    samples = {name: recipe.augment(table, rng) for name, table in tables.items()}
+    inputs = {name: recipe.encode(table) for name, table in samples.items()}
     return rollout._replace(samples=samples, inputs=inputs)
+
+
+def joined(rollouts: list[Rollout]) -> Rollout:
+    """Of encoded ones."""
+
+    def join(tables: list[dict[str, Columns]]) -> dict[str, Columns]:
+        names = {name for each in tables for name in each}
+        return {name: join_columns([each.get(name, {}) for each in tables]) for name in names}
+
+    return Rollout(
+        join([rollout.samples for rollout in rollouts]),
+        Results.join([rollout.results for rollout in rollouts]),
+        sum(rollout.simulations for rollout in rollouts),
+        "".join(rollout.records for rollout in rollouts),
+        join([rollout.inputs or {} for rollout in rollouts]),
+    )

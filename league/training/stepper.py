@@ -22,8 +22,9 @@ from league.nets.weights import Weights
 from league.storage.archive import under_prefix
 from league.storage.checkpoint import Checkpoint
 from league.training.config import TrainConfig
-from league.training.method import Method, seeded_network
+from league.training.footprint import check_memory
 from league.training.optimiser import Optimiser
+from league.training.recipe import Recipe, seeded_network
 from league.training.replay import Replay
 
 _STEPS_BEFORE_RECORDING = 2
@@ -31,9 +32,10 @@ _LEAST_ROWS = 64  # for a thread
 
 
 class Stepper:
-    def __init__(self, config: TrainConfig, method: Method, checkpoint: Checkpoint | None) -> None:
+    def __init__(self, config: TrainConfig, recipe: Recipe, checkpoint: Checkpoint | None) -> None:
         """With replicas, it has its share of the batch and of replay's capacity."""
-        self._method, self._device = method, resolve_device(config.device)
+        self._recipe, self._device = recipe, resolve_device(config.device)
+        check_memory(config, recipe)
         self._replicas = replicas = config.cluster.learners
         self._batch_size = math.ceil(config.learner.batch_size / replicas)
         shard = {
@@ -41,13 +43,13 @@ class Stepper:
         }
         self._replay_config = config.replay.model_copy(update=shard)
         self._replay: dict[str, Replay] = {}
-        network = seeded_network(method, config.seed).to(self._device).train()
+        network = seeded_network(recipe, config.seed).to(self._device).train()
         self._threads = self._start_threads(int(config.cluster.learner_cpus), network)
         self.optimiser = Optimiser(network, config.learner, self._threads)
         if checkpoint is not None:
             state, weights = (under_prefix(p, checkpoint.arrays) for p in ("optimiser", "weights"))
             self.optimiser.restore(state, weights, checkpoint.counters["learner_steps"])
-        self._is_recorded = self._device.type == "cuda" and method.has_static_step and replicas == 1
+        self._is_recorded = self._device.type == "cuda" and recipe.has_static_step and replicas == 1
         self._graph: tuple[Any, int, Tensors, Recording | None] = None, 0, {}, None
         self._queued: torch.cuda.Event | None = None
         self._loss_sums: Tensors = {}
@@ -58,7 +60,7 @@ class Stepper:
     def add(self, table: str, samples: Columns, start: int) -> None:
         """`start` is the number of the first of them."""
         if table not in self._replay:
-            place = self._device if self._method.has_static_step else "cpu"
+            place = self._device if self._recipe.has_static_step else "cpu"
             self._replay[table] = Replay(self._replay_config, place)
         self._replay[table].add(samples, start)
 
@@ -107,7 +109,7 @@ class Stepper:
     def _gradients(self, rows: Tensors) -> tuple[list[str], Tensor, list[Tensor]]:
         """The losses' names, and this share's part in their values and in the gradient."""
         batches = {name: self._replay[name].take(own) for name, own in rows.items()}
-        losses = self._method.losses(self.optimiser.network, batches)
+        losses = self._recipe.losses(self.optimiser.network, batches)
         terms = torch.stack(list(losses.values())) / (self._threads * self._replicas)
         parameters = list(self.optimiser.parameters.values())
         slopes = torch.autograd.grad(terms.sum(), parameters, materialize_grads=True)

@@ -8,12 +8,12 @@ import pytest
 
 import league
 from league.recipes.presets import builtin_path
-from league.team.rules import RULES
+from league.team.kinds import SELECTORS
 
 TEAM = "builtin:connect-four"
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", SELECTORS.builtin)
 @pytest.mark.parametrize(("moves", "move"), [("112233", "4"), ("11223", "4"), ("7112233", "4")])
 def test_every_rule_wins_and_blocks(cli, rule, moves, move):
     advice = cli("advise", TEAM, "--moves", moves, "--rule", rule, "--json").json

@@ -8,8 +8,8 @@ import socket
 import time
 import uuid
 
+from league.api import training
 from league.cli import main
-from league.training import loop
 
 
 class Tagged:
@@ -20,6 +20,9 @@ class Tagged:
         if name == "inner":  # It is being unpickled.
             raise AttributeError(name)
         return getattr(self.inner, name)
+
+    def calibrate(self, league):
+        return {}
 
     def yardstick(self, league):
         return {}
@@ -46,7 +49,7 @@ def slowly(call):
 
 
 if __name__ == "__main__":
-    method_for = loop.method_for
-    loop.method_for = lambda config: Tagged(method_for(config))
+    recipe_for = training.recipe_for
+    training.recipe_for = lambda config: Tagged(recipe_for(config))
     os.fsync = slowly(os.fsync)  # So that a kill can be aimed between writing and renaming.
     main()

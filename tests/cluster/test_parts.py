@@ -20,7 +20,7 @@ from league.cluster.learners import Learners, Parcel
 from league.cluster.nodes import differences
 from league.cluster.placement import Needs
 from league.recipes.presets import resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 from support.processes import isolated
 
 
@@ -40,7 +40,8 @@ def config_with(**settings):
     ],
 )
 def test_each_role_asks_for_what_the_config_says(cluster, device, has_gpu, learner, worker):
-    needs = Needs.of(config_with(cluster=cluster, device=device), has_gpu)
+    config = config_with(cluster=cluster, device=device)
+    needs = Needs.of(config, recipe_for(config), has_gpu)
     assert (needs.learner, needs.worker) == (learner, worker)
 
 
@@ -138,8 +139,8 @@ def test_each_version_of_the_weights_is_stored_once_and_fetched_once(context, mo
     settings = {"population.snapshot_steps": 5, "population.snapshots": 2, "replay.minimum": 1500}
     config, versions, snapshots = config_with(**settings), set(), {}
     learner, worker = actors.LearnerActor(), actors.WorkerActor()
-    learner.start(config, method_for(config), None)
-    worker.start(config, method_for(config), 0, 0)
+    learner.start(config, recipe_for(config), None)
+    worker.start(config, recipe_for(config), 0, 0)
     for _ in range(8):
         for _ in range(2):
             rollout, played = worker.play(learner.parameters().parameters)
@@ -187,7 +188,7 @@ def rig(context, monkeypatch):
     for module in "league.cluster.learners", "league.cluster.calls":
         monkeypatch.setattr(f"{module}.time", SimpleNamespace(monotonic=lambda: clock[0]))
     config, nodes = config_with(), SimpleNamespace(avoiding_barred=dict)
-    learners = Learners(config.cluster, (0, 0), lambda: None, Needs.of(config, False), nodes, board)
+    learners = Learners(config.cluster, (0, 0), lambda: None, Needs({}, {}, 1, 1), nodes, board)
 
     def bring_up():
         board.take("locate").answer("node")

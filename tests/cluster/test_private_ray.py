@@ -10,17 +10,19 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
 import league
+from league.storage.run_folder import RunFolder
 from support.processes import LEAGUE, isolated, measures, wait_until
 
 pytestmark = pytest.mark.slow
 
 
 @contextmanager
-def training(run, prefix=()):
+def training(run, prefix=(), sets=()):
     """Yields once it has learned something. Nothing that it started may outlive it."""
     options = [
         "--minutes",
@@ -29,6 +31,7 @@ def training(run, prefix=()):
         "tracking.yardstick_seconds=1",
         "--set",
         "cluster.workers=1",
+        *(f"--set={each}" for each in sets),
     ]
     command = isolated(*prefix, *LEAGUE, "train", "tic-tac-toe", "--out", run, "--json", *options)
     earlier = len(measures(run))
@@ -99,3 +102,26 @@ def test_it_keeps_to_loopback_saves_on_signals_and_resumes(tmp_path):
 def test_no_process_outlives_a_killed_trainer(tmp_path):
     with training(tmp_path / "run") as process:
         process.kill()
+
+
+def test_a_killed_inference_actor_is_replaced_and_costs_no_worker(tmp_path):
+    """The network is a plug-in with a batch norm, which must reach the actor and the file."""
+    example = Path(__file__).parents[2] / "examples" / "convolutions.py"
+    network = f"network={{body: '{example}:Plain:kernel=5', width: 8, depth: 1, head_width: 8}}"
+    run, snapshots = tmp_path / "run", "population={snapshot_steps: 3, snapshot_share: 0.3}"
+    with training(run, sets=["cluster.inference=actor", network, snapshots]) as process:
+        family = psutil.Process(process.pid).children(recursive=True)
+        (server,) = [p for p in family if "ray::InferenceActor" in " ".join(p.cmdline())]
+        server.kill()
+        wait_until(lambda: measures(run)[-1]["cluster/lost_servers"] == 1, process)
+        games = measures(run)[-1]["total/games"]
+        wait_until(lambda: measures(run)[-1]["total/games"] > games + 500, process)
+        process.terminate()
+        saved(process, run)
+    last, weights = measures(run)[-1], RunFolder(run).league().weights
+    assert (last["cluster/lost_workers"], last["cluster/inference_batch"] > 1) == (0, True)
+    assert np.abs(weights["trunk.1.running_mean"]).max() > 0.01
+    assert weights["trunk.0.weight"].shape == (8, 2, 5, 5)
+    exported = league.export(run, tmp_path / "half.safetensors", half=True)
+    league.trust(example)
+    assert league.load(exported).advise("1 4 2 5").move == "3"

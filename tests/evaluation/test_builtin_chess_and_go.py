@@ -12,7 +12,7 @@ from league.evaluation.puzzles.marking import attempt
 from league.evaluation.puzzles.puzzle import ReadOptions
 from league.evaluation.puzzles.reading import read_puzzles
 from league.recipes.presets import builtin_path, presets, resolve_config
-from league.team.selector import Team
+from league.recipes.registry import agent_for
 
 CHESS = "builtin:chess"
 
@@ -26,7 +26,7 @@ def test_a_league_is_small_and_has_the_shape_of_its_preset(name):
 
 
 def test_chess_solves_far_more_lichess_puzzles_than_an_untrained_league(public_data):
-    teams = [Team(open_league(spec)) for spec in ("untrained:chess", CHESS)]
+    teams = [agent_for(open_league(spec)) for spec in ("untrained:chess", CHESS)]
     path = public_data / "chess-puzzles" / "lichess_11col.csv"
     puzzles = list(islice(read_puzzles(teams[0].game, path, ReadOptions()), 150))
     before, after = (attempt(puzzles, partial(t.choose, simulations=200))[0] for t in teams)

@@ -6,14 +6,15 @@ import pytest
 
 import league
 from league.api.loading import open_league
-from league.evaluation.matches.live import Turn
-from league.evaluation.matches.teams import TeamPlayer
+from league.evaluation.matches.teams import LeaguePlayer
 from league.evaluation.openings.choice import choose_specialists, estimate_gain
 from league.evaluation.openings.listing import all_openings
+from league.recipes.registry import agent_for
 from league.serving.thinking import Thinker
 from league.serving.uci.commands import Options
 from league.serving.uci.engine import UciEngine
-from league.team.selector import Team
+from league.storage.league_file import pack_league
+from league.team.questions import Turn
 from league.team.specialists import Specialists, Specialty, opening_key
 from league_envs import make_game
 
@@ -62,8 +63,11 @@ def with_specialist(name, moves, members):
 
 def test_advice_and_matches_use_the_specialist_transpositions_included(tmp_path):
     team = with_specialist("connect-four", "1234", [3, 2])
-    (tmp_path / "team").write_bytes(team.pack())
-    loaded, player = league.load(tmp_path / "team"), TeamPlayer(team, 20, None, None)
+    (tmp_path / "team").write_bytes(pack_league(team))
+    loaded, player = (
+        league.load(tmp_path / "team"),
+        LeaguePlayer(agent_for(team), 20, None, None, None),
+    )
     for moves, member in ("1234", 3), ("3214", 3), ("34125", 2), ("341256", 3):
         advice = loaded.advise(moves, simulations=20)
         assert (advice.member, advice.rule) == (member, "opening")
@@ -75,9 +79,9 @@ def test_advice_and_matches_use_the_specialist_transpositions_included(tmp_path)
 
 
 def test_uci_uses_the_specialist_whatever_the_clocks_say():
-    team, said = Team(with_specialist("chess", "e2e4 e7e5 g1f3 b8c6", [1, 1])), []
+    team, said = agent_for(with_specialist("chess", "e2e4 e7e5 g1f3 b8c6", [1, 1])), []
     commands = ["position startpos moves g1f3 b8c6 e2e4 e7e5 d2d4", "go nodes 20"]
-    UciEngine(team, "test", Options(team.league.members), said.append).run(commands)
+    UciEngine(team, "test", Options(team), said.append).run(commands)
     assert "info string member 1" in said
     history = team.game.history(None, "e2e4 e7e5 g1f3 b8c6")[0]
     assert Thinker(team, rule="gap").after(team.game, history).member is None

@@ -1,9 +1,11 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
 
 from league.nets import sparse
-from league.nets.config import NetworkConfig
+from league.nets.config import NETWORKS, NetworkConfig
 from league.nets.device import resolve_device
 from league.nets.planes import encode_planes, expand_planes
 from league.nets.policy_value import build_evaluator, network_for
@@ -14,6 +16,7 @@ from league.recipes.presets import resolve_config
 from league_envs import InputError, make_game
 from support.leagues import random_states
 
+EXAMPLE = Path(__file__).parents[2] / "examples" / "convolutions.py"
 GAME = make_game("connect-four")
 STATES = random_states(GAME, 200, 18)
 LEGAL = GAME.legal(STATES)
@@ -25,6 +28,7 @@ SHAPES = [
     {"body": "mlp", "width": 32},
     {"body": "resnet", "width": 8, "depth": 2},
     {"body": "tower", "width": 8, "depth": 2, "head_width": 8},
+    {"body": NETWORKS.record(f"{EXAMPLE}:Plain"), "width": 8, "depth": 2, "head_width": 8},
 ]
 
 

@@ -6,10 +6,10 @@ import pytest
 import league
 from league.api.team import LoadedLeague
 from league.recipes.presets import builtin_path, presets, resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 from league.recipes.scotland_yard.yardstick import score_against_baseline
 from league.recipes.student_of_games.samples import TABLE
-from league.storage.league_file import read_league
+from league.storage.league_file import pack_league, read_league
 from league.training.learner import Learner
 from support.leagues import runner_after
 
@@ -29,7 +29,7 @@ def test_a_run_learns_resumes_and_plays(game, overrides, tmp_path):
     assert second.counters["learner_steps"] > first.counters["learner_steps"] > 0
     trained = second.league()
     assert np.abs(trained.weights["value.weight"]).max() > 0
-    (tmp_path / "league.safetensors").write_bytes(trained.pack())
+    (tmp_path / "league.safetensors").write_bytes(pack_league(trained))
     result = league.match(tmp_path / "league.safetensors", "random", games=4, simulations=2)
     assert result["games"] == 4 and not result["forfeits"]
 
@@ -37,7 +37,7 @@ def test_a_run_learns_resumes_and_plays(game, overrides, tmp_path):
 def test_no_search_sees_the_cards_that_were_dealt():
     def samples(swap):
         config = resolve_config({"game": "holdem"}, HOLDEM)
-        method = method_for(config)
+        method = recipe_for(config)
         player = method.self_play(np.random.default_rng(0))
         if swap:
             player._env.table.privates[:] = player._env.table.privates[:, ::-1].copy()
@@ -49,7 +49,7 @@ def test_no_search_sees_the_cards_that_were_dealt():
 @pytest.mark.parametrize("name", ["holdem", "scotland-yard"])
 def test_the_cluster_preset_is_the_same_method_scaled_up(name):
     small, large = (resolve_config(presets()[preset]) for preset in (name, f"{name}-gpu"))
-    assert type(method_for(small)) is type(method_for(large))
+    assert type(recipe_for(small)) is type(recipe_for(large))
     assert large.network.width > small.network.width and large.cluster.learner_gpus == 1
 
 

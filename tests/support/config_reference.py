@@ -3,8 +3,10 @@
 import json
 from pathlib import Path
 
-from league.training.config import OPERATING_KEYS, TrainConfig
+from league.recipes.presets import full_config
+from league.storage.config import OPERATING_KEYS
 from league_envs._util.settings import Settings
+from league_envs.own.plugins import Kind
 
 PAGE = Path(__file__).parents[2] / "docs" / "config.md"
 OPENING = """# Config reference
@@ -22,6 +24,14 @@ def mark(name):
     return " \\*" if name in OPERATING_KEYS else ""
 
 
+def plugin_note(field):
+    for kind in field.metadata:
+        if isinstance(kind, Kind):
+            ours = f"One of {', '.join(kind.builtin)}, or" if kind.builtin else "It names"
+            return f" {ours} a [plug-in](extending.md)."
+    return ""
+
+
 def table(settings, is_top=False):
     rows = ["| Key | Default | Meaning |", "|---|---|---|"]
     for name, field in settings.model_fields.items():
@@ -29,6 +39,7 @@ def table(settings, is_top=False):
             default = "" if field.is_required() else json.dumps(field.default).strip('"')
             choices = [c for c in getattr(field.annotation, "__args__", ()) if isinstance(c, str)]
             meaning = field.description + (f" One of {', '.join(choices)}." if choices else "")
+            meaning += plugin_note(field)
             rows.append(f"| `{name}`{mark(name) * is_top} | {default} | {meaning} |")
     return "\n".join(rows) + "\n"
 
@@ -36,10 +47,10 @@ def table(settings, is_top=False):
 def reference():
     sections = [
         f"## {name}{mark(name)}\n\n{table(field.annotation)}"
-        for name, field in TrainConfig.model_fields.items()
+        for name, field in full_config().model_fields.items()
         if is_section(field)
     ]
-    return "\n".join([OPENING.replace(" * ", " \\* "), table(TrainConfig, True), *sections])
+    return "\n".join([OPENING.replace(" * ", " \\* "), table(full_config(), True), *sections])
 
 
 if __name__ == "__main__":

@@ -7,10 +7,11 @@ import numpy as np
 from league.nets import counterfactual_inference
 from league.recipes.holdem import inference as holdem_inference
 from league.recipes.presets import resolve_config
+from league.recipes.registry import recipe_for
 from league.recipes.scotland_yard import inference as scotland_yard_inference
-from league.recipes.student_of_games.searched_rules import searched_rules
 from league.search.gtcfr.whole_tree import PublicTree
-from league.storage.league_file import League
+from league.storage.league_file import pack_league
+from league.team.league import League
 from league.team.payoff_table import PayoffTable
 from league_envs.core.registry import make_game
 
@@ -42,7 +43,7 @@ def random_policy(tree, seed=0):
 def random_league(spec, seed=0, **overrides):
     """Arbitrary weights and occupancies, so that members differ and every input matters."""
     config, rng = resolve_config({"game": spec}, overrides), np.random.default_rng(seed)
-    game, members = searched_rules(config), config.population.members
+    game, members = recipe_for(config).rules, config.population.members
     network = {"SearchedHoldem": holdem_inference, "SearchedScotlandYard": scotland_yard_inference}
     weight_shapes = network.get(type(game).__name__, counterfactual_inference).weight_shapes
     weights = {
@@ -55,5 +56,5 @@ def random_league(spec, seed=0, **overrides):
 
 
 def saved(league, folder):
-    (folder / "league.safetensors").write_bytes(league.pack())
+    (folder / "league.safetensors").write_bytes(pack_league(league))
     return folder / "league.safetensors"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from league.recipes.presets import resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 from league.search.mcts.search import Evaluation
 from league.training.runner import LocalRunner
 from league_envs import TERMINAL
@@ -37,7 +37,7 @@ def hashed_network(states, legal, members):
 def runner_after(game, games, checkpoint=None, **overrides):
     """Train in this process, with no folder or tracking, until `games` have been played."""
     config = resolve_config({"game": game}, overrides)
-    with LocalRunner(config, method_for(config), lambda: checkpoint) as runner:
+    with LocalRunner(config, recipe_for(config), lambda: checkpoint) as runner:
         while runner.counters["games"] < games:
             runner.advance()
     return runner

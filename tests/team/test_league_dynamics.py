@@ -6,6 +6,7 @@ from scipy.optimize import linprog
 
 from league.team.config import PopulationConfig
 from league.team.diversity import intrinsic_reward
+from league.team.kinds import MATCHMAKERS
 from league.team.matchmaker import draw_pairs, opponent_odds, smooth_nash
 from league.team.payoff_table import PayoffTable, Results
 from league_envs import make_game
@@ -46,7 +47,9 @@ def test_each_matchmaker_draws_the_opponents_that_it_names():
         "psro-nash": [0, 1, 0],
     }
     for name, odds in expected.items():
-        pairs, seats = draw_pairs(opponent_odds(payoffs, name), 9000, np.random.default_rng(0))
+        pairs, seats = draw_pairs(
+            opponent_odds(payoffs, MATCHMAKERS.build(name)), 9000, np.random.default_rng(0)
+        )
         drawn, opponents = (pairs[np.arange(9000), seat] for seat in (seats, 1 - seats))
         shares = np.bincount(opponents[drawn == 2], minlength=3) / (drawn == 2).sum()
         assert shares == pytest.approx(odds, abs=0.03), name

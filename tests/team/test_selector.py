@@ -13,10 +13,11 @@ from league.evaluation.puzzles.puzzle import ReadOptions, Step
 from league.evaluation.puzzles.reading import read_puzzles
 from league.recipes.alphazero.calibration import BUDGETS, calibrate
 from league.recipes.presets import resolve_config
+from league.recipes.registry import agent_for
+from league.search.config import SearchConfig
 from league.search.mcts.roots import Roots
 from league.team.adaptive_budget import STAGES, fit_threshold
-from league.team.rules import RULES, score_members
-from league.team.selector import Team
+from league.team.kinds import SELECTORS
 from support.leagues import random_states
 
 HARD_SETS = [f"connect-four/Test_{name}.per_move.txt" for name in ("L2_R2", "L1_R2", "L1_R3")]
@@ -24,7 +25,7 @@ HARD_SETS = [f"connect-four/Test_{name}.per_move.txt" for name in ("L2_R2", "L1_
 
 @pytest.fixture(scope="module")
 def team():
-    return Team(open_league("builtin:connect-four"))
+    return agent_for(open_league("builtin:connect-four"))
 
 
 def roots_of(visits, values, prior=0.5):
@@ -39,7 +40,8 @@ def test_each_published_rule_picks_by_its_own_formula():
     visits = [[99, 1], [1, 3], [80, 20], [60, 40]]
     values = [[0.1, 0.0], [0.9, 0.8], [0.7, 0.6], [0.3, -0.9]]
     roots = roots_of(visits, values)
-    picks = [score_members(roots, rule, 1.5).argmax() for rule in ("visit", "value", "lcb", "gap")]
+    rules = [SELECTORS.build(name, None) for name in ("visit", "value", "lcb", "gap")]
+    picks = [rule.rank(roots, SearchConfig(exploration=1.5)).argmax() for rule in rules]
     assert picks == [0, 1, 2, 3]
 
 
@@ -48,10 +50,10 @@ def test_a_better_value_overrules_visits_only_when_it_is_well_tried():
     assert roots.best_slots().tolist() == roots.policy().argmax(axis=1).tolist() == [1, 0]
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", SELECTORS.builtin)
 @pytest.mark.parametrize("budget", [1, 7, 200])
 def test_without_thresholds_no_position_gets_more_than_the_budget(team, rule, budget):
-    plain = Team(replace(team.league, thresholds={}))
+    plain = agent_for(replace(team.league, thresholds={}))
     assert plain.choose(random_states(team.game, 30, 8), budget, rule)[1].max() <= budget
 
 
@@ -68,14 +70,14 @@ def test_what_a_position_gets_depends_on_it_alone(team):
 def test_the_mean_spend_stays_within_the_budget(team, public_data, name):
     puzzles = read_puzzles(team.game, public_data / name, ReadOptions())
     solvers = Solver(600), Solver(600, size=1)
-    sheet = mark(team.league, solvers, False, list(puzzles))
+    sheet = mark(team, list(puzzles), solvers)
     assert max(marks.spent.mean() for marks in sheet.marks.values()) <= 600
 
 
 def test_thresholds_fitted_on_self_play_hold_on_other_positions():
     untrained = open_league("untrained:connect-four")
     config = resolve_config({"game": "connect-four"}, {"population.calibration_positions": 24})
-    paced = Team(replace(untrained, thresholds=calibrate(untrained, config)))
+    paced = agent_for(replace(untrained, thresholds=calibrate(agent_for(untrained), config)))
     assert tuple(paced.league.thresholds) == BUDGETS
     assert paced.choose(random_states(paced.game, 200, 12), 150)[1].mean() <= 150
 
@@ -89,7 +91,7 @@ def test_a_threshold_is_the_lowest_that_keeps_to_its_allowance():
 def test_the_selector_never_sees_an_answer(team):
     puzzles = list(islice(generate_puzzles(team.game, 0), 30))
     altered = [replace(p, id="", steps=(Step(p.steps[0].state, {0: 1.0}),)) for p in puzzles]
-    true, false = (mark(team.league, [Solver(200)], False, own).marks for own in (puzzles, altered))
+    true, false = (mark(team, own, [Solver(200)]).marks for own in (puzzles, altered))
     np.testing.assert_equal(true[Solver(200)][1:], false[Solver(200)][1:])
     assert true[Solver(200)].credits.mean() > false[Solver(200)].credits.mean()
 
@@ -99,10 +101,10 @@ def test_the_homogeneous_teams_noise_varies_its_search_and_costs_little(team, pu
         p for n in HARD_SETS for p in read_puzzles(team.game, public_data / n, ReadOptions())
     ]
     solvers = Solver(120, member=0), Solver(120, "visit", homogeneous_seed=0, size=1)
-    plain, noisy = mark(team.league, solvers, False, puzzles).marks.values()
+    plain, noisy = mark(team, puzzles, solvers).marks.values()
     assert abs(plain.credits.mean() - noisy.credits.mean()) <= 0.005
     team_search = team.begin_search(
-        np.stack([p.steps[0].state for p in puzzles[-200:]]), homogeneous_seed=0
+        np.stack([p.steps[0].state for p in puzzles[-200:]]), "visit", homogeneous_seed=0
     )
-    proposals = team_search.decide(600, "visit").proposals.actions
+    proposals = team_search.decide(600).proposals.actions
     assert (proposals != proposals[:, :1]).any(axis=1).mean() > 0.1

@@ -6,10 +6,10 @@ import sqlite3
 import pytest
 
 from league.tracking import tracker as tracking
+from league.tracking.config import TrackingConfig
 from league.tracking.failures import TrackingError, explained
 from league.tracking.mlflow_store import MlflowRun
 from league.tracking.results import log_new_run, log_to_run
-from league.training.config import TrackingConfig
 from support.processes import wait_until
 
 

@@ -13,12 +13,13 @@ import pytest
 import league
 from league.recipes.alphazero.recipe import AlphaZero
 from league.recipes.presets import resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
+from league.storage.config import RetentionConfig
 from league.storage.run_folder import RunFolder
 from league.tracking import mlflow_store
 from league.tracking import tracker as tracking
+from league.tracking.config import TrackingConfig
 from league.tracking.mlflow_store import MlflowRun
-from league.training.config import RetentionConfig, TrackingConfig
 from league.training.learner import Learner
 from support.leagues import runner_after
 from support.processes import measures, wait_until
@@ -167,7 +168,7 @@ def test_divergence_stops_the_run_and_spares_the_good_weights(run, monkeypatch, 
 
 def test_play_from_old_weights_is_dropped_and_counted():
     config = resolve_config({"game": "tic-tac-toe"}, SMALL | {"replay.max_staleness": 3})
-    learner = Learner(config, method := method_for(config), None)
+    learner = Learner(config, method := recipe_for(config), None)
     rollout = method.self_play(np.random.default_rng(0)).play(learner.parameters())
     learner.add_and_train(rollout, 0)
     fresh = learner.counters()

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import league
+from league.recipes.registry import agent_for
 from league.team.diversity import nearest_neighbours
-from league.team.selector import Team
 from league_envs import TERMINAL, make_game
 from support.leagues import runner_after
 
@@ -31,8 +31,8 @@ def lost_games(team, simulations):
 
 @pytest.mark.parametrize("method", ["gumbel", "puct"])
 def test_a_trained_league_never_loses_at_tic_tac_toe_where_an_untrained_one_does(method):
-    assert lost_games(league.load("untrained:tic-tac-toe")._team, 20) > 0
-    assert lost_games(Team(runner_after("tic-tac-toe", 8000, search=method).league()), 20) == 0
+    assert lost_games(league.load("untrained:tic-tac-toe")._agent, 20) > 0
+    assert lost_games(agent_for(runner_after("tic-tac-toe", 8000, search=method).league()), 20) == 0
 
 
 @pytest.mark.slow
@@ -70,8 +70,9 @@ def test_the_learner_keeps_to_its_reuse_ratio():
 
 @pytest.mark.parametrize("body", ["mlp", "resnet", "tower"])
 def test_the_dense_bodies_learn(body):
-    network = {"body": body, "width": 32 if body == "mlp" else 8, "depth": 1, "head_width": 16}
+    network = {"body": body, "width": 32 if body == "mlp" else 8, "depth": 1}
     untrained, trained = (
-        Team(runner_after("tic-tac-toe", games, network=network).league()) for games in (0, 1200)
+        agent_for(runner_after("tic-tac-toe", games, network=network).league())
+        for games in (0, 1200)
     )
     assert lost_games(trained, 0) < lost_games(untrained, 0)

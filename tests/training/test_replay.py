@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from league.recipes.presets import resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 from league.storage.run_folder import RunFolder
 from league.training.config import ReplayConfig
 from league.training.learner import Learner
@@ -76,7 +76,7 @@ def test_threads_take_the_steps_that_one_core_takes():
     def trained(cores):
         settings = SMALL | {"cluster.learner_cpus": cores, "network.width": 256, "device": "cpu"}
         config = resolve_config({"game": "tic-tac-toe"}, settings | {"learner.reuse": 2})
-        learner = Learner(config, method := method_for(config), None)
+        learner = Learner(config, method := recipe_for(config), None)
         before = learner.parameters()
         learner.add_and_train(method.self_play(np.random.default_rng(0)).play(before), 0)
         assert learner._stepper._threads == cores

@@ -10,7 +10,7 @@ import pytest
 
 import league
 from league.recipes.presets import resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 from league.storage.run_folder import RunFolder
 from league.tracking.mlflow_store import MlflowRun
 from league.training.learner import Learner
@@ -44,7 +44,7 @@ def test_a_restored_learner_takes_the_same_next_steps(tmp_path):
     runner, folder = runner_after("tic-tac-toe", 600, **SMALL), RunFolder(tmp_path)
     folder.save(runner.checkpoint())
     config = resolve_config({"game": "tic-tac-toe"}, SMALL)
-    learners = runner._learner, Learner(config, method_for(config), folder.resumable())
+    learners = runner._learner, Learner(config, recipe_for(config), folder.resumable())
     parameters = runner._learner.parameters()
     frozen = {name: weights.copy() for name, weights in parameters.snapshot.items()}
     rollout = runner._self_play.play(parameters)

@@ -34,6 +34,7 @@ class HiddenGame(Game):
 
     num_private: int  # H. A player with fewer states pads its prior with zeros.
     secret_actions: bool = False  # False: an action is its branch and keeps the private state.
+    secret_mover: int | None = None  # A seat whose private state advice estimates for the other.
 
     @abstractmethod
     def prior(self) -> Doubles:

@@ -1,5 +1,7 @@
 """A game of perfect information, seen as the hidden-information game with one private state."""
 
+from functools import cache
+
 import numpy as np
 
 from league_envs._util.arrays import Doubles, Floats, Ints, State, States
@@ -62,3 +64,8 @@ class OpenGame(HiddenGame):
 
     def render(self, state: State) -> str:
         return self.rules.render(state)
+
+
+@cache
+def with_private_states(game: Game) -> HiddenGame:
+    return game if isinstance(game, HiddenGame) else OpenGame(game)

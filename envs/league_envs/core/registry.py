@@ -71,9 +71,7 @@ def shipment(spec: str) -> library.Shipment:
 
 
 def source_files(spec: str) -> dict[str, bytes]:
-    """A game from a user's file, and the modules that it imports, by their relative paths."""
-    file = own_file(spec)
-    return library.trusted_code(file.path, file.digest).files if file and file.digest else {}
+    return library.source_files(spec) if own_file(spec) else {}
 
 
 def own_file(spec: str) -> library.FileSpec | None:
@@ -83,7 +81,7 @@ def own_file(spec: str) -> library.FileSpec | None:
 def is_game(spec: str) -> bool:
     """Whether `spec` has the form of a game that can be played. Nothing is loaded."""
     name = game_name(spec)
-    return name in _OURS or bool(own_file(spec) or library.find_plugin(name))
+    return name in _OURS or bool(own_file(spec) or library.find_entry_point(name))
 
 
 def game_name(spec: str) -> str:
@@ -106,9 +104,9 @@ def _make_named_game(spec: str) -> Game:
         return OpenSpielRules(options.strip())
     if name == "transit" or name.endswith((".efg", ".nfg", ".csv")):
         raise InputError(f"{spec} is for the exact solvers only; try league solve")
-    if plugin := library.find_plugin(name):
-        return building.from_plugin(name, plugin, options)
-    known = [*GAMES, *library.installed_games()]
+    if point := library.find_entry_point(name):
+        return building.from_entry_point(name, point, options)
+    known = [*GAMES, *library.installed()]
     raise InputError(f"unknown game '{name}'. {suggest(name, known)}")
 
 

@@ -2,28 +2,22 @@
 
 import inspect
 import re
-import threading
 from collections.abc import Collection
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from league_envs._util.errors import InputError, suggest
 from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.options import option_defaults, parse_options
 from league_envs.own import library
-from league_envs.own.code import Code, expose, run_file
 from league_envs.own.faults import RulesError, Witness
+from league_envs.own.loading import LOCK, load_entry_point, load_file
 from league_envs.own.plain import PlainGame, PlainHiddenGame
 from league_envs.own.rules import HiddenRules, Rules
 
-_BASES = Rules, HiddenRules, Game
+_KIND = "game", (Rules, HiddenRules, Game), "league_envs.Rules, HiddenRules, Game or HiddenGame"
 _METHODS = [n for n, _ in inspect.getmembers(HiddenGame, inspect.isfunction) if n[0] != "_"]
 
-_lock = threading.RLock()
-_modules: dict[str, tuple[ModuleType, Witness]] = {}
 _games: dict[tuple[object, ...], Game] = {}
 
 
@@ -40,35 +34,22 @@ def from_file(spec: library.FileSpec, taken: Collection[str]) -> Game:
     digest = spec.digest or library.trust(spec.path)
     code = library.trusted_code(spec.path, digest)
     label = Path(spec.path).name
-    with _lock:
+    with LOCK:
         if (key := (code.digest, digest, label, spec.attribute, spec.options)) not in _games:
-            if code.digest not in _modules:
-                folder = code.folder()
-                with (witness := _witness(code, folder)).watching(code.main):
-                    _modules[code.digest] = run_file(code, folder), witness
-            module, witness = _modules[code.digest]
-            attribute, rules = _find_class(module, spec.attribute, label)
+            loaded = load_file(code)
+            attribute, rules = loaded.find_class(spec.attribute, label, *_KIND)
             name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", attribute).lower()
             name = f"own-{name}" if name in taken else name
-            _games[key] = _build(
-                rules, name, f"{label}@{digest}:{attribute}", spec.options, witness
-            )
+            prefix = f"{label}@{digest}:{attribute}"
+            _games[key] = _build(rules, name, prefix, spec.options, loaded.witness)
         return _games[key]
 
 
-def from_plugin(name: str, plugin: library.Plugin, options: str) -> Game:
-    module_name, _, attribute = plugin.target.partition(":")
-    with _lock:
-        if module_name not in _modules:
-            with Witness({}).watching(plugin.target):
-                code = plugin.code or library.package_of(plugin.target)
-            folder = code.folder() if code else Path()
-            if plugin.code:
-                expose(plugin.code, folder)
-            with (witness := _witness(code, folder)).watching(plugin.target):
-                _modules[module_name] = import_module(module_name), witness
-        module, witness = _modules[module_name]
-        return _build(_find_class(module, attribute, module_name)[1], name, name, options, witness)
+def from_entry_point(name: str, point: library.EntryPoint, options: str) -> Game:
+    module_name, _, attribute = point.target.partition(":")
+    loaded = load_entry_point(point)
+    _, rules = loaded.find_class(attribute, module_name, *_KIND)
+    return _build(rules, name, name, options, loaded.witness)
 
 
 def _arrive(spec: str, shipment: library.Shipment) -> Game:
@@ -76,27 +57,6 @@ def _arrive(spec: str, shipment: library.Shipment) -> Game:
 
     library.unpack(shipment)
     return make_game(spec)
-
-
-def _witness(code: Code | None, folder: Path) -> Witness:
-    return Witness({str(folder / n): str(Path(code.root, n)) for n in code.files} if code else {})
-
-
-def _find_class(module: ModuleType, attribute: str, label: str) -> tuple[str, Any]:
-    games = {n: c for n, c in vars(module).items() if isinstance(c, type) and issubclass(c, _BASES)}
-    own = [n for n, c in games.items() if c.__module__ == module.__name__ and n[0] != "_"]
-    if attribute in games:
-        return attribute, games[attribute]
-    if attribute in vars(module) or not own:
-        subject = f"{attribute} in {label} is not a" if attribute else f"{label} defines no"
-        raise InputError(
-            f"{subject} subclass of league_envs.Rules, HiddenRules, Game or HiddenGame"
-        )
-    if attribute:
-        raise InputError(f"{label} has no game '{attribute}'. {suggest(attribute, own)}")
-    if len(own) > 1:
-        raise InputError(f"{label} defines {', '.join(own)}; name one, as in {label}:{own[-1]}")
-    return own[0], games[own[0]]
 
 
 def _build(rules: Any, name: str, prefix: str, option_text: str, witness: Witness) -> Game:

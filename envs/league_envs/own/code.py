@@ -1,4 +1,4 @@
-"""A game's source files: read without running them, and run wherever they have been sent."""
+"""A user's source files: read without running them, and run wherever they have been sent."""
 
 import ast
 import atexit
@@ -25,7 +25,7 @@ _NEVER_THE_USERS = {*sys.stdlib_module_names, "league", "league_envs", "league_p
 @dataclass(frozen=True)
 class Code:
     root: str  # The folder in which the user keeps it.
-    files: dict[str, bytes]  # By their paths within it. A game's own file is the first.
+    files: dict[str, bytes]  # By their paths within it. The named file is the first.
 
     @property
     def main(self) -> str:
@@ -56,7 +56,7 @@ class Code:
 def read_file(path: Path) -> Code:
     """The file, and the modules and packages beside it that it imports."""
     if not path.is_file():
-        raise InputError(f"there is no game file at {path}")
+        raise InputError(f"there is no Python file at {path}")
     files: dict[str, bytes] = {}
     root, waiting, seen = path.parent, [path], {path.stem, *_NEVER_THE_USERS}
     for file in waiting:
@@ -152,7 +152,7 @@ def _read(root: Path, paths: Iterable[Path], room: int) -> dict[str, bytes]:
     for path in paths:
         try:
             if (room := room - path.stat().st_size) < 0:
-                raise InputError(f"with {path}, the game passes the limit of {MAX_MEGABYTES} MB")
+                raise InputError(f"with {path}, the code passes the limit of {MAX_MEGABYTES} MB")
             files[path.relative_to(root).as_posix()] = path.read_bytes()
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror or error}") from None

@@ -1,4 +1,4 @@
-"""Errors in a user's rules, told with their file and line."""
+"""Errors in a user's code, told with their file and line."""
 
 import inspect
 import traceback
@@ -14,7 +14,7 @@ _MAX_REASON = 1500
 
 
 class RulesError(InputError):
-    """A game's own code failed, or broke the contract."""
+    """A user's own code failed, or broke the contract."""
 
     check: str | None = None  # The property of `league check` that it breaks, if that is known.
 
@@ -32,6 +32,9 @@ class Witness:
 
     def __init__(self, paths: Mapping[str, str]) -> None:
         self._paths = paths
+
+    def knows(self, path: str) -> bool:
+        return path in self._paths
 
     @contextmanager
     def watching(self, subject: str) -> Iterator[None]:

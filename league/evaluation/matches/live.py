@@ -1,25 +1,14 @@
 """One game in play, and what the player to act may know of it."""
 
 import copy
-from typing import NamedTuple
 
 import numpy as np
 
 from league.evaluation.books import Opening
+from league.team.questions import Turn
 from league_envs import TERMINAL, Game, HiddenGame
 from league_envs._util.arrays import State
 from league_envs.core.table import open_table
-
-
-class Turn(NamedTuple):
-    """A request for a move. It holds nothing that the rules hide from the mover."""
-
-    position: str | None  # where the game began, if not at the start
-    branches: tuple[int, ...]  # the public history from there
-    state: State
-    seat: int
-    private: int  # the mover's own private state; 0 under perfect information
-    actions: list[int]  # the legal ones
 
 
 class LiveGame:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.evaluation.matches.live import Turn
+from league.team.questions import Turn
 
 
 class Concession(NamedTuple):

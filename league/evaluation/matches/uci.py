@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from itertools import takewhile
 
 from league.evaluation.matches.engine import EnginePlayer
-from league.evaluation.matches.live import Turn
 from league.evaluation.matches.process import EngineProcess
+from league.team.questions import Turn
 from league_envs import CHANCE, Game, InputError
 from league_envs._util.errors import suggest
 

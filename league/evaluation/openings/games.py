@@ -8,9 +8,8 @@ import numpy as np
 
 from league.evaluation.books import Opening
 from league.evaluation.matches.arena import play_games
-from league.evaluation.matches.teams import ResolvingPlayer
-from league.storage.league_file import League
-from league.team.selector import Team
+from league.evaluation.matches.teams import LeaguePlayer
+from league.team.agent import Agent
 from league_envs._util.arrays import Array, Doubles
 from league_envs.core.table import open_table
 
@@ -18,7 +17,6 @@ MAX_PLIES = 600  # A longer game is a draw.
 
 
 class Trial(NamedTuple):
-    league: League
     seeds: int
     simulations: int
     seed: int
@@ -29,11 +27,11 @@ class Outcomes(NamedTuple):
     fingerprints: set[bytes]  # One for each distinct game.
 
 
-def play_openings(trial: Trial, numbered: Sequence[tuple[int, Opening]]) -> Outcomes:
-    if trial.league.config.is_resolving:
-        return _by_resolving(trial, numbered)
-    team, game = Team(trial.league), trial.league.game
-    shape = len(numbered), 2, trial.league.members, trial.seeds
+def play_openings(agent: Agent, numbered: Sequence[tuple[int, Opening]], trial: Trial) -> Outcomes:
+    if not agent.is_anytime:
+        return _by_matches(agent, numbered, trial)
+    game = agent.game
+    shape = len(numbered), 2, agent.league.members, trial.seeds
     openings, seats, members, seeds = np.indices(shape, np.int32).reshape(4, -1)
     starts = np.stack([game.replay(opening.position, opening.moves) for _, opening in numbered])
     rng = np.random.default_rng([trial.seed, numbered[0][0]])
@@ -47,7 +45,7 @@ def play_openings(trial: Trial, numbered: Sequence[tuple[int, Opening]]) -> Outc
             break
         movers = members[rows] * (players[rows] == seats[rows])
         states, own_noise = table.states[rows], noise[rows] + np.uint64(2 * ply)
-        table.play(team.vary(states, movers, own_noise, trial.simulations), rows)
+        table.play(agent.vary(states, movers, own_noise, trial.simulations), rows)
     games = zip(openings.tolist(), table.branches, strict=True)
     return Outcomes(
         _scores(table.payoff() * (1 - 2 * seats), game.max_payoff).reshape(shape),
@@ -55,14 +53,14 @@ def play_openings(trial: Trial, numbered: Sequence[tuple[int, Opening]]) -> Outc
     )
 
 
-def _by_resolving(trial: Trial, numbered: Sequence[tuple[int, Opening]]) -> Outcomes:
+def _by_matches(agent: Agent, numbered: Sequence[tuple[int, Opening]], trial: Trial) -> Outcomes:
     """A seed deals the cards, and draws the moves from the mixed strategies."""
-    league, fingerprints = trial.league, set()
+    league, fingerprints = agent.league, set()
     payoffs = np.zeros((len(numbered), 2, league.members, trial.seeds))
     for row, (number, opening) in enumerate(numbered):
         for member in range(league.members):
             rng = np.random.default_rng([trial.seed, number])
-            pair = [ResolvingPlayer(league, trial.simulations, None, m, rng) for m in (member, 0)]
+            pair = [LeaguePlayer(agent, trial.simulations, None, m, rng) for m in (member, 0)]
             starts = [opening] * trial.seeds
             for played in play_games(league.game, pair, starts, 2 * trial.seeds, trial.seed):
                 payoffs[row, played.number % 2, member, played.number // 2] = played.payoff_of_a

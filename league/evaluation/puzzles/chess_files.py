@@ -17,7 +17,7 @@ from league.evaluation.puzzles.rows import (
     parse_row,
     rating_and_themes,
 )
-from league.team.advice import check_decision
+from league.team.questions import check_decision
 from league_envs._util.arrays import State
 from league_envs._util.errors import InputError
 from league_envs._util.notes import notes

@@ -18,7 +18,7 @@ from league.evaluation.puzzles.puzzle import (
     solve_exactly,
     step_from_results,
 )
-from league.team.advice import check_decision
+from league.team.questions import check_decision
 from league_envs._util.arrays import State
 from league_envs._util.errors import InputError
 from league_envs._util.tables import Line

@@ -17,8 +17,8 @@ from league.evaluation.puzzles.reading import tallied
 from league.evaluation.puzzles.rows import Row, find_rows, rating_and_themes
 from league.evaluation.puzzles.scoring import FIRST_MEMBER, PuzzleScores, Shares
 from league.search.gtcfr.whole_tree import PublicTree, equilibrium
-from league.storage.league_file import League
-from league.team.resolving_team import Question, ResolvingTeam, pose
+from league.team.agent import Agent
+from league.team.questions import Question, read_question
 from league_envs._util.arrays import Bools, Doubles
 from league_envs._util.errors import InputError
 from league_envs._util.files import read_lines
@@ -89,7 +89,7 @@ class Examiner:
         if "value" in row:
             raise InputError("a value is not scored in a hidden game; remove it, or give best")
         cells = row.get("position"), row.get("moves", ""), row.get("hand"), row.get("board")
-        puzzle = self._puzzle(pose(self.game, *cells))
+        puzzle = self._puzzle(read_question(self.game, *cells))
         if "best" in row or "avoid" in row:
             best, avoid = (self._named(puzzle.question, row, c) for c in ("best", "avoid"))
             actions = puzzle.actions
@@ -131,18 +131,17 @@ def examiner_for(game: HiddenGame) -> Examiner:
 
 
 def mark_decisions(
-    league: League, simulations: int, rule: str, seed: int, puzzles: list[HiddenPuzzle]
+    agent: Agent, puzzles: list[HiddenPuzzle], simulations: int, rule: str, seed: int
 ) -> Doubles:
     """[P, 2, solvers] the probability of a right move, and the value lost.
 
     `homogeneous` is member 0 with another search seed. No search stops early.
     """
-    team, rows = ResolvingTeam(league), []
-    selected = team.select(rule)
-    members = [_mixes(team, puzzles, m, simulations, 0) for m in range(league.members)]
-    again = _mixes(team, puzzles, 0, simulations, seed + 1)
+    selected, rows = agent.select(rule), []
+    members = [_mixes(agent, puzzles, m, simulations, 0) for m in range(agent.league.members)]
+    again = _mixes(agent, puzzles, 0, simulations, seed + 1)
     for puzzle, homogeneous, *own in zip(puzzles, again, *members, strict=True):
-        seat = team.rules.player(puzzle.question.state[None])[0]
+        seat = agent.game.player(puzzle.question.state[None])[0]
         chance = np.full(len(puzzle.actions), 1 / len(puzzle.actions))
         mixes = np.array([chance, own[selected[seat]], homogeneous, own[0], own[0], *own])
         rows.append([mixes @ puzzle.is_right, mixes @ puzzle.losses])
@@ -167,9 +166,8 @@ def summarise(
 
 
 def _mixes(
-    team: ResolvingTeam, puzzles: list[HiddenPuzzle], member: int, simulations: int, seed: int
+    agent: Agent, puzzles: list[HiddenPuzzle], member: int, simulations: int, seed: int
 ) -> list[Doubles]:
     questions = [puzzle.question for puzzle in puzzles]
-    decisions = team.decide(questions, [member] * len(puzzles), simulations, seed)
-    pairs = zip(puzzles, decisions, strict=True)
-    return [decision.policy[puzzle.question.private, puzzle.actions] for puzzle, decision in pairs]
+    policies = agent.policies(questions, member, simulations, seed)
+    return [policy[puzzle.actions] for puzzle, policy in zip(puzzles, policies, strict=True)]

@@ -7,16 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from league.evaluation.puzzles.puzzle import Puzzle
-from league.storage.league_file import League
-from league.team.resolving_team import ResolvingTeam
-from league.team.selector import Choices, Team
+from league.team.agent import Agent
+from league.team.selector import Choices
 from league_envs._util.arrays import Array, Doubles, States
 
 Chooser = Callable[[States], tuple[Choices, Array]]
 
 
 class Solver(NamedTuple):
-    """The arguments of a team's `choose`."""
+    """The arguments of an agent's `choose`."""
 
     simulations: int
     rule: str | None = None
@@ -55,19 +54,14 @@ class Sheet(NamedTuple):
         )
 
 
-def team_of(league: League) -> Team | ResolvingTeam:
-    return ResolvingTeam(league) if league.config.is_resolving else Team(league)
-
-
 def mark(
-    league: League, solvers: Collection[Solver], keep_puzzles: bool, puzzles: Sequence[Puzzle]
+    agent: Agent, puzzles: Sequence[Puzzle], solvers: Collection[Solver], keep_puzzles: bool = False
 ) -> Sheet:
-    team = team_of(league)
     return Sheet(
         puzzles if keep_puzzles else (),
-        np.array([puzzle.chance(team.game) for puzzle in puzzles]),
+        np.array([puzzle.chance(agent.game) for puzzle in puzzles]),
         np.array([-1 if puzzle.rating is None else puzzle.rating for puzzle in puzzles]),
-        {s: attempt(puzzles, partial(team.choose, **s._asdict())) for s in dict.fromkeys(solvers)},
+        {s: attempt(puzzles, partial(agent.choose, **s._asdict())) for s in dict.fromkeys(solvers)},
     )
 
 

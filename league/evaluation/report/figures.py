@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from league.storage.league_file import League
+from league.team.league import League
 
 _COLOURS = ("#1f5fbf", "#c2571a", "#555555", "#2b8a5e", "#8a4fb8")
 _MAX_MAPS = 16
@@ -36,7 +36,8 @@ def occupancy_maps(league: League) -> str | None:
     """Member 0's occupancy, then how each other member's differs from it."""
     if not league.standings or not (occupancy := league.standings["occupancy"][:_MAX_MAPS]).any():
         return None
-    maps = [_side_by_side(league.game.occupancy_map(row)) for row in occupancy]
+    game = league.config.with_diversity(league.game)
+    maps = [_side_by_side(game.occupancy_map(row)) for row in occupancy]
     aspect = max(maps[0].shape[0] / maps[0].shape[1], 0.1)
     columns = min(len(maps), 5) if aspect > 0.6 else 2
     rows = -(-len(maps) // columns)

@@ -14,34 +14,34 @@ from league.evaluation.report.destination import SIGNATURE
 from league.evaluation.report.figures import occupancy_maps
 from league.evaluation.report.puzzle_sections import PuzzleSections
 from league.evaluation.report.study import Study
-from league.storage.league_file import League
-from league.team.selector import Team
+from league.team.agent import Agent
 
 Report = tuple[str, Iterable[Sequence[Any]]]
 _PREFERENCE_SIMULATIONS, _MAX_FIRST_MOVES = 200, 10
 
 
 def puzzle_report(
-    league: League, files: list[str], scores: PuzzleScores, marked: tuple[Study, Sheet] | None
+    agent: Agent, files: list[str], scores: PuzzleScores, marked: tuple[Study, Sheet] | None
 ) -> Report:
     """A hidden-information game has no sheet, and gets the summary alone."""
     shares = asdict(scores.solved)
     shares |= {f"member_{member}": share for member, share in enumerate(shares.pop("members"))}
-    sections = marked and PuzzleSections(league.game, *marked)
-    page = _render("puzzles", league, files=files, scores=scores, shares=shares, sections=sections)
+    sections = marked and PuzzleSections(agent.game, *marked)
+    page = _render("puzzles", agent, files=files, scores=scores, shares=shares, sections=sections)
     return page, sections.table() if sections else [("solver", "solved"), *shares.items()]
 
 
-def opening_report(league: League, result: dict[str, Any]) -> Report:
-    columns = [f"member_{member}" for member in range(league.members)]
+def opening_report(agent: Agent, result: dict[str, Any]) -> Report:
+    columns = [f"member_{member}" for member in range(agent.league.members)]
     table: list[list[Any]] = [["opening", "position", "moves", "seat", "specialist", *columns]]
     for row in result["openings"]:
-        opening = row["name"], row["position"], league.game.join_moves(row["moves"])
+        opening = row["name"], row["position"], agent.game.join_moves(row["moves"])
         table += [[*opening, s, row["specialists"][s], *row["scores"][s]] for s in range(2)]
-    return _render("openings", league, result=result), table
+    return _render("openings", agent, result=result), table
 
 
-def _render(name: str, league: League, **values: Any) -> str:
+def _render(name: str, agent: Agent, **values: Any) -> str:
+    league = agent.league
     loader = PackageLoader("league.evaluation.report")
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     pages.filters["percent"] = "{:.1%}".format
@@ -52,19 +52,19 @@ def _render(name: str, league: League, **values: Any) -> str:
         signature=SIGNATURE,
         league=league,
         occupancy=occupancy_maps(league),
-        first_moves=_first_moves(league),
+        first_moves=_first_moves(agent),
         specialties=Counter(chosen),
         **values,
     )
 
 
-def _first_moves(league: League) -> tuple[list[str], list[list[float]]] | None:
+def _first_moves(agent: Agent) -> tuple[list[str], list[list[float]]] | None:
     """The likeliest first moves, and [members, moves] each member's own liking for them."""
-    game = league.game
-    if league.config.is_resolving or game.player(game.initial())[0] < 0:
+    game = agent.game
+    if not agent.is_anytime or game.player(game.initial())[0] < 0:
         return None
-    team_search = Team(league).begin_search(game.initial())
-    team_search.think(_PREFERENCE_SIMULATIONS * league.members)
+    team_search = agent.begin_search(game.initial(), "visit")  # A tree for each member
+    team_search.think(_PREFERENCE_SIMULATIONS * agent.league.members)
     roots = team_search.search.roots()
     shares = roots.policy()
     slots = np.sort(np.argsort(-shares.sum(axis=0), kind="stable")[:_MAX_FIRST_MOVES])

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from league.evaluation.puzzles.marking import Solver
 from league.evaluation.puzzles.scoring import Lineup
-from league.storage.league_file import League
-from league.team import resolving_team, rules
+from league.team.agent import Agent
 
 _MAX_SIZES = 5
 
@@ -17,9 +16,9 @@ class Study(NamedTuple):
     by_budget: dict[int, Lineup]
 
     @staticmethod
-    def of(league: League, lineup: Lineup) -> "Study":
-        selector, count = lineup.selector, league.members
-        names = resolving_team.RULES if league.config.is_resolving else rules.RULES
+    def of(agent: Agent, lineup: Lineup) -> "Study":
+        selector, count = lineup.selector, agent.league.members
+        names = dict.fromkeys([*agent.selector_rules, str(selector.rule)])
         sizes = sorted({1 + (count - 1) * step // (_MAX_SIZES - 1) for step in range(_MAX_SIZES)})
         budgets = sorted({max(1, selector.simulations // divisor) for divisor in (8, 4, 2, 1)})
         seed = lineup.homogeneous.homogeneous_seed or 0

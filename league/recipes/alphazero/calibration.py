@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from league.storage.league_file import League
 from league.team.adaptive_budget import STAGES, fit_threshold, uncertainty
-from league.team.selector import Team
+from league.team.tree_agent import TreeAgent
 from league.training.config import TrainConfig
 from league_envs._util.arrays import States
 from league_envs.core.table import open_table, sample_rows
@@ -16,19 +15,18 @@ _PLAYING_SIMULATIONS = 16
 _POSITIONS_AT_ONCE = 32
 
 
-def calibrate(league: League, config: TrainConfig) -> dict[int, float]:
+def calibrate(agent: TreeAgent, config: TrainConfig) -> dict[int, float]:
     """Thresholds by budget, which keep to the mean on positions that are not yet decided."""
     count = config.population.calibration_positions
-    if not count or config.is_resolving:
+    if not count:
         return {}
-    team = Team(league)
-    states = _open_positions(team, config, count)
+    states = _open_positions(agent, config, count)
     if len(states) < count:
         return {}
     marks = sorted({int(stage * budget) for budget in BUDGETS for stage in STAGES})
     uncertainties = np.empty((len(marks), count))
     for at in range(0, count, _POSITIONS_AT_ONCE):
-        search = team.begin_search(states[at : at + _POSITIONS_AT_ONCE], member=0).search
+        search = agent.begin_search(states[at : at + _POSITIONS_AT_ONCE], member=0).search
         for row, added in enumerate(np.diff(marks, prepend=0).tolist()):
             search.run(added)
             uncertainties[row, at : at + _POSITIONS_AT_ONCE] = uncertainty(search.roots())
@@ -41,15 +39,15 @@ def calibrate(league: League, config: TrainConfig) -> dict[int, float]:
     }
 
 
-def _open_positions(team: Team, config: TrainConfig, count: int) -> States:
+def _open_positions(agent: TreeAgent, config: TrainConfig, count: int) -> States:
     """From member 0's games against itself, which open at random as in training."""
-    game, rng = team.game, np.random.default_rng(config.seed)
+    game, rng = agent.game, np.random.default_rng(config.seed)
     table, found = open_table(game, count, rng), [game.initial(0)]
     random_plies = rng.integers(config.self_play.random_plies + 1, size=count)
     for ply in range(config.self_play.max_plies):
         if not len(rows := np.flatnonzero(table.player() >= 0)):
             break
-        choices, _ = team.choose(table.states[rows], _PLAYING_SIMULATIONS, member=0)
+        choices, _ = agent.choose(table.states[rows], _PLAYING_SIMULATIONS, member=0)
         is_open = (np.abs(choices.values) < _OPEN_VALUE * game.max_payoff) & (choices.proof == 0)
         found.append(table.states[rows[is_open]])
         at_random = sample_rows(table.action_mask()[rows], rng)

@@ -42,7 +42,8 @@ class Findings(NamedTuple):
 
 class TreePlayer:
     def __init__(self, config: TrainConfig, rng: np.random.Generator) -> None:
-        self._config, self._rng, self._game = config, rng, make_game(config.game)
+        self._config, self._rng = config, rng
+        self._game = config.with_diversity(make_game(config.game))
         self._width = min(self._game.max_legal, config.replay.moves or self._game.max_legal)
         self._action_type = np.int16 if self._game.num_actions < 2**15 else np.int32
         population = config.population

@@ -1,42 +1,60 @@
-"""AlphaZero's method, for perfect information: tree search, and a policy and values to learn."""
+"""AlphaZero, for perfect information: tree search, and a policy and values to learn."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from league.evaluation.books import read_book
-from league.evaluation.yardstick import measure_strength
-from league.nets.backend import Tensors
+from league.nets.backend import Columns, Tensors
 from league.nets.network import Network
 from league.nets.policy_value import network_for
-from league.recipes.alphazero.selfplay import TABLE, TreeSelfPlay
-from league.storage.league_file import League
-from league.team.selector import Team
+from league.team.league import League
+from league.team.tree_agent import TreeAgent
 from league.training.config import TrainConfig
-from league.training.method import Columns
+from league.training.recipe import Demands, Recipe
+from league.training.rollouts import SelfPlay
+from league_envs._util.errors import InputError
 from league_envs.core.game import PAD
-from league_envs.core.registry import make_game
+from league_envs.core.hidden_game import HiddenGame
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
+    from league.evaluation.books import Opening
 
-class AlphaZero:
-    has_static_step = True
 
+class AlphaZero(Recipe):
     def __init__(self, config: TrainConfig) -> None:
-        self._config, book = config, config.self_play.book
-        self._book = read_book(make_game(config.game), Path(book).expanduser()) if book else []
+        super().__init__(config)
+        if isinstance(self.game, HiddenGame) or config.search.method == "gtcfr":
+            raise InputError("alphazero needs perfect information, and gumbel or puct search")
+        self._book: list[Opening] = []
+        if config.self_play.book:
+            from league.evaluation.books import read_book
+
+            self._book = read_book(self.game, Path(config.self_play.book).expanduser())
 
     def network(self) -> "nn.Module":
         return self._network().module()
 
-    def self_play(self, rng: np.random.Generator) -> TreeSelfPlay:
-        return TreeSelfPlay(self._config, self._book, rng)
+    def demands(self) -> Demands:
+        from league.search.mcts.tree import NODE
+
+        config, network, game = self.config, self._network(), self.game
+        state = game.initial()
+        legal = np.ascontiguousarray(game.legal(state)[:, : config.replay.moves])
+        encoded = sum(column.nbytes for column in network.encode(state, legal).values())
+        sample = 8 * game.feature_width + 4 * legal.size + encoded
+        tree = config.search.simulations * (state.nbytes + NODE.itemsize)
+        return Demands(network.searches_on_gpu, sample, network.activation_bytes(), tree)
+
+    def self_play(self, rng: np.random.Generator) -> SelfPlay:
+        from league.recipes.alphazero.selfplay import TreeSelfPlay
+
+        return TreeSelfPlay(self.config, self._book, rng)
 
     def augment(self, samples: Columns, rng: np.random.Generator) -> Columns:
-        game, legal = make_game(self._config.game), samples["legal"]
+        game, legal = self.game, samples["legal"]
         if game.num_symmetries == 1:
             return samples
         symmetries = rng.integers(game.num_symmetries, size=len(legal), dtype=np.int32)
@@ -51,12 +69,18 @@ class AlphaZero:
 
     def losses(self, network: "nn.Module", batches: dict[str, Tensors]) -> "dict[str, Tensor]":
         from league.recipes.alphazero.losses import alphazero_losses
+        from league.recipes.alphazero.selfplay import TABLE
 
-        return alphazero_losses(network, batches[TABLE], self._config)
+        return alphazero_losses(network, batches[TABLE], self.config)
 
-    def yardstick(self, league: League) -> dict[str, float]:
-        return measure_strength(Team(league))
+    def calibrate(self, league: League) -> dict[int, float]:
+        from league.recipes.alphazero.calibration import calibrate
+
+        return calibrate(self.agent(league), self.config)
+
+    def agent(self, league: League) -> TreeAgent:
+        return TreeAgent(league)
 
     def _network(self) -> Network:
-        config = self._config
-        return network_for(make_game(config.game), config.network, config.population.members)
+        config = self.config
+        return network_for(self.game, config.network, config.population.members)

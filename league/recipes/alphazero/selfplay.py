@@ -1,38 +1,33 @@
-"""Self-play by tree search, with all live games in one Gymnasium vector environment."""
+"""Self-play by tree search."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from league.evaluation.books import Opening
-from league.evaluation.matches.records import seat_names
 from league.recipes.alphazero.player import Findings, TreePlayer
 from league.recipes.alphazero.restarts import Restarts, Start
 from league.recipes.alphazero.trajectories import Trajectories
-from league.team.payoff_table import Results
 from league.training.config import TrainConfig
-from league.training.method import ActorParameters, Columns, Rollout, join_columns
-from league.training.pairing import Pairing
+from league.training.driver import SelfPlayDriver
 from league_envs._util.arrays import Array, Bools, Floats, States
-from league_envs.core.registry import make_game
 from league_envs.core.table import sample_rows
-from league_envs.wrappers.vector import GameVectorEnv
 
 TABLE = "moves"
 _RESIGNING_SHARE = 0.8  # The other games show whether the resigned ones were really lost.
 _QUICK_DIVISOR = 4
 
 
-class TreeSelfPlay:
+class TreeSelfPlay(SelfPlayDriver):
+    table = TABLE
+
     def __init__(
         self, config: TrainConfig, book: Sequence[Opening], rng: np.random.Generator
     ) -> None:
-        self._config, self._settings, self._rng = config, config.self_play, rng
-        self._game, count = make_game(config.game), config.self_play.games
+        super().__init__(config, rng, self._draw_starts)
+        self._settings, count = config.self_play, config.self_play.games
         self._openings = [Opening("", None, ()), *book]
         self._start_states = {0: self._game.initial()[0]}  # by opening, made on first use
-        self._env = GameVectorEnv(self._game, count, self._draw_starts)
-        self._pairing = Pairing(config.population, count, rng)
         self._live, self._frozen = TreePlayer(config, rng), TreePlayer(config, rng)
         self._trajectories = Trajectories(
             count, bool(config.population.roles), config.network.draws
@@ -40,27 +35,13 @@ class TreeSelfPlay:
         self._restarts, self._starts = Restarts(rng), [Start(self._start_states[0], 0)] * count
         self._plies, self._random_plies = np.zeros((2, count), np.int64)
         self._may_resign = np.zeros(count, bool)
-        self._features = np.zeros((count, 2, self._game.occupancy_size), np.float32)
-        self._moves_made = np.zeros((count, 2, 1), np.float32)
-        self._info: dict[str, Array] = {}
 
-    def play(self, parameters: ActorParameters) -> Rollout:
-        self._actor_parameters = parameters
-        self._live.equip(parameters.weights, parameters.intrinsic_reward)
+    def _advance(self) -> int:
+        self._live.equip(self._parameters.weights, self._parameters.intrinsic_reward)
         self._live.simulations = self._frozen.simulations = 0
-        self._samples: list[Columns] = []
-        self._results, self._records = [Results.none(self._game)], [""]
-        if not self._info:
-            _, self._info = self._env.reset(seed=int(self._rng.integers(2**63)))
-            self._begin(np.arange(self._settings.games))
         for _ in range(self._settings.plies):
             self._step()
-        return Rollout(
-            {TABLE: join_columns(self._samples)},
-            Results.join(self._results),
-            self._live.simulations + self._frozen.simulations,
-            "".join(self._records),
-        )
+        return self._live.simulations + self._frozen.simulations
 
     def _step(self) -> None:
         states, movers = self._info["state"], self._info["player"]
@@ -92,7 +73,7 @@ class TreeSelfPlay:
         """For each network that has moves to make: its games, its findings, and which to learn."""
         count, full = self._config.population.members, self._config.search.simulations
         if self._pairing.snapshot is not None:
-            self._frozen.equip(self._pairing.snapshot, self._actor_parameters.intrinsic_reward)
+            self._frozen.equip(self._pairing.snapshot, self._parameters.intrinsic_reward)
         searches, is_frozen = [], members >= count
         for player, is_own in (self._live, ~is_frozen), (self._frozen, is_frozen):
             games = np.flatnonzero(is_searched & is_own)
@@ -117,12 +98,9 @@ class TreeSelfPlay:
     ) -> Floats:
         """Returns player 0's values of the moves."""
         seated = self._pairing.members[games] % self._config.population.members
-        features = self._game.occupancy(self._info["next_state"][games], movers)
-        self._features[games, movers] += features
-        self._moves_made[games, movers] += 1
+        features = self._count_moves(games, movers, self._info["next_state"][games])
         rewards = [
-            self._actor_parameters.intrinsic_reward.rewards(features, seat)
-            for seat in seated.T.copy()
+            self._parameters.intrinsic_reward.rewards(features, seat) for seat in seated.T.copy()
         ]
         signs = (1 - 2 * movers).astype(np.float32)
         moves = {
@@ -152,21 +130,18 @@ class TreeSelfPlay:
             return
         td_lambda, discount = self._settings.td_lambda, self._config.search.discount
         self._samples.append(self._trajectories.finish(games, outcomes[games], td_lambda, discount))
-        made = self._moves_made[games]
-        occupancies: Array = self._features[games] / np.where(made > 0, made, np.float32(np.nan))
-        payoffs = outcomes[games] * np.float32(self._game.max_payoff)
-        self._results.append(Results(self._pairing.members[games], payoffs, occupancies))
-        if self._settings.records:
-            for game in games.tolist():
-                self._records.append(self._record(game, branches[game], outcomes[game], is_cut))
+        self._report(games, outcomes[games] * np.float32(self._game.max_payoff))
+        for game in games.tolist() if self._settings.records else ():
+            start = self._starts[game]
+            _, position, moves = self._openings[start.opening]
+            line = [*self._game.history(position, moves)[1], *start.branches, *branches[game]]
+            self._record(game, position, line, None if is_cut else outcomes[game])
         self._begin(games)
 
     def _begin(self, games: Array) -> None:
-        """The environment has just dealt these games."""
-        self._pairing.seat(games, self._actor_parameters)
+        super()._begin(games)
         for game, start in zip(games.tolist(), self._drawn, strict=True):
             self._starts[game], self._plies[game] = start, start.plies
-        self._features[games] = self._moves_made[games] = 0
         random_plies = self._rng.integers(self._settings.random_plies + 1, size=len(games))
         is_fresh = [not (start.opening or start.plies) for start in self._drawn]
         self._random_plies[games] = np.where(is_fresh, random_plies, 0)
@@ -185,15 +160,3 @@ class TreeSelfPlay:
             for row in np.flatnonzero(self._rng.random(count) < share).tolist():
                 self._drawn[row] = self._restarts.take() or self._drawn[row]
         return np.stack([start.state for start in self._drawn])
-
-    def _record(self, game: int, branches: list[int], outcome: float, is_cut: bool) -> str:
-        _, position, moves = self._openings[self._starts[game].opening]
-        count = self._config.population.members
-        names = [
-            f"member {member % count}" + " (snapshot)" * (member >= count)
-            for member in self._pairing.members[game].tolist()
-        ]
-        result = "*" if is_cut else "1-0" if outcome > 0 else "0-1" if outcome else "1/2-1/2"
-        tags = {"Event": "self-play", **dict(zip(seat_names(self._game), names, strict=True))}
-        line = self._game.history(position, moves)[1] + [*self._starts[game].branches, *branches]
-        return self._game.format_record(position, line, tags | {"Result": result})

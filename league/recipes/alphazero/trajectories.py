@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from league.nets.backend import Columns
 from league.search.mcts.tree import INTRINSIC_DISCOUNT
-from league.training.method import Columns
 from league_envs._util.arrays import Array, Floats
 from league_envs._util.jit import kernel
 

@@ -5,11 +5,12 @@ gives a level and a slope: a hand's worth is that level, plus the slope times th
 equity over its group. Part of the level is one curve of equity that all of a player's groups share.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from league.nets.backend import Backend, by_network
 from league.nets.config import NetworkConfig
 from league.nets.weights import Weights, check_shapes
 from league.search.gtcfr.evaluator import Queries
@@ -38,6 +39,9 @@ class Reading(NamedTuple):
         return cls(shares, (opposing @ buckets.between).reshape(shares.shape), equity)
 
 
+Board = tuple[Array | slice, Buckets, Reading, Floats]  # Its queries, and their inputs or outputs.
+
+
 def weight_shapes(game: SearchedHoldem, config: NetworkConfig, members: int) -> dict[str, tuple]:
     groups, width = game.config.groups, config.width
     inputs = game.observation_shape[0] + 4 * groups
@@ -54,8 +58,15 @@ class HoldemEvaluator:
     """With several networks, member i of the nth is asked for as n · members + i."""
 
     def __init__(
-        self, game: SearchedHoldem, config: NetworkConfig, members: int, *networks: Weights
+        self,
+        game: SearchedHoldem,
+        config: NetworkConfig,
+        members: int,
+        *networks: Weights,
+        backends: Sequence[Backend] = (),
     ) -> None:
+        """With `backends`, one for each network, the layers run there."""
+        self._backends = backends
         for weights in networks:
             check_shapes(weights, weight_shapes(game, config, members))
         self.game, self._members, self._depth = game, members, config.depth
@@ -79,19 +90,33 @@ class HoldemEvaluator:
             logits[rows] = outputs.reshape(len(outputs), -1, actions)[:, buckets.group]
         return logits
 
-    def _answers(
-        self, queries: Queries, head: str
-    ) -> Iterator[tuple[Array | slice, Buckets, Reading, Floats]]:
-        for rows, buckets in self.game.board_buckets(queries.states):
-            reading = Reading.of(buckets, queries.beliefs[rows], queries.compatible[rows])
-            members, count = queries.members[rows], len(reading.shares)
-            ranges = RANGE_SCALE * np.sqrt(reading.shares.reshape(count, -1))
-            parts = queries.features[rows], ranges, reading.centres.reshape(count, -1)
-            inputs, searchers = np.concatenate(parts, axis=1), set(members.tolist())
+    def _answers(self, queries: Queries, head: str) -> Iterator[Board]:
+        boards = (self._read(queries, *board) for board in self.game.board_buckets(queries.states))
+        if self._backends:
+            yield from self._served_answers(queries, list(boards), head)
+            return
+        for rows, buckets, reading, inputs in boards:
+            members = queries.members[rows]
+            searchers = set(members.tolist())
             outputs = self._forward(inputs, searchers.pop(), head)
             for member in searchers:
                 outputs[members == member] = self._forward(inputs[members == member], member, head)
             yield rows, buckets, reading, outputs
+
+    def _read(self, queries: Queries, rows: Array | slice, buckets: Buckets) -> Board:
+        reading = Reading.of(buckets, queries.beliefs[rows], queries.compatible[rows])
+        count = len(reading.shares)
+        ranges = RANGE_SCALE * np.sqrt(reading.shares.reshape(count, -1))
+        parts = queries.features[rows], ranges, reading.centres.reshape(count, -1)
+        return rows, buckets, reading, np.concatenate(parts, axis=1)
+
+    def _served_answers(self, queries: Queries, boards: list[Board], head: str) -> Iterator[Board]:
+        """Every board goes in one batch."""
+        units = np.empty((len(queries.members), boards[0][3].shape[1]), np.float32)
+        for rows, _, _, inputs in boards:
+            units[rows] = inputs
+        outputs = by_network(self._backends, self._members, queries.members, {"units": units})[head]
+        return ((rows, buckets, reading, outputs[rows]) for rows, buckets, reading, _ in boards)
 
     def _forward(self, units: Array, member: int, head: str) -> Floats:
         weights = self._networks[member // self._members]

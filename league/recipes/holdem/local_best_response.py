@@ -17,7 +17,7 @@ import numpy as np
 from league.evaluation.intervals import Estimate
 from league.evaluation.matches.elo import estimate_payoff
 from league.search.gtcfr.resolving import Memory, Request, resolve
-from league.team.resolving_team import ResolvingTeam
+from league.team.resolving_agent import ResolvingAgent
 from league_envs._util.arrays import Doubles, State
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 from league_envs.core.table import sample_rows
@@ -58,7 +58,7 @@ class LowerBound:
 
 
 def measure_lower_bound(
-    team: ResolvingTeam,
+    agent: ResolvingAgent,
     members: Sequence[int],
     simulations: int,
     hands: int,
@@ -67,18 +67,18 @@ def measure_lower_bound(
     on_hand: Callable[[int], None] | None = None,
 ) -> LowerBound:
     """`members` are by seat. `bets` are the responder's, in pots; with none it folds or calls."""
-    rules, memory = cast(SearchedHoldem, team.rules), Memory()
+    rules, memory = cast(SearchedHoldem, agent.rules), Memory()
 
     def strategy(state: State, branches: tuple[int, ...]) -> dict[int, Doubles]:
         request = Request(members[state[TURN]], int(state[TURN]), branches)
-        (decision,) = resolve(team.search, [request], simulations, memory=memory)
+        (decision,) = resolve(agent.search, [request], simulations, memory=memory)
         memory[request] = memory.pop(request)  # The first bets recur, so they stay the newest.
         actions = enumerate(rules.real_actions(state, 0).tolist())
         return {branch: decision.policy[:, action] for action, branch in actions if branch != PAD}
 
     sizes = [bet if bet < np.inf else "allin" for bet in bets]
     details = {"members": list(members), "simulations": simulations, "bets": sizes}
-    return respond(cast(Holdem, team.game), strategy, hands, bets, seed, on_hand, details)
+    return respond(cast(Holdem, agent.game), strategy, hands, bets, seed, on_hand, details)
 
 
 def respond(

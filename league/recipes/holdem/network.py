@@ -1,10 +1,11 @@
-"""Hold'em's counterfactual network, as the learner sees it. `holdem_inference` describes it."""
+"""Hold'em's counterfactual network, as the learner sees it. `inference` describes it."""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from league.nets.backend import Tensors
 from league.nets.config import NetworkConfig
 from league.nets.heads import one_hot
 from league.recipes.holdem.inference import KNOTS, RANGE_SCALE
@@ -38,12 +39,28 @@ class HoldemNet(nn.Module):
         self, features: Tensor, members: Tensor, shares: Tensor, centres: Tensor
     ) -> GroupPrediction:
         ranges = RANGE_SCALE * shares.sqrt().flatten(1)
-        hidden = torch.cat([features, ranges, centres.flatten(1)], dim=1)
-        is_member = one_hot(members, len(self.latents))
-        for layer, latents in zip(self.layers, self.latents.unbind(1), strict=True):
-            hidden = torch.addmm(layer(hidden), is_member, latents).relu()
+        hidden = self._torso(torch.cat([features, ranges, centres.flatten(1)], dim=1), members)
         outputs = self.value(hidden).view(len(hidden), 2, -1)
         level, slope, bends, base = outputs.split([self.groups, self.groups, len(KNOTS), 1], dim=2)
         hinges = (centres[..., None] - self.knots).relu()
         level = level + base + (hinges * bends[:, :, None]).sum(dim=3)
         return GroupPrediction(level, slope, self.policy(hidden).view(len(hidden), self.groups, -1))
+
+    def _torso(self, hidden: Tensor, members: Tensor) -> Tensor:
+        is_member = one_hot(members, len(self.latents))
+        for layer, latents in zip(self.layers, self.latents.unbind(1), strict=True):
+            hidden = torch.addmm(layer(hidden), is_member, latents).relu()
+        return hidden
+
+
+class HeadOutputs(NamedTuple):
+    value: Tensor
+    policy: Tensor
+
+
+class SearchedHoldemNet(HoldemNet):
+    """For an inference actor. Search makes the inputs, and reads the heads' outputs."""
+
+    def forward(self, inputs: Tensors) -> HeadOutputs:  # type: ignore[override]
+        hidden = self._torso(inputs["units"], inputs["member"])
+        return HeadOutputs(self.value(hidden), self.policy(hidden))

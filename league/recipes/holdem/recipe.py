@@ -1,89 +1,107 @@
-"""Student of Games' method for hold'em, where deals are sampled and hands are read in groups."""
+"""Student of Games for hold'em, where deals are sampled and hands are read in groups."""
 
-from typing import TYPE_CHECKING, cast
+import math
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from league.nets.backend import Tensors
-from league.recipes.holdem.local_best_response import measure_lower_bound
-from league.recipes.holdem.samples import deal_samples, search_samples
-from league.recipes.student_of_games.large_selfplay import LargeSelfPlay
-from league.recipes.student_of_games.recipe import StudentOfGames, policy_loss
+from league.nets.backend import Columns, Tensors
+from league.nets.device import served
+from league.nets.weights import Weights
+from league.recipes.holdem.inference import HoldemEvaluator
+from league.recipes.student_of_games.recipe import StudentOfGames
 from league.recipes.student_of_games.samples import TABLE
-from league.recipes.student_of_games.searched_rules import searched_rules
-from league.search.gtcfr.beliefs import Roots, Solution
-from league.search.gtcfr.following import carried
-from league.storage.league_file import League
-from league.team.resolving_team import ResolvingTeam
-from league.training.method import Columns
-from league_envs.core.game import CHANCE
-from league_envs.core.table import sample_rows
-from league_envs.games.holdem.betting import BOARD, DEAL
-from league_envs.games.holdem.cards import CARD_BITS
+from league.search.gtcfr.evaluator import Evaluator
+from league.team.league import League
+from league.training.recipe import Demands, Exploit
+from league.training.rollouts import SelfPlay
+from league_envs._util.errors import InputError
+from league_envs._util.settings import Settings
+from league_envs.core.game import Game
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.games.holdem.config import HoldemConfig
+from league_envs.games.holdem.game import Holdem
 from league_envs.games.holdem.searched import SearchedHoldem
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-_HUBER_WIDTH = 1.0  # in stakes. It is wide, since a sampled deal is right only in the mean.
+    from league.evaluation.matches.players import Player
+
+USUAL_HANDS, MAX_HANDS = 200, 1_000_000
 _YARDSTICK_HANDS, _YARDSTICK_SIMULATIONS = 16, 16
-
-
-class HoldemSelfPlay(LargeSelfPlay):
-    _rules: SearchedHoldem
-
-    def _samples_of(self, roots: Roots, solution: Solution) -> Columns:
-        return search_samples(self._rules, roots, solution)
-
-    def _solve(self, queries: Roots) -> None:
-        """A query before a deal is solved after one that is drawn at random."""
-        rules, dealt = self._rules, queries.take(np.arange(len(queries.states)))
-        deals = np.flatnonzero(rules.player(queries.states) == CHANCE)
-        while len(rows := np.flatnonzero(rules.player(dealt.states) == CHANCE)):
-            cards = sample_rows(dealt.states[rows, BOARD, None] & CARD_BITS == 0, self._rng)
-            dealt.put(rows, carried(rules, dealt.take(rows), (DEAL + cards).astype(np.int32)))
-        solution, _ = self._search(dealt, self._config.sound.recursive_queries)
-        if len(deals):
-            solved = solution._replace(worth=solution.worth[deals], policy=solution.policy[deals])
-            self._samples.append(
-                deal_samples(rules, queries.take(deals), dealt.take(deals), solved)
-            )
+_searched = cache(SearchedHoldem)
 
 
 class HoldemRecipe(StudentOfGames):
+    sections: ClassVar[Mapping[str, type[Settings]]] = {
+        **StudentOfGames.sections,
+        "holdem": HoldemConfig,
+    }
+    is_tabular = False
+
+    @classmethod
+    def baseline(
+        cls, game: Game, name: str, rng: np.random.Generator, **settings: Any
+    ) -> "Player | None":
+        from league.recipes.holdem.players import RandomBettor
+
+        return RandomBettor(rng) if name == "random" else None
+
+    def searched_game(self) -> HiddenGame:
+        if not isinstance(game := self.game, Holdem):
+            raise InputError(f"the recipe holdem does not suit {game.spec}; leave the recipe out")
+        return _searched(game, self.config.section("holdem", HoldemConfig))
+
+    def evaluator(self, *networks: Weights) -> Evaluator:
+        return HoldemEvaluator(*self._shape(), *networks, backends=served(networks))
+
     def network(self) -> "nn.Module":
         from league.recipes.holdem.network import HoldemNet
 
-        config = self._config
-        rules = cast(SearchedHoldem, searched_rules(config))
-        return HoldemNet(rules, config.network, config.population.members)
+        return HoldemNet(*self._shape())
 
-    def self_play(self, rng: np.random.Generator) -> HoldemSelfPlay:
-        return HoldemSelfPlay(self._config, rng)
+    def search_network(self) -> "nn.Module":
+        from league.recipes.holdem.network import SearchedHoldemNet
+
+        return SearchedHoldemNet(*self._shape())
+
+    def demands(self) -> Demands:
+        rules = self.rules
+        return Demands(sample_bytes=rules.config.groups * (28 + 2 * rules.num_private_actions))
+
+    def self_play(self, rng: np.random.Generator) -> SelfPlay:
+        from league.recipes.holdem.selfplay import HoldemSelfPlay
+
+        return HoldemSelfPlay(self.config, self.rules, self.evaluator, rng)
 
     def encode(self, samples: Columns) -> Columns:
         return {}
 
     def losses(self, network: "nn.Module", batches: dict[str, Tensors]) -> "dict[str, Tensor]":
-        """The error over a group's hands is that of their mean, plus that of the line's slope."""
-        import torch
+        from league.recipes.holdem.losses import holdem_losses
 
-        batch = {name: column.float() for name, column in batches[TABLE].items()}
-        inputs = (batch[name] for name in ("features", "member", "shares", "centres"))
-        level, slope, logits = network(*inputs)
-        errors = torch.nn.functional.huber_loss(
-            level + slope * batch["lead"], batch["worth"], reduction="none", delta=_HUBER_WIDTH
-        )
-        variance = batch["lead_variance"] + 1e-4
-        errors = errors + variance * (slope - batch["covariance"] / variance).square() / 2
-        value = (errors * batch["weight"]).sum() / (batch["weight"].sum() + 1e-9)
-        return {
-            "value": self._config.learner.value_weight * value,
-            "policy": policy_loss(logits, batch["policy"]),
-        }
+        return holdem_losses(network, batches[TABLE], self.config.learner.value_weight)
 
     def yardstick(self, league: League) -> dict[str, float]:
-        bound = measure_lower_bound(
-            ResolvingTeam(league), (0, 0), _YARDSTICK_SIMULATIONS, _YARDSTICK_HANDS
-        )
+        from league.recipes.holdem.local_best_response import measure_lower_bound
+
+        agent = self.agent(league)
+        bound = measure_lower_bound(agent, (0, 0), _YARDSTICK_SIMULATIONS, _YARDSTICK_HANDS)
         return {"mbb_against_lbr": -bound.mbb_per_hand.value}
+
+    def exploit(self, league: League, asked: Exploit) -> Any:
+        """A lower bound, by local best response. The seed deals the cards."""
+        from league.recipes.holdem.local_best_response import measure_lower_bound
+        from league.solvers.spot.spot import parse_sizes
+
+        sizes = parse_sizes(asked.bets or "none", "bets")
+        bets = [*sizes.shares, *[math.inf] * sizes.all_in]
+        if not 2 <= (hands := USUAL_HANDS if asked.hands is None else asked.hands) <= MAX_HANDS:
+            raise InputError(f"hands is {hands}; give 2 to {MAX_HANDS:,}")
+        agent = self.agent(league)
+        budget = agent.check_simulations(asked.simulations)
+        members = agent.select(asked.rule, asked.member)
+        return measure_lower_bound(agent, members, budget, hands, bets, asked.seed, asked.on_hand)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from league.nets.backend import Columns
 from league.recipes.holdem.inference import Reading
 from league.search.gtcfr.beliefs import Roots, Solution
-from league.training.method import Columns, join_columns
+from league.training.rollouts import join_columns
 from league_envs._util.arrays import Array, Doubles
 from league_envs.games.holdem.searched import SearchedHoldem
 

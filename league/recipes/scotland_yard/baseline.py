@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from league.evaluation.matches.live import Turn
 from league.evaluation.matches.players import Player
 from league.recipes.scotland_yard.determinised.search import search
+from league.team.questions import Turn
 from league_envs._util.errors import InputError
 from league_envs.core.game import Game
 from league_envs.games.scotland_yard.game import ScotlandYard

@@ -5,8 +5,11 @@ public features, goes through a wider one. That gives a context in which each st
 The detectives' worth is minus the mean of Mr X's, so the two always cancel.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from league.nets.backend import Backend, by_network
 from league.nets.config import NetworkConfig
 from league.nets.weights import Weights, check_shapes
 from league.search.gtcfr.evaluator import Queries
@@ -35,8 +38,15 @@ class ScotlandYardEvaluator:
     """With several networks, member i of the nth is asked for as n · members + i."""
 
     def __init__(
-        self, game: SearchedScotlandYard, config: NetworkConfig, members: int, *networks: Weights
+        self,
+        game: SearchedScotlandYard,
+        config: NetworkConfig,
+        members: int,
+        *networks: Weights,
+        backends: Sequence[Backend] = (),
     ) -> None:
+        """With `backends`, one for each network, the layers run there."""
+        self._backends = backends
         for weights in networks:
             check_shapes(weights, weight_shapes(game, config, members))
         self.game, self._members, self._depth = game, members, config.depth
@@ -46,6 +56,8 @@ class ScotlandYardEvaluator:
         ]
 
     def worth(self, queries: Queries) -> Doubles:
+        if self._backends:
+            return self._served_worth(queries)
         worth = np.zeros(queries.beliefs.shape)
         for number, weights in enumerate(self._networks):
             own = np.flatnonzero(queries.members // self._members == number)
@@ -57,6 +69,24 @@ class ScotlandYardEvaluator:
         """Every move starts as likely as any other."""
         shape = len(queries.states), self.game.num_private, self.game.num_private_actions
         return np.zeros(shape, np.float32)
+
+    def _served_worth(self, queries: Queries) -> Doubles:
+        game, beliefs = self.game, np.ascontiguousarray(queries.beliefs[:, 0])
+        first, stations, features = station_features(
+            game.layout, game.atlas, queries.states, beliefs
+        )
+        suspected = np.repeat(np.arange(len(beliefs)), np.diff(first)), stations
+        inputs = {
+            "public": queries.features,
+            "beliefs": np.zeros(beliefs.shape, np.float32),
+            "stations": np.zeros((*beliefs.shape, STATION_FEATURES), np.float32),
+        }
+        inputs["beliefs"][suspected], inputs["stations"][suspected] = beliefs[suspected], features
+        found = by_network(self._backends, self._members, queries.members, inputs)["worth"]
+        worth = np.zeros(queries.beliefs.shape)
+        worth[:, 0][suspected] = found[suspected]
+        worth[:, 1, 0] = -(worth[:, 0] * beliefs).sum(axis=1)
+        return worth
 
     def _evaluate(self, weights: Weights, queries: Queries, rows: Array, worth: Doubles) -> None:
         def dense(name: str, units: Floats) -> Floats:

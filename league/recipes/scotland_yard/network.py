@@ -1,8 +1,11 @@
-"""Scotland Yard's counterfactual network, as the learner sees it. See `pursuit_inference`."""
+"""Scotland Yard's counterfactual network, as the learner sees it. See `inference`."""
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from league.nets.backend import Tensors
 from league.nets.config import NetworkConfig
 from league_envs.games.scotland_yard.features import STATION_FEATURES
 from league_envs.games.scotland_yard.searched import SearchedScotlandYard
@@ -37,3 +40,17 @@ class ScotlandYardNet(nn.Module):
         context = self.context(hidden.relu()).index_select(0, owners)
         total = self.value((self.mixing(units) + context).relu())[:, 0]
         return total / (1 + total * total).sqrt()
+
+
+class StationWorth(NamedTuple):
+    worth: Tensor  # [B, H] Mr X's; anything at a station that is not suspected
+
+
+class SearchedScotlandYardNet(ScotlandYardNet):
+    """For an inference actor, whose shapes are fixed: every sample has a row for each station."""
+
+    def forward(self, inputs: Tensors) -> StationWorth:  # type: ignore[override]
+        beliefs, features = inputs["beliefs"], inputs["stations"].flatten(0, 1)
+        owners = torch.arange(beliefs.numel(), device=beliefs.device) // beliefs.shape[1]
+        given = inputs["public"], inputs["member"], owners, features, beliefs.flatten()
+        return StationWorth(super().forward(*given).view_as(beliefs))

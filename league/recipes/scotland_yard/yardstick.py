@@ -4,16 +4,16 @@ import numpy as np
 
 from league.evaluation.matches.arena import play_games
 from league.evaluation.matches.openings import START
-from league.evaluation.matches.teams import ResolvingPlayer
+from league.evaluation.matches.teams import LeaguePlayer
 from league.recipes.scotland_yard.baseline import DeterminisingPlayer
-from league.storage.league_file import League
+from league.team.agent import Agent
 
 
-def score_against_baseline(league: League, games: int, simulations: int, playouts: int) -> float:
+def score_against_baseline(agent: Agent, games: int, simulations: int, playouts: int) -> float:
     """Member 0's, from 0 to 1 over both sides."""
-    game, rng = league.game, np.random.default_rng(0)
+    game, rng = agent.game, np.random.default_rng(0)
     players = [
-        ResolvingPlayer(league, simulations, None, 0, rng),
+        LeaguePlayer(agent, simulations, None, 0, rng),
         DeterminisingPlayer(game, rng, playouts),
     ]
     played = play_games(game, players, [START] * games, games, seed=0)

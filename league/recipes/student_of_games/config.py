@@ -1,4 +1,4 @@
-"""The settings of sound self-play, which apply when `search.method` is gtcfr."""
+"""The config's section `sound`, named after the paper's sound self-play."""
 
 from pydantic import Field
 
@@ -13,7 +13,7 @@ class StudentOfGamesConfig(Settings):
         0.1, ge=0, le=1, description="The paper's ε: the share of moves drawn uniformly."
     )
     odd_moves: float = Field(
-        0.0, ge=0, le=1, description="Hold'em: decisions at which a bet of any size is added."
+        0.0, ge=0, le=1, description="Decisions that get a move that search leaves out: an odd bet."
     )
     queries: float = Field(
         2.0, ge=0, le=64, description="Leaf queries that a search in play sends to be solved."

@@ -1,4 +1,4 @@
-"""Sound self-play in a game that is searched in a smaller form than it is played."""
+"""Self-play in a game that is searched in a smaller form than it is played."""
 
 import numpy as np
 
@@ -18,20 +18,20 @@ class LargeSelfPlay(ResolvingSelfPlay):
 
     def _play_in_the_dark(self) -> Array:
         self._catch_up()
-        rules, sound, roots, rng = self._rules, self._config.sound, self._roots, self._rng
+        rules, settings, roots, rng = self._rules, self._settings, self._roots, self._rng
         games = np.arange(len(roots.states) // 2)
         seats = np.tile(np.arange(2, dtype=np.int32), len(games))
         odd = rules.odd_branches(roots.states[::2], rng.random(len(games)))
-        odd[rng.random(len(games)) >= sound.odd_moves] = PAD
+        odd[rng.random(len(games)) >= settings.odd_moves] = PAD
         roots.states[:] = rules.offer(roots.states, odd.repeat(2))
         is_searched = rules.needs_search(roots.states, seats, np.full_like(seats, PAD))
         rows = np.flatnonzero(is_searched)
-        solution = self._think(searched := roots.take(rows), sound.queries)
+        solution = self._think(searched := roots.take(rows), settings.queries)
         held, own = self._info["private"], 2 * games + self._info["player"]
         policy = solution.policy[np.searchsorted(rows, own), held]
         real = np.array(list(map(rules.real_actions, roots.states[own], held)))
         uniform = (real != PAD) / (real != PAD).sum(axis=1, keepdims=True)
-        drawn = sample_rows(policy + sound.random_moves * (uniform - policy), rng)
+        drawn = sample_rows(policy + settings.random_moves * (uniform - policy), rng)
         is_over = self._take(real[games, drawn])
         branches = self._next_branches(np.arange(len(seats)), self._info["branches"])
         self._learn(rows, searched, solution, branches[rows])

@@ -1,80 +1,93 @@
-"""Student of Games' method: GT-CFR, and counterfactual values and policies to learn."""
+"""Student of Games: GT-CFR, and counterfactual values and policies to learn."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from league.evaluation.exploitability import measure_soundness
-from league.evaluation.yardstick import measure_strength
-from league.nets.backend import Tensors
+from league.nets.backend import Columns, Tensors
+from league.nets.config import NetworkConfig
+from league.nets.counterfactual_inference import CounterfactualEvaluator
+from league.nets.weights import Weights
+from league.recipes.student_of_games.config import StudentOfGamesConfig
 from league.recipes.student_of_games.samples import TABLE
-from league.recipes.student_of_games.searched_rules import searched_rules
-from league.recipes.student_of_games.selfplay import ResolvingSelfPlay
-from league.storage.league_file import League
-from league.team.resolving_team import ResolvingTeam
+from league.search.gtcfr.evaluator import Evaluator
+from league.team.league import League
+from league.team.resolving_agent import ResolvingAgent
 from league.training.config import TrainConfig
-from league.training.method import Columns
+from league.training.recipe import Demands, Exploit, Recipe
+from league.training.rollouts import SelfPlay
 from league_envs._util.errors import InputError
+from league_envs._util.settings import Settings
 from league_envs.core.hidden_game import HiddenGame
-from league_envs.core.registry import make_game
+from league_envs.core.open_game import with_private_states
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-_INPUTS = "features", "player", "stake", "member", "beliefs", "compatible"
-_ILLEGAL_LOGIT = -1e4
-_HUBER_WIDTH = 0.05  # An error beyond this share of the stake counts linearly.
-_POLICY_WEIGHT = 0.1
 
-
-def policy_loss(logits: "Tensor", policy: "Tensor") -> "Tensor":
-    """Cross-entropy along the last axis, where a share of 0 marks an illegal action."""
-    log_prior = logits.masked_fill(policy == 0, _ILLEGAL_LOGIT).log_softmax(dim=-1)
-    return -_POLICY_WEIGHT * (policy * log_prior).sum() / policy.sum().clamp(min=1)
-
-
-class StudentOfGames:
-    has_static_step = True
+class StudentOfGames(Recipe):
+    sections: ClassVar[Mapping[str, type[Settings]]] = {"sound": StudentOfGamesConfig}
 
     def __init__(self, config: TrainConfig) -> None:
         if config.self_play.book:
             raise InputError("gtcfr plays every game from the start; leave out self_play.book")
-        self._config = config
+        super().__init__(config)
+
+    @property
+    def rules(self) -> Any:
+        """`searched_game`, with the league's diversity features."""
+        return self.config.with_diversity(self.searched_game())
+
+    def searched_game(self) -> HiddenGame:
+        """The game as search sees it, which for a large game is not quite the game."""
+        return with_private_states(self.game)
+
+    def evaluator(self, *networks: Weights) -> Evaluator:
+        return CounterfactualEvaluator(*self._shape(), *networks)
 
     def network(self) -> "nn.Module":
         from league.nets.counterfactual import CounterfactualNet
 
-        config = self._config
-        return CounterfactualNet(searched_rules(config), config.network, config.population.members)
+        return CounterfactualNet(*self._shape())
 
-    def self_play(self, rng: np.random.Generator) -> ResolvingSelfPlay:
-        return ResolvingSelfPlay(self._config, rng)
+    def demands(self) -> Demands:
+        rules = self.searched_game()
+        return Demands(sample_bytes=rules.num_private * (26 + 2 * rules.num_private_actions))
 
-    def augment(self, samples: Columns, rng: np.random.Generator) -> Columns:
-        return samples
+    def self_play(self, rng: np.random.Generator) -> SelfPlay:
+        from league.recipes.student_of_games.selfplay import ResolvingSelfPlay
+
+        return ResolvingSelfPlay(self.config, self.rules, self.evaluator, rng)
 
     def encode(self, samples: Columns) -> Columns:
         states = samples["state"]
-        return {"features": make_game(self._config.game).observe(states).reshape(len(states), -1)}
+        return {"features": self.game.observe(states).reshape(len(states), -1)}
 
     def losses(self, network: "nn.Module", batches: dict[str, Tensors]) -> "dict[str, Tensor]":
-        """A private state's value counts as much as the opposing belief that it can meet."""
-        import torch
+        from league.recipes.student_of_games.losses import counterfactual_losses
 
-        batch = batches[TABLE]
-        worth, logits = network(*(batch[name] for name in _INPUTS))
-        stakes = batch["stake"][:, None, None]
-        errors = torch.nn.functional.smooth_l1_loss(
-            worth / stakes, batch["worth"] / stakes, reduction="none", beta=_HUBER_WIDTH
-        )
-        weights = batch["compatible"] * batch["has_target"]
-        value = (errors * weights).sum() / (weights.sum() + 1e-9)
-        return {
-            "value": self._config.learner.value_weight * value,
-            "policy": policy_loss(logits, batch["policy"].float()),
-        }
+        return counterfactual_losses(network, batches[TABLE], self.config.learner.value_weight)
+
+    def agent(self, league: League) -> ResolvingAgent:
+        return ResolvingAgent(league, self.rules, self.evaluator(league.weights))
 
     def yardstick(self, league: League) -> dict[str, float]:
-        team = ResolvingTeam(league)
-        is_hidden = isinstance(league.game, HiddenGame)
-        return measure_soundness(team) if is_hidden else measure_strength(team)
+        from league.evaluation.exploitability import measure_exploitability
+
+        if not isinstance(self.game, HiddenGame):
+            return super().yardstick(league)
+        return measure_exploitability(self.agent(league))
+
+    def exploit(self, league: League, asked: Exploit) -> Any:
+        from league.evaluation.exploitability import exploit_mixed
+
+        if not isinstance(self.game, HiddenGame):
+            return super().exploit(league, asked)
+        self._require_exact(asked)
+        return exploit_mixed(
+            self.agent(league), asked.simulations, asked.rule, asked.member, asked.seed
+        )
+
+    def _shape(self) -> tuple[Any, NetworkConfig, int]:
+        return self.rules, self.config.network, self.config.population.members

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from league.nets.backend import Columns
 from league.search.gtcfr.beliefs import Roots, Solution
-from league.training.method import Columns
 from league_envs._util.arrays import Array, Floats, Ints
 from league_envs.core.hidden_game import HiddenGame
 

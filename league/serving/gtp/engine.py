@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from league.serving.gtp.clock import Clock
-from league.serving.thinking import Budget, Thinker
-from league.team.rules import check_rule
-from league.team.selector import check_simulations
+from league.serving.thinking import Thinker
+from league.team.timed_search import Budget
 from league_envs import InputError
 from league_envs._util.arrays import State
 from league_envs._util.files import read_text
@@ -172,7 +171,7 @@ class GtpEngine:
         budget.seconds = self._clock.allowance(colour, moves_left=empty_points // 2)
         if self._simulations or not self._clock.is_running(colour):
             budget.simulations = self._simulations or DEFAULT_SIMULATIONS
-        thinker = self._thinker.after(self._thinker.team.game, [*self._history[:-1], state])
+        thinker = self._thinker.after(self._thinker.agent.game, [*self._history[:-1], state])
         action = thinker.think(state, budget).lines[0].branches[0]
         self._clock.spend(colour, budget.elapsed)
         return action
@@ -193,15 +192,15 @@ class GtpEngine:
     def _set_member(self, member: str) -> None:
         number = None if member.lower() == "selector" else _whole_number(member)
         if number is not None:
-            self._thinker.team.league.check_member(number)
+            self._thinker.agent.league.check_member(number)
         self._thinker = replace(self._thinker, member=number)
 
     def _set_rule(self, rule: str) -> None:
-        self._thinker = replace(self._thinker, rule=check_rule(rule))
+        self._thinker = replace(self._thinker, rule=self._thinker.agent.check_rule(rule))
 
     def _set_simulations(self, simulations: str) -> None:
         number = _whole_number(simulations)
-        self._simulations = check_simulations(number) if number else None
+        self._simulations = self._thinker.agent.check_simulations(number) if number else None
 
 
 def _colour(text: str) -> int:

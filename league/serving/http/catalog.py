@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.serving.advisor import Advisor, ResolvingAdvisor, advisor_for
+from league.recipes.registry import agent_for
 from league.serving.http.errors import Refusal
 from league.serving.http.schemas import LeagueFacts
-from league.serving.http.settings import RESOLVING_SIMULATIONS, TREE_SIMULATIONS, ServiceSettings
+from league.serving.http.settings import ServiceSettings
 from league.serving.http.views import player_names
-from league.storage.league_file import League, read_league
+from league.storage.league_file import read_league
+from league.team.agent import Agent
+from league.team.league import League
 from league_envs._util.errors import InputError
 from league_envs.core.hidden_game import HiddenGame
 
@@ -32,7 +34,7 @@ class Source(NamedTuple):
 
 
 class Edition(NamedTuple):
-    advisor: Advisor
+    agent: Agent
     version: str
 
 
@@ -50,7 +52,7 @@ def edition_of(league: League) -> Edition:
         if not np.isfinite(league.weights[name]).all():
             raise InputError(f"the weights '{name}' are not all finite")
         checksum = zlib.crc32(league.weights[name].tobytes(), checksum)
-    return Edition(advisor_for(league), f"{league.learner_steps}-{checksum:08x}")
+    return Edition(agent_for(league), f"{league.learner_steps}-{checksum:08x}")
 
 
 class Served:
@@ -63,14 +65,13 @@ class Served:
 
     @property
     def max_simulations(self) -> int:
-        advisor = self.edition.advisor
-        usual = RESOLVING_SIMULATIONS if isinstance(advisor, ResolvingAdvisor) else TREE_SIMULATIONS
-        usual = min(usual, advisor.simulations_at_once)
-        return min(self._settings.max_simulations or usual, advisor.max_simulations)
+        agent = self.edition.agent
+        usual = min(agent.max_served_simulations, agent.simulations_at_once)
+        return min(self._settings.max_simulations or usual, agent.max_simulations)
 
     @property
     def default_simulations(self) -> int:
-        return min(self.edition.advisor.default_simulations, self.max_simulations)
+        return min(self.edition.agent.default_simulations, self.max_simulations)
 
     def refresh(self) -> bool | None:
         """Whether a changed file was taken up; None if it has not changed."""
@@ -82,7 +83,7 @@ class Served:
             if league.game.spec != self.game.spec:
                 raise InputError(f"it plays {league.game.spec}, not {self.game.spec}")
             edition = edition_of(league)
-            edition.advisor.warm_up()
+            edition.agent.warm_up()
         except Exception as error:  # Whatever is wrong with the new one, the old one works.
             _log.warning("%s stays at version %s: %s", self.name, self.edition.version, error)
             self.is_stale = True
@@ -92,18 +93,18 @@ class Served:
         return True
 
     def facts(self) -> LeagueFacts:
-        advisor, version = self.edition
+        agent, version = self.edition
         return LeagueFacts(
             name=self.name,
             game=self.game.spec,
             version=version,
-            members=advisor.league.members,
-            games=advisor.league.games,
-            learner_steps=advisor.league.learner_steps,
+            members=agent.league.members,
+            games=agent.league.games,
+            learner_steps=agent.league.learner_steps,
             hidden_information=isinstance(self.game, HiddenGame),
             players=list(player_names(self.game)),
             max_payoff=self.game.max_payoff,
-            rules=list(advisor.rules),
+            rules=list(agent.selector_rules),
             default_simulations=self.default_simulations,
             max_simulations=self.max_simulations,
             stale=self.is_stale,

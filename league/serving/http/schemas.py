@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from league.serving.advisor import Strategy
 from league.serving.http.settings import MAX_BATCH, MAX_MOVES, MAX_TEXT
 from league.team.advice import Advice
+from league.team.agent import Strategy
 
 _LARGEST_SEED = 2**63 - 1
 

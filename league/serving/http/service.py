@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from league.serving.advisor import Ask, Query
 from league.serving.http.batch_queue import BatchQueue
 from league.serving.http.catalog import Catalog, Served, Source
 from league.serving.http.errors import Refusal, try_later
@@ -19,6 +18,7 @@ from league.serving.http.schemas import AdviceRequest, PositionRequest
 from league.serving.http.settings import BATCH_BUDGETS, ServiceSettings
 from league.serving.http.views import player_names
 from league.team.advice import Advice
+from league.team.questions import Ask, Query
 from league.team.specialists import OPENING_RULE
 from league_envs._util.errors import InputError
 from league_envs.own.faults import RulesError
@@ -53,7 +53,7 @@ class Service:
 
     def warm_up(self) -> None:
         for served in self.catalog.leagues:
-            served.edition.advisor.warm_up()
+            served.edition.agent.warm_up()
             describe(served.game, PositionRequest(deal=0))
 
     @asynccontextmanager
@@ -112,7 +112,7 @@ class Service:
             gauge = self.metrics.waiting.labels(served.name, name)
             gauge.set_function(partial(getattr, lane, "waiting"))
         steps = self.metrics.steps.labels(served.name)
-        steps.set_function(lambda: served.edition.advisor.league.learner_steps)
+        steps.set_function(lambda: served.edition.agent.league.learner_steps)
         return lanes
 
     async def _keep_up(self) -> None:
@@ -173,15 +173,15 @@ class Service:
 
     def _search(self, served: Served, asks: list[Ask]) -> list[Outcome]:
         """On a lane's thread, as is the replay of each history."""
-        advisor, version = served.edition
+        agent, version = served.edition
 
         def pose(ask: Ask) -> Query:
             read_moves(served.game, ask.moves)
-            return advisor.pose(ask)
+            return agent.pose(ask)
 
         posed = [_attempt(pose, ask) for ask in asks]
         queries = [query for query, _ in posed if not isinstance(query, Exception)]
-        answers = advisor.answer(queries)
+        answers = agent.decide(queries)
         if answers:
             spent = sum(answer.advice.simulations for answer in answers)
             self.metrics.count_search(served.name, len(answers), spent)

@@ -12,8 +12,6 @@ MAX_TEXT = 20_000  # Characters of a position, or of moves as one string.
 MAX_MOVES = 2_000
 MAX_BATCH = 64
 BATCH_BUDGETS = 4  # A batch may spend this many times the largest budget of one request.
-TREE_SIMULATIONS = 50_000
-RESOLVING_SIMULATIONS = 5_000
 
 
 @dataclass(frozen=True, kw_only=True)

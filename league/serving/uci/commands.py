@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from league.serving.thinking import DEFAULT_MEGABYTES
-from league.team.rules import RULES, RUN_OFF, check_rule
+from league.team.agent import Agent
 from league_envs._util.errors import InputError, suggest
 
 _GO_NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime")
@@ -70,9 +70,9 @@ _CHECKS = {"UCI_Chess960": "chess960", "Ponder": "ponder"}
 
 @dataclass
 class Options:
-    members: int
+    agent: Agent
     member: int | None = None  # None for the selector.
-    rule: str = RUN_OFF
+    rule: str | None = None  # None for the league's default.
     simulations: int = 0  # A cap on every search; 0 for none.
     megabytes: int = DEFAULT_MEGABYTES
     lines: int = 1
@@ -84,6 +84,7 @@ class Options:
 
     def declarations(self) -> list[str]:
         member = _SELECTOR if self.member is None else self.member
+        rule, rules = self.agent.check_rule(self.rule), self.agent.selector_rules
         return [
             *(
                 f"option name {name} type spin default {getattr(self, key)} min {low} max {high}"
@@ -94,7 +95,7 @@ class Options:
                 for name, key in _CHECKS.items()
             ),
             f"option name Member type combo default {member} var {' var '.join(self._choices)}",
-            f"option name Rule type combo default {self.rule} var {' var '.join(RULES)}",
+            f"option name Rule type combo default {rule} var {' var '.join(rules)}",
         ]
 
     def set(self, words: list[str]) -> None:
@@ -116,11 +117,11 @@ class Options:
         elif name == "Member":
             self.member = None if _one_of(name, value, self._choices) == _SELECTOR else int(value)
         else:
-            self.rule = check_rule(value)
+            self.rule = self.agent.check_rule(value)
 
     @property
     def _choices(self) -> list[str]:
-        return [_SELECTOR, *map(str, range(self.members))]
+        return [_SELECTOR, *map(str, range(self.agent.league.members))]
 
 
 def _one_of(name: str, value: str, choices: list[str]) -> str:

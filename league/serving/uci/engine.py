@@ -5,9 +5,10 @@ import threading
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from league.serving.thinking import Budget, Line, Thinker, Thought, seconds_for_move
+from league.serving.thinking import Line, Thinker, Thought, seconds_for_move
 from league.serving.uci.commands import Go, Options, parse_go, parse_position
-from league.team.selector import Team
+from league.team.agent import Agent
+from league.team.timed_search import Budget
 from league_envs._util.arrays import State
 from league_envs._util.errors import InputError
 from league_envs.core.game import MAX_HISTORY, TERMINAL, Game
@@ -23,8 +24,10 @@ def check_plays_chess(game: Game) -> None:
 
 
 class UciEngine:
-    def __init__(self, team: Team, name: str, options: Options, say: Callable[[str], None]) -> None:
-        self._team, self._name, self._options, self._say = team, name, options, say
+    def __init__(
+        self, agent: Agent, name: str, options: Options, say: Callable[[str], None]
+    ) -> None:
+        self._agent, self._name, self._options, self._say = agent, name, options, say
         self._output_lock = threading.Lock()
         self._setup: tuple[Chess, str, list[str]] | None = None
         self._state: State | None = None
@@ -124,9 +127,9 @@ class UciEngine:
         allowed = [game.parse_move(state, name) for name in go.searchmoves]
         limits = _budget(go, player, options)
         if go.clock(player) is not None and len(game.legal_moves(state)) == 1:
-            limits.simulations = min(limits.simulations, 8 * self._team.league.members)
+            limits.simulations = min(limits.simulations, 8 * self._agent.league.members)
         thinker = Thinker(
-            self._team, options.member, options.rule, options.megabytes, options.lines
+            self._agent, options.member, options.rule, options.megabytes, options.lines
         ).after(game, self._history)
         return _Search(thinker, game, state, allowed or None, go, limits, self._send)
 
@@ -147,7 +150,7 @@ class UciEngine:
 
     def _warm_up(self) -> None:
         game = self._notations[False]
-        Thinker(self._team).warm_up(game.replay(None, "e2e4"))
+        Thinker(self._agent).warm_up(game.replay(None, "e2e4"))
 
     def _send(self, line: str) -> None:
         with self._output_lock:

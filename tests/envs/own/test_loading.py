@@ -12,7 +12,7 @@ import league
 from league.api.loading import open_league
 from league.recipes.presets import read_source, resolve_config
 from league.storage.checkpoint import Checkpoint, read_checkpoint
-from league.storage.league_file import FORMAT
+from league.storage.league_file import FORMAT, pack_league
 from league_envs import InputError, aec_env, make_game
 from support.own_games import EXAMPLES, edited, install, line_of
 
@@ -21,7 +21,7 @@ MARKING = "from pathlib import Path\nPath(__file__).with_name('ran').touch()\nNE
 
 def saved_league(spec, path, recorded=None):
     """`recorded` is what a forger would put in place of the game."""
-    path.write_bytes(open_league(f"untrained:{spec}").pack())
+    path.write_bytes(pack_league(open_league(f"untrained:{spec}")))
     if recorded:
         facts, arrays = FORMAT.read(path)
         facts["config"]["game"] = recorded
@@ -77,7 +77,7 @@ def test_a_file_that_cannot_be_used_is_refused(old, new, rest, message, tmp_path
 
 
 def test_a_missing_file_is_named(cli, tmp_path):
-    assert f"no game file at {tmp_path}/no.py" in cli("check", f"{tmp_path}/no.py:No").refusal
+    assert f"no Python file at {tmp_path}/no.py" in cli("check", f"{tmp_path}/no.py:No").refusal
 
 
 def test_an_exception_shows_its_file_and_line_in_a_helper_too(tmp_path, cli):

@@ -5,13 +5,15 @@ import os
 import sys
 from pathlib import Path
 
+from league.storage.league_file import pack_league
+
 sys.path.append(str(Path(__file__).parents[2]))
 
 import league
 from league.cluster.connection import connect
 from league.cluster.ray_runner import start_ray_runner
 from league.recipes.presets import resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 from league_envs import InputError, make_game
 from support.own_games import edited, install
 
@@ -20,12 +22,12 @@ SETTINGS = {"cluster.workers": 1, "search.simulations": 16, "replay.minimum": 30
 
 def train(spec, games, file):
     config = resolve_config({"game": spec}, SETTINGS)
-    with start_ray_runner(None, config, method_for(config), lambda: None) as runner:
+    with start_ray_runner(None, config, recipe_for(config), lambda: None) as runner:
         while runner.counters.get("games", 0) < games:
             runner.advance()
         runner.halt()
         trained = runner.league()
-        file.write_bytes(trained.pack())
+        file.write_bytes(pack_league(trained))
     result = league.match(file, "random", games=600 if "card" in spec else 100, simulations=16)
     return {"steps": trained.learner_steps, "least_payoff": result["payoff_interval"][0]}
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from league.evaluation.matches.poker import RandomBettor
+from league.recipes.holdem.players import RandomBettor
 from support.poker_referee import Hand
 
 HOST = "127.0.0.1"

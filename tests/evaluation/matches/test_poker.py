@@ -9,7 +9,7 @@ import league
 from league.evaluation.matches.live import LiveGame
 from league.evaluation.matches.openings import START
 from league.evaluation.matches.person import Session
-from league.evaluation.matches.poker import PassivePlayer, RandomBettor
+from league.recipes.holdem.players import PassivePlayer, RandomBettor
 from league_envs import make_game
 
 HOLDEM = make_game("holdem")

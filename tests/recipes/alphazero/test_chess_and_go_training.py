@@ -6,9 +6,9 @@ import league
 from league.nets.policy_value import build_evaluator
 from league.nets.weights import weights_of
 from league.recipes.presets import presets, resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 from league.training.learner import Learner
-from league.training.method import seeded_network
+from league.training.recipe import seeded_network
 from league_envs import make_game
 
 SMALL = {
@@ -43,14 +43,14 @@ def test_a_cluster_preset_takes_a_training_step_with_its_whole_network(preset):
         "learner": {"batch_size": 2, "reuse": 1},
     }
     config = resolve_config(presets()[preset], fewer)
-    method = method_for(config)
+    method = recipe_for(config)
     learner = Learner(config, method, None)
     before = learner.parameters()
     learner.add_and_train(method.self_play(np.random.default_rng(0)).play(before), before.version)
     after = learner.parameters()
-    assert (config.network.body, after.version) == ("resnet", 1)
-    assert sum(weights.size for weights in after.weights.values()) > 20_000_000
-    for name in "body.stem.weight", "body.blocks.0.second.weight", "policy.weight":
+    assert (config.network.body, after.version) == ("tower", 1)
+    assert sum(weights.size for weights in after.weights.values()) > 17_000_000
+    for name in "stem.convolution.weight", "blocks.0.second.norm.running_mean", "policy.shared":
         assert np.abs(after.weights[name] - before.weights[name]).max() > 1e-5
 
 
@@ -60,7 +60,7 @@ def test_a_resnet_fits_the_moves_and_values_of_a_few_positions(body):
 
     network = {"body": body, "width": 16, "depth": 2, "head_width": 16}
     config = resolve_config({"game": "chess", "network": network})
-    game, method = make_game("chess"), method_for(config)
+    game, method = make_game("chess"), recipe_for(config)
     states, played = game.history(None, "e2e4 e7e5 g1f3 b8c6 f1b5 a7a6")
     legal = game.legal(states[:-1])
     batch = {

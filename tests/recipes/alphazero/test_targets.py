@@ -5,8 +5,8 @@ import pytest
 
 from league.recipes.alphazero.trajectories import Trajectories
 from league.team.config import PopulationConfig
-from league.training.method import ActorParameters
 from league.training.pairing import Pairing
+from league.training.rollouts import ActorParameters
 
 
 def samples_of(players, values, outcome, td_lambda, move_values=None, rewards=None):

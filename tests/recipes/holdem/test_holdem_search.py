@@ -11,11 +11,11 @@ from league.recipes.holdem.network import HoldemNet
 from league.recipes.holdem.recipe import HoldemRecipe
 from league.recipes.holdem.samples import deal_samples, search_samples
 from league.recipes.presets import resolve_config
+from league.recipes.registry import agent_for
 from league.recipes.student_of_games.samples import TABLE
 from league.search.gtcfr.beliefs import Roots
 from league.search.gtcfr.evaluator import Queries
 from league.search.gtcfr.following import carried
-from league.team.resolving_team import ResolvingTeam
 from league_envs import CHANCE, InputError, make_game
 from league_envs.core.game import PAD
 from league_envs.games.holdem.betting import BOARD, RAISE
@@ -27,7 +27,7 @@ from league_envs.games.holdem.searched import SearchedHoldem
 from support.gtcfr import random_league
 
 LEAGUE = random_league("holdem", network={"width": 32})
-TEAM = ResolvingTeam(LEAGUE)
+TEAM = agent_for(LEAGUE)
 GAME, RULES = TEAM.game, TEAM.rules
 TURN = "r300c/AsKd7h/cr900c/6h"
 RIVER = f"{TURN}/cc/2s"
@@ -151,7 +151,7 @@ def test_sampled_deals_are_right_in_the_mean():
 def test_a_river_search_agrees_with_the_spot_solver():
     roots = Roots.fresh(RULES, GAME.replay(moves=RIVER)[None])
     rules = {"bets": [1], "raises": [1], "max_raises": 2, "all_in": 0}
-    search = ResolvingTeam(random_league("holdem", holdem=rules, network={"width": 8})).search
+    search = agent_for(random_league("holdem", holdem=rules, network={"width": 8})).search
     solution = search.search(roots, 300)
     deals = solution.beliefs * GAME.compatible(roots.states, solution.beliefs)
     value = (solution.worth * deals)[0, 0].sum() / deals[0, 0].sum()

@@ -8,10 +8,11 @@ import torch
 
 from league.api.team import LoadedLeague
 from league.nets.weights import load_weights
+from league.recipes.registry import agent_for
 from league.recipes.scotland_yard.network import ScotlandYardNet
-from league.recipes.scotland_yard.recipe import Step, corrected
+from league.recipes.scotland_yard.selfplay import Step, corrected
 from league.search.gtcfr.evaluator import Queries
-from league.team.resolving_team import Question, ResolvingTeam
+from league.team.questions import Question
 from league_envs.core.game import PAD
 from league_envs.core.table import open_table, sample_rows
 from league_envs.games.scotland_yard.features import station_features
@@ -20,7 +21,7 @@ from support.gtcfr import random_league
 from support.leagues import random_states
 
 LEAGUE = random_league("scotland-yard")
-TEAM = ResolvingTeam(LEAGUE)
+TEAM = agent_for(LEAGUE)
 GAME, RULES = TEAM.game, TEAM.rules
 STATES = np.concatenate([random_states(GAME, 3, plies, plies) for plies in (0, 7, 12, 40, 99)])
 
@@ -100,7 +101,7 @@ def test_the_true_station_always_has_positive_belief():
     while len(live := np.flatnonzero(table.player() >= 0)):
         if len(rows := np.flatnonzero(table.player() == 1)):
             questions = [Question(table.states[r], tuple(table.branches[r]), 0) for r in rows]
-            decisions = TEAM.decide(questions, [0] * len(rows), 1, memory=memory)
+            decisions = TEAM.solve(questions, [0] * len(rows), 1, memory=memory)
             for row, decision in zip(rows, decisions, strict=True):
                 assert decision.beliefs[0, table.privates[row, 0]] > 0
                 asked += 1

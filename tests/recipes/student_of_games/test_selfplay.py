@@ -8,8 +8,9 @@ import pytest
 
 import league
 from league.recipes.presets import presets, resolve_config
-from league.recipes.registry import method_for
+from league.recipes.registry import recipe_for
 from league.recipes.student_of_games.samples import TABLE
+from league.storage.league_file import pack_league
 from league.training.learner import Learner
 from support.leagues import runner_after
 from support.processes import LEAGUE, isolated, measures
@@ -17,7 +18,7 @@ from support.processes import LEAGUE, isolated, measures
 
 def self_play(game, **overrides):
     config = resolve_config({"game": game, "self_play.games": 32}, overrides)
-    method = method_for(config)
+    method = recipe_for(config)
     return method.self_play(np.random.default_rng(0)), Learner(config, method, None).parameters()
 
 
@@ -99,7 +100,7 @@ def test_each_preset_trains_against_its_snapshots_too(preset):
 def test_gtcfr_self_play_learns_tic_tac_toe(tmp_path):
     def exploitability(games):
         path = tmp_path / f"{games}.safetensors"
-        path.write_bytes(runner_after("tic-tac-toe", games, search="gtcfr").league().pack())
+        path.write_bytes(pack_league(runner_after("tic-tac-toe", games, search="gtcfr").league()))
         return league.exploit(path, simulations=48, member=0).exploitability
 
     assert exploitability(0) >= 0.5  # A best response beats it from at least one seat.

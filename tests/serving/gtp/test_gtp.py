@@ -6,16 +6,16 @@ import pytest
 
 from league import match
 from league.api.loading import open_league
+from league.recipes.registry import agent_for
 from league.serving.gtp.clock import Clock
 from league.serving.gtp.engine import GtpEngine
 from league.serving.thinking import Thinker
-from league.team.selector import Team
 from support.go import program
 
 
 @pytest.fixture(scope="module")
 def thinker():
-    thinker = Thinker(Team(open_league("untrained:go")))
+    thinker = Thinker(agent_for(open_league("untrained:go")))
     thinker.warm_up(thinker.team.game.initial()[0])
     return thinker
 

@@ -11,6 +11,7 @@ from league.api.serving import open_sources
 from league.serving.http import server
 from league.serving.http.service import Service
 from league.serving.http.settings import ServiceSettings
+from league.storage.league_file import pack_league
 from support.processes import wait_until
 
 GAMES = {
@@ -32,7 +33,7 @@ def league_file(tmp_path_factory):
     @cache
     def export(name):
         path = folder / f"{name}.safetensors"
-        path.write_bytes(open_league(f"untrained:{GAMES[name]}").pack())
+        path.write_bytes(pack_league(open_league(f"untrained:{GAMES[name]}")))
         return path
 
     return export

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import league
+from league.recipes.registry import agent_for
 from league.search.mcts.roots import Roots
 from league.search.mcts.tree import NO_NODE
-from league.storage.league_file import read_league
-from league.team.selector import Team
+from league.storage.league_file import pack_league, read_league
 from league.team.specialists import Specialists, Specialty, opening_key
 from league_envs import make_game
 from league_envs.core.game import PAD
@@ -105,7 +105,7 @@ def test_the_reply_says_who_chose_why_and_for_whom(api):
 def test_an_opening_specialist_is_named_as_the_reason(api, start, league_file, tmp_path):
     plain, path = read_league(league_file("connect-four")), tmp_path / "book.safetensors"
     centre = Specialty(opening_key(plain.game, plain.game.replay(None, "44")), "centre", 2, (3, 1))
-    path.write_bytes(replace(plain, specialists=Specialists((centre,))).pack())
+    path.write_bytes(pack_league(replace(plain, specialists=Specialists((centre,)))))
     client = start(path)
     inside, outside = ask(client, moves="441"), ask(client, moves="141")
     assert (inside["rule"], inside["member"], outside["rule"]) == ("opening", 1, "run-off")
@@ -180,7 +180,7 @@ def slow_line(search, tree, slot):
 
 @pytest.mark.parametrize(("name", "plies"), [("connect-four", 16), ("tic-tac-toe", 3)])
 def test_lines_follow_proofs_and_visits(league_file, name, plies):
-    team = Team(league.load(league_file(name))._league)
+    team = agent_for(league.load(league_file(name))._league)
     team_search = team.begin_search(random_states(team.game, 20, plies), member=0)
     team_search.think(500)
     trees, slots = np.nonzero(team_search.search.roots().is_allowed)

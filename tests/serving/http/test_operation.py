@@ -15,7 +15,7 @@ import pytest
 import league
 from league.api.serving import open_sources
 from league.recipes.presets import resolve_config
-from league.storage.league_file import read_league
+from league.storage.league_file import pack_league, read_league
 from league.storage.run_folder import RunFolder
 from league_envs._util.files import write_atomically
 from support.processes import LEAGUE, wait_until
@@ -217,7 +217,7 @@ def test_it_follows_a_run_without_dropping_or_mixing_an_answer(start, run):
         try:
             for steps in range(4):
                 if steps:
-                    write_atomically(run.league_path, trained(run.league_path, steps).pack())
+                    write_atomically(run.league_path, pack_league(trained(run.league_path, steps)))
                 expected[steps] = as_json(league.load(run.path).advise(**QUESTION))
                 wait_until(lambda n=steps: replies and steps_of(replies[-1]) == n, seconds=60)
         finally:
@@ -230,13 +230,13 @@ def test_it_follows_a_run_without_dropping_or_mixing_an_answer(start, run):
 def test_a_damaged_checkpoint_leaves_the_old_one_serving(start, run, league_file):
     client = start(run.path, follow_seconds=0.01)
     before, new = ask(client, **QUESTION), trained(run.league_path, 7)
-    good = new.pack()
+    good = pack_league(new)
     faults = [
         good[: len(good) // 2],
         good[:-9] + bytes([good[-9] ^ 1]) + good[-8:],
         b"",
-        replace(new, weights={name: w * np.nan for name, w in new.weights.items()}).pack(),
-        replace(new, weights={name: w[:1] for name, w in new.weights.items()}).pack(),
+        pack_league(replace(new, weights={name: w * np.nan for name, w in new.weights.items()})),
+        pack_league(replace(new, weights={name: w[:1] for name, w in new.weights.items()})),
         league_file("tic-tac-toe").read_bytes(),
     ]
     for count, content in enumerate(faults, start=1):

@@ -47,7 +47,7 @@ class ScotlandYard(HiddenGame):
     """
 
     name = "scotland-yard"
-    secret_actions = True
+    secret_actions, secret_mover = True, 0
 
     def __init__(
         self,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.evaluation.matches.live import Turn
+from league.team.questions import Turn
 from league_envs import CHANCE, InputError
 from league_envs._util.arrays import State
 from league_envs.core.game import PAD

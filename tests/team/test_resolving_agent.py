@@ -8,13 +8,14 @@ import pytest
 import league
 from league.evaluation.books import Opening
 from league.evaluation.matches.live import LiveGame
-from league.team.resolving_team import Question, ResolvingTeam
+from league.recipes.registry import agent_for
+from league.team.questions import Question
 from support.gtcfr import random_league, saved
 
 
 def advise(team, question, simulations):
     members = team.asked(None)
-    decisions = team.decide([question] * len(members), members, simulations)
+    decisions = team.solve([question] * len(members), members, simulations)
     return team.explain(question, decisions, simulations, None, None, seed=0)
 
 
@@ -44,7 +45,7 @@ def test_member_0_sails_into_the_storm_a_third_of_the_time(stormy, simulations):
 @pytest.mark.parametrize("spec", ["leduc", "scotland-yard:map=glasses"])
 def test_advice_does_not_depend_on_the_opponent_s_true_private_state(spec):
     """Real deals that look alike to the mover get one answer, whatever the other side holds."""
-    team, rng = ResolvingTeam(random_league(spec)), np.random.default_rng(0)
+    team, rng = agent_for(random_league(spec)), np.random.default_rng(0)
     answers, secrets = defaultdict(set), defaultdict(set)
     for deal in range(12):
         live = LiveGame(team.game, deal, Opening("start", None, ()), [deal])
@@ -128,9 +129,9 @@ def test_a_bad_question_is_refused_by_name(leduc, cli, options, message):
 
 def team_with_table(games):
     """In seat 0 member 1 has the best worst case, and in seat 1 member 2 has."""
-    team = ResolvingTeam(random_league("kuhn"))
-    team.standings.payoffs[:] = [[0, 0, -0.4], [0.3, 0.3, 0.1], [0.5, 0, -0.3]]
-    team.standings.payoff_games[:] = games
+    team = agent_for(random_league("kuhn"))
+    team.payoff_table.payoffs[:] = [[0, 0, -0.4], [0.3, 0.3, 0.1], [0.5, 0, -0.3]]
+    team.payoff_table.payoff_games[:] = games
     return team
 
 

@@ -1,0 +1,69 @@
+"""Settling a run's config for the machine at hand, and refusing one that cannot fit."""
+
+from collections.abc import Collection
+from contextlib import ExitStack
+
+from league.recipes.presets import merge
+from league.recipes.registry import recipe_for
+from league.storage.config import OPERATING_KEYS
+from league.storage.run_folder import RunFolder, flatten
+from league.training.config import TrainConfig
+from league.training.footprint import Footprint, check_memory, weight_bytes
+
+_LEARNING_KEYS = (
+    "learner.batch_size",
+    "learner.learning_rate",
+    "replay.capacity",
+    "replay.minimum",
+    "search.simulations",
+)
+_SHARE_OF_MEMORY = 0.5  # that a run may need before its replay is no longer grown
+
+
+def plan(
+    config: TrainConfig,
+    given: Collection[str],
+    folder: RunFolder,
+    address: str | None,
+    stack: ExitStack,
+) -> TrainConfig:
+    """`given` are the dotted keys that the user set. A cluster stays joined until `stack` ends."""
+    if config.cluster.workers == 0:
+        if not folder.exists:
+            check_memory(config, recipe_for(config))
+        return _as_begun(config, given, folder)
+    from league.cluster.connection import connect, is_private
+    from league.cluster.fitting import Machine, fitted
+    from league.cluster.placement import Needs
+
+    if not (is_local := is_private(address)):
+        stack.enter_context(connect(address, 0))
+    machine, method = Machine.here() if is_local else Machine.of_cluster(), recipe_for(config)
+    on_gpu = "GPU" in Needs.of(config, method, machine.gpus > 0).learner
+    planned = _changed(config, fitted(config, machine, on_gpu, given))
+    if folder.exists or not is_local:
+        return _as_begun(planned, given, folder)
+    weights, workers = weight_bytes(method), config.cluster.workers or machine.cores
+    room = _SHARE_OF_MEMORY * machine.memory, _SHARE_OF_MEMORY * machine.gpu_memory
+    while True:
+        footprint = Footprint.of(planned, method, weights, on_gpu, workers)
+        if footprint.fits(*room) or planned.replay.capacity <= config.replay.capacity:
+            footprint.check(machine.memory, machine.gpu_memory)
+            return planned
+        planned = _changed(planned, {"replay.capacity": planned.replay.capacity // 2})
+
+
+def _as_begun(config: TrainConfig, given: Collection[str], folder: RunFolder) -> TrainConfig:
+    """A run goes on by the values that it began with: on any machine, and whatever a later
+    release's preset says of keys that the run's own release did not have.
+    """
+    if not folder.exists:
+        return config
+    stored = folder.identity()["config"]
+    begun = flatten(TrainConfig.parse(stored).model_dump(exclude=OPERATING_KEYS))
+    kept = {*_LEARNING_KEYS, *(begun.keys() - flatten(stored).keys())}.difference(given)
+    return _changed(config, {key: begun[key] for key in kept})
+
+
+def _changed(config: TrainConfig, values: dict[str, object]) -> TrainConfig:
+    return TrainConfig.parse(merge(config.model_dump(), values)) if values else config

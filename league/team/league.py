@@ -1,0 +1,34 @@
+"""A trained league: its config, its weights, and what self-play showed about its members."""
+
+from dataclasses import dataclass, field
+
+from league.nets.weights import Weights
+from league.team.config import LeagueConfig
+from league.team.specialists import Specialists
+from league_envs._util.arrays import Array
+from league_envs._util.errors import InputError
+from league_envs.core.game import Game
+from league_envs.core.registry import make_game
+
+
+@dataclass(frozen=True)
+class League:
+    config: LeagueConfig
+    weights: Weights
+    standings: dict[str, Array] = field(default_factory=dict)  # as in `PayoffTable.arrays`
+    games: int = 0
+    learner_steps: int = 0
+    thresholds: dict[int, float] = field(default_factory=dict)  # The run-off's, by budget.
+    specialists: Specialists = field(default_factory=Specialists)
+
+    @property
+    def game(self) -> Game:
+        return make_game(self.config.game)
+
+    @property
+    def members(self) -> int:
+        return self.config.population.members
+
+    def check_member(self, member: int) -> None:
+        if not 0 <= member < self.members:
+            raise InputError(f"there is no member {member}; choose from 0 to {self.members - 1}")

@@ -1,0 +1,206 @@
+"""A league of a perfect-information game that plays by tree search. It follows outcomes alone."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from league.nets.policy_value import build_evaluator
+from league.search.config import SearchConfig
+from league.search.mcts.evaluator import Evaluator
+from league.search.mcts.roots import at_slots
+from league.search.mcts.search import MAX_LEAVES, Search
+from league.team.advice import explain
+from league.team.agent import Agent, Answer, Assessment, Mover
+from league.team.kinds import SELECTORS
+from league.team.league import League
+from league.team.questions import Ask, Plan, Query, Question, Turn, check_decision
+from league.team.rules import SplitSearch, proof_scores
+from league.team.run_off import RUN_OFF
+from league.team.selector import Choices, Searchers, TeamSearch
+from league.team.specialists import OPENING_RULE
+from league.team.timed_search import Budget, search_within
+from league_envs._util.arrays import Array, Ints, States
+from league_envs._util.errors import InputError
+
+VALUE_MARGIN = 0.1  # Of the largest payoff: the search cannot tell a closer move from the best.
+_NODES_AT_ONCE = 100_000
+_TIMED_MEGABYTES = 256  # Timed advice also ends when its trees fill this.
+
+
+class TreeAgent(Agent):
+    """`evaluator` is by default the league's policy-and-value network."""
+
+    default_simulations, max_simulations, max_served_simulations = 600, 2_000_000, 50_000
+    is_anytime = True
+
+    def __init__(self, league: League, evaluator: Evaluator | None = None) -> None:
+        super().__init__(league)
+        config = league.config
+        self.evaluator = evaluator or build_evaluator(
+            self.game, config.network, league.members, league.weights
+        )
+        self.settings = config.search
+        default = config.population.selector or RUN_OFF
+        self.selector_rules = tuple(dict.fromkeys([default, *SELECTORS.builtin]))
+        self._selector = lru_cache(16)(lambda rule: SELECTORS.build(rule, league))
+
+    def check_rule(self, rule: str | None) -> str:
+        rule = rule or self.selector_rules[0]
+        return rule if rule in SELECTORS.builtin else SELECTORS.check(rule)
+
+    def _change_search(self, settings: Mapping[str, Any]) -> None:
+        self.settings = SearchConfig.parse({**self.settings.model_dump(), **settings})
+
+    # Searches
+
+    def begin_search(
+        self,
+        states: States,
+        rule: str | None = None,
+        member: int | None = None,
+        *,
+        allowed: Sequence[Collection[int] | None] | None = None,
+        homogeneous_seed: int | None = None,
+        size: int | None = None,
+    ) -> TeamSearch:
+        team_search: TeamSearch
+        if member is not None:
+            self.league.check_member(member)
+            team_search = SplitSearch(self, states, Searchers([member]), proof_scores)
+        else:
+            searchers = _searchers(size or self.league.members, homogeneous_seed)
+            selector = self._selector(rule or self.selector_rules[0])
+            team_search = selector.begin(self, states, searchers)
+        if allowed is not None:
+            team_search.restrict(allowed)
+        return team_search
+
+    def separate_trees(self, states: States, searchers: Searchers) -> Search:
+        """A tree for each position and searcher, with a position's trees side by side."""
+        members, seeds = searchers
+        latents = np.tile(np.array(members, np.int32), len(states))
+        jitter = None if seeds is None else np.tile(seeds, len(states))
+        return self._trees(np.repeat(states, len(members), axis=0), latents, jitter)
+
+    def _trees(self, states: States, members: Ints, jitter: Array | None) -> Search:
+        parts = self.game, states, members, self.evaluator, self.settings
+        return Search(*parts, max_leaves=MAX_LEAVES, jitter=jitter)
+
+    # Advice
+
+    def _pose(self, ask: Ask, floor: float) -> Query:
+        if ask.hand is not None or ask.board or floor or ask.strategy:
+            raise InputError(
+                f"{self.league.config.game} hides nothing, so leave out the hand, board, purify "
+                f"and threshold{', and ask for no strategy' if ask.strategy else ''}"
+            )
+        budget, rule = self.check_simulations(ask.simulations), self.check_rule(ask.rule)
+        states, branches = self.game.history(ask.position, ask.moves)
+        check_decision(self.game, states[-1])
+        question = Question(states[-1], tuple(branches), 0)
+        member = ask.member
+        if member is None and not ask.rule:
+            member = self.league.specialists.find(self.game, list(states))
+            rule = rule if member is None else OPENING_RULE
+        return Query(question, Plan(budget, ask.seconds, rule, member))
+
+    def _search(self, queries: list[Query]) -> list[Answer]:
+        plan, allowed = queries[0].plan, [query.allowed for query in queries]
+        states = np.stack([query.question.state for query in queries])
+        team_search = self.begin_search(
+            states, plan.rule, plan.member, allowed=allowed if any(allowed) else None
+        )
+        if plan.seconds:
+            search_within(team_search, Budget(plan.seconds, plan.simulations), _TIMED_MEGABYTES)
+            selection = team_search.selection()
+        else:
+            selection = team_search.decide(plan.simulations)
+        return list(map(Answer, explain(self.game, states, team_search, selection, plan.rule)))
+
+    # Play and measurement
+
+    def mover(
+        self,
+        simulations: int | None,
+        rule: str | None,
+        member: int | None,
+        rng: np.random.Generator,
+    ) -> Mover:
+        if member is not None:
+            self.league.check_member(member)
+        search = self.check_simulations(simulations), self.check_rule(rule)
+        has_specialists = bool(self.league.specialists) and member is None and not rule
+
+        def move(turns: Sequence[Turn]) -> list[int]:
+            members = [self._specialist(turn) if has_specialists else member for turn in turns]
+            states, actions = np.stack([turn.state for turn in turns]), np.zeros(len(turns), int)
+            for asked in set(members):
+                rows = [row for row, own in enumerate(members) if own == asked]
+                actions[rows] = self.choose(states[rows], *search, asked)[0].actions
+            return actions.tolist()
+
+        return move
+
+    def _specialist(self, turn: Turn) -> int | None:
+        game, specialists = self.game, self.league.specialists
+        early = turn.branches[: specialists.horizon]
+        history = accumulate(early, game.after, initial=game.replay(turn.position))
+        return specialists.find(game, [*history, turn.state])
+
+    def choose(
+        self,
+        states: States,
+        simulations: int,
+        rule: str | None = None,
+        member: int | None = None,
+        homogeneous_seed: int | None = None,
+        size: int | None = None,
+    ) -> tuple[Choices, Array]:
+        rule, count = self.check_rule(rule), max(1, _NODES_AT_ONCE // max(simulations, 200))
+        begin_search = partial(
+            self.begin_search,
+            rule=rule,
+            member=member,
+            homogeneous_seed=homogeneous_seed,
+            size=size,
+        )
+        selections = [
+            begin_search(states[at : at + count]).decide(simulations)
+            for at in range(0, len(states), count)
+        ]
+        columns = zip(*(selection.chosen for selection in selections), strict=True)
+        spent = np.concatenate([selection.spent for selection in selections])
+        return Choices(*(np.concatenate(column) for column in columns)), spent
+
+    def vary(self, states: States, members: Ints, seeds: Array, simulations: int) -> Array:
+        count, actions = max(1, _NODES_AT_ONCE // max(simulations, 200)), []
+        for rows in (slice(at, at + count) for at in range(0, len(states), count)):
+            search = self._trees(states[rows], members[rows], seeds[rows] | np.uint64(1))
+            search.run(simulations)
+            roots = search.roots()
+            actions.append(at_slots(roots.actions, roots.best_slots()))
+        return np.concatenate(actions)
+
+    def assessor(self, simulations: int | None) -> Callable[[Question], Assessment]:
+        return partial(self._assess, self.check_simulations(simulations))
+
+    def _assess(self, simulations: int, question: Question) -> Assessment:
+        search = self.separate_trees(question.state[None], Searchers([0]))
+        search.run(simulations)
+        roots = search.roots()
+        best, values = int(roots.best_slots()[0]), roots.values[0]
+        is_legitimate = (roots.visits[0] > 0) & (values >= values[best] - VALUE_MARGIN)
+        is_legitimate &= ((roots.proof[0] == 0) | (values > 0)) & ~roots.is_solved[0]
+        weights = is_legitimate | (np.arange(len(values)) == best)
+        lookahead = max(1, len(search.line(0, best)) - 1)
+        return Assessment(roots.actions[0], is_legitimate, weights, lookahead)
+
+
+def _searchers(count: int, homogeneous_seed: int | None) -> Searchers:
+    if homogeneous_seed is None:
+        return Searchers(list(range(count)))
+    seeds = np.random.SeedSequence(homogeneous_seed).generate_state(count, np.uint64)
+    return Searchers([0] * count, seeds | np.uint64(1))

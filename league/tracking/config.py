@@ -1,0 +1,13 @@
+"""Where a run is tracked."""
+
+from pydantic import Field
+
+from league_envs._util.settings import Settings
+
+
+class TrackingConfig(Settings):
+    uri: str | None = Field(
+        None, description="By default MLFLOW_TRACKING_URI, or else SQLite in the run folder."
+    )
+    experiment: str = Field("league", min_length=1, description="MLflow's experiment.")
+    yardstick_seconds: float = Field(15.0, gt=0, description="Between measures of strength.")
