@@ -5,6 +5,8 @@ from os import PathLike
 from pathlib import Path
 
 from league.recipes.presets import builtin_path, resolve_config
+from league.storage.archive import DamagedFileError
+from league.storage.checkpoint import read_checkpoint
 from league.storage.league_file import read_league
 from league.storage.run_folder import RunFolder
 from league.storage.store import fetched_url, is_url
@@ -32,7 +34,18 @@ def open_league(spec: str | PathLike[str]) -> League:
             f"there is no league at '{spec}'; give a run folder, an exported file, "
             "builtin:NAME, untrained:GAME or an MLflow run as runs:/ID"
         )
-    return read_league(path)
+    return _from_file(path)
+
+
+def _from_file(path: Path) -> League:
+    """A checkpoint holds a league too."""
+    try:
+        return read_league(path)
+    except DamagedFileError as error:
+        try:
+            return read_checkpoint(path).league()
+        except DamagedFileError:
+            raise error from None
 
 
 def _from_url(url: str) -> League:
@@ -40,7 +53,7 @@ def _from_url(url: str) -> League:
     if folder.exists or not url.lower().endswith(".safetensors"):
         return folder.league()
     with fetched_url(url) as path:
-        return read_league(path)
+        return _from_file(path)
 
 
 def _from_mlflow(place: str) -> League:

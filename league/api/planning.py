@@ -29,7 +29,7 @@ def plan(
 ) -> TrainConfig:
     """`given` are the dotted keys that the user set. A cluster stays joined until `stack` ends."""
     if config.cluster.workers == 0:
-        if not folder.exists:
+        if not folder.has_progress:
             check_memory(config, recipe_for(config))
         return _as_begun(config, given, folder)
     from league.cluster.connection import connect, is_private
@@ -41,7 +41,7 @@ def plan(
     machine, method = Machine.here() if is_local else Machine.of_cluster(), recipe_for(config)
     on_gpu = "GPU" in Needs.of(config, method, machine.gpus > 0).learner
     planned = _changed(config, fitted(config, machine, on_gpu, given))
-    if folder.exists or not is_local:
+    if folder.has_progress or not is_local:
         return _as_begun(planned, given, folder)
     weights, workers = weight_bytes(method), config.cluster.workers or machine.cores
     room = _SHARE_OF_MEMORY * machine.memory, _SHARE_OF_MEMORY * machine.gpu_memory
@@ -57,7 +57,7 @@ def _as_begun(config: TrainConfig, given: Collection[str], folder: RunFolder) ->
     """A run goes on by the values that it began with: on any machine, and whatever a later
     release's preset says of keys that the run's own release did not have.
     """
-    if not folder.exists:
+    if not folder.has_progress:
         return config
     stored = folder.identity()["config"]
     begun = flatten(TrainConfig.parse(stored).model_dump(exclude=OPERATING_KEYS))

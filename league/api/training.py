@@ -27,6 +27,9 @@ from league_envs._util.files import write_atomically
 
 Location = str | PathLike[str]
 
+_OTHER_FORMATS = {".onnx", ".pt", ".pth", ".ckpt", ".h5", ".keras", ".pb", ".tflite", ".gguf"}
+_OTHER_FORMATS |= {".npy", ".npz", ".pkl", ".pickle", ".json", ".yaml", ".zip", ".gz", ".zst"}
+
 
 def train(
     config: Location | Mapping[str, Any],
@@ -82,6 +85,11 @@ def export(run: Location, file: Location, *, half: bool = False, force: bool = F
     """Write a league to one file; with `half`, as float16. Only `force` replaces a file."""
     if is_url(file):
         raise InputError(f"cannot export to {file}; name a file on this machine")
+    if (suffix := Path(file).suffix.lower()) in _OTHER_FORMATS:
+        raise InputError(
+            f"a league is exported as safetensors, not as {suffix}; name the file "
+            f"{Path(file).with_suffix('.safetensors')}"
+        )
     league, path = open_league(run), Path(file).expanduser()
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file, such as {path / 'team.safetensors'}")

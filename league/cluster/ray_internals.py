@@ -52,6 +52,8 @@ def start_private(stack: ExitStack, folder: str, **options: Any) -> None:
     """A Ray on loopback, with the token that the environment now holds."""
     loader = _required("ray._raylet:AuthenticationTokenLoader", "give Ray a token of its own")
     loader.instance().reset_cache()
+    # Ray 2.59 reads RAY_AUTH_MODE as it is imported.
+    _required("ray._raylet:Config", "give Ray a token of its own").initialize("")
     _patch(stack, f"{_CONSTANTS}ENABLE_RAY_CLUSTER", lambda _: False, _LOOPBACK)
     # Even with no dashboard, this server asks three clouds' metadata addresses where it is.
     _patch(stack, f"{_NODE}Node.start_api_server", _skipped, _NO_PROBES)

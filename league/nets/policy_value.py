@@ -97,6 +97,8 @@ def build_evaluator(
 ) -> NetworkEvaluator:
     """By default where `evaluating_on` says. The sparse body always searches on the CPU."""
     network, place = network_for(game, config, members), place or current_place()
+    if isinstance(network, Mlp | ResNet):
+        _require_enough(config, weights)
     if isinstance(network, Sparse) or (place == "auto" and not network.searches_on_gpu):
         place = "cpu"
     elif place == "auto":
@@ -104,6 +106,16 @@ def build_evaluator(
     if place == "cpu" and (twin := network.twin(weights)):
         return twin
     return ModuleEvaluator(network, open_backend(place, network.module, weights))
+
+
+def _require_enough(config: NetworkConfig, weights: Weights) -> None:
+    """Shapes are checked on the built module, and a small file may claim a huge one."""
+    held = sum(np.size(array) for array in weights.values())
+    if held < (config.depth - 1) * config.width**2:
+        raise InputError(
+            f"the weights do not fit their network: {held:,} are too few for a width of "
+            f"{config.width} and a depth of {config.depth}; restore the league from a copy"
+        )
 
 
 def _compacted(patterns: Ints, is_used: Bools, size: int) -> Array:

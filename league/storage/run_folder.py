@@ -38,6 +38,13 @@ class RunFolder:
     def exists(self) -> bool:
         return self.store.read(_IDENTITY) is not None
 
+    @property
+    def has_progress(self) -> bool:
+        """Until a run has saved something, it may start again with other settings."""
+        return self.exists and (
+            bool(self.store.names("checkpoints")) or _LEAGUE in self.store.names()
+        )
+
     def identity(self) -> dict[str, Any]:
         """`config`, and the `preset` that it came from, with that preset's values at the time."""
         if (content := self.store.read(_IDENTITY)) is None:
@@ -73,15 +80,19 @@ class RunFolder:
         for name, chunk in checkpoint.chunks.items():
             store.write(_chunk_file(name), CHUNK_FORMAT.pack({}, chunk))
         store.write(_checkpoint_name(max(earlier, default=0) + 1), checkpoint.pack())
-        store.write(_LEAGUE, packed := pack_league(league))
-        if period := self._retention.league_games:
-            last = max(self._numbers("leagues"), default=0)
-            if league.games // period > last // period:
-                store.write(f"leagues/{league.games:012d}{_SUFFIX}", packed)
+        store.write(_LEAGUE, pack_league(league))
+        self.keep_copy(league)
         for number in earlier[self._retention.checkpoints - 1 :]:
             store.delete(_checkpoint_name(number))
         self._drop_old_chunks(checkpoint.chunk_names)
         store.back_up()
+
+    def keep_copy(self, league: League) -> None:
+        """If another `retention.league_games` have been played since the last copy."""
+        if period := self._retention.league_games:
+            last = max(self._numbers("leagues"), default=0)
+            if league.games // period > last // period:
+                self.store.write(f"leagues/{league.games:012d}{_SUFFIX}", pack_league(league))
 
     def amend(self, league: League) -> bool:
         """Replace the run's league with an annotated copy, unless training has moved on."""
@@ -171,8 +182,12 @@ class RunFolder:
 
     def _describe(self, config: RunConfig, preset: Mapping[str, Any] | None) -> None:
         values = config.model_dump(mode="json", exclude={"tracking": {"uri"}})  # It may be secret.
+        is_replaced = self.exists and bool(self._changes(config))
+        for name in (_CONFIG, "tracking.json", "metrics.jsonl") if is_replaced else ():
+            self.store.delete(name)
+            (self.path / name).unlink(missing_ok=True)
         present = self.store.names()
-        if _IDENTITY not in present:
+        if is_replaced or _IDENTITY not in present:
             identity = {"format": FORMAT.name, "version": FORMAT.version, "config": values}
             identity["preset"] = preset
             self.store.write(_IDENTITY, json.dumps(identity, indent=2).encode())
@@ -186,17 +201,18 @@ class RunFolder:
             if any(not name.startswith(".") for name in self.store.names()):
                 raise InputError(f"{self.location} holds other files; give a new or empty folder")
             return
-        stored = type(config).parse(self.identity()["config"])
-        old, new = (
-            flatten(c.model_dump(mode="json", exclude=OPERATING_KEYS)) for c in (stored, config)
-        )
-        if changes := [
-            f"{k} is {old[k]}, not {new[k]}" for k in old if old[k] != new.get(k, old[k])
-        ]:
+        if self.has_progress and (changes := self._changes(config)):
             raise InputError(
                 f"{self.location} holds another run ({'; '.join(changes[:3])}). Give another "
                 f"folder, or resume that run with {self._whole(_CONFIG)} as the config"
             )
+
+    def _changes(self, config: RunConfig) -> list[str]:
+        stored = type(config).parse(self.identity()["config"])
+        old, new = (
+            flatten(c.model_dump(mode="json", exclude=OPERATING_KEYS)) for c in (stored, config)
+        )
+        return [f"{k} is {old[k]}, not {new[k]}" for k in old if old[k] != new.get(k, old[k])]
 
 
 def _checkpoint_name(number: int) -> str:

@@ -67,7 +67,7 @@ def train_run(
 ) -> RunStatus:
     with (
         StopRequest() as stop,
-        evaluating_on(config.device),
+        evaluating_on("cpu" if config.device == "cpu" else "auto"),  # The trainer may have no GPU.
         folder.claim(config, preset),
         start_runner(config, recipe, folder.resumable) as runner,
         _tracked(config, folder) as tracker,
@@ -83,7 +83,9 @@ def sync_run(config: TrainConfig, folder: RunFolder) -> RunStatus:
     with folder.claim(config, None), _tracked(config, folder, is_training=False) as tracker:
         pass
     if not tracker.is_complete:
-        raise InputError(f"MLflow at {tracker.uri} did not take the run; try again when it is up")
+        is_permanent = tracker.failure and tracker.failure.is_permanent
+        remedy = tracker.failure if is_permanent else "try again when it is up"
+        raise InputError(f"MLflow at {tracker.uri} did not take the run; {remedy}")
     return run_status(folder)
 
 
@@ -113,6 +115,7 @@ class _Session:
         self._monitor, self._tracker, self._stop = monitor, tracker, stop
         self._recipe = recipe
         self._began: float | None = None
+        self._copies = 0
 
     def run(self) -> Checkpoint:
         config, runner, monitor = self._config, self._runner, self._monitor
@@ -120,6 +123,7 @@ class _Session:
         saving_due = config.checkpoint_seconds
         while not self._must_stop() and self._seconds() < 60 * config.minutes:
             runner.advance()
+            self._keep_copy()
             if self._seconds() >= monitor.due:
                 monitor.measure(runner, self._seconds())
             if self._seconds() >= saving_due:
@@ -144,6 +148,13 @@ class _Session:
             runner.advance()
         self._began = time.monotonic()
 
+    def _keep_copy(self) -> None:
+        """Copies of the league may be due more often than checkpoints."""
+        period = self._config.retention.league_games
+        if period and (due := self._runner.counters.get("games", 0) // period) > self._copies:
+            self._copies = due
+            self._folder.keep_copy(self._runner.league())
+
     def _seconds(self) -> float:
         return time.monotonic() - self._began if self._began else 0
 
@@ -158,6 +169,5 @@ class _Session:
             self._folder.save(checkpoint)
         except InputError as error:
             raise InputError(f"{error}. Any earlier checkpoint is still usable") from None
-        return checkpoint._replace(
-            arrays={}, chunks={}
-        )  # The arrays may live in Ray's store, which ends.
+        # The arrays may live in Ray's store, which ends.
+        return checkpoint._replace(arrays={}, chunks={})

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from inspect import signature
 from itertools import product
 from numbers import Integral, Real
 from typing import Any, NoReturn
@@ -42,6 +43,7 @@ class _Plain(Game):
         self._offsets = self._sizes.cumsum() - self._sizes - self._lows
         self._size = int(self._sizes.sum())
         self.observation_shape = (2 * self._size,)
+        self._own_occupancy = self._find_occupancy()
         self._pool(np.arange(self._places))
 
     def initial(self, count: int = 1) -> States:
@@ -101,6 +103,8 @@ class _Plain(Game):
 
     def occupancy(self, states: States, movers: Ints) -> Floats:
         """For each seat and each set of symmetric places, the share that holds each value."""
+        if self._own_occupancy:
+            return self._checked_occupancy(_tuples(states), movers.tolist())
         size, count = self.occupancy_size, len(states)
         cells = (2 * (states[:, :-1] + self._pools) + movers[:, None]) % size
         cells += size * np.arange(count)[:, None]
@@ -122,6 +126,30 @@ class _Plain(Game):
             1 / counts[orbits],
         )
         self.occupancy_size = min(2 * int(sizes.sum()), _MAX_OCCUPANCY)
+        if self._own_occupancy:
+            self.occupancy_size = max(
+                np.size(self._own_occupancy(tuple(self.author.start()), 0)), 1
+            )
+
+    def _find_occupancy(self) -> Any:
+        """The rules' own diversity features, if any. They need not ask who moved."""
+        own: Any = getattr(self.author, "occupancy", None)
+        if not callable(own):
+            return None
+        return own if len(signature(own).parameters) > 1 else lambda state, _: own(state)
+
+    def _checked_occupancy(self, states: Sequence[Any], movers: Sequence[int]) -> Floats:
+        rows = np.empty((len(states), self.occupancy_size), np.float32)
+        for row, state, mover in zip(rows, states, movers, strict=True):
+            answer = np.ravel(self._own_occupancy(state, mover))
+            is_shaped = answer.shape == row.shape and answer.dtype.kind in "iubf"
+            if not (is_shaped and ((answer >= 0) & (answer <= 1)).all()):
+                wanted = f"{len(row)} numbers from 0 to 1"
+                self._refuse(
+                    "occupancy", f"it returned {answer.tolist()} for {state}, not {wanted}"
+                )
+            row[:] = answer
+        return rows
 
     def _rows(self, method: str, states: Sequence[Any]) -> States:
         rows = np.empty((len(states), self.state_width), np.int64)

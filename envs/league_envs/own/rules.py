@@ -10,6 +10,9 @@ class BaseRules(ABC):
     """A state is a tuple of whole numbers, always of the same length. Moves are numbers too.
 
     The same arguments must always give the same answer: dice are moves by CHANCE.
+
+    An optional `occupancy(state, mover)` gives the features in which members are kept apart: a
+    fixed count of numbers from 0 to 1, for a state that `mover` has just reached.
     """
 
     values: range | Sequence[range]  # What a state's numbers can be: for all places, or for each.

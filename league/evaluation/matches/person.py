@@ -30,6 +30,7 @@ class Session:
         live = LiveGame(self.game, 0, opening, [seed])
         earlier: list[LiveGame] = []  # The game as it stood at each of the person's turns
         self.say(HELP)
+        self._tell_chance(live, len(opening.moves))
         while not live.is_over:
             if live.seat != self.seat:
                 self._reply(live)
@@ -46,6 +47,7 @@ class Session:
             else:
                 earlier.append(live.copy())
                 live.play(int(choice))
+                self._tell_chance(live, len(earlier[-1].branches) + 1)
         self._conclude(live)
         return Played.of(live)
 
@@ -56,6 +58,16 @@ class Session:
         assert not isinstance(action, Concession)
         live.play(action)
         self.say(f"The league plays {self.game.format_move(state, live.branches[seen])}.")
+        self._tell_chance(live, seen + 1)
+
+    def _tell_chance(self, live: LiveGame, seen: int) -> None:
+        """The branches after the first `seen` are chance's. A board need not show them."""
+        if len(live.branches) > seen:
+            state, names = self.game.replay(live.opening.position), []
+            for ply, branch in enumerate(live.branches):
+                names += [self.game.format_move(state, branch)] if ply >= seen else []
+                state = self.game.after(state, branch)
+            self.say(f"Chance gives {' '.join(names)}.")
 
     def _draw(self, live: LiveGame) -> None:
         self.say(f"\n{self.game.render(live.state)}")

@@ -168,7 +168,8 @@ async def _refuse(request: Request, error: Exception) -> Response:
         case Refusal():
             refusal = error
         case RequestValidationError():
-            refusal = from_validation(error.errors())
+            field = request.scope["route"].body_field
+            refusal = from_validation(error.errors(), field and field.field_info.annotation)
         case HTTPException(status_code=400):
             cause = "it is not UTF-8, or a value is too deep or too long"
             refusal = Refusal(400, f"the body is malformed JSON: {cause}")

@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from starlette.responses import Response
 
-from league.serving.http.schemas import AdviceRequest, BatchRequest, PositionRequest
 from league_envs._util.errors import suggest
 
 _LONGEST_DETAIL = 2_000
-_FIELDS = {*AdviceRequest.model_fields, *BatchRequest.model_fields, *PositionRequest.model_fields}
 
 
 class Refusal(Exception):
@@ -29,7 +27,8 @@ def try_later(status: int, cause: str, seconds: int) -> Refusal:
     return Refusal(status, f"{cause}; try again in {seconds} s", {"Retry-After": str(seconds)})
 
 
-def from_validation(problems: Sequence[Mapping[str, Any]]) -> Refusal:
+def from_validation(problems: Sequence[Mapping[str, Any]], body: Any) -> Refusal:
+    """`body` is the model of the route's request."""
     first = problems[0]
     if first["type"] == "json_invalid":
         cause = f"{first['ctx']['error']} at character {first['loc'][-1]}"
@@ -41,14 +40,17 @@ def from_validation(problems: Sequence[Mapping[str, Any]]) -> Refusal:
     for problem in sorted(problems, key=lambda problem: problem["type"].endswith("_type")):
         path = problem["loc"][1:4] if problem["loc"][1:2] == ("requests",) else problem["loc"][1:2]
         name = ".".join(map(str, path)) or "the body"
-        by_field.setdefault(name, _explain(name, problem))
+        by_field.setdefault(name, _explain(name, problem, body))
     return Refusal(422, "; ".join(list(by_field.values())[:5]))
 
 
-def _explain(name: str, problem: Mapping[str, Any]) -> str:
+def _explain(name: str, problem: Mapping[str, Any], body: Any) -> str:
     if problem["type"] == "extra_forbidden":
         key = str(problem["loc"][-1])[:50]
-        return f"unknown field '{name}'. {suggest(key, _FIELDS - {key})}"
+        for part in problem["loc"][1:-1]:  # Down to the model that lacks the field.
+            is_index = isinstance(part, int)
+            body = get_args(body)[0] if is_index else body.model_fields[part].annotation
+        return f"unknown field '{name}'. {suggest(key, body.model_fields)}"
     if problem["type"] in ("too_long", "string_too_long"):
         unit = "items" if problem["type"] == "too_long" else "characters"
         return f"{name} is too long: the limit is {problem['ctx']['max_length']:,} {unit}"

@@ -218,3 +218,17 @@ def test_scraps_of_notation_cause_no_server_error(api, name, fields):
     route, extra = ("position", {}) if "text" in fields else ("advice", {"simulations": 3})
     response = api.post(f"/v1/{route}", json={"league": name, **fields, **extra})
     assert response.status_code in (200, 422)
+
+
+def test_an_unknown_field_gets_the_fields_of_its_own_route(start):
+    client = start()
+    single, batch, inner = (
+        client.post(route, json=body).json()["detail"]
+        for route, body in (
+            ("/v1/advice", {"request": []}),
+            ("/v1/advice/batch", {"requests": [{}], "simulation": 1}),
+            ("/v1/advice/batch", {"requests": [{"simulation": 1}]}),
+        )
+    )
+    assert "requests" not in single and "simulations" not in batch
+    assert "Did you mean 'simulations'" in inner
