@@ -17,16 +17,17 @@ from league.cluster.learners import refresh_seconds
 from league.recipes.presets import read_source, resolve_config
 from league.recipes.registry import recipe_for
 from league.training.learner import Learner
+from league.training.samples import encoded
 
 
 def measure(config, seconds):
     """Totals, from the second rollout that is learned from."""
     learner = Learner(config, method := recipe_for(config), None)
-    self_play = method.self_play(np.random.default_rng(0))
+    self_play = method.self_play(rng := np.random.default_rng(0))
     playing = learning = rollouts = sent = 0
     while playing + learning < seconds:
         before, began = learner.counters(), time.process_time()
-        rollout = self_play.play(parameters := learner.parameters())
+        rollout = encoded(method, self_play.play(parameters := learner.parameters()), rng)
         played = time.process_time()
         learner.add_and_train(rollout, parameters.version)
         if not before["learner_steps"]:

@@ -9,12 +9,17 @@ import common  # noqa: F401
 import numpy as np
 import psutil
 
+from league.recipes.registry import recipe_for
+from league.storage.run_folder import RunFolder
+from league.team.diversity import intrinsic_reward
 from league.team.payoff_table import Results
-from league.training.rollouts import Rollout
+from league.training.config import TrainConfig
+from league.training.recipe import Recipe
+from league.training.rollouts import ActorParameters, Rollout
 from league_envs import make_game
 
 
-class Light:
+class Light(Recipe):
     """Self-play that sleeps and reports 1,000 samples, and a learner with almost nothing to do."""
 
     def __init__(self, play_seconds: float, step_seconds: float, kilobytes: int) -> None:
@@ -26,7 +31,7 @@ class Light:
 
         return torch.nn.Linear(512, 512)  # 1 MB of weights
 
-    def losses(self, network, batches, rng):
+    def losses(self, network, batches):
         time.sleep(self.step_seconds)
         return {"value": network.bias.square().sum()}
 
@@ -38,8 +43,8 @@ class Light:
         samples = {"row": np.ones((1000, self.kilobytes), np.uint8)}
         return Rollout({"moves": samples}, self.results, 1)
 
-    def calibrate(self, league):
-        return {}
+    def agent(self, league):
+        raise NotImplementedError
 
     def yardstick(self, league):
         return {}
@@ -76,19 +81,36 @@ class Rate(NamedTuple):
     per_cpu_second: float
 
 
-def rivals(make_step, seconds: float) -> Rate:
-    """Two independent processes, timed together. `make_step(seed)()` returns its simulations."""
+def rivals(make_step, seconds: float, count: int = 2, warm_up: float = 0) -> Rate:
+    """Independent processes, timed together. `make_step(seed)()` returns its simulations."""
     context = multiprocessing.get_context("spawn")
-    ready, results = context.Barrier(2), context.Queue()
-    for seed in range(2):
-        context.Process(target=_rival, args=(make_step, seed, seconds, ready, results)).start()
-    done, wall, cpu = np.array([results.get() for _ in range(2)]).T
+    ready, results = context.Barrier(count), context.Queue()
+    for seed in range(count):
+        arguments = make_step, seed, seconds, warm_up, ready, results
+        context.Process(target=_rival, args=arguments, daemon=True).start()
+    done, wall, cpu = np.array([results.get(timeout=600) for _ in range(count)]).T
     return Rate((done / wall).sum(), done.sum() / cpu.sum())
 
 
-def _rival(make_step, seed, seconds, ready, results) -> None:
+def bare_self_play(run, seed):
+    """With a run's config and last weights, and no Ray, learner or encoding."""
+    folder = RunFolder(run)
+    config, league = TrainConfig.parse(folder.identity()["config"]), folder.league()
+    members = league.members
+    odds = np.full((members, 2, members), 1 / members)
+    reward = intrinsic_reward(league.standings["occupancy"], config.population)
+    parameters = ActorParameters(0, league.weights, odds, reward, None)
+    self_play = recipe_for(config).self_play(np.random.default_rng(seed))
+    self_play.play(parameters)
+    return lambda: self_play.play(parameters).simulations
+
+
+def _rival(make_step, seed, seconds, warm_up, ready, results) -> None:
     step = make_step(seed)
     ready.wait()
+    warm = time.monotonic() + warm_up
+    while time.monotonic() < warm:
+        step()
     done, began, cpu = 0, time.monotonic(), time.process_time()
     while time.monotonic() < began + seconds:
         done += step()

@@ -13,7 +13,6 @@ from safetensors.numpy import save
 from league.nets import channel
 from league.nets.backend import Columns
 from league.nets.weights import Weights
-from league.storage.league_file import pack_league
 from league_envs._util.errors import InputError
 
 _WAITING_SECONDS = 900.0  # for a server that is starting, or is being replaced
@@ -106,7 +105,7 @@ class RemoteBackend:
         for name, column in inputs.items():
             self._inputs[name][:rows] = column[start : start + rows]
         self._request = channel.Request(rows, self._fingerprint, self._is_live)
-        link.send(pack_league(self._request))
+        link.send(self._request.pack())
 
     def _await_answer(self) -> None:
         assert self._link is not None
@@ -114,7 +113,7 @@ class RemoteBackend:
             with os.fdopen(os.memfd_create("weights"), "wb") as file:
                 file.write(save({n: np.asarray(w, order="C") for n, w in self._weights.items()}))
                 file.flush()
-                socket.send_fds(self._link, [pack_league(self._request)], [file.fileno()])
+                socket.send_fds(self._link, [self._request.pack()], [file.fileno()])
         if answer != channel.DONE:
             raise ConnectionResetError
 

@@ -108,7 +108,7 @@ class _Layer(nn.Module):
     def forward(self, board: Tensor, skip: Tensor | None = None) -> Tensor:
         if self.training or not self._folded:
             total = self.norm(self.convolution(board))
-        elif board.is_cuda and torch.backends.cudnn.enabled:
+        elif board.is_cuda and not torch.compiler.is_compiling():
             return self._fused(board, skip)
         else:
             total = functional.conv2d(board, *self._folded, padding=self._padding)

@@ -1,67 +1,70 @@
-"""Train by two replicas over gloo and by one learner, on the same play; save all their weights."""
+"""Train by two replicas over gloo, and by one learner on their batches; save all their weights."""
 
 import os
 import sys
+from functools import partial
 
 import numpy as np
+import torch
 
-from league.recipes.alphazero.recipe import AlphaZero
 from league.recipes.presets import resolve_config
+from league.recipes.registry import recipe_for
 from league.training import replicas
 from league.training.learner import Learner
-from league.training.optimiser import Optimiser
+from league.training.replay import Replay
+from league.training.samples import encoded
+from league.training.stepper import Stepper
 
 os.environ["GLOO_SOCKET_IFNAME"] = "lo"
-SETTINGS = {"cluster.learners": 2, "replay.minimum": 100, "learner.reuse": 2, "device": "cpu"}
+SETTINGS = {"replay": {"minimum": 100, "window": 1}, "learner.reuse": 2, "device": "cpu"}
 
 
-class Unturned(AlphaZero):
-    """Without random symmetries, the loss is a function of the batch alone."""
-
-    def losses(self, network, batches, rng):
-        return super().losses(network, batches, self)
-
-    def integers(self, high, size, dtype):
-        return np.zeros(size, dtype)
+def draw_in_order(self, shape, rng):
+    """Rows 0 to n of each of two shards are rows 0 to 2n of the whole."""
+    return torch.arange(shape[0] * shape[1]).view(shape) % (2 * shape[1])
 
 
-class Alone(Unturned):
-    def losses(self, network, batches, rng):
-        rng.integers(2**63)  # As dealing a share does, so that both draw the same batches.
-        return super().losses(network, batches, rng)
+def save(stepper, file):
+    (replay,) = stepper._replay.values()
+    held = replay.take(torch.arange(replay.total))["value"]
+    np.savez(file, **stepper.optimiser.arrays(), steps=stepper.optimiser.steps, held=held)
 
 
 def follow(config, checkpoint, port, folder):
-    step = Optimiser.step
+    train = Stepper.train
 
-    def saving(self, losses):
-        step(self, losses)
-        np.savez(f"{folder}/follower", **self.arrays())
+    def saving(self, **command):
+        train(self, **command)
+        save(self, f"{folder}/follower")
 
-    Optimiser.step = saving
+    Stepper.train = saving
     meeting = replicas.find_meeting("127.0.0.1", port)
     try:
-        replicas.Replica(config, Unturned(config), meeting, 1).follow(checkpoint.for_replicas())
+        replicas.Replica(config, recipe_for(config), checkpoint.for_replicas(), meeting, 1).follow()
     finally:
         os._exit(0)
 
 
 def main(folder):
-    config = resolve_config({"game": "tic-tac-toe"}, SETTINGS)
-    alone = Learner(config, Alone(config), None)
-    self_play = AlphaZero(config).self_play(np.random.default_rng(0))
+    Replay.draw = draw_in_order
+    single, config = (
+        resolve_config({"game": "tic-tac-toe"}, SETTINGS | {"cluster.learners": count})
+        for count in (1, 2)
+    )
+    recipe, rng = recipe_for(config), np.random.default_rng(0)
+    alone, self_play = Learner(single, recipe, None), recipe.self_play(rng)
     alone.add_and_train(self_play.play(alone.parameters()), 0)
-    start, rollout = alone.checkpoint(), self_play.play(alone.parameters())
+    start, rollout = alone.checkpoint(), encoded(recipe, self_play.play(alone.parameters()), rng)
     reading, writing = os.pipe()
     if os.fork() == 0:
         follow(config, start, int(os.read(reading, 9)), folder)
     meeting = replicas.open_meeting("127.0.0.1")
     os.write(writing, str(meeting.port).encode())
-    chief = Learner(config, replicas.Replica(config, Unturned(config), meeting, 0), start)
-    np.savez(f"{folder}/start", **alone._optimiser.arrays())
+    chief = Learner(config, recipe, start, partial(replicas.Replica, meeting=meeting, rank=0))
+    save(alone._stepper, f"{folder}/start")
     for name, learner in ("alone", alone), ("chief", chief):
         learner.add_and_train(rollout, 0)
-        np.savez(f"{folder}/{name}", **learner._optimiser.arrays())
+        save(learner._stepper, f"{folder}/{name}")
     os._exit(0)  # The follower ends when it finds its peer gone.
 
 

@@ -249,15 +249,17 @@ def test_a_learner_that_keeps_dying_or_fits_nowhere_ends_the_run(rig):
 
 
 @pytest.mark.slow
-def test_replicas_stay_identical_and_learn_as_one_learner_does(tmp_path):
+def test_replicas_hold_a_shard_each_stay_identical_and_learn_as_one_learner_does(tmp_path):
     script = Path(__file__).with_name("replicas_script.py")
     result = subprocess.run(isolated(sys.executable, script, tmp_path), capture_output=True)
     assert result.returncode == 0, result.stderr.decode()
     start, alone, chief, follower = (
         dict(np.load(tmp_path / f"{name}.npz")) for name in ("start", "alone", "chief", "follower")
     )
+    whole = alone.pop("held")
+    np.testing.assert_equal([chief.pop("held"), follower.pop("held")], [whole[::2], whole[1::2]])
     np.testing.assert_equal(follower, chief)
-    assert chief["step/embedding"] >= start["step/embedding"] + 3
+    assert chief["steps"] >= start["steps"] + 3
     for name in alone:
         moved = np.linalg.norm(alone[name] - start[name])
         assert np.linalg.norm(chief[name] - alone[name]) <= 0.01 * moved, name

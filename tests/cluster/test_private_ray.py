@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 import league
+from league.nets.config import NETWORKS
 from league.storage.run_folder import RunFolder
 from support.processes import LEAGUE, isolated, measures, wait_until
 
@@ -123,5 +124,5 @@ def test_a_killed_inference_actor_is_replaced_and_costs_no_worker(tmp_path):
     assert np.abs(weights["trunk.1.running_mean"]).max() > 0.01
     assert weights["trunk.0.weight"].shape == (8, 2, 5, 5)
     exported = league.export(run, tmp_path / "half.safetensors", half=True)
-    league.trust(example)
+    NETWORKS.record(f"{example}:Plain")  # Naming it trusts it.
     assert league.load(exported).advise("1 4 2 5").move == "3"
