@@ -5,6 +5,7 @@ from math import ceil
 
 import numpy as np
 
+from league.search.deadline import check_deadline
 from league.search.gtcfr.beliefs import Roots, Solution
 from league.search.gtcfr.config import GTCFRConfig
 from league.search.gtcfr.evaluator import Evaluator, Queries
@@ -68,6 +69,7 @@ class GTCFR:
         batch = Batch(self, roots, seeds, queries)
         for done in range(0, simulations, expansions):
             for _ in range(updates):
+                check_deadline()
                 batch.update()
             if done + expansions < simulations:  # Nothing would look at the last round's nodes.
                 for _ in range(expansions):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from league.search.config import SearchConfig, TreeConfig
+from league.search.deadline import check_deadline
 from league.search.mcts import backup, gumbel, reuse, rounds
 from league.search.mcts.evaluator import Evaluation as Evaluation
 from league.search.mcts.evaluator import Evaluator, StagedEvaluator
@@ -165,6 +166,7 @@ class Search:
         self._trees["budget"] = self._trees["spent"] + simulations
         leaves, gumbel_settings = self._leaves, (considered, value_scale)
         while True:
+            check_deadline()
             forest = self._trees, self._nodes, self._edges
             count, waiting = rounds.descend(
                 *forest, self._noise, leaves, self._max_leaves, *gumbel_settings, self._constants
