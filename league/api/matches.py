@@ -2,9 +2,10 @@
 
 import os
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,14 @@ from league.api.entrants import Entrant, agreed_game
 from league.api.plugins import named_rule
 from league.evaluation.books import Opening, read_book
 from league.evaluation.matches import openings
-from league.evaluation.matches.arena import Tally, play_games
+from league.evaluation.matches.arena import Tally, in_order, play_games
 from league.evaluation.matches.person import Session
-from league.evaluation.matches.records import RecordFile, seat_names
+from league.evaluation.matches.records import RecordFile
+from league.evaluation.matches.sprt import Sprt
 from league_envs import Game, HiddenGame, InputError
 from league_envs._util.errors import suggest
 
-MAX_GAMES = 1_000_000
+DEFAULT_GAMES, DEFAULT_SPRT_GAMES, MAX_GAMES = 100, 20_000, 1_000_000
 MAX_TIMEOUT = 86_400
 
 PathLike = str | os.PathLike[str]
@@ -30,7 +32,9 @@ def match(
     b: PathLike,
     *,
     game: str | None = None,
-    games: int = 100,
+    games: int | None = None,
+    sprt: tuple[float, float] | None = None,
+    sprt_error: float = 0.05,
     simulations: int | None = None,
     rule: str | None = None,
     settings_a: Mapping[str, object] | None = None,
@@ -46,13 +50,15 @@ def match(
 
     A player is a league, `random`, `call`, `fold`, `mcts`, `uci:COMMAND` or `gtp:COMMAND`.
     `simulations` and `rule` apply to each league unless its own settings differ. `on_game` is given
-    the count of finished games.
+    the count of finished games. `games` is 100 by default. With `sprt`, two Elo leads such as
+    (0, 20), it is only a limit, by default 20,000: the match ends when one lead is accepted.
     """
+    test = None if sprt is None else Sprt(*sprt, error=sprt_error)
+    if games is None:
+        games = DEFAULT_SPRT_GAMES if test else DEFAULT_GAMES
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"a match has from 1 to {MAX_GAMES:,} games, not {games:,}")
     check_timeout(timeout)
-    if book is not None and opening_plies is not None:
-        raise InputError("give either a book or a number of opening plies, not both")
     shared = {"simulations": simulations, "rule": named_rule(rule)}
     entrants = [
         Entrant(os.fspath(a), settings_a, shared),
@@ -61,11 +67,7 @@ def match(
     rules = agreed_game(entrants, game)
     records = None if out is None else RecordFile(Path(out), rules)
     opening_rng, *rngs = np.random.default_rng(seed).spawn(3)
-    pairs = (games + 1) // 2
-    if book is None:
-        starts = openings.at_random(rules, pairs, opening_plies, opening_rng)
-    else:
-        starts = openings.from_book(rules, read_book(rules, Path(book)), pairs, opening_rng)
+    starts = choose_openings(rules, (games + 1) // 2, book, opening_plies, opening_rng, bool(test))
 
     tally = Tally(rules)
     with ExitStack() as stack:
@@ -76,13 +78,36 @@ def match(
         names = [entrant.label(player) for entrant, player in zip(entrants, players, strict=True)]
         if names[0] == names[1]:
             names = [f"{name} ({side})" for name, side in zip(names, "AB", strict=True)]
-        for count, played in enumerate(play_games(rules, players, starts, games, seed), start=1):
+        finished = play_games(rules, players, starts, games, seed)
+        for count, played in enumerate(in_order(finished) if test else finished, start=1):
             tally.add(played)
             if records:
                 records.add(played, names[::-1] if played.number % 2 else names)
             if on_game:
                 on_game(count)
-    return {"game": rules.spec, "a": names[0], "b": names[1], **tally.summary()}
+            if test and played.number % 2:
+                test.add(fmean(tally.pair_scores(played.number // 2)))
+                if test.accepted:
+                    break
+    result = {"game": rules.spec, "a": names[0], "b": names[1], **tally.summary()}
+    return result | {"sprt": test.summary()} if test else result
+
+
+def choose_openings(
+    game: Game,
+    pairs: int,
+    book: PathLike | None,
+    plies: int | None,
+    rng: np.random.Generator,
+    may_stop_early: bool = False,
+) -> Iterable[Opening]:
+    if book is not None and plies is not None:
+        raise InputError("give either a book or a number of opening plies, not both")
+    if book is not None:
+        return openings.from_book(game, read_book(game, Path(book)), pairs, rng)
+    if may_stop_early:
+        return openings.as_needed(game, plies, rng)
+    return openings.at_random(game, pairs, plies, rng)
 
 
 def check_timeout(timeout: float) -> None:
@@ -116,7 +141,7 @@ def play_in_terminal(
 
 
 def _parse_seat(game: Game, name: str) -> int:
-    seats = {"first": 0, "second": 1} | {s.lower(): n for n, s in enumerate(seat_names(game))}
+    seats = {"first": 0, "second": 1} | {s.lower(): n for n, s in enumerate(game.seat_names)}
     if name.lower() not in seats:
         raise InputError(f"{game.name} has no seat '{name}'. {suggest(name, seats)}")
     return seats[name.lower()]

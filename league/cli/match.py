@@ -21,7 +21,15 @@ _MAX_FORFEITS_SHOWN = 5
 def match(
     a: Annotated[str, Argument(metavar="A", help=_PLAYER)],
     b: Annotated[str, Argument(metavar="B", help=_PLAYER)],
-    games: Annotated[int, Option(help="Each opening is played twice, with seats swapped.")] = 100,
+    games: Annotated[
+        int | None,
+        Option(help="Two for each opening. By default 100; with --sprt, at most 20,000."),
+    ] = None,
+    sprt: Annotated[
+        str | None,
+        Option(metavar="ELO0,ELO1", help="Stop when one of these leads is accepted, as in 0,20."),
+    ] = None,
+    sprt_error: Annotated[float, Option(help="The chance of accepting the wrong lead.")] = 0.05,
     simulations: Simulations = None,
     rule: Rule = None,
     set_a: Annotated[
@@ -48,13 +56,16 @@ def match(
     from league.api import matches
 
     def show_progress(done: int) -> None:
-        print(f"\r{done} of {games} games", end="\n" * (done == games), file=sys.stderr)
+        limit = "" if sprt else f" of {games or matches.DEFAULT_GAMES}"
+        print(f"{done}{limit} games", end="\r", file=sys.stderr)
 
     result = matches.match(
         a,
         b,
         game=game,
         games=games,
+        sprt=None if sprt is None else _as_leads(sprt),
+        sprt_error=sprt_error,
         simulations=simulations,
         rule=rule,
         settings_a=_as_settings(set_a),
@@ -81,15 +92,44 @@ def _as_settings(items: list[str] | None) -> dict[str, str]:
     return dict(item.split("=", 1) for item in items or [])
 
 
+def _as_leads(text: str) -> tuple[float, float]:
+    from league_envs import InputError
+
+    try:
+        elo0, elo1 = map(float, text.split(","))
+    except ValueError:
+        raise InputError(f"--sprt takes two Elo leads, as in 0,20, not '{text}'") from None
+    return elo0, elo1
+
+
 def print_milli_big_blinds(result: dict[str, Any]) -> None:
     rates = result["mbb_per_hand"], *result["mbb_interval"]
     print("{:+,.0f} mbb/hand (95%: {:+,.0f} to {:+,.0f})".format(*rates))
+
+
+def _report_test(test: dict[str, Any]) -> None:
+    verdict = {
+        "H1": "accepted: A leads by {elo1:+g} Elo rather than {elo0:+g}",
+        "H0": "accepted: A leads by {elo0:+g} Elo rather than {elo1:+g}",
+        None: "undecided between {elo0:+g} and {elo1:+g} Elo; raise --games",
+    }[test["accepted"]].format(**test)
+    print(
+        "SPRT {} (LLR {:+.2f}, bounds {:+.2f} and {:+.2f})".format(
+            verdict, test["llr"], *test["llr_bounds"]
+        )
+    )
 
 
 def _report(result: dict[str, Any]) -> None:
     print("{a} against {b}, at {game}".format(**result))
     print("{wins} won, {draws} drawn, {losses} lost: a score of {score:.1%}".format(**result))
     print("Elo {:+.0f} (95%: {:+.0f} to {:+.0f})".format(result["elo"], *result["elo_interval"]))
+    if None not in result["by_seat"]:
+        print(
+            "A scored {:.1%} in the first seat, and {:.1%} in the second".format(*result["by_seat"])
+        )
+    if "sprt" in result:
+        _report_test(result["sprt"])
     payoffs = result["payoff"], *result["payoff_interval"]
     print("Payoff per game {:+.3f} (95%: {:+.3f} to {:+.3f})".format(*payoffs))
     if "mbb_per_hand" in result:

@@ -1,8 +1,9 @@
 """Playing the games of a match, many at a time, and summing them up."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from league.evaluation.books import Opening
@@ -40,18 +41,29 @@ class Played:
 
 
 def play_games(
-    game: Game, players: Sequence[Player], openings: Sequence[Opening], games: int, seed: int
+    game: Game, players: Sequence[Player], openings: Iterable[Opening], games: int, seed: int
 ) -> Iterator[Played]:
     """Each game as it ends."""
     at_once = min(GAMES_AT_ONCE, max(2, _MOVES_AT_ONCE // game.max_legal))
+    starts = (opening for opening in openings for _ in range(2))
     for first in range(0, games, at_once):
         numbers = range(first, min(first + at_once, games))
-        in_play = {n: LiveGame(game, n, openings[n // 2], [seed, n // 2]) for n in numbers}
+        in_play = {n: LiveGame(game, n, next(starts), [seed, n // 2]) for n in numbers}
         while in_play:
             for side, player in enumerate(players):
                 for played in _take_turns(player, side, list(in_play.values())):
                     del in_play[played.number]
                     yield played
+
+
+def in_order(games: Iterable[Played]) -> Iterator[Played]:
+    """By number. A test that took games as they end would hear the short, decisive ones first."""
+    waiting, due = {}, 0
+    for played in games:
+        waiting[played.number] = played
+        while due in waiting:
+            yield waiting.pop(due)
+            due += 1
 
 
 def _take_turns(player: Player, side: int, games: list[LiveGame]) -> Iterator[Played]:
@@ -73,11 +85,13 @@ class Tally:
         self._max_payoff = game.max_payoff
         self._big_blind = getattr(game, "big_blind", None)
         self._pairs: dict[int, list[float]] = defaultdict(list)
+        self._by_seat: tuple[list[float], list[float]] = [], []
         self._seen: set[int] = set()
         self._forfeits: list[dict[str, Any]] = []
 
     def add(self, played: Played) -> None:
         self._pairs[played.number // 2].append(played.payoff_of_a)
+        self._by_seat[played.number % 2].append(self._score(played.payoff_of_a))
         self._seen.add(
             hash((played.opening.position, played.branches, played.deal, played.actions))
         )
@@ -85,11 +99,14 @@ class Tally:
             loser, reason = "AB"[played.payoff_of_a > 0], played.concession.reason
             self._forfeits.append({"game": played.number + 1, "player": loser, "reason": reason})
 
+    def pair_scores(self, pair: int) -> list[float]:
+        return [self._score(payoff) for payoff in self._pairs[pair]]
+
     def summary(self) -> dict[str, Any]:
         """A score runs from 0 to 1 with the payoff, so that in poker it follows the chips."""
         pairs = list(self._pairs.values())
         payoffs = [payoff for pair in pairs for payoff in pair]
-        elo = estimate_elo([[self._score(payoff) for payoff in pair] for pair in pairs])
+        elo = estimate_elo([self.pair_scores(pair) for pair in self._pairs])
         payoff = estimate_payoff(pairs, self._max_payoff)
         return {
             "games": len(payoffs),
@@ -98,6 +115,7 @@ class Tally:
             "draws": payoffs.count(0),
             "losses": sum(payoff < 0 for payoff in payoffs),
             "score": self._score(payoff.value),
+            "by_seat": [fmean(scores) if scores else None for scores in self._by_seat],
             "elo": elo.value,
             "elo_interval": [elo.low, elo.high],
             "payoff": payoff.value,

@@ -13,6 +13,10 @@ def elo_of(score: float) -> float:
     return 400 * math.log10(score / (1 - score))
 
 
+def score_of(elo: float) -> float:
+    return 1 / (1 + 10 ** (-elo / 400))
+
+
 def estimate_elo(pairs: Sequence[Sequence[float]]) -> Estimate:
     """`pairs` holds the scores, from 0 to 1, of the one or two games from each opening.
 

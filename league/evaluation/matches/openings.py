@@ -1,6 +1,7 @@
 """Where the pairs of a match start."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from league_envs.core.table import sample_rows
 START = Opening("", None, ())
 MAX_RANDOM_PLIES = 16
 _TRIES_PER_OPENING = 4
+_BLOCK = 500
 
 
 def from_book(
@@ -24,8 +26,16 @@ def from_book(
     return [book[index] for index in np.resize(rng.permutation(len(book)), count).tolist()]
 
 
-def at_random(game: Game, count: int, plies: int | None, rng: np.random.Generator) -> list[Opening]:
-    """Openings of random moves: by default the fewest, from two up, that make them all differ."""
+def as_needed(game: Game, plies: int | None, rng: np.random.Generator) -> Iterator[Opening]:
+    """Random openings without end, for a match whose length is not known."""
+    blocks = (at_random(game, _BLOCK, plies, rng) for _ in repeat(None))
+    return chain(next(blocks), chain.from_iterable(blocks))  # Bad input is refused at once.
+
+
+def at_random(
+    game: Game, count: int, plies: int | None, rng: np.random.Generator, fewest_plies: int = 2
+) -> list[Opening]:
+    """Openings of random moves: by default the fewest that make them all differ."""
     if isinstance(game, HiddenGame):
         if plies:
             raise InputError(f"{game.name} takes no random opening; the deal varies its games")
@@ -33,7 +43,7 @@ def at_random(game: Game, count: int, plies: int | None, rng: np.random.Generato
     if plies == 0:
         return [START] * count
     best: list[Opening] = []
-    for depth in [plies] if plies else range(2, MAX_RANDOM_PLIES + 1):
+    for depth in [plies] if plies else range(fewest_plies, MAX_RANDOM_PLIES + 1):
         found = _distinct_openings(game, count, depth, rng)
         best = max(best, found, key=len)
         if len(found) in (0, count):
