@@ -117,7 +117,7 @@ def learn(preset, options):
     run, found = train(preset, 60 * options.learn_minutes - RAMP_SECONDS, options)
     games, simulations = (2, 8) if options.small else (100, 200)
     result = league.match(run, options.opponent, games=games, simulations=simulations)
-    return found | {"match": result.to_dict()}
+    return found | {"match": result}
 
 
 def compare(results):

@@ -34,7 +34,7 @@ def tower_config(game, device, is_small):
         "network": {"body": "tower", "width": 128, "depth": 6, "features": 1},
         "population": {"members": 1, "roles": [], "snapshot_share": 0},
         "search.simulations": SIMULATIONS,
-        "self_play": {"games": 512, "plies": 1, "random_plies": 0, "restart_share": 0},
+        "self_play": {"games": 512, "plies": 2, "random_plies": 0, "restart_share": 0},
         "replay": {"minimum": 10**12, "capacity": 100_000},
         "cluster": {"inference": "actor", "inference_batch": 2048, "refresh_seconds": 1},
     }

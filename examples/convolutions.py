@@ -5,7 +5,7 @@ league train connect-four --out runs/mine --set network.body=examples/convolutio
 
 from torch import nn
 
-from league.nets.network import TrunkNetwork
+from league.plugins import TrunkNetwork
 
 
 class Plain(TrunkNetwork):

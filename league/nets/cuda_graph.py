@@ -1,20 +1,31 @@
 """Recording a GPU's work once and replaying it, so that Python launches no kernel by itself."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 
 Recording = Callable[[], Any]
 
+_LARGE_BATCH = 512
 _log = logging.getLogger(__name__)
 
 
 def tune_cuda() -> None:
-    """For this whole process: shapes are few and fixed, and float32 products use tensor cores."""
-    torch.backends.cudnn.benchmark = True
+    """For this whole process, float32 products use tensor cores."""
     torch.set_float32_matmul_precision("high")
+
+
+@contextmanager
+def trying_kernels(rows: int) -> Iterator[None]:
+    """cuDNN times its kernels for each new shape, where a batch is large enough to repay that."""
+    before, torch.backends.cudnn.benchmark = torch.backends.cudnn.benchmark, rows >= _LARGE_BATCH
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.benchmark = before
 
 
 def record(work: Recording, pool: Any = None) -> Recording:

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from league.nets.backend import Columns, Tensors
-from league.nets.cuda_graph import Recording, record, tune_cuda
+from league.nets.cuda_graph import Recording, record, trying_kernels, tune_cuda
 from league.nets.weights import Weights, load_weights
 
 _SMALLEST_BATCH = 16
@@ -87,6 +87,7 @@ class TorchBackend:
                 name: torch.from_numpy(column[:1].repeat(size, axis=0)).to(self._device)
                 for name, column in example.items()
             }
-            self._forward(inputs)  # cuDNN chooses its kernels, which it cannot do in a graph.
-            self._graphs[key] = inputs, record(lambda: self._forward(inputs), self._pool)
+            with trying_kernels(size):
+                self._forward(inputs)  # cuDNN chooses its kernels, which it cannot do in a graph.
+                self._graphs[key] = inputs, record(lambda: self._forward(inputs), self._pool)
         return self._graphs[key]

@@ -16,7 +16,7 @@ import torch
 from torch import Tensor
 
 from league.nets.backend import Columns, Tensors
-from league.nets.cuda_graph import Recording, record, tune_cuda
+from league.nets.cuda_graph import Recording, record, trying_kernels, tune_cuda
 from league.nets.device import resolve_device
 from league.nets.weights import Weights
 from league.storage.archive import under_prefix
@@ -68,7 +68,7 @@ class Stepper:
         rng = np.random.default_rng(seed)
         drawn = {name: self._replay[name].draw((steps, self._batch_size), rng) for name in tables}
         step = self._recorded_step if self._is_recorded else self._step
-        with _subnormals_flushed():
+        with _subnormals_flushed(), trying_kernels(self._batch_size):
             for at in range(steps):
                 self.optimiser.begin_step()
                 step({name: rows[at] for name, rows in drawn.items()})
