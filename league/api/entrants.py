@@ -13,6 +13,8 @@ from league.evaluation.matches.teams import LeaguePlayer
 from league.evaluation.matches.uci import UciPlayer
 from league.recipes.baselines import BASELINES, Baseline, baseline_player
 from league.recipes.registry import agent_for
+from league.search.config import PlayConfig
+from league.search.gtcfr.config import GTCFRConfig
 from league_envs import Game, InputError, make_game
 from league_envs._util.errors import suggest
 
@@ -39,7 +41,8 @@ class Entrant:
             for key, value in source.items()
             if value is not None
         }
-        known = BASELINES.get(spec.lower(), Baseline(_LEAGUE_SETTINGS)).settings
+        searching = (*PlayConfig.model_fields, *GTCFRConfig.model_fields)
+        known = BASELINES.get(spec.lower(), Baseline((*_LEAGUE_SETTINGS, *searching))).settings
         for key in self._settings:
             if not re.fullmatch(r"[ -~]+", key):
                 raise InputError(f"{key!r} is not the name of a setting")
@@ -61,7 +64,10 @@ class Entrant:
             return self._baseline(game, rng)
         simulations, member = self._whole_number("simulations"), self._whole_number("member")
         rule = named_rule(self._settings.get("rule"))
-        return LeaguePlayer(agent_for(self.league), simulations, rule, member, rng)
+        search = {k: v for k, v in self._settings.items() if k not in _LEAGUE_SETTINGS}
+        return LeaguePlayer(
+            agent_for(self.league).with_search(search), simulations, rule, member, rng
+        )
 
     def label(self, player: Player) -> str:
         settings = (f"{key}={value}" for key, value in self._settings.items())

@@ -1,6 +1,6 @@
 """A selector rule that a caller names for one call, and work that takes a league to Ray."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -25,7 +25,8 @@ class WithAgent(Generic[Result]):
     work: Callable[..., Result]
     league: League
     rule: library.Shipment = None  # The code of a user's selector rule.
+    search: Mapping[str, Any] | None = None
 
     def __call__(self, piece: Any) -> Result:
         library.unpack(self.rule)
-        return self.work(agent_for(self.league), piece)
+        return self.work(agent_for(self.league).with_search(self.search), piece)

@@ -1,8 +1,8 @@
 """Scoring a league on puzzles, from the files to the report."""
 
 import sys
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -36,7 +36,9 @@ class Exam:
     options: ReadOptions
     limit: int | None
     simulations: int | None
+    per_member: bool
     rule: str | None
+    search: Mapping[str, Any]
     seed: int
     address: str | None
     report: Destination | None
@@ -44,9 +46,11 @@ class Exam:
 
 
 def score_puzzles(league: League, exam: Exam) -> PuzzleScores:
-    agent = agent_for(league)
+    agent = agent_for(league).with_search(exam.search)
     budget, rule = agent.check_simulations(exam.simulations), agent.check_rule(exam.rule)
-    with_agent = partial(WithAgent, league=league, rule=SELECTORS.shipment(rule))
+    with_agent = partial(
+        WithAgent, league=league, rule=SELECTORS.shipment(rule), search=exam.search
+    )
     skipped: list[Skipped] = []
     puzzles, study = _stream(league, exam, skipped), None
     if isinstance(league.game, HiddenGame):
@@ -56,12 +60,14 @@ def score_puzzles(league: League, exam: Exam) -> PuzzleScores:
         tables = list(in_pieces(work, puzzles, _PUZZLES_AT_ONCE, exam.address))
         scores: PuzzleScores = hidden.summarise(tables, skipped, budget, rule)
     else:
-        lineup = Lineup.of(league.members, budget, rule, exam.seed)
+        total = agent.check_simulations(budget * league.members) if exam.per_member else budget
+        lineup = Lineup.of(league.members, total, rule, exam.seed)
         study = Study.of(agent, lineup) if exam.report else None
         solvers = (study or lineup).solvers
         marking = with_agent(partial(mark, solvers=solvers, keep_puzzles=study is not None))
         sheet = Sheet.join(list(in_pieces(marking, puzzles, _PUZZLES_AT_ONCE, exam.address)))
         scores = summarise(sheet, lineup, skipped)
+    scores = replace(scores, simulations=budget, per_member=exam.per_member)
     if exam.report:
         from league.evaluation.report.pages import puzzle_report
 
@@ -117,4 +123,4 @@ def _metrics(scores: PuzzleScores) -> dict[str, float]:
     values = asdict(scores.solved)
     values |= {f"member_{member}": share for member, share in enumerate(values.pop("members"))}
     values |= {"count": scores.puzzles, "mean_simulations": scores.mean_simulations}
-    return {f"puzzles/{name}": value for name, value in values.items()}
+    return {f"puzzles/{name}": value for name, value in values.items() if value is not None}

@@ -58,12 +58,14 @@ class LoadedLeague:
         purify: bool = False,
         threshold: float | None = None,
         seed: int | None = None,
+        search: Mapping[str, Any] | None = None,
     ) -> Advice:
         """The move to play after `moves` from `position`, by the selector or by one `member`.
 
         `seconds` is a budget in time, and `allowed` limits the choice to some legal moves.
         Under hidden information, `hand` is the mover's own private state, and `seed` draws the
-        move from the probabilities that are left after `purify` or `threshold`.
+        move from the probabilities that are left after `purify` or `threshold`. `search`
+        overrides settings of the search, as in {"exploration": 2}.
         """
         ask = Ask(
             moves=moves,
@@ -78,6 +80,7 @@ class LoadedLeague:
             purify=purify,
             threshold=threshold,
             seed=seed,
+            search=search,
         )
         return self._agent.advise(ask)
 
@@ -97,11 +100,14 @@ class LoadedLeague:
         address: str | None = None,
         report: Location | None = None,
         log: bool = False,
+        per_member: bool = False,
+        search: Mapping[str, Any] | None = None,
     ) -> "PuzzleScores":
         """Score the first `limit` usable puzzles. With no file, the game's solver makes some.
 
         `address` spreads the work over a Ray cluster. `report` names an HTML page to write, with a
-        CSV beside it. `log` sends the result to the run's MLflow.
+        CSV beside it. `log` sends the result to the run's MLflow. With `per_member`,
+        `simulations` is each member's budget, and not the whole team's.
         """
         from league.api.puzzling import Exam, score_puzzles
         from league.api.spreading import RunLog
@@ -111,7 +117,8 @@ class LoadedLeague:
         themes = [themes] if isinstance(themes, str) else themes
         options = ReadOptions(themes, min_rating, max_rating, margin, solver_nodes)
         outputs = Destination.of(report), RunLog(self._source) if log else None
-        exam = Exam(paths, options, limit, simulations, named_rule(rule), seed, address, *outputs)
+        searching = simulations, per_member, named_rule(rule), search or {}
+        exam = Exam(paths, options, limit, *searching, seed, address, *outputs)
         return score_puzzles(self._league, exam)
 
     @cached_property

@@ -4,7 +4,17 @@ from typing import Annotated
 
 from typer import Option
 
-from league.cli.options import Json, LeagueSpec, Member, Moves, Position, Rule, Simulations
+from league.cli.options import (
+    Json,
+    LeagueSpec,
+    Member,
+    Moves,
+    Position,
+    Rule,
+    Search,
+    Simulations,
+    as_settings,
+)
 from league.cli.output import print_json, print_table
 from league.cli.solutions import Purify, Threshold
 
@@ -22,6 +32,7 @@ def advise(
     simulations: Simulations = None,
     rule: Rule = None,
     member: Member = None,
+    search: Search = None,
     purify: Purify = False,
     threshold: Threshold = None,
     seed: Annotated[int | None, Option(min=0, help="Draws the move from a mixed strategy.")] = None,
@@ -41,6 +52,7 @@ def advise(
         purify=purify,
         threshold=threshold,
         seed=seed,
+        search=as_settings(search),
     )
     if json:
         print_json(advice.to_dict())

@@ -17,7 +17,14 @@ Position = Annotated[str | None, Option(help="Where to start, such as a FEN.")]
 Moves = Annotated[str, Option(help="Moves in the game's usual notation, such as 4453.")]
 Simulations = Annotated[int | None, Option(help="The whole team's budget per decision.")]
 Rule = Annotated[
-    str | None, Option(help="The selector's rule: run-off (default), visit, value, lcb or gap.")
+    str | None,
+    Option(help="The selector's rule: joint (default), run-off, visit, value, lcb or gap."),
+]
+Search = Annotated[
+    list[str] | None,
+    Option(
+        metavar="KEY=VALUE", help="A setting of play's search, as in exploration=2. Repeatable."
+    ),
 ]
 Member = Annotated[int | None, Option(help="Ask this member alone, with the whole budget.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
@@ -26,3 +33,12 @@ Report = Annotated[
     Path | None, Option(metavar="HTML", help="Write a page of tables and charts, and a CSV.")
 ]
 Log = Annotated[bool, Option("--log", help="Send the result to the run's MLflow.")]
+
+
+def as_settings(items: list[str] | None) -> dict[str, str]:
+    from league_envs import InputError
+
+    for item in items or []:
+        if "=" not in item:
+            raise InputError(f"the setting '{item}' needs a value, as in KEY=VALUE")
+    return dict(item.split("=", 1) for item in items or [])

@@ -5,7 +5,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from league.cli.options import Address, Json, LeagueSpec, Log, Report, Rule, Seed, Simulations
+from league.cli.options import (
+    Address,
+    Json,
+    LeagueSpec,
+    Log,
+    Report,
+    Rule,
+    Search,
+    Seed,
+    Simulations,
+    as_settings,
+)
 from league.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
@@ -22,6 +33,10 @@ def puzzles(
     ] = None,
     simulations: Simulations = None,
     rule: Rule = None,
+    per_member: Annotated[
+        bool, Option("--per-member", help="Give each member, and each copy, all the simulations.")
+    ] = False,
+    search: Search = None,
     limit: Annotated[int | None, Option(metavar="K", help="Score the first K puzzles.")] = None,
     theme: Annotated[list[str] | None, Option(help="Keep puzzles with any such theme.")] = None,
     min_rating: Annotated[int | None, Option(help="Keep puzzles rated at least this.")] = None,
@@ -47,6 +62,8 @@ def puzzles(
         files or [],
         simulations=simulations,
         rule=rule,
+        per_member=per_member,
+        search=as_settings(search),
         limit=limit,
         themes=[name for names in theme or [] for name in names.replace(",", " ").split()],
         min_rating=min_rating,
@@ -65,7 +82,8 @@ def puzzles(
 
 def _print_scores(scores: "PuzzleScores") -> None:
     print(
-        f"{scores.puzzles:,} puzzles, {scores.simulations:,} simulations a decision. "
+        f"{scores.puzzles:,} puzzles, {scores.simulations:,} simulations a decision"
+        f"{' for each member' * scores.per_member}. "
         f"The selector ({scores.rule}) spent {scores.mean_simulations:,.0f} on average.\n"
     )
     columns = {"solved": _named(scores.solved)}
@@ -81,6 +99,9 @@ def _print_scores(scores: "PuzzleScores") -> None:
             for name, *cells in rows
         ]
     print_table(["", *columns], rows)
+    if scores.seconds:
+        times = (1000 * scores.seconds[name] for name in ("selector", "single"))
+        print("\nA decision took the selector {:.2f} ms, and member 0 {:.2f} ms.".format(*times))
     if lead := scores.lead_over.get("single"):
         points = "{:+.1f} points (95%: {:+.1f} to {:+.1f})".format(*(100 * x for x in lead))
         print(f"\nThe selector's lead over member 0 with the whole budget is {points}.")
@@ -97,6 +118,7 @@ def _named(shares: "Shares") -> dict[str, float]:
         "member 0, free to stop early": shares.single_adaptive,
         "copies of member 0, same rule": shares.homogeneous,
         "any member (a ceiling)": shares.any_member,
+        **({} if shares.any_copy is None else {"any copy (their ceiling)": shares.any_copy}),
         **{f"member {member} with its share": s for member, s in enumerate(shares.members)},
         "chance": shares.chance,
     }

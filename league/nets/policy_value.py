@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from league.nets.all_heads import AllHeads, ModuleHeads
 from league.nets.backend import Columns
 from league.nets.config import NETWORKS, NetworkConfig
 from league.nets.device import Place, current_place, open_backend, resolve_device
@@ -106,6 +107,19 @@ def build_evaluator(
     if place == "cpu" and (twin := network.twin(weights)):
         return twin
     return ModuleEvaluator(network, open_backend(place, network.module, weights))
+
+
+def build_heads(
+    game: Game, config: NetworkConfig, members: int, weights: Weights, device: str
+) -> AllHeads:
+    """For a network whose evaluator cannot give every member's head."""
+    from league.nets.torch_backend import TorchBackend
+
+    network = network_for(game, config, members)
+    device = "cpu" if device == "auto" and not network.searches_on_gpu else device
+    backend = TorchBackend(network.module(), resolve_device(device), all_heads=True)
+    backend.load(weights)
+    return ModuleHeads(network, backend)
 
 
 def _require_enough(config: NetworkConfig, weights: Weights) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from league.nets.all_heads import AllHeads, Opinions
 from league.nets.config import NetworkConfig
 from league.nets.network import Twin
 from league.nets.sparse_inference import quantise, run_heads, score_moves
@@ -34,7 +35,7 @@ def sparse_shapes(game: Game, config: NetworkConfig, members: int) -> dict[str, 
     }
 
 
-class SparseEvaluator(StagedEvaluator, Twin):
+class SparseEvaluator(StagedEvaluator, AllHeads, Twin):
     def __init__(self, game: Game, config: NetworkConfig, members: int, weights: Weights) -> None:
         self._game, self._config, self._members = game, config, members
         self.load(weights)
@@ -58,22 +59,23 @@ class SparseEvaluator(StagedEvaluator, Twin):
         self._move_layers = _in_lanes(weights["move_embedding"]), weights["move_bias"].copy()
 
     def appraise(self, states: States, latents: Ints) -> Appraisal:
-        hiddens, outputs = self.run_heads(states, latents[:, None])
+        hiddens, outputs = self._run_heads(states, latents[:, None])
         values, intrinsic_values = np.tanh(outputs[:, 0, 0]), outputs[:, 0, 1:3].copy()
         return Appraisal(values, intrinsic_values, np.ones_like(values), hiddens[:, 0])
 
     def logits(self, states: States, legal: Ints, memo: Floats) -> Floats:
-        return self.score_moves(states, legal, memo[:, None])[:, 0]
+        return self.policies(states, legal, memo[:, None])[:, 0]
 
-    def run_heads(self, states: States, members: Ints) -> tuple[Floats, Floats]:
-        """Hidden layers [B, K, H] and raw outputs [B, K, O] of `members` [B, K]."""
-        patterns = self._game.patterns(states)
-        return run_heads(patterns, np.ascontiguousarray(members), *self._layers)
+    def opinions(self, states: States, members: Ints) -> Opinions:
+        hiddens, outputs = self._run_heads(states, members[None].repeat(len(states), axis=0))
+        return Opinions(np.tanh(outputs[:, :, 0]), outputs[:, :, 3:], hiddens)
 
-    def score_moves(self, states: States, legal: Ints, hiddens: Floats) -> Floats:
-        """Logits [B, K, W]."""
+    def policies(self, states: States, legal: Ints, memos: Floats) -> Floats:
         moves = self._game.move_patterns(states, legal)
-        return score_moves(np.ascontiguousarray(hiddens), moves, legal, *self._move_layers)
+        return score_moves(np.ascontiguousarray(memos), moves, legal, *self._move_layers)
+
+    def _run_heads(self, states: States, members: Ints) -> tuple[Floats, Floats]:
+        return run_heads(self._game.patterns(states), np.ascontiguousarray(members), *self._layers)
 
 
 def _in_lanes(array: Floats) -> Floats:

@@ -8,6 +8,7 @@ from league.storage.archive import Format, under_prefix
 from league.storage.league_file import check_game_version
 from league.team.config import LeagueConfig
 from league.team.league import League
+from league.team.trust import Trust
 from league_envs._util.arrays import Array
 
 FORMAT = Format("checkpoint", 2)  # Version 1 held replay itself, as arrays under replay/TABLE/.
@@ -39,6 +40,7 @@ class Checkpoint(NamedTuple):
             self.counters["games"],
             self.counters["learner_steps"],
             dict(self.facts.get("thresholds", ())),
+            trust=Trust.read(self.facts.get("trust")),
         )
 
     def for_replicas(self) -> "Checkpoint":

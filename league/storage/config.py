@@ -7,6 +7,7 @@ from league_envs._util.settings import Settings
 
 # These say where and how long to train, not what: they may change when a run resumes.
 OPERATING_KEYS = {
+    "play",
     "device",
     "minutes",
     "max_games",

@@ -8,10 +8,11 @@ from league.storage.archive import Format, under_prefix, with_prefix
 from league.team.config import LeagueConfig
 from league.team.league import League
 from league.team.specialists import Specialists, Specialty
+from league.team.trust import Trust
 from league_envs._util.errors import InputError
 from league_envs.core.registry import recorded_game
 
-FORMAT = Format("league", 1)
+FORMAT = Format("league", 2)  # Version 1 had no roles, play settings or trust.
 
 
 def pack_league(league: League, half: bool = False) -> bytes:
@@ -23,6 +24,7 @@ def pack_league(league: League, half: bool = False) -> bytes:
         "learner_steps": league.learner_steps,
         "thresholds": list(league.thresholds.items()),
         "specialists": league.specialists.openings,
+        "trust": league.trust,
     }
     dtype = np.float16 if half else np.float32
     weights = {
@@ -44,7 +46,8 @@ def read_league(path: Path) -> League:
     standings = under_prefix("standings", arrays)
     counts, thresholds = (facts["games"], facts["learner_steps"]), dict(facts.get("thresholds", ()))
     specialists = Specialists(tuple(Specialty(*row) for row in facts.get("specialists", ())))
-    return League(config, weights, standings, *counts, thresholds, specialists)
+    trust = Trust.read(facts.get("trust"))
+    return League(config, weights, standings, *counts, thresholds, specialists, trust)
 
 
 def check_game_version(path: Path, spec: str, version: int) -> None:

@@ -14,7 +14,7 @@ from league.search.mcts.tree import EDGE
 from league.team.advice import Advice
 from league.team.league import League
 from league.team.questions import Ask, Query, Question, Turn, check_floor
-from league.team.selector import Choices, TeamSearch
+from league.team.selector import Choices, Kept, TeamSearch
 from league_envs._util.arrays import Array, Bools, Doubles, Ints, State, States
 from league_envs._util.errors import InputError
 from league_envs.core.game import CHANCE
@@ -76,7 +76,9 @@ class Agent(ABC):
         if not settings:
             return self
         changed = copy.copy(self)
-        changed._change_search(settings)
+        changed._change_search(
+            {k.strip().lower().replace("-", "_"): v for k, v in settings.items()}
+        )
         return changed
 
     def _change_search(self, settings: Mapping[str, Any]) -> None:
@@ -210,8 +212,12 @@ class Agent(ABC):
         member: int | None = None,
         *,
         allowed: Sequence[Collection[int] | None] | None = None,
+        kept: Kept | None = None,
     ) -> TeamSearch:
-        """A search that the caller drives. `allowed` limits each position to some of its moves."""
+        """A search that the caller drives. `allowed` limits each position to some of its moves.
+
+        Whatever `kept` knows of these very states is taken over, and the rest of it is ignored.
+        """
         raise NotImplementedError
 
     def vary(self, states: States, members: Ints, seeds: Array, simulations: int) -> Array:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import ConfigDict, Field, field_validator
 
 from league.nets.config import NetworkConfig
-from league.search.config import SearchConfig
+from league.search.config import PlayConfig, SearchConfig
 from league.search.gtcfr.config import GTCFRConfig
 from league.team.diversity_features import with_diversity_features
 from league.team.kinds import DIVERSITY_FEATURES, MATCHMAKERS, RECIPES, SELECTORS
@@ -63,7 +63,10 @@ class PopulationConfig(Settings):
         "members' short searches. With 0, only their proofs count.",
     )
     calibration_positions: int = Field(
-        0, ge=0, le=100_000, description="Played after training to pace the run-off; 0 skips it."
+        0,
+        ge=0,
+        le=100_000,
+        description="Searched after training, to learn whom to trust where and to pace the run-off; 0 skips it.",
     )
 
     @field_validator("roles")
@@ -94,6 +97,7 @@ class LeagueConfig(Settings):
     population: PopulationConfig = PopulationConfig()
     network: NetworkConfig = NetworkConfig()
     search: SearchConfig = SearchConfig()
+    play: PlayConfig = PlayConfig()
     gtcfr: GTCFRConfig = GTCFRConfig()
 
     def section(self, key: str, settings: type[Section]) -> Section:

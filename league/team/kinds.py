@@ -18,6 +18,7 @@ SELECTORS = Kind(
     "selectors",
     "league.team.selector:Selector",
     {
+        "joint": "league.team.joint:Joint",
         "run-off": "league.team.run_off:RunOff",
         "visit": "league.team.rules:Visit",
         "value": "league.team.rules:Value",

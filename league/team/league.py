@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from league.nets.weights import Weights
 from league.team.config import LeagueConfig
 from league.team.specialists import Specialists
+from league.team.trust import Trust
 from league_envs._util.arrays import Array
 from league_envs._util.errors import InputError
 from league_envs.core.game import Game
@@ -20,6 +21,7 @@ class League:
     learner_steps: int = 0
     thresholds: dict[int, float] = field(default_factory=dict)  # The run-off's, by budget.
     specialists: Specialists = field(default_factory=Specialists)
+    trust: Trust | None = None  # The joint rule's, once it has been calibrated.
 
     @property
     def game(self) -> Game:
@@ -28,6 +30,14 @@ class League:
     @property
     def members(self) -> int:
         return self.config.population.members
+
+    def role_of(self, member: int) -> str | None:
+        roles = self.config.population.member_roles
+        return roles[member].name if roles else None
+
+    def name_of(self, member: int) -> str:
+        role = self.role_of(member)
+        return f"member {member} ({role})" if role else f"member {member}"
 
     def check_member(self, member: int) -> None:
         if not 0 <= member < self.members:

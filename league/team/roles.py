@@ -46,6 +46,10 @@ class Role(Settings):
         return value
 
     @property
+    def has_own_policy(self) -> bool:
+        return bool(self.surprise or self.optimism)
+
+    @property
     def is_plain(self) -> bool:
         return self.model_copy(update={"name": "main"}).model_dump() == MAIN.model_dump()
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from league.search.config import SearchConfig
+from league.search.config import PlayConfig
 from league.search.mcts.roots import Roots
 from league.team.selector import Choices, Searchers, Selection, Selector, TeamSearch, best_choices
 from league_envs._util.arrays import Array, Doubles, States
@@ -40,23 +40,25 @@ class SplitSearch(TeamSearch):
     def _selection(self, proposed: Roots, final: Roots) -> Selection:
         shape = self.positions, -1
         proposals = Choices(*(c.reshape(shape) for c in best_choices(proposed, self._max_payoff)))
-        searchers = self._score(proposed).reshape(shape).argmax(axis=1)
+        scores = self._score(proposed).reshape(shape)
+        searchers = scores.argmax(axis=1)
         deciding = final.rows(trees := self._firsts + searchers)
         chosen = best_choices(deciding, self._max_payoff)
-        return Selection(chosen, searchers, proposals, trees, deciding, self.spent())
+        shown = np.where(np.abs(scores) < _SOLVED / 2, scores, np.nan)
+        return Selection(chosen, searchers, proposals, trees, deciding, self.spent(), shown)
 
 
 class ScoringRule(Selector):
     """A selector that only has to say how far it trusts each member's finished search."""
 
     @abstractmethod
-    def score(self, roots: Roots, settings: SearchConfig) -> Array:
+    def score(self, roots: Roots, settings: PlayConfig) -> Array:
         """One number for each row of `roots`, which is one member's search of one position."""
 
     def begin(self, agent: "TreeAgent", states: States, searchers: Searchers) -> TeamSearch:
         return SplitSearch(agent, states, searchers, partial(self.rank, settings=agent.settings))
 
-    def rank(self, roots: Roots, settings: SearchConfig) -> Doubles:
+    def rank(self, roots: Roots, settings: PlayConfig) -> Doubles:
         """A search that has proven its result outranks any estimate."""
         scores = np.asarray(self.score(roots, settings))
         if scores.shape != roots.is_solved.shape or scores.dtype.kind not in "biuf":
@@ -68,24 +70,24 @@ class ScoringRule(Selector):
 
 
 class Visit(ScoringRule):
-    def score(self, roots: Roots, settings: SearchConfig) -> Array:
+    def score(self, roots: Roots, settings: PlayConfig) -> Array:
         return roots.visits.max(axis=1)
 
 
 class Value(ScoringRule):
-    def score(self, roots: Roots, settings: SearchConfig) -> Array:
+    def score(self, roots: Roots, settings: PlayConfig) -> Array:
         return _of_visited(roots, roots.values).max(axis=1)
 
 
 class LowerBound(ScoringRule):
-    def score(self, roots: Roots, settings: SearchConfig) -> Array:
+    def score(self, roots: Roots, settings: PlayConfig) -> Array:
         total = roots.visits.sum(axis=1, keepdims=True)
         uncertainty = settings.exploration * roots.prior * np.sqrt(total) / (1 + roots.visits)
         return _of_visited(roots, roots.values - uncertainty).max(axis=1)
 
 
 class Gap(ScoringRule):
-    def score(self, roots: Roots, settings: SearchConfig) -> Array:
+    def score(self, roots: Roots, settings: PlayConfig) -> Array:
         """With one move visited, the runner-up counts as a loss."""
         values = np.pad(_of_visited(roots, roots.values), ((0, 0), (1, 0)), constant_values=-1)
         second, best = np.sort(np.maximum(values, -1), axis=1)[:, -2:].T

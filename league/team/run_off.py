@@ -60,7 +60,7 @@ class RunOffSearch(SplitSearch):
         searchers = (proposals.actions == chosen.actions[:, None]).argmax(axis=1)
         for proposed, final in zip(proposals, chosen, strict=True):
             proposed[searchers == 0, 0] = final[searchers == 0]
-        return selection._replace(searchers=searchers)
+        return selection._replace(searchers=searchers, scores=None)
 
     def _hear_proposals(self) -> Bools:
         """The judge's priors lean toward the others' searches. Returns where one has a proof."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from league.search.mcts.roots import Roots, at_slots
 from league.search.mcts.search import Search
-from league_envs._util.arrays import Array, States
+from league_envs._util.arrays import Array, Ints, States
 
 if TYPE_CHECKING:
     from league.team.league import League
@@ -32,6 +32,14 @@ class Selection(NamedTuple):
     trees: Array  # [B] the search that decided, for `TeamSearch.search.line`
     roots: Roots  # [B, W] of those searches
     spent: Array  # [B] simulations, over all searchers
+    scores: Array | None = None  # [B, V] by which the rule chose, if it has any
+
+
+class Kept(NamedTuple):
+    """An earlier search, whose trees a new one may take over."""
+
+    team_search: "TeamSearch"
+    rows: Ints  # [B] the earlier position that led to each new one
 
 
 class Searchers(NamedTuple):
@@ -43,6 +51,8 @@ class Searchers(NamedTuple):
 
 class TeamSearch(ABC):
     """B positions under way. Each owns the same number of neighbouring trees in `search`."""
+
+    origin: object = None  # The same for two searches only if one can use the other's trees.
 
     def __init__(self, search: Search, members: Sequence[int], positions: int) -> None:
         self.search, self.members, self.positions = search, list(members), positions
@@ -64,6 +74,23 @@ class TeamSearch(ABC):
     @abstractmethod
     def selection(self) -> Selection:
         """The answer as the search now stands."""
+
+    def with_own_values(self, roots: Roots, trees: Array) -> Roots:
+        """A move that these trees never tried gets one evaluation, which changes no choice."""
+        values, at = roots.values.copy(), np.nonzero(roots.is_allowed & (roots.visits == 0))
+        if len(at[0]):
+            values[at] = self.search.values_after(trees[at[0]], roots.actions[at])
+        return roots._replace(values=values, visits=np.maximum(roots.visits, 1))
+
+    def reason(self, selection: Selection, row: int, names: list[str]) -> str | None:
+        """Why the move was chosen, if there is more to say than the rule's name."""
+        return None
+
+    def inherit(self, kept: Kept) -> None:
+        earlier, each = kept.team_search, self.trees_each
+        if earlier.origin == self.origin:
+            trees = (np.asarray(kept.rows)[:, None] * each + np.arange(each)).astype(np.int32)
+            self.search.inherit(earlier.search, trees.reshape(-1))
 
     def restrict(self, allowed: Sequence[Collection[int] | None]) -> None:
         actions = self.search.roots().actions[:: self.trees_each]

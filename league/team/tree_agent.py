@@ -1,28 +1,31 @@
-"""A league of a perfect-information game that plays by tree search. It follows outcomes alone."""
+"""A league of a perfect-information game that plays by tree search."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache, partial
-from itertools import accumulate
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from league.nets.policy_value import build_evaluator
-from league.search.config import SearchConfig
+from league.nets.all_heads import AllHeads, RepeatedHeads
+from league.nets.device import current_place
+from league.nets.policy_value import build_evaluator, build_heads
+from league.search.config import PlayConfig
 from league.search.mcts.evaluator import Evaluator
 from league.search.mcts.roots import at_slots
 from league.search.mcts.search import MAX_LEAVES, Search
-from league.team.advice import explain
 from league.team.agent import Agent, Answer, Assessment, Mover
+from league.team.diversity import intrinsic_reward
+from league.team.joint import JOINT
 from league.team.kinds import SELECTORS
 from league.team.league import League
-from league.team.questions import Ask, Plan, Query, Question, Turn, check_decision
+from league.team.mover import TreeMover
+from league.team.questions import Ask, Plan, Query, Question, check_decision
 from league.team.rules import SplitSearch, proof_scores
-from league.team.run_off import RUN_OFF
-from league.team.selector import Choices, Searchers, TeamSearch
+from league.team.selector import Choices, Kept, Searchers, TeamSearch
 from league.team.specialists import OPENING_RULE
 from league.team.timed_search import Budget, search_within
-from league_envs._util.arrays import Array, Ints, States
+from league.team.tree_advice import explain
+from league_envs._util.arrays import Array, Floats, Ints, States
 from league_envs._util.errors import InputError
 
 VALUE_MARGIN = 0.1  # Of the largest payoff: the search cannot tell a closer move from the best.
@@ -39,20 +42,28 @@ class TreeAgent(Agent):
     def __init__(self, league: League, evaluator: Evaluator | None = None) -> None:
         super().__init__(league)
         config = league.config
-        self.evaluator = evaluator or build_evaluator(
-            self.game, config.network, league.members, league.weights
-        )
-        self.settings = config.search
-        default = config.population.selector or RUN_OFF
+        parts = self.game, config.network, league.members, league.weights
+        self.evaluator = own = evaluator or build_evaluator(*parts)
+        self._heads: Callable[[], AllHeads] = partial(RepeatedHeads, self.game, own)
+        if isinstance(own, AllHeads):
+            self._heads = lambda: own
+        elif evaluator is None and isinstance(device := current_place(), str):
+            self._heads = cache(partial(build_heads, *parts, device))
+        self.settings = config.play
+        default = config.population.selector or JOINT
         self.selector_rules = tuple(dict.fromkeys([default, *SELECTORS.builtin]))
         self._selector = lru_cache(16)(lambda rule: SELECTORS.build(rule, league))
+
+    @property
+    def heads(self) -> AllHeads:
+        return self._heads()
 
     def check_rule(self, rule: str | None) -> str:
         rule = rule or self.selector_rules[0]
         return rule if rule in SELECTORS.builtin else SELECTORS.check(rule)
 
     def _change_search(self, settings: Mapping[str, Any]) -> None:
-        self.settings = SearchConfig.parse({**self.settings.model_dump(), **settings})
+        self.settings = PlayConfig.parse({**self.settings.model_dump(), **settings})
 
     # Searches
 
@@ -63,6 +74,7 @@ class TreeAgent(Agent):
         member: int | None = None,
         *,
         allowed: Sequence[Collection[int] | None] | None = None,
+        kept: Kept | None = None,
         homogeneous_seed: int | None = None,
         size: int | None = None,
     ) -> TeamSearch:
@@ -74,6 +86,9 @@ class TreeAgent(Agent):
             searchers = _searchers(size or self.league.members, homogeneous_seed)
             selector = self._selector(rule or self.selector_rules[0])
             team_search = selector.begin(self, states, searchers)
+        team_search.origin = self.evaluator, self.settings, type(team_search), team_search.members
+        if kept and self.settings.keep_tree:
+            team_search.inherit(kept)
         if allowed is not None:
             team_search.restrict(allowed)
         return team_search
@@ -87,7 +102,21 @@ class TreeAgent(Agent):
 
     def _trees(self, states: States, members: Ints, jitter: Array | None) -> Search:
         parts = self.game, states, members, self.evaluator, self.settings
-        return Search(*parts, max_leaves=MAX_LEAVES, jitter=jitter)
+        options: dict[str, Any] = {"max_leaves": MAX_LEAVES, "jitter": jitter}
+        if self.settings.style and self.league.standings:
+            options |= self._styles(members)
+        return Search(*parts, discount=self.league.config.search.discount, **options)
+
+    def _styles(self, members: Ints) -> dict[str, Any]:
+        """The intrinsic rewards with which the members ended their training."""
+        config = self.league.config
+        game = config.with_diversity(self.game)
+        styles = intrinsic_reward(self.league.standings["occupancy"], config.population)
+
+        def reward(states: States, searchers: Ints, latents: Ints) -> Floats:
+            return styles.rewards(game.occupancy(states, searchers), latents)
+
+        return {"reward": reward, "strengths": self.settings.style * styles.strengths[members]}
 
     # Advice
 
@@ -118,7 +147,7 @@ class TreeAgent(Agent):
             selection = team_search.selection()
         else:
             selection = team_search.decide(plan.simulations)
-        return list(map(Answer, explain(self.game, states, team_search, selection, plan.rule)))
+        return list(map(Answer, explain(self, states, team_search, selection, plan.rule)))
 
     # Play and measurement
 
@@ -131,24 +160,7 @@ class TreeAgent(Agent):
     ) -> Mover:
         if member is not None:
             self.league.check_member(member)
-        search = self.check_simulations(simulations), self.check_rule(rule)
-        has_specialists = bool(self.league.specialists) and member is None and not rule
-
-        def move(turns: Sequence[Turn]) -> list[int]:
-            members = [self._specialist(turn) if has_specialists else member for turn in turns]
-            states, actions = np.stack([turn.state for turn in turns]), np.zeros(len(turns), int)
-            for asked in set(members):
-                rows = [row for row, own in enumerate(members) if own == asked]
-                actions[rows] = self.choose(states[rows], *search, asked)[0].actions
-            return actions.tolist()
-
-        return move
-
-    def _specialist(self, turn: Turn) -> int | None:
-        game, specialists = self.game, self.league.specialists
-        early = turn.branches[: specialists.horizon]
-        history = accumulate(early, game.after, initial=game.replay(turn.position))
-        return specialists.find(game, [*history, turn.state])
+        return TreeMover(self, self.check_simulations(simulations), rule, member)
 
     def choose(
         self,

@@ -73,7 +73,7 @@ def train_run(
         _tracked(config, folder) as tracker,
     ):
         stop.listen()
-        monitor = Monitor(recipe, tracker, config.tracking.yardstick_seconds, show)
+        monitor = Monitor(recipe, tracker, config.tracking.yardstick_seconds, show, folder.store)
         last = _Session(config, recipe, folder, runner, monitor, tracker, stop).run()
     return run_status(folder, last)
 
@@ -134,8 +134,8 @@ class _Session:
         if not self._stop.is_made:  # Whoever sent a signal may not wait long.
             monitor.measure(runner, self._seconds())
         checkpoint = self._save()
-        if not self._stop.is_made and (thresholds := self._recipe.calibrate(runner.league())):
-            checkpoint = self._save(thresholds=list(thresholds.items()))
+        if not self._stop.is_made and (league := self._recipe.calibrate(runner.league())):
+            checkpoint = self._save(thresholds=list(league.thresholds.items()), trust=league.trust)
         return checkpoint
 
     def _start(self) -> None:

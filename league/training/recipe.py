@@ -55,6 +55,7 @@ class Recipe(ABC):
     # on a GPU. Otherwise batches are CPU tensors, which `losses` moves to the network itself.
     has_static_step = True
     is_tabular = True  # Whether `exploit` gives the league's whole strategy.
+    has_elo = False  # Whether a run is rated against its own snapshots, by `Agent.choose`.
 
     def __init__(self, config: TrainConfig) -> None:
         self.config = config
@@ -110,9 +111,9 @@ class Recipe(ABC):
     def losses(self, network: "nn.Module", batches: dict[str, Tensors]) -> "dict[str, Tensor]":
         """Weighted terms by name, from one batch of each table that has samples."""
 
-    def calibrate(self, league: League) -> dict[int, float]:
-        """`League.thresholds`, once training has ended."""
-        return {}
+    def calibrate(self, league: League) -> League | None:
+        """Once training has ended: the league with its `thresholds` and `trust`, if it has any."""
+        return None
 
     # Play and measurement
 

@@ -28,6 +28,7 @@ class Game(ABC):
 
     name: ClassVar[str]
     version: ClassVar[int] = 1  # Rises when states, actions or features change their meaning.
+    seat_names: tuple[str, str] = ("First player", "Second player")
 
     state_width: int  # S
     num_actions: int  # A: every branch is a number below this.
@@ -35,6 +36,7 @@ class Game(ABC):
     max_plies: int  # No game is longer, chance moves included.
     max_payoff: float = 1.0
     has_chance: bool = False  # Whether search can meet a chance state.
+    is_wide: bool = False  # Too many moves and private states to weigh each one, as in hold'em.
     solvable_plies: range | None = None  # Where `solve_moves` is quick and has something to say.
 
     observation_shape: tuple[int, ...]  # (planes, rows, columns) for a board, else (size,)
@@ -155,6 +157,21 @@ class Game(ABC):
     def render(self, state: State) -> str:
         """The state as lines of text, for a terminal."""
 
+    def view(self, state: State) -> dict[str, Any] | None:
+        """What a page needs in order to draw the state, by its `kind`. With None it shows text.
+
+        A board has `rows` from the top: X for player 0, O for player 1 and a dot for nobody.
+        """
+        return None
+
+    def read_pasted(self, text: str) -> tuple[str | None, str | Sequence[str]]:
+        """The start and the moves, whichever of the game's notations the text is in."""
+        return None, text
+
+    def common_names(self, state: State) -> list[str] | None:
+        """The legal moves in their order, as players write them, if `format_move` does not."""
+        return None
+
     def legal_moves(self, state: State) -> dict[str, int]:
         """Each legal branch by its name."""
         branches = self.legal(state[None])[0]
@@ -190,6 +207,7 @@ class Game(ABC):
         return state.astype("<i8").tobytes()
 
     record_suffix: ClassVar[str] = ".jsonl"
+    record_seats: ClassVar[tuple[str, str]] = ("First", "Second")  # The tags that name the players.
 
     def format_record(
         self, position: str | None, branches: Sequence[int], tags: Mapping[str, str]

@@ -99,8 +99,8 @@ class Examiner:
 
     def _puzzle(self, question: Question) -> HiddenPuzzle:
         actions = list(self.game.private_actions(question.state, question.private).values())
-        worth = self._action_values(question)[actions]
-        losses = worth.max() - worth
+        evs = self._action_values(question)[actions]
+        losses = evs.max() - evs
         return HiddenPuzzle(question, actions, losses, losses < TOLERANCE * self.game.max_payoff)
 
     def _action_values(self, question: Question) -> Doubles:
@@ -112,10 +112,10 @@ class Examiner:
             raise InputError("no deal leads to this decision")
         edges = tree.forest.edges_of(np.array([node]))
         edges = edges[tree.edges.action[edges, private] >= 0]
-        worth = np.zeros(self.game.num_private_actions)
+        evs = np.zeros(self.game.num_private_actions)
         cfv = self._cfv[tree.edges.child[edges], mover, tree.edges.target[edges, private]]
-        worth[tree.edges.action[edges, private]] = cfv / opposing
-        return worth
+        evs[tree.edges.action[edges, private]] = cfv / opposing
+        return evs
 
     def _named(self, question: Question, row: Row, column: str) -> list[int]:
         try:
@@ -157,11 +157,11 @@ def summarise(
     return HiddenScores(
         puzzles=len(rows),
         skipped=tuple(skipped),
-        solved=Shares.of(solved),
+        solved=Shares.of(solved, has_copies=False),
         mean_simulations=float(simulations),
         simulations=simulations,
         rule=rule,
-        value_lost=replace(Shares.of(lost), any_member=least_lost),
+        value_lost=replace(Shares.of(lost, has_copies=False), any_member=least_lost),
     )
 
 

@@ -1,5 +1,6 @@
 """Setting puzzles to several ways of using one league, and marking the answers."""
 
+import time
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -28,6 +29,7 @@ class Marks(NamedTuple):
     credits: Doubles  # [P] from 0 to 1
     moves: Array  # [P] the first that it played
     spent: Array  # simulations, for each decision
+    seconds: Doubles  # of CPU time, for each batch of puzzles
 
 
 class Sheet(NamedTuple):
@@ -70,6 +72,7 @@ def attempt(puzzles: Sequence[Puzzle], choose: Chooser) -> Marks:
     credits, depth = np.ones(len(puzzles)), 0
     moves: list[Array] = []
     spent: list[Array] = []
+    began = time.process_time()
     while rows := [
         row for row, p in enumerate(puzzles) if credits[row] >= 1 and depth < len(p.steps)
     ]:
@@ -79,4 +82,4 @@ def attempt(puzzles: Sequence[Puzzle], choose: Chooser) -> Marks:
         moves.append(choices.actions)
         spent.append(simulations)
         depth += 1
-    return Marks(credits, moves[0], np.concatenate(spent))
+    return Marks(credits, moves[0], np.concatenate(spent), np.array([time.process_time() - began]))

@@ -9,11 +9,14 @@ import numpy as np
 from league.evaluation.intervals import Estimate, estimate_lead
 from league.evaluation.puzzles.marking import Sheet, Solver
 from league.evaluation.puzzles.puzzle import Skipped
+from league.team.joint import JOINT
 from league_envs._util.arrays import Array, Doubles
 
 RATING_BAND = 400
 BASELINES = ("homogeneous", "single", "single_adaptive")
-FIRST_MEMBER = 2 + len(BASELINES)  # A table's columns: chance, selector, baselines, members.
+FIRST_MEMBER = 2 + len(
+    BASELINES
+)  # A table's columns: chance, selector, baselines, members, copies.
 
 
 class Lineup(NamedTuple):
@@ -24,20 +27,30 @@ class Lineup(NamedTuple):
     single: Solver
     single_adaptive: Solver
     members: tuple[Solver, ...]
+    copies: tuple[Solver, ...]  # Of member 0, each alone with its own noise and a member's budget.
 
     @staticmethod
     def of(members: int, simulations: int, rule: str, seed: int) -> "Lineup":
+        split_rule = "value"  # Every kind of agent has it.
+        share, single = simulations // members, Solver(simulations, member=0)
+        # In one tree, copies of member 0 are member 0. And that rule never stops early.
+        is_joint = rule == JOINT
         return Lineup(
             Solver(simulations, rule),
-            Solver(simulations, rule, homogeneous_seed=seed),
-            Solver(simulations, member=0),
-            Solver(simulations, size=1),
-            tuple(Solver(simulations // members, member=member) for member in range(members)),
+            single if is_joint else Solver(simulations, rule, homogeneous_seed=seed),
+            single,
+            single if is_joint else Solver(simulations, rule, size=1),
+            tuple(Solver(share, member=member) for member in range(members)),
+            tuple(
+                Solver(share, split_rule, homogeneous_seed=seed * members + copy, size=1)
+                for copy in range(members)
+            ),
         )
 
     @property
     def solvers(self) -> list[Solver]:
-        return [self.selector, self.homogeneous, self.single, self.single_adaptive, *self.members]
+        baselines = self.homogeneous, self.single, self.single_adaptive
+        return [self.selector, *baselines, *self.members, *self.copies]
 
     def credits(self, sheet: Sheet) -> Doubles:
         return np.column_stack([sheet.chance, *(sheet.marks[s].credits for s in self.solvers)])
@@ -56,13 +69,16 @@ class Shares:
     any_member: float  # A ceiling, not a way to play.
     homogeneous: float  # The same rule over n noisy copies of member 0.
     single: float  # Member 0 with all N.
-    single_adaptive: float  # Member 0 alone, as free to stop early or go on as the run-off is.
+    single_adaptive: float  # Member 0 alone, as free to stop early or go on as the selector.
+    any_copy: float | None = None  # The ceiling of n noisy copies, with N/n each.
 
     @staticmethod
-    def of(table: Doubles) -> "Shares":
-        chance, selector, homogeneous, single, adaptive, *members = table.mean(axis=0).tolist()
-        any_member = float(table[:, FIRST_MEMBER:].max(axis=1).mean())
-        return Shares(chance, tuple(members), selector, any_member, homogeneous, single, adaptive)
+    def of(table: Doubles, has_copies: bool = True) -> "Shares":
+        chance, selector, homogeneous, single, adaptive = table.mean(axis=0).tolist()[:FIRST_MEMBER]
+        members, *copies = np.hsplit(table[:, FIRST_MEMBER:], 1 + has_copies)
+        any_member, *any_copy = (float(own.max(axis=1).mean()) for own in (members, *copies))
+        each = tuple(members.mean(axis=0).tolist())
+        return Shares(chance, each, selector, any_member, homogeneous, single, adaptive, *any_copy)
 
 
 @dataclass(frozen=True)
@@ -85,6 +101,9 @@ class PuzzleScores:
     by_rating: tuple[Band, ...] = ()
     lead_over: dict[str, Estimate] = field(default_factory=dict)  # The selector's, by baseline.
     baseline_simulations: dict[str, float] = field(default_factory=dict)
+    per_member: bool = False  # Whether `simulations` is each member's, and not the whole team's.
+    # Of CPU time per decision, for the selector and each baseline.
+    seconds: dict[str, float] = field(default_factory=dict, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {
@@ -108,6 +127,10 @@ def summarise(sheet: Sheet, lineup: Lineup, skipped: Sequence[Skipped]) -> Puzzl
         by_rating=_bands(solved, sheet.ratings // RATING_BAND),
         lead_over={n: estimate_lead(selected, sheet.solved(s)) for n, s in baselines.items()},
         baseline_simulations={n: float(sheet.marks[s].spent.mean()) for n, s in baselines.items()},
+        seconds={
+            name: float(sheet.marks[solver].seconds.sum() / len(sheet.marks[solver].spent))
+            for name, solver in {"selector": lineup.selector, **baselines}.items()
+        },
     )
 
 

@@ -1,9 +1,15 @@
-"""Fixing the run-off's thresholds on a league's own self-play."""
+"""Fitting the selector to a league's own self-play: whom to trust where, and when to stop."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from league.search.mcts.roots import at_slots
 from league.team.adaptive_budget import STAGES, fit_threshold, uncertainty
+from league.team.joint import JOINT, member_priors
+from league.team.league import League
 from league.team.tree_agent import TreeAgent
+from league.team.trust import Trust, fit_trust
 from league.training.config import TrainConfig
 from league_envs._util.arrays import States
 from league_envs.core.table import open_table, sample_rows
@@ -12,25 +18,47 @@ BUDGETS = (150, 600, 2400)
 _ALLOWANCE = 0.95  # A little is held back for sampling error.
 _OPEN_VALUE = 0.85
 _PLAYING_SIMULATIONS = 16
+_DEEP_SIMULATIONS = 400
 _POSITIONS_AT_ONCE = 32
+_MOST_GAMES = 256
+_MOST_PACED_POSITIONS = 128  # Each costs four times the largest budget.
 
 
-def calibrate(agent: TreeAgent, config: TrainConfig) -> dict[int, float]:
-    """Thresholds by budget, which keep to the mean on positions that are not yet decided."""
+def calibrate(agent: TreeAgent, config: TrainConfig) -> League | None:
     count = config.population.calibration_positions
-    if not count:
-        return {}
-    states = _open_positions(agent, config, count)
-    if len(states) < count:
-        return {}
+    if not count or len(states := _open_positions(agent, config, count)) < count:
+        return None
+    trust = _trust(agent, states) if agent.league.members > 1 else None
+    thresholds = _thresholds(agent, states[:_MOST_PACED_POSITIONS])
+    return replace(agent.league, thresholds=thresholds, trust=trust)
+
+
+def _trust(agent: TreeAgent, states: States) -> Trust:
+    """A member earns trust where it foresaw what a deep search then found."""
+    league, parts = agent.league, []
+    members = np.arange(league.members, dtype=np.int32)
+    for at in range(0, len(states), _POSITIONS_AT_ONCE):
+        some = states[at : at + _POSITIONS_AT_ONCE]
+        roots = agent.begin_search(some, JOINT).decide(_DEEP_SIMULATIONS).roots
+        best = roots.best_slots()
+        priors = member_priors(agent, some, members.tolist())[np.arange(len(some)), :, best]
+        parts.append(
+            (agent.heads.opinions(some, members).values, priors, at_slots(roots.values, best))
+        )
+    before = Trust.by_roles(league.config.population.member_roles, league.members)
+    return fit_trust(before, *map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _thresholds(agent: TreeAgent, states: States) -> dict[int, float]:
+    """The run-off's by budget, which keep to the mean on positions that are not yet decided."""
     marks = sorted({int(stage * budget) for budget in BUDGETS for stage in STAGES})
-    uncertainties = np.empty((len(marks), count))
-    for at in range(0, count, _POSITIONS_AT_ONCE):
+    uncertainties = np.empty((len(marks), len(states)))
+    for at in range(0, len(states), _POSITIONS_AT_ONCE):
         search = agent.begin_search(states[at : at + _POSITIONS_AT_ONCE], member=0).search
         for row, added in enumerate(np.diff(marks, prepend=0).tolist()):
             search.run(added)
             uncertainties[row, at : at + _POSITIONS_AT_ONCE] = uncertainty(search.roots())
-    allowance = _ALLOWANCE - config.population.proposing_share
+    allowance = _ALLOWANCE - agent.league.config.population.proposing_share
     return {
         budget: fit_threshold(
             uncertainties[[marks.index(int(s * budget)) for s in STAGES]], allowance
@@ -42,8 +70,9 @@ def calibrate(agent: TreeAgent, config: TrainConfig) -> dict[int, float]:
 def _open_positions(agent: TreeAgent, config: TrainConfig, count: int) -> States:
     """From member 0's games against itself, which open at random as in training."""
     game, rng = agent.game, np.random.default_rng(config.seed)
-    table, found = open_table(game, count, rng), [game.initial(0)]
-    random_plies = rng.integers(config.self_play.random_plies + 1, size=count)
+    games = min(count, _MOST_GAMES)
+    table, found = open_table(game, games, rng), [game.initial(0)]
+    random_plies = rng.integers(config.self_play.random_plies + 1, size=games)
     for ply in range(config.self_play.max_plies):
         if not len(rows := np.flatnonzero(table.player() >= 0)):
             break

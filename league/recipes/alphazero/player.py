@@ -100,6 +100,7 @@ class TreePlayer:
                 latents,
                 self._network,
                 self._config.search,
+                discount=self._config.search.discount,
                 reward=self._reward if self._is_rewarded and not self._has_roles else None,
                 strengths=strengths,
             )

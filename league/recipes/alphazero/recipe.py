@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 
 class AlphaZero(Recipe):
+    has_elo = True
+
     def __init__(self, config: TrainConfig) -> None:
         super().__init__(config)
         if isinstance(self.game, HiddenGame) or config.search.method == "gtcfr":
@@ -73,7 +75,7 @@ class AlphaZero(Recipe):
 
         return alphazero_losses(network, batches[TABLE], self.config)
 
-    def calibrate(self, league: League) -> dict[int, float]:
+    def calibrate(self, league: League) -> League | None:
         from league.recipes.alphazero.calibration import calibrate
 
         return calibrate(self.agent(league), self.config)

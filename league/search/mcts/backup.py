@@ -9,6 +9,7 @@ from league_envs._util.jit import kernel
 from league_envs.core.game import CHANCE
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
+_CAUTION = np.float32(0.15)  # About the error of one evaluation.
 
 
 @kernel(fastmath=True)
@@ -35,15 +36,13 @@ def back_up(
         value *= constants["discount"]
         node["visits"] += 1
         node["weight"] += weight
-        error, share = value - node["value"], weight / node["weight"]
-        node["variance"] += share * (error * error - node["variance"])
         node["intrinsic"] += (intrinsic - node["intrinsic"]) / np.float32(node["visits"])
         if constants["backup_sharpness"] and node["player"] != CHANCE:
             node["value"] = _value_of_good_moves(node, edges, constants)
         elif constants["backup_sharpness"]:
             node["value"] = constants["discount"] * _value_of_chance(node, edges)
         else:
-            node["value"] += share * error
+            node["value"] += (value - node["value"]) * weight / node["weight"]
         below, parent, last = node["value"], node["parent"], node["edge"]
 
 
@@ -58,9 +57,7 @@ def _value_of_good_moves(node: Record, edges: Array, constants: Record) -> np.fl
     for index in range(start, end):
         edge = edges[np.uint32(index)]
         if edge["visits"] and not edge["banned"]:
-            doubt = (
-                _ZERO if edge["proof"] else constants["backup_caution"] / np.sqrt(edge["weight"])
-            )
+            doubt = _ZERO if edge["proof"] else _CAUTION / np.sqrt(edge["weight"])
             assured = max(assured, sign * edge["value"] - doubt)
     sharpness = constants["backup_sharpness"]
     shortfall = sharpness * max(_ZERO, assured - sign * node["own_value"])

@@ -4,7 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from league_envs._util.arrays import Floats, Ints, States
+from league_envs.core.game import CHANCE, PAD, Game
 
 
 class Evaluation(NamedTuple):
@@ -38,3 +41,20 @@ class StagedEvaluator(ABC):
     def __call__(self, states: States, legal: Ints, latents: Ints) -> Evaluation:
         values, intrinsic_values, _, memo = self.appraise(states, latents)
         return Evaluation(self.logits(states, legal, memo), values, intrinsic_values)
+
+
+def first_values(game: Game, evaluator: Evaluator, states: States, latents: Ints) -> Floats:
+    """[B] player 0's, with no search: the payoff, the network's value, or a mean over chance."""
+    if isinstance(evaluator, StagedEvaluator):
+        own = evaluator.appraise(states, latents).values
+    else:
+        own = evaluator(states, game.legal(states), latents).values
+    players = game.player(states)
+    values = np.where(players < 0, game.payoff(states) / game.max_payoff, (1 - 2 * players) * own)
+    if len(rolled := np.flatnonzero(players == CHANCE)):
+        legal = game.legal(states[rolled])
+        rows, slots = np.nonzero(legal != PAD)
+        children = game.step(states[rolled[rows]], legal[rows, slots])
+        later = first_values(game, evaluator, children, latents[rolled[rows]])
+        values[rolled] = np.bincount(rows, later * game.chance(states[rolled])[rows, slots])
+    return values.astype(np.float32)

@@ -9,7 +9,6 @@ from league_envs.core.game import CHANCE
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
 _GROWTH_VISITS = np.float32(200)
-_USUAL_VARIANCE, _VARIANCE_VISITS = np.float32(0.04), np.float32(2)
 
 
 @kernel(inline="always")
@@ -32,12 +31,11 @@ def choose_edge(node: Record, edges: Array, searcher: int, constants: Record) ->
     sign = sign_of(node["player"])
     # The in-tree opponent minimises the searcher's intrinsic return.
     intrinsic_sign = _ONE if node["player"] == searcher else -_ONE
-    scale = _ONE - constants["decided"] * node["value"] * node["value"]
     unvisited = sign * node["value"] + intrinsic_sign * node["intrinsic"]
-    unvisited -= scale * constants["unvisited_penalty"]
+    unvisited -= constants["unvisited_penalty"]
     mix = constants["weighted_visits"]
     total = mix * node["weight"] + (_ONE - mix) * np.float32(node["visits"])
-    reach = scale * _exploration(node, constants) * np.sqrt(total)
+    reach = _exploration(node, constants) * np.sqrt(total)
     untried = node["first"] + node["tried"]
     for index in range(node["first"], min(untried + 1, node["first"] + node["count"])):
         edge = edges[np.uint32(index)]
@@ -89,10 +87,6 @@ def _exploration(node: Record, constants: Record) -> np.float32:
         exploration *= _ONE + constants["exploration_growth"] * np.log(
             _ONE + visits / _GROWTH_VISITS
         )
-    if constants["variance_weight"]:
-        variance = _VARIANCE_VISITS * _USUAL_VARIANCE + (visits - _ONE) * node["variance"]
-        ratio = np.sqrt(variance / (_USUAL_VARIANCE * (_VARIANCE_VISITS + visits - _ONE)))
-        exploration *= _ONE + constants["variance_weight"] * (ratio - _ONE)
     return exploration
 
 

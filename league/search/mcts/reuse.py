@@ -60,7 +60,7 @@ def graft(
             continue
         root, old, start = nodes[tree], old_nodes[found[tree]], count
         root["visits"], root["weight"] = old["visits"], old["weight"]
-        root["value"], root["variance"] = old["value"], old["variance"]
+        root["value"] = old["value"]
         for index in range(root["first"], root["first"] + root["count"]):
             for at in range(old["first"], old["first"] + old["tried"]):
                 if old_edges[at]["action"] == edges[index]["action"]:

@@ -121,7 +121,7 @@ def attach(
         if player < 0:
             value, weight, intrinsic = payoffs[leaf], np.float32(player != CHANCE), np.float32(0)
         node["parent"], node["edge"], node["player"] = parent, edge, player
-        node["first"] = node["tried"] = node["variance"] = 0
+        node["first"] = node["tried"] = 0
         node["count"] = 0 if player == TERMINAL else UNEXPANDED
         node["visits"], node["intrinsic"] = player != CHANCE, intrinsic
         node["value"] = node["own_value"] = value

@@ -8,7 +8,7 @@ from league.search.config import SearchConfig, TreeConfig
 from league.search.deadline import check_deadline
 from league.search.mcts import backup, gumbel, reuse, rounds
 from league.search.mcts.evaluator import Evaluation as Evaluation
-from league.search.mcts.evaluator import Evaluator, StagedEvaluator
+from league.search.mcts.evaluator import Evaluator, StagedEvaluator, first_values
 from league.search.mcts.lines import trace
 from league.search.mcts.roots import Roots
 from league.search.mcts.rounds import LEAF_ACTION, LEAF_PARENT, LEAF_TREE, WAITING
@@ -38,13 +38,14 @@ class Search:
         evaluate: Evaluator,
         config: TreeConfig,
         *,
+        discount: float = 1.0,
         reward: Reward | None = None,
         max_leaves: int = 1,
         jitter: Array | None = None,
         strengths: Floats | None = None,
     ) -> None:
         self._game, self._evaluate, self._reward = game, evaluate, reward
-        self._constants = constants_of(config)
+        self._constants = constants_of(config, discount)
         self._max_leaves = min(max_leaves, MAX_LEAVES)
         self._nodes = np.empty(0, NODE)
         self._edges = np.empty(0, EDGE)
@@ -147,6 +148,12 @@ class Search:
             values=np.where(edges["visits"] > 0, edges["value"], overall) * signs + 0,
             proof=edges["proof"] * is_legal,
         )
+
+    def values_after(self, trees: Array, actions: Ints) -> Floats:
+        """[K] for the root's mover, by one evaluation each. No tree is changed."""
+        states = self._game.step(self._states[trees], actions)
+        values = first_values(self._game, self._evaluate, states, self._latents[trees])
+        return values * (1 - 2 * self._searchers[trees]).astype(np.float32) + 0
 
     def line(self, tree: int, slot: int) -> list[int]:
         """The expected play that starts with this root move."""

@@ -25,7 +25,6 @@ NODE = np.dtype(
         ("visits", np.int32),  # Simulations through it, its own evaluation included.
         ("weight", np.float32),  # The sum of their weights.
         ("value", np.float32),  # What they say together.
-        ("variance", np.float32),
         ("own_value", np.float32),  # Its own evaluation.
         ("own_weight", np.float32),
         ("intrinsic", np.float32),  # The searcher's mean intrinsic return from here on.
@@ -63,9 +62,10 @@ TREE = np.dtype(
     align=True,
 )
 
-CONSTANTS = np.dtype([(name, np.float32) for name in TreeConfig.model_fields])
+CONSTANTS = np.dtype([(name, np.float32) for name in (*TreeConfig.model_fields, "discount")])
 
 
-def constants_of(config: TreeConfig) -> Array:
-    """[1] the config as kernels take it."""
-    return np.array([tuple(getattr(config, name) for name in TreeConfig.model_fields)], CONSTANTS)
+def constants_of(config: TreeConfig, discount: float) -> Array:
+    """[1] the settings as kernels take them."""
+    values = (getattr(config, name) for name in TreeConfig.model_fields)
+    return np.array([(*values, discount)], CONSTANTS)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +12,7 @@ from league_envs._util.errors import InputError
 from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
 from league_envs.games.chess import fen, pgn, rules, san
 from league_envs.games.chess.actions import NUM_ACTIONS
+from league_envs.games.chess.algebraic import san_names
 from league_envs.games.chess.board import BOARD_WIDTH
 from league_envs.games.chess.detail_patterns import NUM_DETAILED_PATTERNS, add_details
 from league_envs.games.chess.move_patterns import (
@@ -35,6 +36,7 @@ class Chess(Game):
     """
 
     name = "chess"
+    seat_names = record_seats = "White", "Black"
     record_suffix = ".pgn"
     is_chess960: ClassVar[bool] = False
 
@@ -137,6 +139,11 @@ class Chess(Game):
         suffix = fen.PIECES[promotion] if target >= 56 and board.pawns >> origin & 1 else ""
         return fen.SQUARES[origin ^ view] + fen.SQUARES[target ^ view] + suffix
 
+    def common_names(self, state: State) -> list[str]:
+        actions = self.legal(state[None])[0]
+        actions = actions[actions != PAD]
+        return san_names(state, actions, self.step(state[None].repeat(len(actions), 0), actions))
+
     def parse_move(self, state: State, text: str) -> int:
         """UCI notation, or SAN with the `chess` extra."""
         name = text.lower()
@@ -164,6 +171,25 @@ class Chess(Game):
 
     def format_position(self, state: State) -> str | None:
         return fen.format_fen(state)
+
+    def view(self, state: State) -> dict[str, Any] | None:
+        """Its rows hold the letters of a FEN."""
+        if self.format_position(state) is None:  # Chess960, before the deal
+            return None
+        cells = fen.diagram(state)
+        return {"kind": "chess", "rows": [cells[start : start + 8] for start in range(56, -1, -8)]}
+
+    def read_pasted(self, text: str) -> tuple[str | None, str | Sequence[str]]:
+        lines = text.splitlines()
+        if pgn.has_tags(lines):
+            first = next(found for found in pgn.read_games(enumerate(lines, start=1)) if found.tags)
+            return first.tags.get("fen"), first.moves
+        start, *moves = re.split(r"\bmoves\b", text, maxsplit=1)
+        start = re.sub(r"^(position\s+)?(fen\b:?)?", "", start, flags=re.IGNORECASE).strip()
+        if start.lower() == "startpos" or re.match(r"\S*?/[^\s/-]+/", start):
+            return start, "".join(moves)
+        record = next(pgn.read_games(enumerate(lines, start=1)), None)
+        return None, record.moves if record else []
 
     def render(self, state: State) -> str:
         cells = fen.diagram(state)
