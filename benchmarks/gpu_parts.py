@@ -106,8 +106,9 @@ def learner(preset, device, is_small):
         "loss_error": max(abs(ours[name] - theirs[name]) for name in ours),
         "update_error": (sum(np.square(wanted[n] - weights[n]).sum() for n in wanted) / moved)
         ** 0.5,
-        "evaluator_error": evaluator_error(recipe, weights, device),
     }
+    if recipe.demands().searches_on_gpu:
+        found["evaluator_error"] = evaluator_error(recipe, weights, device)
     batch = 64 if is_small else 1024 if preset.endswith("gpu") else 2048
     sizes = config.learner.model_copy(update={"batch_size": batch})
     alone = Learner(config.model_copy(update={"device": device, "learner": sizes}), recipe, None)
