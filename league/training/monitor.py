@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from league.storage.store import Store
 from league.team.diversity import nearest_neighbours
 from league.team.league import League
 from league.tracking.tracker import Tracker
 from league.training.recipe import Recipe
+from league.training.run_elo import RunElo
 from league.training.runner import Runner
 
 _MAX_YARDSTICK_SHARE = 0.03  # of the time
@@ -36,8 +38,11 @@ class Monitor:
         tracker: Tracker,
         interval: float,
         show: Callable[[Progress], None] | None,
+        store: Store | None = None,
     ) -> None:
         self._recipe, self._tracker, self._interval, self._show = recipe, tracker, interval, show
+        self._store = store
+        self._elo: RunElo | None = None
         self._last: tuple[float, dict[str, int]] | None = None
         self._full_measures = 0  # in a row
         self.due = 0.0  # in seconds of training
@@ -47,6 +52,9 @@ class Monitor:
         league, metrics = runner.league(), runner.measures()
         counters, began = runner.counters, time.thread_time()
         self.strength = self._recipe.yardstick(league)
+        if self._store and self._recipe.has_elo:
+            self._elo = self._elo or RunElo(self._recipe, self._store, league)
+            self.strength["elo"] = self._elo.measure(league)
         # The first measure also pays for compiling, and for making the yardstick.
         cost = time.thread_time() - began if self._last else 0
         self.due = seconds + max(self._interval, cost / _MAX_YARDSTICK_SHARE)

@@ -81,6 +81,21 @@ def test_resuming_continues_the_counters_and_the_mlflow_run(run, cli):
     assert league.load(artifact).advise("5") == league.load(run).advise("5")
 
 
+def test_elo_against_earlier_snapshots_carries_on_after_a_resume(run):
+    before, shown = league.status(run).strength["elo"], []
+    league.train("tic-tac-toe", run, overrides=SMALL | {"max_games": 1200}, progress=shown.append)
+    assert shown[0].strength["elo"] == before > 0
+    client, status = MlflowRun(None, run)._client, league.status(run)
+    history = client.get_metric_history(status.mlflow_run_id, "strength/elo")
+    assert {0, before, status.strength["elo"]} <= {point.value for point in history}
+
+
+def test_a_damaged_anchor_costs_only_the_rating(run, caplog):
+    (run / "anchor.safetensors").write_bytes(b"cut short")
+    assert train(run, 700).games >= 700
+    assert "Elo counts from 0 again" in caplog.text
+
+
 def test_an_exported_league_advises_as_its_run_does(run, cli, tmp_path):
     file = tmp_path / "team.safetensors"
     assert cli("export", run, file, "--json").json["bytes"] == file.stat().st_size
