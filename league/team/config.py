@@ -66,7 +66,8 @@ class PopulationConfig(Settings):
         0,
         ge=0,
         le=100_000,
-        description="Searched after training, to learn whom to trust where and to pace the run-off; 0 skips it.",
+        description="Searched after training, to learn whom to trust where and to pace the "
+        "run-off; 0 skips it.",
     )
 
     @field_validator("roles")
