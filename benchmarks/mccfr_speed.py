@@ -6,8 +6,8 @@ import common  # noqa: F401
 import numpy as np
 import pyspiel
 
+from league.recipes.small_games.aids import aids_for
 from league.solvers.build import build_form
-from league.solvers.history_simulators import simulator_for
 from league.solvers.mccfr import MCCFR
 from league_envs import make_game
 
@@ -21,7 +21,7 @@ PEERS = {
 
 
 def ours(method, seed):
-    solver, start = MCCFR(simulator_for(LEDUC), method, seed, FORM), time.process_time()
+    solver, start = MCCFR(aids_for(LEDUC).simulator(), method, seed, FORM), time.process_time()
     solver.run(ITERATIONS)
     return ITERATIONS / (time.process_time() - start), FORM.exploitability(solver.profile())
 

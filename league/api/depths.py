@@ -15,7 +15,6 @@ from league.evaluation.depth.table_file import SUFFIXES, read_table
 from league_envs import Game, HiddenGame, InputError, make_game
 from league_envs._util.files import content_suffix
 from league_envs.core.registry import is_game
-from league_envs.games.holdem.game import Holdem
 
 USUAL_GAMES, USUAL_SECONDS, MAX_GAMES = 200, 20.0, 100_000
 _LEAGUE_PREFIXES = "builtin:", "untrained:", "runs:", "s3:"
@@ -89,7 +88,7 @@ def _open(
 
 
 def _check_width(game: Game) -> None:
-    if isinstance(game, Holdem):
+    if game.is_wide and isinstance(game, HiddenGame):
         raise InputError(
             f"depth weighs each move of each hand, and {game.spec} has too many: "
             f"{game.num_private:,} hands, every size of bet and every board. "

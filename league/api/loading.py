@@ -8,8 +8,8 @@ from league.recipes.presets import builtin_path, resolve_config
 from league.storage.archive import DamagedFileError
 from league.storage.checkpoint import read_checkpoint
 from league.storage.league_file import read_league
+from league.storage.locations import fetched_url, is_url
 from league.storage.run_folder import RunFolder
-from league.storage.store import fetched_url, is_url
 from league.team.league import League
 from league.tracking.mlflow_store import download_artifact
 from league_envs._util.errors import InputError

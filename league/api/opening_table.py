@@ -19,8 +19,8 @@ from league.evaluation.openings.listing import START, all_openings, without_tran
 from league.evaluation.report.destination import Destination
 from league.recipes.registry import agent_for
 from league.storage.league_file import pack_league
+from league.storage.locations import is_url
 from league.storage.run_folder import RunFolder
-from league.storage.store import is_url
 from league.team.agent import Agent
 from league.team.league import League
 from league.team.specialists import Specialists, Specialty, opening_key

@@ -12,8 +12,8 @@ from league.serving.http import server
 from league.serving.http.catalog import Source, stamp_of
 from league.serving.http.service import Service
 from league.serving.http.settings import ServiceSettings, is_loopback
+from league.storage.locations import is_url
 from league.storage.run_folder import RunFolder
-from league.storage.store import is_url
 from league_envs._util.errors import InputError, suggest
 
 Location = str | PathLike[str]

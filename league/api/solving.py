@@ -5,19 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from league.recipes.small_games.aids import aids_for
+from league.recipes.small_games.opponent_model import Observations
 from league.solvers.build import build_form
 from league.solvers.config import SolveConfig
 from league.solvers.constraint_file import read_rules
 from league.solvers.driver import Watcher
 from league.solvers.methods import Job
-from league.solvers.opponent_model import Observations
 from league.solvers.regression import Features, Regressor
 from league.solvers.solution import Solution, measured
 from league.solvers.strategy_file import StrategyFile, to_profile
 from league_envs._util.errors import InputError
 from league_envs.core.game import Game
-from league_envs.games.holdem.game import Holdem
-from league_envs.games.limit_poker import LimitPoker
 from league_envs.tabular.solvable import Solvable, is_game_file, is_plain_data, load_solvable
 
 GameLike = str | Path | Game | Solvable
@@ -50,12 +49,13 @@ def solve(
     config = SolveConfig.parse(stops | options)
     rules = read_rules(Path(constraints)) if isinstance(constraints, str | Path) else constraints
     saved = None if checkpoint is None else Path(checkpoint)
-    if isinstance(solvable := load_solvable(game), Holdem):
+    if isinstance(solvable := load_solvable(game), Game) and solvable.is_wide:
         raise InputError(
             "hold'em is too large to solve whole. For a turn or river spot give its board, as in "
             "league solve holdem --board AsKd7h4c2s, or call league.solve_spot"
         )
-    return Job(solvable, config, rules, regressor, features, saved, progress).run()
+    aids = aids_for(solvable)
+    return Job(solvable, config, rules, regressor, features, saved, progress, aids).run()
 
 
 def assess(
@@ -121,7 +121,7 @@ def model_opponent(
 
     In that seat the solution holds the toughest opponent that fits the hands.
     """
-    observations = _observations(game, seat)
+    observations = Observations(load_solvable(game), seat)
     if not 0 < confidence < 1:
         raise InputError(f"the confidence {confidence} must lie between 0 and 1; try 0.99")
     SolveConfig.parse({"iterations": iterations})
@@ -131,14 +131,7 @@ def model_opponent(
 
 def probe_opponent(opponent: Solution, seat: int, hands: int, seed: int = 0) -> dict[str, int]:
     """How often a probe, which calls or raises evenly, sees each hand against `opponent`."""
-    observations = _observations(opponent.game, seat)
+    observations = Observations(load_solvable(opponent.game), seat)
     if hands < 1:
         raise InputError(f"cannot play {hands} hands; play at least 1")
     return observations.play(to_profile(observations.form, opponent.strategy)[seat], hands, seed)
-
-
-def _observations(game: GameLike, seat: int) -> Observations:
-    rules = load_solvable(game)
-    if not isinstance(rules, LimitPoker) or seat not in (0, 1):
-        raise InputError("opponent modelling needs kuhn or leduc, and an opponent in seat 0 or 1")
-    return Observations(rules, build_form(rules), seat)

@@ -14,8 +14,8 @@ from league.api.planning import plan
 from league.recipes.presets import merge, presets, read_source, refuse_paths, resolve_config
 from league.recipes.registry import recipe_for
 from league.storage.league_file import pack_league
+from league.storage.locations import fetched_url, is_url
 from league.storage.run_folder import RunFolder, flatten
-from league.storage.store import fetched_url, is_url
 from league.tracking.mlflow_store import ui_command
 from league.tracking.tracker import LINK_FILE, Link
 from league.training.config import TrainConfig

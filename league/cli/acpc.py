@@ -1,6 +1,5 @@
 """`league acpc`."""
 
-import sys
 from typing import Annotated
 
 from typer import Argument, Option
@@ -30,20 +29,19 @@ def acpc(
 ) -> None:
     """Play no-limit hold'em at an ACPC dealer, until it ends the match."""
     from league.api.acpc import play_at_dealer
+    from league.cli.progress import StatusLine
 
-    def show_progress(hands: int) -> None:
-        print(f"{hands} hands", end="\r", file=sys.stderr)
-
-    result = play_at_dealer(
-        player,
-        host,
-        port,
-        game=game,
-        settings={"simulations": simulations, "rule": rule, "member": member},
-        timeout=timeout,
-        seed=seed,
-        on_hand=show_progress if sys.stderr.isatty() else None,
-    )
+    with StatusLine() as status:
+        result = play_at_dealer(
+            player,
+            host,
+            port,
+            game=game,
+            settings={"simulations": simulations, "rule": rule, "member": member},
+            timeout=timeout,
+            seed=seed,
+            on_hand=lambda hands: status.update(f"{hands:,} hands"),
+        )
     if json:
         print_json(result)
         return

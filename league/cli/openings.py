@@ -1,6 +1,5 @@
 """`league openings`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -33,25 +32,24 @@ def openings(
 ) -> None:
     """Find each opening's best member, and what choosing it gains."""
     from league.api import opening_table
+    from league.cli.progress import StatusLine
 
-    def show_progress(done: int, total: int) -> None:
-        print(f"\r{done} of {total} openings", end="\n" * (done == total), file=sys.stderr)
-
-    result = opening_table.openings(
-        league,
-        book,
-        depth=depth,
-        limit=limit,
-        seeds=seeds,
-        simulations=simulations,
-        seed=seed,
-        out=out,
-        store=store,
-        address=address,
-        report=report,
-        log=log,
-        on_progress=show_progress if sys.stderr.isatty() else None,
-    )
+    with StatusLine() as status:
+        result = opening_table.openings(
+            league,
+            book,
+            depth=depth,
+            limit=limit,
+            seeds=seeds,
+            simulations=simulations,
+            seed=seed,
+            out=out,
+            store=store,
+            address=address,
+            report=report,
+            log=log,
+            on_progress=lambda done, total: status.update(f"{done:,} of {total:,} openings"),
+        )
     if json:
         print_json(result)
     else:

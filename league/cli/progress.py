@@ -1,39 +1,52 @@
-"""Training's progress on standard error: a line for each measure, above a live clock."""
+"""Progress on standard error: a live line on a terminal, under any lines that are to stay."""
 
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from rich.console import Console
 from rich.progress import Progress as Spinner
 from rich.progress import SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from league.training.monitor import Progress
+if TYPE_CHECKING:
+    from league.training.monitor import Progress
 
 
-class LiveProgress:
+class StatusLine:
+    """It appears at the first `update`, and leaves nothing behind."""
+
     def __init__(self) -> None:
-        self._console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
+        self.console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
         self._spinner = Spinner(
             SpinnerColumn(),
             TimeElapsedColumn(),
-            TextColumn("{task.description}"),
-            console=self._console,
+            TextColumn("{task.description}", markup=False),
+            console=self.console,
             transient=True,
             refresh_per_second=2,
             redirect_stdout=False,
-            disable=not self._console.is_terminal,
         )
-        self._task = self._spinner.add_task("Starting. The first run compiles for a minute.")
-        self._titles: list[str] = []
+        self._task = self._spinner.add_task("")
 
     def __enter__(self) -> Self:
-        if self._console.is_terminal:
-            self._spinner.live.start()
         return self
 
     def __exit__(self, *error: object) -> None:
         self._spinner.live.stop()
 
-    def show(self, progress: Progress) -> None:
+    def update(self, text: str) -> None:
+        if self.console.is_terminal:
+            self._spinner.update(self._task, description=text)
+            self._spinner.live.start(refresh=True)
+
+
+class TrainingTable:
+    """A row for each measure of a run."""
+
+    def __init__(self, status: StatusLine) -> None:
+        self._status, self._console = status, status.console
+        self._titles: list[str] = []
+        status.update("Starting. The first run compiles for a minute.")
+
+    def show(self, progress: "Progress") -> None:
         minutes, seconds = divmod(round(progress.seconds), 60)
         cells = {
             "time": f"{minutes}:{seconds:02d}",
@@ -46,6 +59,6 @@ class LiveProgress:
         if not self._titles:
             self._titles = [title.rjust(9) for title in cells]
             self._console.print("  ".join(self._titles))
-            self._spinner.update(self._task, description="Training. Ctrl-C saves and stops.")
+            self._status.update("Training. Ctrl-C saves and stops.")
         widths = map(len, self._titles)
         self._console.print("  ".join(map(str.rjust, cells.values(), widths)))

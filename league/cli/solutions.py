@@ -52,7 +52,13 @@ def print_solution(solution: "Solution", rows: int) -> None:
     if rows:
         _print_strategy(solution, rows)
     details, raw = solution.details, solution.details.get("raw")
-    error = f" ± {1.96 * details['value_error']:.2g}, sampled" if "value_error" in details else ""
+    from league_envs._util.intervals import normal_margin
+
+    error = (
+        f" ± {normal_margin(details['value_error']):.2g}, sampled"
+        if "value_error" in details
+        else ""
+    )
     print(f"Value to the first player: {round(solution.value, 12) + 0:.6g}{error}")
     if solution.exploitability is None:
         print("Exploitability: unknown, as the game is too large to measure within --memory")

@@ -1,7 +1,6 @@
 """`league solve`"""
 
 import signal
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +11,7 @@ from league.cli import solutions, spots
 from league.cli.options import Json, Seed
 from league.cli.output import print_json
 from league.cli.solutions import Memory, Out, Purify, Rows, Threshold
+from league.training.interrupts import StopRequest
 
 if TYPE_CHECKING:
     from league.solvers.driver import Progress
@@ -101,32 +101,23 @@ class _Reporter(ExitStack):
     """Shows progress on standard error. Once it has begun, a signal ends the run in good order."""
 
     def __init__(self) -> None:
+        from league.cli.progress import StatusLine
+
         super().__init__()
-        self._is_terminal, self._shown = sys.stderr.isatty(), 0.0
-        self._has_begun = self._is_interrupted = False
+        self._status, self._shown = self.enter_context(StatusLine()), 0.0
+        self._stop: StopRequest | None = None
         # Until then there is nothing to save, and Python's own handler would wait for HiGHS.
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-            self._handle(signal.SIGINT, signal.SIG_DFL)
-
-    def _handle(self, number: int, handler: Any) -> None:
-        self.callback(signal.signal, number, signal.signal(number, handler))
+            before = signal.signal(signal.SIGINT, signal.SIG_DFL)
+            self.callback(signal.signal, signal.SIGINT, before)
 
     def report(self, progress: "Progress") -> bool:
-        if not self._has_begun:
-            self._has_begun = True
-            for number in (signal.SIGINT, signal.SIGTERM):
-                self._handle(number, self._interrupt)
-            if self._is_terminal:
-                self.callback(print, "\r\033[K", end="", file=sys.stderr, flush=True)
-        if progress.seconds - self._shown >= (0.2 if self._is_terminal else 5):
-            self._shown, line = progress.seconds, f"{progress.iterations:,} iterations"
-            if progress.exploitability is not None:
-                line += f", exploitability {progress.exploitability:.3g}"
-            ending = "\033[K\r" if self._is_terminal else "\n"
-            print(f"{progress.seconds:.0f} s: {line}", end=ending, file=sys.stderr, flush=True)
-        return self._is_interrupted
-
-    def _interrupt(self, *_: object) -> None:
-        if self._is_interrupted:
-            raise KeyboardInterrupt
-        self._is_interrupted = True
+        self._stop = self._stop or self.enter_context(StopRequest())
+        line, console = f"{progress.iterations:,} iterations", self._status.console
+        if progress.exploitability is not None:
+            line += f", exploitability {progress.exploitability:.3g}"
+        self._status.update(line)
+        if not console.is_terminal and progress.seconds - self._shown >= 5:
+            self._shown = progress.seconds
+            console.print(f"{progress.seconds:.0f} s: {line}")
+        return self._stop.is_made

@@ -31,11 +31,11 @@ def train(
 ) -> None:
     """Train a league. The same command resumes it."""
     from league.api import training
-    from league.cli.progress import LiveProgress
+    from league.cli.progress import StatusLine, TrainingTable
     from league.recipes.presets import parse_assignments
 
     overrides = parse_assignments(assignments or [])
-    with LiveProgress() as progress:
+    with StatusLine() as line:
         result = training.train(
             config,
             out,
@@ -43,7 +43,7 @@ def train(
             seed=seed,
             address=address,
             overrides=overrides,
-            progress=progress.show,
+            progress=TrainingTable(line).show,
         )
     _report(result, json)
 

@@ -38,10 +38,10 @@ class Nodes:
     def admit_all(self) -> None:
         """Before training, a mismatch is an error. A silent node is left for later."""
         deadline = time.monotonic() + _ANSWER_SECONDS
-        self._survey()
+        self._refresh()
         while self._asked and not self.barred and time.monotonic() < deadline:
             ray.wait(list(self._asked.values()), timeout=1)
-            self._survey()
+            self._refresh()
         if self.barred:
             reason = next(iter(self.barred.values()))
             raise InputError(f"{reason}; install the same versions on every node")
@@ -49,7 +49,7 @@ class Nodes:
     def refresh(self) -> None:
         """During training, a node that does not match is left out."""
         known = set(self.barred)
-        self._survey()
+        self._refresh()
         for node_id in self.barred.keys() - known:
             _log.warning("Left out of this run: %s.", self.barred[node_id])
 
@@ -58,7 +58,7 @@ class Nodes:
         avoided = ",".join([*self.barred, *others])
         return {"label_selector": {"ray.io/node-id": f"!in({avoided})"}} if avoided else {}
 
-    def _survey(self) -> None:
+    def _refresh(self) -> None:
         alive = {
             node["NodeID"]: Node(node["NodeName"] or node["NodeManagerAddress"], node["Resources"])
             for node in ray.nodes()

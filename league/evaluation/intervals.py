@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from league_envs._util.arrays import Array
+from league_envs._util.intervals import normal_margin, wilson_interval
 
 Z = 1.959964
 
@@ -16,15 +17,13 @@ class Estimate(NamedTuple):
 
 def estimate_share(solved: Array) -> Estimate:
     """Wilson's interval."""
-    share, spread = float(solved.mean()), Z**2 / len(solved)
-    centre = (share + spread / 2) / (1 + spread)
-    margin = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
-    return Estimate(share, max(0.0, centre - margin), min(1.0, centre + margin))
+    share = float(solved.mean())
+    return Estimate(share, *map(float, wilson_interval(share, len(solved))))
 
 
 def estimate_lead(first: Array, second: Array) -> Estimate:
     """Bonett and Price's interval: it adds one puzzle that each side alone solves."""
     leads, count = first.astype(float) - second, len(first) + 2
     centre = float(leads.sum()) / count
-    margin = Z * math.sqrt((((leads**2).sum() + 2) / count - centre**2) / count)
+    margin = normal_margin(math.sqrt((((leads**2).sum() + 2) / count - centre**2) / count))
     return Estimate(float(leads.mean()), max(-1.0, centre - margin), min(1.0, centre + margin))

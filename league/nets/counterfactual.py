@@ -1,8 +1,8 @@
 """The counterfactual value-and-policy network, as the learner sees it.
 
-It reads a public state and both normalised ranges, the mover's first. It answers with the worth of
-every private state to both players, and the mover's prior. Members share the weights and have
-their own bias in every layer.
+It reads a public state and both normalised ranges, the mover's first. It answers with the expected
+value of every private state to both players, and the mover's prior. Members share the weights and
+have their own bias in every layer.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from league_envs.core.hidden_game import HiddenGame
 
 
 class Prediction(NamedTuple):
-    worth: Tensor  # [B, 2, H] in payoff units
+    evs: Tensor  # [B, 2, H] in payoff units
     logits: Tensor  # [B, H, A]
 
 
@@ -52,13 +52,13 @@ class CounterfactualNet(nn.Module):
         is_member = one_hot(members, len(self.latents))
         for layer, latents in zip(self.layers, self.latents.unbind(1), strict=True):
             hidden = torch.addmm(layer(hidden), is_member, latents).relu()
-        worth = self.value(hidden).view(-1, 2, self.private) * stakes[:, None, None]
-        worth = torch.where(is_second, worth.flip(1), worth)
+        evs = self.value(hidden).view(-1, 2, self.private) * stakes[:, None, None]
+        evs = torch.where(is_second, evs.flip(1), evs)
         logits = self.policy(hidden).view(len(hidden), self.private, -1)
-        return Prediction(zero_sum(worth, beliefs * compatible), logits)
+        return Prediction(zero_sum(evs, beliefs * compatible), logits)
 
 
-def zero_sum(worth: Tensor, deals: Tensor) -> Tensor:
-    """Shift both players' worth alike until their expectations over the deals cancel."""
-    excess = (worth * deals).sum(dim=(1, 2), keepdim=True)
-    return worth - excess / (deals.sum(dim=(1, 2), keepdim=True) + 1e-12)
+def zero_sum(evs: Tensor, deals: Tensor) -> Tensor:
+    """Shift both players' expected value alike until their expectations over the deals cancel."""
+    excess = (evs * deals).sum(dim=(1, 2), keepdim=True)
+    return evs - excess / (deals.sum(dim=(1, 2), keepdim=True) + 1e-12)

@@ -51,7 +51,7 @@ class CounterfactualEvaluator:
         torso = [pack(f"layers.{layer}", layer) for layer in range(config.depth)]
         self._value, self._policy = (*torso, pack("value")), (*torso, pack("policy"))
 
-    def worth(self, queries: Queries) -> Doubles:
+    def evs(self, queries: Queries) -> Doubles:
         outputs = _forward(queries, self._value, 2 * self.game.num_private)
         return _zero_sum(outputs, queries)
 
@@ -97,16 +97,16 @@ def _inputs(queries: Queries, start: int, count: int, width: int) -> Floats:
 def _zero_sum(outputs: Floats, queries: Queries) -> Doubles:
     players, beliefs, compatible = queries.players, queries.beliefs, queries.compatible
     private = beliefs.shape[2]
-    worth = np.empty(beliefs.shape)
+    evs = np.empty(beliefs.shape)
     for b in range(len(outputs)):
         excess, deals, scale = 0.0, 1e-12, queries.stakes[b]
         for seat in range(2):
             for h in range(private):
-                worth[b, seat, h] = scale * outputs[b, (seat ^ (players[b] == 1)) * private + h]
-                excess += worth[b, seat, h] * beliefs[b, seat, h] * compatible[b, seat, h]
+                evs[b, seat, h] = scale * outputs[b, (seat ^ (players[b] == 1)) * private + h]
+                excess += evs[b, seat, h] * beliefs[b, seat, h] * compatible[b, seat, h]
                 deals += beliefs[b, seat, h] * compatible[b, seat, h]
         excess /= deals
         for seat in range(2):
             for h in range(private):
-                worth[b, seat, h] -= excess
-    return worth
+                evs[b, seat, h] -= excess
+    return evs

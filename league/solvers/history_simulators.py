@@ -1,4 +1,4 @@
-"""A simulator for every game: its own kernel if it has one, else through the history protocol."""
+"""A simulator for any game, through the history protocol."""
 
 import json
 from collections.abc import Sequence
@@ -12,14 +12,10 @@ from league_envs._util.errors import InputError
 from league_envs._util.jit import kernel
 from league_envs.core.game import CHANCE, TERMINAL
 from league_envs.core.hidden_game import HiddenGame
-from league_envs.games.liars_dice import LiarsDice
-from league_envs.games.limit_poker import LimitPoker
 from league_envs.tabular.histories import HistoryGame, NativeHistories, Node
 from league_envs.tabular.simulators import (
     NO_REFERENCE_COUNTS,
-    DiceSimulator,
     Entered,
-    PokerSimulator,
     Simulator,
     uniform,
 )
@@ -35,10 +31,6 @@ _PAYOFF, _CUMULATIVE = range(2)
 def simulator_for(game: Solvable) -> Simulator:
     if isinstance(game, Transit):
         raise InputError("transit is built as flows and has no tree to sample; use --method dcfr")
-    if isinstance(game, LimitPoker):
-        return PokerSimulator(game)
-    if isinstance(game, LiarsDice):
-        return DiceSimulator(game)
     histories = NativeHistories(game) if isinstance(game, HiddenGame) else game
     return CopiedSimulator.of(histories) or LiveSimulator(histories)
 

@@ -2,12 +2,12 @@
 
 import hashlib
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from league.solvers.abstraction import bucket_cards
+from league.solvers.abstraction import Abstraction
 from league.solvers.build import build_form
 from league.solvers.cfr import CFR
 from league.solvers.checkpoint import Checkpoint, Curve
@@ -32,10 +32,19 @@ from league.solvers.size import GameTooLargeError, memory_limit
 from league.solvers.solution import Solution, measured
 from league.solvers.solver import Solver
 from league_envs._util.errors import InputError
+from league_envs.tabular.simulators import Simulator
 from league_envs.tabular.solvable import Solvable
 
 MEASURING_GIGABYTES = 0.5  # By default MCCFR builds no more than this just to measure its answer.
 PLAYOUTS = 2_000
+
+
+class Aids(NamedTuple):
+    """What a method may use of a particular game, if the caller knows it."""
+
+    simulator: Callable[[], Simulator] | None = None
+    features: Callable[[str, str], Any] | None = None  # for regression CFR
+    abstract: Callable[[SequenceForm, str], Abstraction] | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +56,7 @@ class Job:
     features: Features | None = None
     checkpoint: Path | None = None
     watch: Watcher | None = None
+    aids: Aids = field(default_factory=Aids)
     _start: float = field(default_factory=time.monotonic)
 
     def run(self) -> Solution:
@@ -63,8 +73,7 @@ class Job:
 
     def _solve_form(self) -> Solution:
         config, full = self.config, build_form(self.game, self.config.memory)
-        buckets = config.abstraction
-        abstraction = None if buckets is None else bucket_cards(self.game, full, buckets)
+        abstraction = self._abstraction(full)
         form = abstraction.form if abstraction else full
         constraints = build_constraints(form, self.rules) if self.rules else None
         if config.method == "lp":
@@ -81,6 +90,13 @@ class Job:
             profile = abstraction.lift(profile)
         return measured(full, profile, iterations, details, curve)
 
+    def _abstraction(self, full: SequenceForm) -> Abstraction | None:
+        if self.config.abstraction is None:
+            return None
+        if self.aids.abstract is None:
+            raise InputError(f"card abstraction is for leduc, not {full.spec}; leave it out")
+        return self.aids.abstract(full, self.config.abstraction)
+
     def _solve_lp(
         self, form: SequenceForm, constraints: Constraints | None
     ) -> tuple[Profile, int, Curve, dict[str, Any]]:
@@ -96,12 +112,13 @@ class Job:
             return EGT(form)
         if method != "rcfr":
             return ConstrainedCFR(form, constraints, method) if constraints else CFR(form, method)
-        features = [feature_rows(self.game, form, p, self.features) for p in range(2)]
+        features = [feature_rows(form, p, self.features or self.aids.features) for p in range(2)]
         tree = regression_tree(self.config.leaves) if self.regressor is None else self.regressor
         return RegressionCFR(form, features, tree)
 
     def _sample(self) -> Solution:
-        config, simulator = self.config, simulator_for(self.game)
+        config, compiled = self.config, self.aids.simulator
+        simulator = compiled() if compiled else simulator_for(self.game)
         try:
             form = build_form(
                 self.game, config.memory or min(MEASURING_GIGABYTES, memory_limit() / 1e9)

@@ -13,7 +13,6 @@ from league.solvers.cfr import CFR, update
 from league.solvers.sequence_form import SequenceForm
 from league_envs._util.arrays import Array, Doubles
 from league_envs._util.errors import InputError
-from league_envs.games.limit_poker import BOARD, NO_CARD, NODE, LimitPoker
 
 Features = Callable[[str, str], Sequence[float]]  # of an information state and an action
 
@@ -59,42 +58,13 @@ def regression_tree(leaves: int | None) -> Regressor:
     return DecisionTreeRegressor(max_leaf_nodes=leaves, random_state=0)
 
 
-def feature_rows(game: object, form: SequenceForm, player: int, features: Features | None) -> Array:
-    """By default poker features for Kuhn and Leduc; elsewhere, a sequence's place in the game."""
+def feature_rows(form: SequenceForm, player: int, features: Features | None) -> Array:
+    """By default, a sequence's place in the game."""
     if features:
         points = form.names[player]
         return np.array([features(name, action) for name, actions in points for action in actions])
-    if isinstance(game, LimitPoker):
-        rows = [row for point in form.names[player] for row in _poker_features(game, *point)]
-        return np.array(rows, dtype=np.float32)
     tree = form.trees[player]
     position = np.arange(1, tree.size) - tree.first[tree.points]
     parent = tree.parent[tree.first_parent[tree.points]]
     columns = [tree.points, position, tree.widths[tree.points] - position, parent]
     return np.stack(columns, axis=1).astype(np.float32)
-
-
-def _poker_features(game: LimitPoker, name: str, actions: Sequence[str]) -> list[list[float]]:
-    hand, _, moves = name.partition(":")
-    state = game.replay(moves=moves)
-    node, board = game.nodes[state[NODE]], int(state[BOARD])
-    pot, owed = sum(node.stakes), max(node.stakes) - min(node.stakes)
-    common = [
-        _hand_strength(game, game.cards.index(hand), board),
-        board // game.suits + 1,
-        pot,
-        owed / (pot + owed),
-        len(node.moves.replace("/", "")),
-        node.raises,  # Not in the paper. Without it, cc/Q/crr and crrc/Q/r look alike.
-    ]
-    return [[*common, *(action == move for move in "fcr")] for action in actions]
-
-
-def _hand_strength(game: LimitPoker, card: int, board: int) -> float:
-    """The expected share of a showdown against a random hand."""
-    deck = np.arange(game.num_private)
-    if board == NO_CARD and game.suits > 1:
-        return float(np.mean([_hand_strength(game, card, int(b)) for b in deck if b != card]))
-    strength = deck // game.suits + len(deck) * (deck // game.suits == board // game.suits)
-    others = strength[(deck != card) & (deck != board)]
-    return float(np.mean(np.sign(strength[card] - others)) + 1) / 2

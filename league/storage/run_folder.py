@@ -14,7 +14,7 @@ from league.storage.archive import DamagedFileError, Format
 from league.storage.checkpoint import CHUNK_FORMAT, Checkpoint, read_checkpoint
 from league.storage.config import OPERATING_KEYS, RetentionConfig, RunConfig
 from league.storage.league_file import pack_league, read_league
-from league.storage.store import open_store
+from league.storage.locations import open_store
 from league.team.league import League
 from league_envs._util.errors import InputError
 

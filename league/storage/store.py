@@ -1,10 +1,8 @@
 """Where a run's files live: the interface, and a folder on a local or shared disk."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from os import PathLike
 from pathlib import Path
 from typing import Protocol
 
@@ -12,8 +10,6 @@ from filelock import FileLock, Timeout
 
 from league_envs._util.errors import InputError
 from league_envs._util.files import write_atomically
-
-_URL = re.compile(r"([a-z][a-z0-9+]+)://(.*)|(s3):/(.*)", re.IGNORECASE)  # Path drops one slash.
 
 
 class Store(Protocol):
@@ -44,27 +40,6 @@ class Store(Protocol):
 
     def back_up(self) -> None:
         """Copy the working files from `path` into the store."""
-
-
-def is_url(location: str | PathLike[str]) -> bool:
-    return _URL.fullmatch(os.fspath(location)) is not None
-
-
-def open_store(location: str | PathLike[str]) -> Store:
-    url = _URL.fullmatch(os.fspath(location))
-    if url is None:
-        return DiskStore(Path(location).expanduser().resolve())
-    if (url[1] or url[3]).lower() != "s3":
-        raise InputError(f"{url[1]}:// is not supported; give a folder or s3://BUCKET/FOLDER")
-    from league.storage.s3_store import S3Store
-
-    return S3Store(url[2] or url[4] or "")
-
-
-def fetched_url(url: str) -> AbstractContextManager[Path]:
-    """One file in a store, as a file on this machine."""
-    folder, _, name = url.rpartition("/")
-    return open_store(folder).fetched(name)
 
 
 class DiskStore:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from league.evaluation.matches.records import seat_names
 from league.nets.backend import Columns
 from league.team.payoff_table import Results
 from league.training.config import TrainConfig
@@ -78,7 +77,7 @@ class SelfPlayDriver(ABC):
             for member in self._pairing.members[game].tolist()
         ]
         result = "*" if payoff is None else "1-0" if payoff > 0 else "0-1" if payoff else "1/2-1/2"
-        tags = {"Event": "self-play", **dict(zip(seat_names(self._game), names, strict=True))}
+        tags = {"Event": "self-play", **dict(zip(self._game.record_seats, names, strict=True))}
         self._records.append(
             self._game.format_record(position, branches, tags | {"Result": result})
         )

@@ -149,7 +149,9 @@ def test_each_version_of_the_weights_is_stored_once_and_fetched_once(context, mo
         learner._add_and_train(rollout, played.version)
     large = [key for key, value in enumerate(store) if isinstance(value, dict)]
     assert 1 < len(versions) < 8
-    assert len(large) == len(versions) + len(snapshots) - 1  # The first orders have no snapshot.
+    assert (
+        len(large) == len(versions) + len(snapshots) - 1
+    )  # The first parameters have no snapshot.
     assert [fetched.count(key) for key in large] == [1] * len(large)
 
 
@@ -194,7 +196,7 @@ def rig(context, monkeypatch):
         board.take("locate").answer("node")
         board.take("start").answer({"learner_steps": 0})
         learners.tend()
-        board.take("parameters").answer(Issue(["orders"], 1, 1))
+        board.take("parameters").answer(Issue(["parameters"], 1, 1))
 
     def offer(*names):
         for name in names:

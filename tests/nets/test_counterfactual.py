@@ -37,28 +37,28 @@ def test_the_search_s_kernel_computes_what_the_learner_s_network_does(queries):
     with torch.no_grad():
         expected = network(*(torch.tensor(getattr(queries, name)).float() for name in names))
     assert set(queries.players) == {CHANCE, 0, 1}
-    np.testing.assert_allclose(evaluator(LEAGUE).worth(queries), expected.worth, atol=1e-4)
+    np.testing.assert_allclose(evaluator(LEAGUE).evs(queries), expected.evs, atol=1e-4)
     np.testing.assert_allclose(evaluator(LEAGUE).logits(queries), expected.logits, atol=1e-5)
 
 
 def test_the_players_expectations_cancel(queries):
     deals = queries.beliefs * queries.compatible
-    expected = (evaluator(LEAGUE).worth(queries) * deals).sum(axis=2)
+    expected = (evaluator(LEAGUE).evs(queries) * deals).sum(axis=2)
     assert np.abs(expected).mean() > 0.05
     np.testing.assert_allclose(expected[:, 0], -expected[:, 1], atol=1e-9)
 
 
 def test_the_latent_changes_the_answer(queries):
     others = queries._replace(members=(queries.members + 1) % LEAGUE.members)
-    change = evaluator(LEAGUE).worth(queries) - evaluator(LEAGUE).worth(others)
+    change = evaluator(LEAGUE).evs(queries) - evaluator(LEAGUE).evs(others)
     assert np.abs(change).max(axis=(1, 2)).min() > 0.01
 
 
 def test_members_past_the_last_are_those_of_the_next_network(queries):
     both = evaluator(LEAGUE, EARLIER)
     frozen = queries._replace(members=queries.members + np.int32(LEAGUE.members))
-    np.testing.assert_array_equal(both.worth(queries), evaluator(LEAGUE).worth(queries))
-    np.testing.assert_array_equal(both.worth(frozen), evaluator(EARLIER).worth(queries))
+    np.testing.assert_array_equal(both.evs(queries), evaluator(LEAGUE).evs(queries))
+    np.testing.assert_array_equal(both.evs(frozen), evaluator(EARLIER).evs(queries))
 
 
 def test_weights_of_another_shape_are_refused():

@@ -66,5 +66,5 @@ def test_the_shipped_holdem_league_knows_the_obvious():
     assert share("f", "r300c/cr900", "JhTh", "KhQh9s") < 0.02
 
 
-def test_the_shipped_pursuit_league_beats_a_quick_baseline():
+def test_the_shipped_scotland_yard_league_beats_a_quick_baseline():
     assert score_against_baseline(read_league(builtin_path("scotland-yard")), 12, 1, 50) > 0.7

@@ -45,8 +45,8 @@ def test_a_server_gives_what_the_workers_own_evaluator_gives(game):
     server.live = networks[0]
     with serving(server.name, recipe.search_network) as running, evaluating_on(server):
         served = recipe.evaluator(*networks)
-        worth, logits = served.worth(queries), served.logits(queries)
+        evs, logits = served.evs(queries), served.logits(queries)
     assert running.served["rows"] >= 6
-    assert np.abs(worth).max() > 0.01
-    np.testing.assert_allclose(worth, local.worth(queries), atol=1e-3 * np.abs(worth).max())
+    assert np.abs(evs).max() > 0.01
+    np.testing.assert_allclose(evs, local.evs(queries), atol=1e-3 * np.abs(evs).max())
     np.testing.assert_allclose(logits, local.logits(queries), atol=1e-3)

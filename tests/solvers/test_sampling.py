@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import league
+from league.recipes.small_games.aids import aids_for
 from league.solvers import history_simulators
 from league.solvers.history_simulators import LiveSimulator, simulator_for
 from league.solvers.mccfr import MCCFR, SCHEMES
@@ -13,10 +14,15 @@ from league_envs import make_game
 from support.solvers import form_of, random_tree
 
 
+def simulator_of(game):
+    compiled = aids_for(game).simulator
+    return compiled() if compiled else simulator_for(game)
+
+
 @pytest.mark.parametrize("spec", ["leduc:ranks=4", "liars-dice:dice=2,faces=2", "stormy-fate"])
 def test_sampled_play_earns_what_the_sequence_form_says(spec):
     form = form_of(spec)
-    solver = MCCFR(simulator_for(make_game(spec)), "mccfr-external", 0, form)
+    solver = MCCFR(simulator_of(make_game(spec)), "mccfr-external", 0, form)
     solver.run(300)
     mean, error = solver.sampled_value(4_000)
     assert mean == pytest.approx(form.value(solver.profile()), abs=4 * error)
@@ -25,7 +31,7 @@ def test_sampled_play_earns_what_the_sequence_form_says(spec):
 @pytest.mark.parametrize("method", SCHEMES)
 def test_the_compiled_walk_matches_the_same_walk_in_python(method):
     game = random_tree(2)
-    fast, slow = MCCFR(simulator_for(game), method, 5), MCCFR(LiveSimulator(game), method, 5)
+    fast, slow = MCCFR(simulator_of(game), method, 5), MCCFR(LiveSimulator(game), method, 5)
     fast.run(60)
     slow.run(60)
     assert fast.table().keys() == slow.table().keys()

@@ -22,7 +22,7 @@ class Ignorant:
     def __init__(self, game):
         self.game = game
 
-    def worth(self, queries):
+    def evs(self, queries):
         return np.zeros_like(queries.beliefs)
 
     def logits(self, queries):

@@ -1,6 +1,7 @@
 """`@kernel`: Numba's `njit` with a disk cache that is safe to share and never stale."""
 
 import hashlib
+import logging
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,11 +11,11 @@ from typing import Any, TypeVar, overload
 
 import numba
 from filelock import FileLock
-from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
-from numba.core.extending import _Intrinsic
+from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
+_COMPILED = Dispatcher, type(intrinsic(lambda context: None))
 
 
 @overload
@@ -26,32 +27,67 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
 
     def decorate(plain: Any) -> Any:
         compiled = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(plain)
-        # With no writable cache folder Numba raises; compiling in each process still works.
-        with suppress(RuntimeError):
-            compiled._cache = _SharedCache(plain)
+        _attach_cache(compiled, plain)
         return compiled
 
     return decorate if function is None else decorate(function)
 
 
-class _SharedCache(FunctionCache):
-    """Numba's cache ignores edits to callees in other files, and races between processes."""
+def _attach_cache(compiled: Any, plain: Any) -> None:
+    """Without a cache, each process compiles for itself: slower to start, but never stale."""
+    if not isinstance(compiled, Dispatcher):  # NUMBA_DISABLE_JIT is set.
+        return
+    try:
+        disk = _shared_cache_class()(plain)
+        if not (hasattr(compiled, "_cache") and hasattr(disk._cache_file, "_source_stamp")):
+            raise AttributeError("its private names have changed")
+        disk._cache_file._source_stamp = _source_stamp(plain.__module__)
+    except RuntimeError:  # Numba found no writable folder.
+        return
+    except (AttributeError, ImportError, TypeError):
+        _warn_of_no_cache()
+        return
+    compiled._cache = disk
 
-    def __init__(self, function: Any) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = _source_stamp(function.__module__)
 
-    def save_overload(self, signature: Any, data: Any) -> None:
-        with FileLock(Path(self.cache_path) / "numba.lock"):
-            super().save_overload(signature, data)
+@cache
+def _shared_cache_class() -> Any:
+    from numba.core.caching import FunctionCache
+
+    class SharedCache(FunctionCache):
+        """Numba's own races between processes, and fails on files that another user owns."""
+
+        _load, _save = FunctionCache.load_overload, FunctionCache.save_overload
+
+        def load_overload(self, *arguments: Any) -> Any:
+            with suppress(OSError):
+                return self._load(*arguments)
+            return None
+
+        def save_overload(self, *arguments: Any) -> None:
+            with suppress(OSError), FileLock(Path(self.cache_path) / "numba.lock", mode=0o666):
+                self._save(*arguments)
+
+    return SharedCache
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    logging.getLogger(__name__).warning(
+        "Numba %s has a disk cache that this release cannot keep fresh, so every start compiles. "
+        "Install the version of Numba in constraints.txt.",
+        numba.__version__,
+    )
 
 
 @cache
 def _source_stamp(module_name: str) -> str:
-    """A hash of the module's source and of each module from which it has imported a kernel."""
+    """A hash of the module's source and of each module from which it has imported a kernel.
+
+    Numba's own stamp ignores edits to callees in other files.
+    """
     module = sys.modules[module_name]
-    compiled = (Dispatcher, _Intrinsic)
-    callees = {value.__module__ for value in vars(module).values() if isinstance(value, compiled)}
+    callees = {value.__module__ for value in vars(module).values() if isinstance(value, _COMPILED)}
     digest = hashlib.sha256(Path(str(module.__file__)).read_bytes())
     for callee in sorted(callees - {module_name}):
         digest.update(_source_stamp(callee).encode())

@@ -1,42 +1,70 @@
-"""A vector of 64 numbers that Numba keeps in registers.
+"""Vectors of numbers that Numba keeps in registers: 64 at a time, unless a kernel asks for fewer.
 
 LLVM's own vectoriser stores a running total to memory after every row. With an explicit vector the
 total never leaves the registers, on any instruction set.
 """
 
+import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 64
 _FAST = ("contract", "reassoc", "nsz")
 _FLOATS, _INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(16), LANES)
 
 
-class _Lanes(types.Type):
-    def __init__(self, is_float: bool) -> None:
-        self.is_float = is_float
-        super().__init__(f"Lanes({'float32' if is_float else 'int16'})")
+class Vector(types.Type):
+    """Of float32 or int16. Vectors of floats have +, -, * and /, lane by lane."""
+
+    def __init__(self, is_float: bool, width: int = LANES) -> None:
+        self.is_float, self.width = is_float, width
+        super().__init__(f"Vector({'float32' if is_float else 'int16'}, {width})")
+
+    @property
+    def llvm(self) -> Any:
+        return ir.VectorType(ir.FloatType() if self.is_float else ir.IntType(16), self.width)
 
 
-@register_model(_Lanes)
+@register_model(Vector)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: _Lanes) -> None:
-        super().__init__(manager, kind, _FLOATS if kind.is_float else _INTS)
+    def __init__(self, manager: Any, kind: Vector) -> None:
+        super().__init__(manager, kind, kind.llvm)
 
 
-def _pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any) -> Any:
+def _define(operation: Callable[..., Any], instruction: str) -> None:
+    type_callable(operation)(
+        lambda _: lambda a, b: a if isinstance(a, Vector) and a.is_float and a == b else None
+    )
+    lower_builtin(operation, Vector, Vector)(
+        lambda _, builder, __, pair: getattr(builder, instruction)(*pair, flags=["contract"])
+    )
+
+
+_define(operator.add, "fadd")
+_define(operator.iadd, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
+
+
+def vector_at(
+    context: Any, builder: Any, kind: Any, array: Any, at: Any, width: int = LANES
+) -> Any:
+    """A pointer to the vector at a flat index."""
     data = context.make_array(kind)(context, builder, array).data
-    vector = ir.VectorType(context.get_data_type(kind.dtype), LANES)
+    vector = ir.VectorType(context.get_data_type(kind.dtype), width)
     return builder.bitcast(builder.gep(data, [at]), vector.as_pointer())
 
 
-def _spread(builder: Any, number: Any) -> Any:
-    first = builder.insert_element(ir.Constant(_FLOATS, None), number, ir.IntType(32)(0))
-    lane_zero = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
+def in_every_lane(builder: Any, number: Any, width: int = LANES) -> Any:
+    empty = ir.Constant(ir.VectorType(number.type, width), None)
+    first = builder.insert_element(empty, number, ir.IntType(32)(0))
+    lane_zero = ir.Constant(ir.VectorType(ir.IntType(32), width), None)
     return builder.shuffle_vector(first, first, lane_zero)
 
 
@@ -53,22 +81,23 @@ def load(_: Any, array: Any, at: Any) -> Any:
     is_float = array.dtype == types.float32
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, *arguments), align=2)
+        return builder.load(vector_at(context, builder, array, *arguments), align=2)
 
-    return _Lanes(is_float)(array, types.intp), generate
+    return Vector(is_float)(array, types.intp), generate
 
 
 @intrinsic
-def store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
+def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _pointer(context, builder, array, *arguments[:2]), align=4)
+        place = vector_at(context, builder, array, arguments[0], arguments[1], vector.width)
+        builder.store(arguments[2], place, align=4)
 
-    return types.void(array, types.intp, lanes), generate
+    return types.void(array, types.intp, vector), generate
 
 
 @intrinsic
 def whole_zeros(_: Any) -> Any:
-    return _Lanes(False)(), lambda *_: ir.Constant(_INTS, None)
+    return Vector(False)(), lambda *_: ir.Constant(_INTS, None)
 
 
 @intrinsic
@@ -82,35 +111,35 @@ def add_whole(_: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
-def add_scaled(_: Any, total: Any, scale: Any, lanes: Any) -> Any:
-    """total + scale · lanes, in float32."""
+def add_scaled(_: Any, total: Any, scale: Any, vector: Any) -> Any:
+    """total + scale · vector, in float32."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        addend = arguments[2] if lanes.is_float else builder.sitofp(arguments[2], _FLOATS)
-        product = builder.fmul(_spread(builder, arguments[1]), addend, flags=_FAST)
+        addend = arguments[2] if vector.is_float else builder.sitofp(arguments[2], _FLOATS)
+        product = builder.fmul(in_every_lane(builder, arguments[1]), addend, flags=_FAST)
         return builder.fadd(arguments[0], product, flags=_FAST)
 
-    return total(total, types.float32, lanes), generate
+    return total(total, types.float32, vector), generate
 
 
 @intrinsic
-def relu(_: Any, lanes: Any) -> Any:
+def relu(_: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         zeros = ir.Constant(_FLOATS, None)
         return builder.select(builder.fcmp_ordered(">", arguments[0], zeros), arguments[0], zeros)
 
-    return lanes(lanes), generate
+    return vector(vector), generate
 
 
 @intrinsic
-def positive_bits(_: Any, lanes: Any) -> Any:
+def positive_bits(_: Any, vector: Any) -> Any:
     """Bit i is set if lane i is above 0."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         is_positive = builder.fcmp_ordered(">", arguments[0], ir.Constant(_FLOATS, None))
         return builder.bitcast(is_positive, ir.IntType(LANES))
 
-    return types.int64(lanes), generate
+    return types.int64(vector), generate
 
 
 @intrinsic

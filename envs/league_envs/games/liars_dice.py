@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import combinations_with_replacement
 from math import factorial, prod
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -121,6 +121,9 @@ class LiarsDice(HiddenGame):
             if hand in self.hands:
                 return self.hands.index(hand)
         return super().parse_private(state, player, text)
+
+    def view(self, state: State) -> dict[str, Any] | None:
+        return {"kind": "dice", "dice": self.dice, "faces": self.faces} if self.faces <= 6 else None
 
     def render(self, state: State) -> str:
         moves = [self.format_move(state, b) for b in range(self.liar) if int(state[BIDS]) >> b & 1]

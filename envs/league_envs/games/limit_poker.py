@@ -189,6 +189,10 @@ class LimitPoker(HiddenGame):
             raise InputError(f"the hand '{text}' clashes with the board, which holds that card")
         return super().parse_private(state, player, text)
 
+    def view(self, state: State) -> dict[str, Any] | None:
+        board = [] if state[BOARD] == NO_CARD else [self.cards[state[BOARD]]]
+        return {"kind": "poker", "board": board, "stakes": self.nodes[state[NODE]].stakes}
+
     def render(self, state: State) -> str:
         node = self.nodes[state[NODE]]
         lines = [f"betting {node.moves or '-'}", f"stakes {node.stakes[0]} and {node.stakes[1]}"]

@@ -20,6 +20,7 @@ class StormyFate(HiddenGame):
     """Only the attacker knows the weather. It goes by land or sea; the defender runs or fights."""
 
     name = "stormy-fate"
+    seat_names = "Attacker", "Defender"
     state_width = 1
     num_actions = 4
     max_legal = 2

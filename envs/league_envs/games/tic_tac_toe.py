@@ -1,5 +1,7 @@
 """Tic-tac-toe. Cells are numbered 1 to 9 in reading order."""
 
+from typing import Any
+
 import numpy as np
 
 from league_envs._util.arrays import Floats, Ints, State, States
@@ -18,6 +20,7 @@ _ORBITS = np.array([[0, 2, 6, 8], [1, 3, 5, 7], [4, 4, 4, 4]])
 
 class TicTacToe(Game):
     name = "tic-tac-toe"
+    seat_names = "X", "O"
     state_width = 3
     num_actions = max_legal = max_plies = 9
     solvable_plies = range(1, 7)
@@ -91,6 +94,11 @@ class TicTacToe(Game):
 
     def split_moves(self, text: str) -> list[str]:
         return list("".join(super().split_moves(text)))
+
+    def view(self, state: State) -> dict[str, Any] | None:
+        crosses, noughts = _cells(state[None])[0].reshape(2, 3, 3)
+        marks = np.where(crosses, "X", np.where(noughts, "O", "."))
+        return {"kind": "tic-tac-toe", "rows": list(map("".join, marks))}
 
     def render(self, state: State) -> str:
         crosses, noughts = _cells(state[None])[0]

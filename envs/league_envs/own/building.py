@@ -25,9 +25,10 @@ class OwnGame:
     """Marks the games that users' code makes."""
 
     spec: str
+    taken_names: Collection[str] = ()  # Those of the built-in games, which its own name avoids.
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _arrive, (self.spec, library.pack(self.spec))
+        return _arrive, (self.spec, library.pack(self.spec), self.taken_names)
 
 
 def from_file(spec: library.FileSpec, taken: Collection[str]) -> Game:
@@ -42,6 +43,7 @@ def from_file(spec: library.FileSpec, taken: Collection[str]) -> Game:
             name = f"own-{name}" if name in taken else name
             prefix = f"{label}@{digest}:{attribute}"
             _games[key] = _build(rules, name, prefix, spec.options, loaded.witness)
+            vars(_games[key])["taken_names"] = tuple(taken)
         return _games[key]
 
 
@@ -52,11 +54,14 @@ def from_entry_point(name: str, point: library.EntryPoint, options: str) -> Game
     return _build(rules, name, name, options, loaded.witness)
 
 
-def _arrive(spec: str, shipment: library.Shipment) -> Game:
-    from league_envs.core.registry import make_game
-
+def _arrive(spec: str, shipment: library.Shipment, taken: Collection[str]) -> Game:
     library.unpack(shipment)
-    return make_game(spec)
+    if file := library.parse_file_spec(spec):
+        return from_file(file, taken)
+    name, _, options = spec.partition(":")
+    point = library.find_entry_point(name)
+    assert point is not None  # It has just been unpacked.
+    return from_entry_point(name, point, options)
 
 
 def _build(rules: Any, name: str, prefix: str, option_text: str, witness: Witness) -> Game:

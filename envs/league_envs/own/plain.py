@@ -34,6 +34,10 @@ class _Plain(Game):
         self.num_actions = self.max_legal = self._declared("num_actions", Integral)
         self.max_plies = self._declared("max_plies", Integral)
         self.max_payoff = float(self._declared("max_payoff", Real))
+        names = rules.seat_names
+        if not isinstance(names, tuple | list) or list(map(type, names)) != [str, str]:
+            self._refuse("seat_names", f"it is {names!r}; set it to two names")
+        self.seat_names = names[0], names[1]
         start = rules.start()
         if not isinstance(start, tuple | list) or not start:
             self._refuse("start", f"it returned {start!r}, not a tuple of whole numbers")

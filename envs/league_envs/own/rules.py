@@ -19,6 +19,7 @@ class BaseRules(ABC):
     num_actions: int  # Every move, and every outcome of chance, is from 0 to below this.
     max_plies: int  # No game has more moves, those of chance included.
     max_payoff: float = 1.0
+    seat_names: tuple[str, str] = ("First player", "Second player")
 
     @abstractmethod
     def start(self) -> State: ...

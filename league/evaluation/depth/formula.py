@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from league_envs._util.errors import InputError
+from league_envs._util.intervals import student_margin
 
 MAX_LOOKAHEAD = 1000
 MAX_HIDDEN_FACTOR = 2.0
@@ -62,7 +63,5 @@ def summarise(name: str, games: Sequence[Sequence[Turn]], is_measured: bool) -> 
 
 def _interval(depths: np.ndarray, ceiling: float) -> list[float]:
     """Student's, at 95%."""
-    from scipy.special import stdtrit
-
-    margin = stdtrit(len(depths) - 1, 0.975) * depths.std(ddof=1) / math.sqrt(len(depths))
+    margin = student_margin(depths.std(ddof=1) / math.sqrt(len(depths)), len(depths))
     return [max(0.0, float(depths.mean() - margin)), float(min(ceiling, depths.mean() + margin))]

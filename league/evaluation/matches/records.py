@@ -7,12 +7,6 @@ from pathlib import Path
 from league.evaluation.matches.arena import Played
 from league_envs import Game, HiddenGame, InputError
 
-_SEAT_NAMES = {".pgn": ("White", "Black"), ".sgf": ("Black", "White")}
-
-
-def seat_names(game: Game) -> tuple[str, str]:
-    return _SEAT_NAMES.get(game.record_suffix, ("First", "Second"))
-
 
 class RecordFile:
     """Each game is added as it ends, so an interrupted match keeps those that it finished."""
@@ -38,7 +32,7 @@ class RecordFile:
             raise InputError(f"cannot write {self.path}: {error.strerror}") from None
 
     def _tags(self, played: Played, names: Sequence[str]) -> dict[str, str]:
-        game, seats = self.game, seat_names(self.game)
+        game, seats = self.game, self.game.record_seats
         today = f"{date.today():%Y.%m.%d}" if game.record_suffix == ".pgn" else str(date.today())
         tags = {"Event": "league match", "Date": today, "Round": str(played.number + 1)}
         tags |= dict(zip(seats, names, strict=True))

@@ -3,11 +3,11 @@
 import math
 
 import numpy as np
-from scipy.special import stdtrit
 
 from league.evaluation.intervals import Estimate
 from league.evaluation.matches.elo import elo_of
 from league_envs._util.arrays import Array, Doubles
+from league_envs._util.intervals import student_margin
 
 _SURE_SCORE = 0.999  # Keeps an Elo finite.
 
@@ -50,6 +50,6 @@ def estimate_gain(scores: Doubles) -> Estimate:
     mean, count = float(units.mean()), len(units)
     # One game's worth of spread is added, so that a run of ties leaves some doubt.
     variance = units.var(ddof=1) / count + (0.5 / gains.size) ** 2
-    margin = float(stdtrit(count - 1, 0.975)) * math.sqrt(variance)
+    margin = student_margin(math.sqrt(variance), count)
     scored = np.clip(0.5 + mean + np.array([0, -margin, margin]), 1 - _SURE_SCORE, _SURE_SCORE)
     return Estimate(*map(elo_of, scored.tolist()))

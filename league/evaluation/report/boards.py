@@ -20,12 +20,11 @@ class Board(NamedTuple):
 
 
 def draw_board(game: Game, state: State) -> Board:
-    text, kind = game.render(state), game.name.removesuffix("960")
-    if kind not in ("chess", "connect-four", "go", "tic-tac-toe"):
+    text, view = game.render(state), game.view(state) or {}
+    if "rows" not in view:
         return Board("text", [], text)
-    height, width = game.observation_shape[1:]
-    lines = [line.split()[-width:] for line in text.splitlines()[:height]]
-    return Board(kind, [[_cell(kind, mark) for mark in line] for line in lines], text)
+    kind = view["kind"]
+    return Board(kind, [[_cell(kind, mark) for mark in row] for row in view["rows"]], text)
 
 
 def _cell(kind: str, mark: str) -> Cell:

@@ -1,8 +1,9 @@
 """Hold'em's counterfactual network, as the search sees it.
 
 It reads both ranges by group, and each group's equity against the other range. For each group it
-gives a level and a slope: a hand's worth is that level, plus the slope times the hand's own lead in
-equity over its group. Part of the level is one curve of equity that all of a player's groups share.
+gives a level and a slope: a hand's expected value is that level, plus the slope times the hand's
+own lead in equity over its group. Part of the level is one curve of equity that all of a player's
+groups share.
 """
 
 from collections.abc import Iterator, Sequence
@@ -75,13 +76,13 @@ class HoldemEvaluator:
             for weights in networks
         ]
 
-    def worth(self, queries: Queries) -> Doubles:
-        worth = np.empty(queries.beliefs.shape)
+    def evs(self, queries: Queries) -> Doubles:
+        evs = np.empty(queries.beliefs.shape)
         for rows, buckets, reading, outputs in self._answers(queries, "value"):
             lines = _lines(outputs.reshape(len(outputs), 2, -1), reading.centres)
             deals = queries.beliefs[rows], queries.compatible[rows]
-            worth[rows] = _worth(lines, buckets.group, reading.equity, queries.stakes[rows], *deals)
-        return worth
+            evs[rows] = _evs(lines, buckets.group, reading.equity, queries.stakes[rows], *deals)
+        return evs
 
     def logits(self, queries: Queries) -> Floats:
         actions = self.game.num_private_actions
@@ -129,7 +130,7 @@ class HoldemEvaluator:
 
 @kernel(fastmath=True)
 def _lines(outputs: Floats, centres: Floats) -> Floats:
-    """[B, 2, K, 2] each group's worth at an equity of 0, and its slope."""
+    """[B, 2, K, 2] each group's expected value at an equity of 0, and its slope."""
     count, _, groups = centres.shape
     lines = np.empty((count, 2, groups, 2), np.float32)
     for b in range(count):
@@ -144,7 +145,7 @@ def _lines(outputs: Floats, centres: Floats) -> Floats:
 
 
 @kernel(fastmath=True)
-def _worth(
+def _evs(
     lines: Floats,
     group: Array,
     equity: Floats,
@@ -153,11 +154,11 @@ def _worth(
     compatible: Doubles,
 ) -> Doubles:
     """Shifted so that the two players' expectations cancel."""
-    worth, hands = np.empty(beliefs.shape), beliefs.shape[2]
-    for b in range(len(worth)):
+    evs, hands = np.empty(beliefs.shape), beliefs.shape[2]
+    for b in range(len(evs)):
         excess, deals = 0.0, 1e-12
         for seat in range(2):
-            own, lead, out = lines[b, seat], equity[b, seat], worth[b, seat]
+            own, lead, out = lines[b, seat], equity[b, seat], evs[b, seat]
             for h in range(hands):
                 out[h] = own[group[h], 0] + own[group[h], 1] * lead[h]
             for h in range(hands):
@@ -166,5 +167,5 @@ def _worth(
         stake, excess = stakes[b], excess / deals
         for seat in range(2):
             for h in range(hands):
-                worth[b, seat, h] = stake * (worth[b, seat, h] - excess)
-    return worth
+                evs[b, seat, h] = stake * (evs[b, seat, h] - excess)
+    return evs

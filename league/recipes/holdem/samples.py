@@ -16,20 +16,20 @@ def search_samples(game: SearchedHoldem, roots: Roots, solution: Solution) -> Co
     """One for each search."""
     roots = roots._replace(beliefs=solution.beliefs)
     weights = game.compatible(roots.states, roots.beliefs)
-    worth = solution.worth / game.at_stake(roots.states)[:, None, None]
-    return _samples(game, roots, worth, weights, solution.policy)
+    evs = solution.evs / game.at_stake(roots.states)[:, None, None]
+    return _samples(game, roots, evs, weights, solution.policy)
 
 
 def deal_samples(game: SearchedHoldem, before: Roots, after: Roots, solution: Solution) -> Columns:
-    """The worth before a deal, from the search after one sampled deal.
+    """The expected value before a deal, from the search after one sampled deal.
 
     Most of the luck of the cards is the change in each hand's equity. That has a mean of 0, so it
     is taken out.
     """
-    worth = solution.worth / game.at_stake(after.states)[:, None, None]
-    worth += _equities(game, before) - _equities(game, after)
+    evs = solution.evs / game.at_stake(after.states)[:, None, None]
+    evs += _equities(game, before) - _equities(game, after)
     weights = game.compatible(after.states, before.beliefs)
-    return _samples(game, before, worth, weights, np.zeros_like(solution.policy))
+    return _samples(game, before, evs, weights, np.zeros_like(solution.policy))
 
 
 def _equities(game: SearchedHoldem, roots: Roots) -> Doubles:
@@ -40,7 +40,7 @@ def _equities(game: SearchedHoldem, roots: Roots) -> Doubles:
 
 
 def _samples(
-    game: SearchedHoldem, roots: Roots, worth: Doubles, weights: Doubles, policy: Doubles
+    game: SearchedHoldem, roots: Roots, evs: Doubles, weights: Doubles, policy: Doubles
 ) -> Columns:
     parts, compatible = [], game.compatible(roots.states, roots.beliefs)
     for rows, buckets in game.board_buckets(roots.states):
@@ -48,8 +48,8 @@ def _samples(
         members = (buckets.group[:, None] == np.arange(len(buckets.edge))).astype(np.float64)
         lead, weight = equity - centres[:, :, buckets.group], weights[rows]
         total = weight @ members
-        terms = np.stack([lead, worth[rows], lead * lead, lead * worth[rows]])
-        mean_lead, mean_worth, squares, products = weight * terms @ members / (total + 1e-12)
+        terms = np.stack([lead, evs[rows], lead * lead, lead * evs[rows]])
+        mean_lead, mean_evs, squares, products = weight * terms @ members / (total + 1e-12)
         played = members.T @ policy[rows]
         played /= played.sum(axis=2, keepdims=True) + 1e-12
         columns: dict[str, Array] = {
@@ -58,9 +58,9 @@ def _samples(
             "centres": centres,
             "weight": total * len(buckets.edge) / game.num_private,
             "lead": mean_lead,
-            "worth": mean_worth,
+            "worth": mean_evs,
             "lead_variance": np.maximum(squares - mean_lead**2, 0),
-            "covariance": products - mean_lead * mean_worth,
+            "covariance": products - mean_lead * mean_evs,
             "policy": np.where(played > 0, np.maximum(played, _LEAST_SHARE), 0),
         }
         halved = {name: column.astype(np.float16) for name, column in columns.items()}

@@ -29,7 +29,7 @@ class HoldemSelfPlay(LargeSelfPlay):
             dealt.put(rows, carried(rules, dealt.take(rows), (DEAL + cards).astype(np.int32)))
         solution, _ = self._search(dealt, self._settings.recursive_queries)
         if len(deals):
-            solved = solution._replace(worth=solution.worth[deals], policy=solution.policy[deals])
+            solved = solution._replace(evs=solution.evs[deals], policy=solution.policy[deals])
             self._samples.append(
                 deal_samples(rules, queries.take(deals), dealt.take(deals), solved)
             )

@@ -2,7 +2,7 @@
 
 One small network reads each suspected station. The mean of its units under the belief, with the
 public features, goes through a wider one. That gives a context in which each station is valued.
-The detectives' worth is minus the mean of Mr X's, so the two always cancel.
+The detectives' expected value is minus the mean of Mr X's, so the two always cancel.
 """
 
 from collections.abc import Sequence
@@ -55,15 +55,15 @@ class ScotlandYardEvaluator:
             for own in networks
         ]
 
-    def worth(self, queries: Queries) -> Doubles:
+    def evs(self, queries: Queries) -> Doubles:
         if self._backends:
             return self._served_worth(queries)
-        worth = np.zeros(queries.beliefs.shape)
+        evs = np.zeros(queries.beliefs.shape)
         for number, weights in enumerate(self._networks):
             own = np.flatnonzero(queries.members // self._members == number)
             for at in range(0, len(own), _ROWS_AT_ONCE):
-                self._evaluate(weights, queries, own[at : at + _ROWS_AT_ONCE], worth)
-        return worth
+                self._evaluate(weights, queries, own[at : at + _ROWS_AT_ONCE], evs)
+        return evs
 
     def logits(self, queries: Queries) -> Floats:
         """Every move starts as likely as any other."""
@@ -82,13 +82,13 @@ class ScotlandYardEvaluator:
             "stations": np.zeros((*beliefs.shape, STATION_FEATURES), np.float32),
         }
         inputs["beliefs"][suspected], inputs["stations"][suspected] = beliefs[suspected], features
-        found = by_network(self._backends, self._members, queries.members, inputs)["worth"]
-        worth = np.zeros(queries.beliefs.shape)
-        worth[:, 0][suspected] = found[suspected]
-        worth[:, 1, 0] = -(worth[:, 0] * beliefs).sum(axis=1)
-        return worth
+        found = by_network(self._backends, self._members, queries.members, inputs)["evs"]
+        evs = np.zeros(queries.beliefs.shape)
+        evs[:, 0][suspected] = found[suspected]
+        evs[:, 1, 0] = -(evs[:, 0] * beliefs).sum(axis=1)
+        return evs
 
-    def _evaluate(self, weights: Weights, queries: Queries, rows: Array, worth: Doubles) -> None:
+    def _evaluate(self, weights: Weights, queries: Queries, rows: Array, evs: Doubles) -> None:
         def dense(name: str, units: Floats) -> Floats:
             return units @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
 
@@ -103,7 +103,7 @@ class ScotlandYardEvaluator:
         for layer in range(1, self._depth):
             hidden = dense(f"layers.{layer}", np.maximum(hidden, 0))
         context, mixed = dense("context", np.maximum(hidden, 0)), units @ weights["mixing.weight"]
-        _conclude(mixed, context, weights["value.weight"], first, stations, beliefs, rows, worth)
+        _conclude(mixed, context, weights["value.weight"], first, stations, beliefs, rows, evs)
 
 
 @kernel(fastmath=True)
@@ -129,12 +129,12 @@ def _conclude(
     stations: Ints,
     beliefs: Doubles,
     rows: Array,
-    worth: Doubles,
+    evs: Doubles,
 ) -> None:
     for b in range(len(context)):
         for row in range(np.uint32(first[b]), np.uint32(first[b + 1])):
             total = np.float32(0)
             for unit in range(mixed.shape[1]):
                 total += value[unit, 0] * max(mixed[row, unit] + context[b, unit], np.float32(0))
-            escape = worth[rows[b], 0, stations[row]] = total / np.sqrt(1 + total * total)
-            worth[rows[b], 1, 0] -= beliefs[b, stations[row]] * escape
+            escape = evs[rows[b], 0, stations[row]] = total / np.sqrt(1 + total * total)
+            evs[rows[b], 1, 0] -= beliefs[b, stations[row]] * escape

@@ -29,7 +29,7 @@ class ScotlandYardNet(nn.Module):
     def forward(
         self, public: Tensor, members: Tensor, owners: Tensor, features: Tensor, beliefs: Tensor
     ) -> Tensor:
-        """Mr X's worth at each suspected station. `owners` says which sample each belongs to."""
+        """Mr X's expected value at each suspected station. `owners` gives each one's sample."""
         settings = self.setting(public)
         units = (self.station(features) + settings.index_select(0, owners)).relu()
         pooled = torch.zeros_like(settings).index_add(0, owners, units * beliefs[:, None])
@@ -43,7 +43,7 @@ class ScotlandYardNet(nn.Module):
 
 
 class StationWorth(NamedTuple):
-    worth: Tensor  # [B, H] Mr X's; anything at a station that is not suspected
+    evs: Tensor  # [B, H] Mr X's; anything at a station that is not suspected
 
 
 class SearchedScotlandYardNet(ScotlandYardNet):

@@ -24,7 +24,7 @@ class Step(NamedTuple):
     """One ply of a game, as the detectives' search saw it."""
 
     sample: Columns
-    expected: Doubles  # [H] Mr X's worth after the branch that was taken
+    expected: Doubles  # [H] Mr X's expected value after the branch that was taken
     # A surprise at each of `targets` passes back to its station in `sources`, by its share.
     sources: Ints
     targets: Ints
@@ -34,12 +34,12 @@ class Step(NamedTuple):
 def corrected(steps: list[Step], trace: float) -> Columns:
     """The samples of a finished game. Its last step's `expected` is exact."""
     samples = join_columns([step.sample for step in steps])
-    worth = samples["worth"].astype(np.float64)
+    evs = samples["worth"].astype(np.float64)
     for ply in range(len(steps) - 2, -1, -1):
         _, expected, sources, targets, shares = steps[ply]
-        surprises = shares * (worth[ply + 1] - expected)[targets]
-        worth[ply] += trace * np.bincount(sources, surprises, len(expected))
-    return samples | {"worth": worth.clip(-1, 1).astype(np.float16)}
+        surprises = shares * (evs[ply + 1] - expected)[targets]
+        evs[ply] += trace * np.bincount(sources, surprises, len(expected))
+    return samples | {"worth": evs.clip(-1, 1).astype(np.float16)}
 
 
 class ScotlandYardSelfPlay(LargeSelfPlay):
@@ -60,7 +60,7 @@ class ScotlandYardSelfPlay(LargeSelfPlay):
             "state": roots.states.astype(np.int16),
             "member": roots.members.copy(),
             "belief": solution.beliefs[:, 0].astype(np.float16),
-            "worth": solution.worth[:, 0].astype(np.float16),
+            "worth": solution.evs[:, 0].astype(np.float16),
         }
 
     def _learn(self, rows: Array, roots: Roots, solution: Solution, branches: Ints) -> None:
@@ -79,7 +79,7 @@ class ScotlandYardSelfPlay(LargeSelfPlay):
                 sources = targets = everywhere
                 drawn = (1 - randomness) * shares + randomness / len(own)
                 shares = np.minimum(shares / drawn, 1)
-            expected = solution.children.worth[solution.child_index[at, branches[at]], 0].copy()
+            expected = solution.children.evs[solution.child_index[at, branches[at]], 0].copy()
             step = Step(rows_of(samples, np.array([at])), expected, sources, targets, shares)
             self._steps[rows[at] // 2].append(step)
 

@@ -1,1 +1,1 @@
-"""GT-CFR and sound self-play, for hidden information."""
+"""Student of Games: GT-CFR and its self-play, for hidden information."""

@@ -21,10 +21,10 @@ def counterfactual_losses(
     network: nn.Module, batch: Tensors, value_weight: float
 ) -> dict[str, Tensor]:
     """A private state's value counts as much as the opposing belief that it can meet."""
-    worth, logits = network(*(batch[name] for name in _INPUTS))
+    evs, logits = network(*(batch[name] for name in _INPUTS))
     stakes = batch["stake"][:, None, None]
     errors = torch.nn.functional.smooth_l1_loss(
-        worth / stakes, batch["worth"] / stakes, reduction="none", beta=_HUBER_WIDTH
+        evs / stakes, batch["worth"] / stakes, reduction="none", beta=_HUBER_WIDTH
     )
     weights = batch["compatible"] * batch["has_target"]
     value = (errors * weights).sum() / (weights.sum() + 1e-9)

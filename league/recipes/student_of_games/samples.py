@@ -21,7 +21,7 @@ def samples_of(game: HiddenGame, roots: Roots, solution: Solution) -> Columns:
         "member": roots.members.copy(),
         "beliefs": _single(solution.beliefs),
         "compatible": _single(game.compatible(roots.states, solution.beliefs)),
-        "worth": _single(solution.worth),
+        "worth": _single(solution.evs),
         "has_target": game.possible(roots.states),
         "policy": policy.astype(np.float16),
     }

@@ -82,7 +82,7 @@ class ResolvingSelfPlay(SelfPlayDriver):
         networks = [parameters.weights] if frozen is None else [parameters.weights, frozen]
         leanings = np.tile(tilts(rules, config, parameters.intrinsic_reward), (len(networks), 1))
         searcher = GTCFR(rules, self._evaluator(*networks), config.gtcfr, leanings)
-        return searcher.paced(self._settings.expansions_per_update)
+        return searcher.with_expansions(self._settings.expansions_per_update)
 
     def _think_in_the_open(self) -> tuple[Doubles, Columns]:
         """With perfect information there is nothing to carry over, so only the mover searches."""

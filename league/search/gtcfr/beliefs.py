@@ -15,7 +15,7 @@ class Roots(NamedTuple):
 
     states: States
     beliefs: Doubles  # [B, 2, H], each range summing to 1
-    worth: Doubles  # [B, 2, H] what the previous search promised each private state
+    evs: Doubles  # [B, 2, H] what the previous search promised each private state
     seats: Ints  # [B] whose strategy is re-solved, or NO_GADGET where both ranges are known
     members: Ints
 
@@ -23,8 +23,8 @@ class Roots(NamedTuple):
     def known(cls, states: States, beliefs: Doubles, members: Array | int = 0) -> Self:
         count = len(states)
         seats, members = np.full(count, NO_GADGET), np.broadcast_to(members, count)
-        worth = np.zeros_like(beliefs)
-        return cls(states, beliefs, worth, seats.astype(np.int32), members.astype(np.int32))
+        evs = np.zeros_like(beliefs)
+        return cls(states, beliefs, evs, seats.astype(np.int32), members.astype(np.int32))
 
     @classmethod
     def fresh(cls, game: HiddenGame, states: States, members: Array | int = 0) -> Self:
@@ -49,7 +49,7 @@ class Solution(NamedTuple):
 
     policy: Doubles  # [B, H, A] of the player to act; zeros at a chance state
     beliefs: Doubles  # [B, 2, H]
-    worth: Doubles  # [B, 2, H]
+    evs: Doubles  # [B, 2, H]
     action_values: Doubles  # [B, H, A] what the player to act expects from each action
     children: Roots  # every branch of every root, still without a gadget
     child_index: Ints  # [B, branches] the row of `children` that each branch leads to, or -1
@@ -60,9 +60,9 @@ class Solution(NamedTuple):
         *columns, children, indices, queries = zip(*parts, strict=True)
         offsets = np.cumsum([0, *(len(some.states) for some in children[:-1])])
         shifted = [np.where(i < 0, i, i + n) for i, n in zip(indices, offsets, strict=True)]
-        policy, beliefs, worth, action_values, index = map(np.concatenate, [*columns, shifted])
+        policy, beliefs, evs, action_values, index = map(np.concatenate, [*columns, shifted])
         joined = Roots.join(list(children)), index, Roots.join(list(queries))
-        return cls(policy, beliefs, worth, action_values, *joined)
+        return cls(policy, beliefs, evs, action_values, *joined)
 
     def after(self, rows: Array, branches: Array, seats: Array | int) -> Roots:
         """Where the searches of `seats` continue once `branches` have been played."""

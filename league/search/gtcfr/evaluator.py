@@ -18,7 +18,7 @@ class Queries(NamedTuple):
 
 
 class Evaluator(Protocol):
-    def worth(self, queries: Queries) -> Doubles:
+    def evs(self, queries: Queries) -> Doubles:
         """[B, 2, H] the payoff that each player expects with each private state."""
 
     def logits(self, queries: Queries) -> Floats:

@@ -28,6 +28,6 @@ def follow(search: GTCFR, roots: Roots, branches: Ints, seats: Array) -> Roots:
         features = game.observe(states).reshape(len(rows), -1)
         stakes, compatible = game.at_stake(states), game.compatible(states, beliefs)
         queries = Queries(states, players[rows], features, stakes, members, beliefs, compatible)
-        after.worth[rows] = search.evaluator.worth(queries)
+        after.evs[rows] = search.evaluator.evs(queries)
         after.seats[rows] = seats[rows]
     return after

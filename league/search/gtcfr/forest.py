@@ -25,7 +25,7 @@ class Nodes(NamedTuple):
     first: Ints  # it owns edges first:last, and a leaf owns none
     last: Ints
     is_whole: Bools  # whether nothing more can be added below it
-    bonus: Doubles  # player 0's tilt, summed from the root
+    intrinsic: Doubles  # player 0's tilt, summed from the root
     stake: Doubles  # the game's `at_stake`
     features: Floats  # [N, any]
     possible: Bools  # [N, 2, H]
@@ -101,7 +101,7 @@ class Forest:
             features = self.game.occupancy(states, np.maximum(movers, 0))
             gain = np.einsum("bd,bd->b", features, self.tilts[nodes.tree[parent]])
             sign = np.where(movers == CHANCE, 0, 1 - 2 * movers)
-            self.nodes.bonus[added] = nodes.bonus[parent] + sign * gain
+            self.nodes.intrinsic[added] = nodes.intrinsic[parent] + sign * gain
 
     def edges_of(self, nodes: Array) -> Ints:
         """The edges of `nodes`, in their order."""
@@ -189,7 +189,7 @@ def _empty_tables(game: HiddenGame) -> tuple[Nodes, Edges]:
         first=column(np.int32),
         last=column(np.int32),
         is_whole=column(np.bool_),
-        bonus=column(np.float64),
+        intrinsic=column(np.float64),
         stake=column(np.float64),
         features=column(np.float32, int(np.prod(game.observation_shape))),
         possible=column(np.bool_, 2, private),

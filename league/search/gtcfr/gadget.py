@@ -33,7 +33,7 @@ def build_gadget(game: HiddenGame, roots: Roots, share: float) -> Gadget:
     """`share` of the opposing range is the gadget's to choose; the rest is as expected."""
     root = np.flatnonzero(roots.seats != NO_GADGET).astype(np.int32)
     opponent = (1 - roots.seats[root]).astype(np.int32)
-    promised = (roots.worth * game.compatible(roots.states, roots.beliefs))[root, opponent]
+    promised = (roots.evs * game.compatible(roots.states, roots.beliefs))[root, opponent]
     possible, expected = game.possible(roots.states)[root, opponent], roots.beliefs[root, opponent]
     anything = possible / np.maximum(possible.sum(axis=1, keepdims=True), 1)
     certain = (1 - share) * expected + TREMBLE * anything

@@ -195,13 +195,11 @@ def reuse_answers(nodes: Nodes, leaves: Ints, tolerance: float) -> Ints:
 
 
 @kernel(fastmath=True)
-def store_worth(
-    nodes: Nodes, leaves: Ints, worth: Doubles, compatible: Doubles, mass: Doubles
-) -> None:
-    """Turn `worth` into cfvs: in place for normalised ranges, and in `nodes` for the real ones."""
+def store_evs(nodes: Nodes, leaves: Ints, evs: Doubles, compatible: Doubles, mass: Doubles) -> None:
+    """Turn `evs` into cfvs: in place for normalised ranges, and in `nodes` for the real ones."""
     for row, node in enumerate(leaves):
         for seat in range(2):
-            bonus, opposing = nodes.bonus[node] * (1 - 2 * seat), mass[row, 1 - seat]
-            for h in range(worth.shape[2]):
-                worth[row, seat, h] = (worth[row, seat, h] + bonus) * compatible[row, seat, h]
-                nodes.cfv[node, seat, h] = worth[row, seat, h] * opposing
+            intrinsic, opposing = nodes.intrinsic[node] * (1 - 2 * seat), mass[row, 1 - seat]
+            for h in range(evs.shape[2]):
+                evs[row, seat, h] = (evs[row, seat, h] + intrinsic) * compatible[row, seat, h]
+                nodes.cfv[node, seat, h] = evs[row, seat, h] * opposing

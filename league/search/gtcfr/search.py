@@ -20,7 +20,7 @@ from league.search.gtcfr.regrets import (
     reuse_answers,
     spread_reach,
     start_policies,
-    store_worth,
+    store_evs,
 )
 from league.search.gtcfr.simulation import mark_whole, random_streams, sample_queries, simulate
 from league_envs._util.arrays import Array, Doubles, Ints
@@ -43,7 +43,7 @@ class GTCFR:
         self.config = config or GTCFRConfig()
         self.spent: Counter[str] = Counter()  # searches, regret_updates and evaluations so far
 
-    def paced(self, expansions_per_update: float) -> "GTCFR":
+    def with_expansions(self, expansions_per_update: float) -> "GTCFR":
         """The same searcher with another c."""
         config = self.config.model_copy(update={"expansions_per_update": expansions_per_update})
         return GTCFR(self.game, self.evaluator, config, self.tilts)
@@ -175,7 +175,7 @@ class Batch:
             reach = nodes.reach.take(self.terminals, axis=0)
             cfv = self.game.terminal_values(self.endings, reach)
             if self.forest.tilts is not None:
-                cfv += self._bonus(self.terminals) * self.game.compatible(self.endings, reach)
+                cfv += self._intrinsic(self.terminals) * self.game.compatible(self.endings, reach)
             nodes.cfv[self.terminals] = cfv
 
     def _value_leaves(self) -> None:
@@ -186,8 +186,8 @@ class Batch:
         queries, mass = self._queries(leaves)
         self.spent["evaluations"] += len(leaves)
         self.reservoir.see(leaves, self.forest, queries.beliefs, self.streams)
-        answers = np.array(self.evaluator.worth(queries), np.float64, order="C", copy=None)
-        store_worth(nodes, leaves, answers, queries.compatible, mass)
+        answers = np.array(self.evaluator.evs(queries), np.float64, order="C", copy=None)
+        store_evs(nodes, leaves, answers, queries.compatible, mass)
         if tolerance:
             nodes.asked[leaves], nodes.answer[leaves] = queries.beliefs, answers
 
@@ -200,8 +200,8 @@ class Batch:
         players, stakes = nodes.player[chosen], nodes.stake[chosen]
         return Queries(states, players, features, stakes, members, beliefs, compatible), mass
 
-    def _bonus(self, chosen: Array | slice) -> Doubles:
-        return self.forest.nodes.bonus[chosen, None, None] * np.array([[1.0], [-1.0]])
+    def _intrinsic(self, chosen: Array | slice) -> Doubles:
+        return self.forest.nodes.intrinsic[chosen, None, None] * np.array([[1.0], [-1.0]])
 
     def average_policy(self, nodes: Array) -> Doubles:
         """[B, H, A]"""
@@ -216,12 +216,12 @@ class Batch:
         compatible = self.game.compatible(states, self.reach_sum)
         # Card removal subtracts, so a compatible reach this small is only rounding error.
         least = TINY + 1e-10 * self.reach_sum.sum(axis=2, keepdims=True)[:, ::-1]
-        worth = self.cfv_sum / np.maximum(compatible, least)
+        evs = self.cfv_sum / np.maximum(compatible, least)
         own = forest.edges_of(roots)
         movers = nodes.player[edges.parent[own], None]
         per_edge = np.zeros((own.max() + 1, self.game.num_private))
-        per_edge[own] = worth[edges.child[own, None], movers, edges.target[own]]
-        worth -= self._bonus(slice(top)) * nodes.possible[:top]
+        per_edge[own] = evs[edges.child[own, None], movers, edges.target[own]]
+        evs -= self._intrinsic(slice(top)) * nodes.possible[:top]
         reach = self.reach_sum + TINY * nodes.possible[:top]
         beliefs = reach / reach.sum(axis=2, keepdims=True)
         child_index = np.full((count, self.game.num_actions), ABSENT, np.int32)
@@ -230,10 +230,10 @@ class Batch:
         return Solution(
             policy=self.average_policy(roots),
             beliefs=beliefs[:count],
-            worth=worth[:count],
+            evs=evs[:count],
             action_values=forest.by_action(roots, per_edge),
             children=Roots.known(states[count:].copy(), beliefs[count:], members)._replace(
-                worth=worth[count:]
+                evs=evs[count:]
             ),
             child_index=child_index,
             queries=self.reservoir.sample(forest, self.roots.members),

@@ -104,8 +104,8 @@ class ExactValues:
         shape = len(queries.states), self.game.num_private, self.game.num_private_actions
         return np.zeros(shape, np.float32)
 
-    def worth(self, queries: Queries) -> Doubles:
-        return self.solve(Roots.known(queries.states, queries.beliefs)).solution().worth
+    def evs(self, queries: Queries) -> Doubles:
+        return self.solve(Roots.known(queries.states, queries.beliefs)).solution().evs
 
     def solve(self, roots: Roots) -> Batch:
         batch = Batch(GTCFR(self.game, self, GTCFRConfig(prior_weight=0)), roots)

@@ -48,7 +48,7 @@ class BatchQueue:
     def open(self) -> None:
         """Until now requests could queue, but were neither begun nor timed."""
         self._is_open, loop = True, asyncio.get_running_loop()
-        Thread(target=self._work_on, args=(loop,), name="league-lane", daemon=True).start()
+        Thread(target=self._work_on, args=(loop,), name="league-batches", daemon=True).start()
         for job in self._jobs:
             self._start_timer(job)
         self._begin()

@@ -12,7 +12,6 @@ from league.recipes.registry import agent_for
 from league.serving.http.errors import Refusal
 from league.serving.http.schemas import LeagueFacts
 from league.serving.http.settings import ServiceSettings
-from league.serving.http.views import player_names
 from league.storage.league_file import read_league
 from league.team.agent import Agent
 from league.team.league import League
@@ -102,7 +101,7 @@ class Served:
             games=agent.league.games,
             learner_steps=agent.league.learner_steps,
             hidden_information=isinstance(self.game, HiddenGame),
-            players=list(player_names(self.game)),
+            players=list(self.game.seat_names),
             max_payoff=self.game.max_payoff,
             rules=list(agent.selector_rules),
             default_simulations=self.default_simulations,

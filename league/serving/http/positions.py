@@ -1,6 +1,5 @@
 """Facts about a position: whose turn it is, its legal moves, and how it looks."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,14 +9,10 @@ from league.evaluation.books import Opening
 from league.evaluation.matches.live import LiveGame
 from league.serving.http.schemas import PositionRequest
 from league.serving.http.settings import MAX_MOVES
-from league.serving.http.views import view_of
 from league_envs._util.arrays import State
 from league_envs._util.errors import InputError
 from league_envs.core.game import CHANCE, TERMINAL, Game
 from league_envs.core.hidden_game import HiddenGame
-from league_envs.games.chess import pgn
-from league_envs.games.chess.game import Chess
-from league_envs.games.go.game import Go
 
 
 def read_moves(game: Game, moves: str | Sequence[str] | None) -> Sequence[str]:
@@ -33,7 +28,7 @@ def describe(game: Game, request: PositionRequest) -> dict[str, Any]:
     if request.text is not None:
         if position or moves:
             raise InputError("give either `text`, or `position` and `moves`")
-        position, moves = _read_pasted(game, request.text)
+        position, moves = game.read_pasted(request.text.replace("\ufeff", "").strip())
     names = read_moves(game, moves)
     for field, cards in ("hand", request.hand), ("board", request.board):
         if cards is not None and not isinstance(game, HiddenGame):
@@ -59,7 +54,7 @@ def _describe(
         "moves": list(map(game.format_move, states, branches)),
         "current": game.format_position(state),
         "board": game.render(state),
-        "view": view_of(game, state),
+        "view": game.view(state),
         "player": {TERMINAL: None, CHANCE: "chance"}.get(player, player),
         "finished": player == TERMINAL,
         "result": float(game.payoff(state[None])[0]) if is_settled else None,
@@ -108,22 +103,3 @@ def _describe_deal(
     dealt = [game.format_private(seat, live.private(seat)) for seat in range(2)]
     facts = _describe(game, position, moves, None if live.is_over else dealt[live.seat])
     return facts | {"dealt": dealt, "result": live.payoff if live.is_over else None}
-
-
-def _read_pasted(game: Game, text: str) -> tuple[str | None, str | Sequence[str]]:
-    """The start and the moves, whichever notation the text is in."""
-    text = text.replace("\ufeff", "").strip()
-    if isinstance(game, Go) and re.search(r"\(\s*;", text):
-        return text, ""
-    if not isinstance(game, Chess):
-        return None, text
-    lines = text.splitlines()
-    if pgn.has_tags(lines):
-        first = next(found for found in pgn.read_games(enumerate(lines, start=1)) if found.tags)
-        return first.tags.get("fen"), first.moves
-    start, *moves = re.split(r"\bmoves\b", text, maxsplit=1)
-    start = re.sub(r"^(position\s+)?(fen\b:?)?", "", start, flags=re.IGNORECASE).strip()
-    if start.lower() == "startpos" or re.match(r"\S*?/[^\s/-]+/", start):
-        return start, "".join(moves)
-    record = next(pgn.read_games(enumerate(lines, start=1)), None)
-    return None, record.moves if record else []

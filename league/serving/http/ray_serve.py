@@ -67,7 +67,7 @@ def application(
         serve.ingress(start_replica)(),
         name="advice",
         num_replicas=replicas,
-        # Above what the lanes hold, so that it is they that refuse, and probes still get through.
+        # Above what the queues hold, so that it is they that refuse, and probes still get through.
         max_ongoing_requests=3 * len(sources) * (settings.queue + 128),
         max_queued_requests=settings.queue,
         graceful_shutdown_timeout_s=settings.wait_seconds + 5 * settings.max_seconds,

@@ -16,21 +16,20 @@ from league.serving.http.notes import listening, taking_notes
 from league.serving.http.positions import describe, read_moves
 from league.serving.http.schemas import AdviceRequest, PositionRequest
 from league.serving.http.settings import BATCH_BUDGETS, ServiceSettings
-from league.serving.http.views import player_names
 from league.team.advice import Advice
 from league.team.questions import Ask, Query
 from league.team.specialists import OPENING_RULE
 from league_envs._util.errors import InputError
 from league_envs.own.faults import RulesError
 
-_QUICK_BUDGETS = 4  # Times the default. More goes to the slow lane, where it delays no quick one.
+_QUICK_BUDGETS = 4  # Times the default. More goes to the slow queue, where it delays no quick one.
 _log = logging.getLogger(__name__)
 
 Reply = dict[str, Any]
 Outcome = Reply | Exception
 
 
-class _Lanes(NamedTuple):
+class _Queues(NamedTuple):
     quick: BatchQueue
     slow: BatchQueue
     positions: BatchQueue
@@ -41,7 +40,7 @@ class Service:
         self.settings, self.catalog, self.metrics = settings, Catalog(sources, settings), Metrics()
         self.is_warm = self.is_draining = False
         self.failure: BaseException | None = None  # Why it will never be warm.
-        self._lanes = {served: self._lanes_for(served) for served in self.catalog.leagues}
+        self._queues = {served: self._queues_for(served) for served in self.catalog.leagues}
 
     @property
     def status(self) -> str:
@@ -49,7 +48,7 @@ class Service:
 
     @property
     def is_idle(self) -> bool:
-        return all(lane.is_idle for lanes in self._lanes.values() for lane in lanes)
+        return all(queue.is_idle for queues in self._queues.values() for queue in queues)
 
     def warm_up(self) -> None:
         for served in self.catalog.leagues:
@@ -64,9 +63,9 @@ class Service:
                 yield
         finally:
             upkeep.cancel()
-            for lanes in self._lanes.values():
-                for lane in lanes:
-                    lane.close()
+            for queues in self._queues.values():
+                for queue in queues:
+                    queue.close()
 
     async def advise(self, request: AdviceRequest) -> Reply:
         self._check_open()
@@ -94,26 +93,26 @@ class Service:
             for own, results in zip(asks.values(), await asyncio.gather(*pending), strict=True):
                 outcomes.update(zip(own, results, strict=True))
         finally:
-            for future in pending:  # If one lane refuses, the others need not search.
+            for future in pending:  # If one queue refuses, the others need not search.
                 future.cancel()
         return [_as_result(outcomes[row]) for row in range(len(requests))]
 
     async def describe(self, request: PositionRequest) -> Reply:
         self._check_open()
-        lane = self._lanes[self.catalog.find(request.league)].positions
-        (outcome,) = await lane.submit([request], kind=None, share=1 / 8)
+        queue = self._queues[self.catalog.find(request.league)].positions
+        (outcome,) = await queue.submit([request], kind=None, share=1 / 8)
         return _or_raise(outcome)
 
-    def _lanes_for(self, served: Served) -> _Lanes:
+    def _queues_for(self, served: Served) -> _Queues:
         search = partial(self._search, served)
         works = search, search, partial(_describe_all, served)
-        lanes = _Lanes(*(BatchQueue(work, self.settings) for work in works))
-        for name, lane in zip(_Lanes._fields, lanes, strict=True):
+        queues = _Queues(*(BatchQueue(work, self.settings) for work in works))
+        for name, queue in zip(_Queues._fields, queues, strict=True):
             gauge = self.metrics.waiting.labels(served.name, name)
-            gauge.set_function(partial(getattr, lane, "waiting"))
+            gauge.set_function(partial(getattr, queue, "waiting"))
         steps = self.metrics.steps.labels(served.name)
         steps.set_function(lambda: served.edition.agent.league.learner_steps)
-        return lanes
+        return queues
 
     async def _keep_up(self) -> None:
         try:
@@ -122,9 +121,9 @@ class Service:
             self.failure = error
             return
         self.is_warm = True
-        for lanes in self._lanes.values():
-            for lane in lanes:
-                lane.open()
+        for queues in self._queues.values():
+            for queue in queues:
+                queue.open()
         _log.info("Ready.")
         while self.settings.follow_seconds:
             await asyncio.sleep(self.settings.follow_seconds)
@@ -166,13 +165,13 @@ class Service:
     def _submit(self, served: Served, asks: list[Ask]) -> asyncio.Future[list[Outcome]]:
         is_timed, total = any(ask.seconds for ask in asks), sum(map(_budget, asks))
         is_quick = not is_timed and total <= _QUICK_BUDGETS * served.default_simulations
-        lane = self._lanes[served].quick if is_quick else self._lanes[served].slow
+        queue = self._queues[served].quick if is_quick else self._queues[served].slow
         plans = frozenset((ask.simulations, ask.seconds, ask.rule, ask.member) for ask in asks)
         untimed = sum(_budget(ask) for ask in asks if not ask.seconds)
-        return lane.submit(asks, plans, untimed / served.max_simulations)
+        return queue.submit(asks, plans, untimed / served.max_simulations)
 
     def _search(self, served: Served, asks: list[Ask]) -> list[Outcome]:
-        """On a lane's thread, as is the replay of each history."""
+        """On a queue's thread, as is the replay of each history."""
         agent, version = served.edition
 
         def pose(ask: Ask) -> Query:
@@ -186,7 +185,7 @@ class Service:
             spent = sum(answer.advice.simulations for answer in answers)
             self.metrics.count_search(served.name, len(answers), spent)
         outcomes: list[Outcome] = []
-        remaining, names = iter(answers), player_names(served.game)
+        remaining, names = iter(answers), served.game.seat_names
         for query, notes in posed:
             if isinstance(query, Exception):
                 outcomes.append(query)

@@ -20,7 +20,7 @@ class ServiceSettings:
     no_token: bool = False  # Anyone who can connect may ask, under any host name.
     max_simulations: int | None = None  # By default it depends on the kind of search.
     max_seconds: float = 10.0
-    queue: int = 256  # Positions that may wait in one lane.
+    queue: int = 256  # Positions that may wait in one queue.
     wait_seconds: float = 15.0
     follow_seconds: float = 2.0  # Between looks at the leagues' files; 0 for never.
 

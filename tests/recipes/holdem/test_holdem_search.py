@@ -51,7 +51,7 @@ def queries_of(roots):
 
 
 @pytest.mark.parametrize("line", [TURN, RIVER])
-def test_a_survey_equals_the_sum_over_all_pairs_and_rivers(line):
+def test_a_boards_buckets_equal_the_sum_over_all_pairs_and_rivers(line):
     board = int(GAME.replay(moves=line)[BOARD])
     buckets, some = buckets_of(board, 48, 98), np.arange(0, 1326, 13)
     wins, meetings = np.zeros((2, len(some), 1326))
@@ -103,8 +103,8 @@ def test_the_learner_s_network_has_no_loss_on_the_search_s_own_answers():
     """So the two compute one function, and a sample's sums stand for all of its hands."""
     roots, evaluator = ranged("r250", TURN, f"{RIVER}/r1500"), TEAM.search.evaluator
     queries, solution = queries_of(roots), TEAM.search.search(roots, 1)
-    worth, odds = evaluator.worth(queries), np.exp(evaluator.logits(queries))
-    answers = solution._replace(beliefs=roots.beliefs, worth=worth, policy=odds)
+    evs, odds = evaluator.evs(queries), np.exp(evaluator.logits(queries))
+    answers = solution._replace(beliefs=roots.beliefs, evs=evs, policy=odds)
     samples = search_samples(RULES, roots, answers)
     network = HoldemNet(RULES, LEAGUE.config.network, LEAGUE.members)
     load_weights(network, LEAGUE.weights)
@@ -119,7 +119,7 @@ def test_the_learner_s_network_has_no_loss_on_the_search_s_own_answers():
     assert is_spread.sum() > 10
     np.testing.assert_allclose(fitted[is_spread], slope[is_spread], atol=0.02)
     np.testing.assert_allclose(logits.softmax(2)[0, 0], batch["policy"][0, 0], atol=0.01)
-    expected = (worth * roots.beliefs * queries.compatible).sum(axis=2)
+    expected = (evs * roots.beliefs * queries.compatible).sum(axis=2)
     np.testing.assert_allclose(expected[:, 0], -expected[:, 1], atol=1e-6)
     losses = HoldemRecipe(resolve_config({"game": "holdem"})).losses(
         network, {TABLE: {name: torch.tensor(column) for name, column in samples.items()}}
@@ -135,9 +135,9 @@ def test_sampled_deals_are_right_in_the_mean():
     after = carried(RULES, many, cards)
     endings = np.stack([GAME.after(GAME.after(state, 1), 1) for state in after.states])
     met = GAME.compatible(endings, after.beliefs)
-    worth = GAME.terminal_values(endings, after.beliefs) / np.maximum(met, 1e-12)
+    evs = GAME.terminal_values(endings, after.beliefs) / np.maximum(met, 1e-12)
     solution = TEAM.search.search(after.take([0]), 1)
-    solution = solution._replace(worth=worth, policy=solution.policy.repeat(48, axis=0))
+    solution = solution._replace(evs=evs, policy=solution.policy.repeat(48, axis=0))
     samples = deal_samples(RULES, many, after, solution)
     weight, sampled = (samples[name].astype(float) for name in ("weight", "worth"))
     cfv = GAME.terminal_values(endings, many.beliefs * GAME.possible(endings)).sum(axis=0) / 44
@@ -154,7 +154,7 @@ def test_a_river_search_agrees_with_the_spot_solver():
     search = agent_for(random_league("holdem", holdem=rules, network={"width": 8})).search
     solution = search.search(roots, 300)
     deals = solution.beliefs * GAME.compatible(roots.states, solution.beliefs)
-    value = (solution.worth * deals)[0, 0].sum() / deals[0, 0].sum()
+    value = (solution.evs * deals)[0, 0].sum() / deals[0, 0].sum()
     sizes = {"bets": [1], "raises": [1], "max_raises": 1}
     spot = league.solve_spot("AsKd7h6h2s", pot=1800, **sizes, target="0.05%")
     assert value == pytest.approx(spot.value, abs=3)

@@ -81,7 +81,7 @@ def test_the_search_computes_what_the_learner_s_network_does():
     beliefs, members = beliefs_over(STATES), np.arange(len(STATES), dtype=np.int32) % 3
     public, own = RULES.observe(STATES), beliefs[:, 0].copy()
     facts = GAME.player(STATES), public, GAME.at_stake(STATES), members
-    worth = TEAM.search.evaluator.worth(Queries(STATES, *facts, beliefs, None))
+    evs = TEAM.search.evaluator.evs(Queries(STATES, *facts, beliefs, None))
     first, stations, features = station_features(RULES.layout, RULES.atlas, STATES, own)
     owners = np.repeat(np.arange(len(STATES)), np.diff(first))
     network = ScotlandYardNet(RULES, LEAGUE.config.network, LEAGUE.members)
@@ -90,8 +90,8 @@ def test_the_search_computes_what_the_learner_s_network_does():
     with torch.no_grad():
         expected = network(*map(torch.tensor, inputs))
     assert expected.std() > 0.05
-    np.testing.assert_allclose(worth[owners, 0, stations], expected, atol=1e-4)
-    np.testing.assert_allclose((worth * beliefs).sum(axis=(1, 2)), 0, atol=1e-6)
+    np.testing.assert_allclose(evs[owners, 0, stations], expected, atol=1e-4)
+    np.testing.assert_allclose((evs * beliefs).sum(axis=(1, 2)), 0, atol=1e-6)
 
 
 def test_the_true_station_always_has_positive_belief():
@@ -130,8 +130,8 @@ def test_the_detectives_advice_holds_their_belief(cli):
 def test_later_searches_correct_earlier_ones():
     """Station 0 rides to 1, where a search expected 0.2; the next search found 0.5, and so on."""
 
-    def step(worth, expected, source, target, share):
-        sample = {"worth": np.float16([worth])}
+    def step(evs, expected, source, target, share):
+        sample = {"worth": np.float16([evs])}
         return Step(sample, np.array(expected), *map(np.array, ([source], [target], [share])))
 
     steps = [

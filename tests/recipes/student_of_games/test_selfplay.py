@@ -61,11 +61,11 @@ def test_outcomes_are_targets_for_the_private_states_really_held():
     samples = rollout.samples[TABLE]
     rows = samples["has_target"].sum(axis=(1, 2)) == 2
     assert rows.sum() == 2 * len(rollout.results.payoffs) > 0
-    held, worth = samples["has_target"][rows].argmax(axis=2), samples["worth"][rows].sum(axis=2)
-    np.testing.assert_array_equal(worth[::2, 0], rollout.results.payoffs)
-    np.testing.assert_array_equal(worth[:, 0], -worth[:, 1])
-    is_showdown = np.abs(worth[:, 0]) == 2
-    assert ((held[:, 0] > held[:, 1]) == (worth[:, 0] > 0))[is_showdown].all()
+    held, evs = samples["has_target"][rows].argmax(axis=2), samples["worth"][rows].sum(axis=2)
+    np.testing.assert_array_equal(evs[::2, 0], rollout.results.payoffs)
+    np.testing.assert_array_equal(evs[:, 0], -evs[:, 1])
+    is_showdown = np.abs(evs[:, 0]) == 2
+    assert ((held[:, 0] > held[:, 1]) == (evs[:, 0] > 0))[is_showdown].all()
 
 
 def test_exploration_plays_moves_that_the_search_would_not():

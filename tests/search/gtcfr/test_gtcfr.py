@@ -80,8 +80,8 @@ def test_a_search_does_not_depend_on_the_rest_of_its_batch(spec):
     for row in range(len(roots.states)):
         alone = search.search(roots.take([row]), 30, seeds=7)
         np.testing.assert_array_equal(alone.policy[0], together.policy[row])
-        np.testing.assert_array_equal(alone.worth[0], together.worth[row])
-    assert not np.array_equal(search.search(roots, 30, seeds=8).worth, together.worth)
+        np.testing.assert_array_equal(alone.evs[0], together.evs[row])
+    assert not np.array_equal(search.search(roots, 30, seeds=8).evs, together.evs)
 
 
 @pytest.mark.parametrize(
@@ -121,12 +121,12 @@ def test_with_perfect_information_it_blocks_and_wins_and_asks_once_for_each_leaf
 def test_kept_queries_are_ones_that_the_evaluator_was_asked():
     search, asked = searcher("leduc"), []
 
-    def worth(queries):
+    def evs(queries):
         pairs = zip(queries.states, queries.beliefs, strict=True)
         asked.extend(state.tobytes() + beliefs.tobytes() for state, beliefs in pairs)
         return np.zeros_like(queries.beliefs)
 
-    search.evaluator.worth = worth
+    search.evaluator.evs = evs
     kept = search.search(start(search.game), 30, queries=60).queries
     pairs = zip(kept.states, kept.beliefs, strict=True)
     places = [asked.index(state.tobytes() + beliefs.tobytes()) for state, beliefs in pairs]

@@ -86,7 +86,7 @@ def test_a_range_with_no_weight_gives_finite_values_and_a_legal_policy(empty):
     roots = Roots.fresh(game, game.replay(moves="rc/Qh/r")[None])
     roots.beliefs[0, list(empty)] = 0
     solution = GTCFR(game, Ignorant(game)).search(roots._replace(seats=np.ones(1, np.int32)), 50)
-    assert np.abs(solution.worth).max() <= game.max_payoff
+    assert np.abs(solution.evs).max() <= game.max_payoff
     assert np.isfinite(solution.children.beliefs).all()
     np.testing.assert_allclose(
         solution.policy[0, :, :3].sum(axis=1), game.possible(roots.states)[0, 1]

@@ -34,9 +34,9 @@ def test_vector_form_values_equal_the_sequence_form(spec):
 def test_the_search_s_own_values_converge_to_the_lp_s_on_leduc():
     game = make_game("leduc")
     form = unroll(game).form
-    worth = ExactValues(game, 2000).solve(Roots.fresh(game, game.initial())).solution().worth[0]
+    evs = ExactValues(game, 2000).solve(Roots.fresh(game, game.initial())).solution().evs[0]
     value = form.value(solve_lp(form))
-    np.testing.assert_allclose(worth.mean(axis=1), [value, -value], atol=1e-3)
+    np.testing.assert_allclose(evs.mean(axis=1), [value, -value], atol=1e-3)
 
 
 def test_a_game_too_large_to_hold_is_refused():

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _per_thread = threading.local()
 
 class ConnectFour(Game):
     name = "connect-four"
+    seat_names = "Red", "Yellow"
     state_width = 4
     num_actions = max_legal = COLUMNS
     max_plies = CELLS
@@ -77,8 +79,13 @@ class ConnectFour(Game):
     def join_moves(self, moves: Sequence[str]) -> str:
         return "".join(moves)
 
+    def view(self, state: State) -> dict[str, Any] | None:
+        return {"kind": "connect-four", "rows": self._rows(state)}
+
     def render(self, state: State) -> str:
+        return "\n".join([*map(" ".join, self._rows(state)), "1 2 3 4 5 6 7"])
+
+    def _rows(self, state: State) -> list[str]:
         own, other = self.observe(state[None])[0]
         crosses, noughts = (other, own) if state[PLY] % 2 else (own, other)
-        marks = np.where(crosses, "X", np.where(noughts, "O", "."))
-        return "\n".join([*(" ".join(row) for row in marks), "1 2 3 4 5 6 7"])
+        return list(map("".join, np.where(crosses, "X", np.where(noughts, "O", "."))))

@@ -1,6 +1,8 @@
 """Go as a `Game`: area scoring with every stone alive, no suicide, and positional superko."""
 
+import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +36,7 @@ class Go(Game):
     """
 
     name = "go"
+    seat_names = record_seats = "Black", "White"
     record_suffix = ".sgf"
     num_symmetries = 8
     newest_features = 2
@@ -158,6 +161,14 @@ class Go(Game):
         action = self.board.parse_vertex(text)
         self.board.require_legal(state, action)
         return action
+
+    def view(self, state: State) -> dict[str, Any] | None:
+        marks = np.array(list("XO."))[self.board.colours(state)].reshape(self.size, -1)
+        rows = list(map("".join, marks[::-1]))
+        return {"kind": "go", "rows": rows, "lead": float(black_lead(state))}
+
+    def read_pasted(self, text: str) -> tuple[str | None, str | Sequence[str]]:
+        return (text, "") if re.search(r"\(\s*;", text) else (None, text)
 
     def render(self, state: State) -> str:
         marks = np.array(["X", "O", "."])[self.board.colours(state)].reshape(self.size, self.size)

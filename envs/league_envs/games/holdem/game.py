@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -47,6 +48,8 @@ class Holdem(HiddenGame):
     """`stack` is each player's, or the big blind's and the small blind's, as in 20000/5000."""
 
     name = "holdem"
+    seat_names = "Big blind", "Small blind"
+    is_wide = True
     num_private = HANDS
     state_width = betting.WIDTH
     has_chance = True
@@ -207,6 +210,16 @@ class Holdem(HiddenGame):
                     f"{NAMES[card]} in the hand '{text}' is a duplicate, as the board holds it"
                 )
         return hand_of(*cards)
+
+    def view(self, state: State) -> dict[str, Any] | None:
+        """A page reads the board from the moves, since a state forgets the order of its cards."""
+        least, most = betting.raise_limits(state[None], 0) if state[TURN] >= 0 else (1, 0)
+        return {
+            "kind": "holdem",
+            "stakes": state[SPENT : SPENT + 2].tolist(),
+            "stacks": self.stacks,
+            "raises": [least, most] if least <= most else None,
+        }
 
     def render(self, state: State) -> str:
         board = " ".join(NAMES[card] for card in reversed(cards_in(state[BOARD])))

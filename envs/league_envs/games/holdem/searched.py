@@ -110,7 +110,7 @@ class SearchedHoldem(SearchedGame, Holdem):
         return values
 
     def board_buckets(self, states: States) -> Iterator[tuple[Array | slice, Buckets]]:
-        """The rows that are on each board, with its survey."""
+        """The rows that are on each board, with its buckets."""
         boards = set(states[:, BOARD].tolist())
         for board in boards:
             rows = np.flatnonzero(states[:, BOARD] == board) if len(boards) > 1 else slice(None)

@@ -47,6 +47,7 @@ class ScotlandYard(HiddenGame):
     """
 
     name = "scotland-yard"
+    seat_names = "Mr X", "Detectives"
     secret_actions, secret_mover = True, 0
 
     def __init__(

@@ -196,8 +196,8 @@ def test_show_lists_every_raise_in_json_and_abbreviates_them_in_text(cli):
 
 def test_show_takes_a_board_and_a_hand_in_other_games(cli):
     assert "board Qh" in cli("show", "leduc", "--moves", "rc", "--board", "Qh").out
-    pursuit = cli("show", "scotland-yard:map=glasses", "--hand", "6", "--json").json
-    assert pursuit["legal_moves"] == ["taxi-5", "taxi-7"]
+    scotland_yard = cli("show", "scotland-yard:map=glasses", "--hand", "6", "--json").json
+    assert scotland_yard["legal_moves"] == ["taxi-5", "taxi-7"]
     assert "hides nothing" in cli("show", "tic-tac-toe", "--hand", "As").refusal
 
 

@@ -10,14 +10,15 @@ from collections.abc import Mapping
 
 import numpy as np
 from scipy import sparse
-from scipy.special import ndtri
 
+from league.solvers.build import build_form
 from league.solvers.constrained import ConstrainedCFR
 from league.solvers.constraints import LinearConstraints
-from league.solvers.sequence_form import Profile, SequenceForm
+from league.solvers.sequence_form import Profile
 from league.solvers.strategy_file import SequenceIndex
 from league_envs._util.arrays import Doubles
 from league_envs._util.errors import InputError
+from league_envs._util.intervals import wilson_interval
 from league_envs.core.game import CHANCE, TERMINAL
 from league_envs.games.limit_poker import NOBODY, LimitPoker
 from league_envs.tabular.histories import information_name
@@ -29,7 +30,12 @@ BOUND = 1.0  # Some of many intervals miss the truth, so none may be a hard cons
 class Observations:
     """Every hand that the probe can see, named as in `Ks:rc/Qh/cc vs Jh`, or `Ks:rf` for a fold."""
 
-    def __init__(self, game: LimitPoker, form: SequenceForm, opponent: int) -> None:
+    def __init__(self, game: object, opponent: int) -> None:
+        if not isinstance(game, LimitPoker) or opponent not in (0, 1):
+            raise InputError(
+                "opponent modelling needs kuhn or leduc, and an opponent in seat 0 or 1"
+            )
+        form = build_form(game)
         self.game, self.form, self.opponent = game, form, opponent
         self._index = SequenceIndex(form)
         self._chances: dict[str, defaultdict[int, float]] = {}
@@ -90,12 +96,10 @@ class Observations:
                     f"{self.opponent}. It never folds, and hands read like {self.names[-1]!r}"
                 )
         counts = np.array([seen.get(name, 0) for name in self.names], dtype=np.float64)
-        hands, z = counts.sum(), ndtri((1 + confidence) / 2)
-        if not hands:
+        if not (hands := counts.sum()):
             raise InputError("there are no hands to model the opponent from; give at least one")
-        centre = (counts + z**2 / 2) / (hands + z**2)
-        radius = z * np.sqrt(counts * (1 - counts / hands) + z**2 / 4) / (hands + z**2)
+        low, high = wilson_interval(counts / hands, hands, confidence)
         scale = sparse.diags_array(1 / self.matrix.sum(axis=1))
         rows = sparse.vstack([scale @ self.matrix, -scale @ self.matrix], format="csr")
-        limits = np.concatenate([scale @ (centre + radius), scale @ (radius - centre)])
+        limits = np.concatenate([scale @ high, scale @ -low])
         return LinearConstraints(self.opponent, rows, limits)
