@@ -117,7 +117,7 @@ def _without_summary(
 ) -> tuple[Doubles, list[str]]:
     """A spreadsheet's row of sums or means is not an action. An action may be named `total`."""
     is_summary = np.array([bool(SUMMARY.fullmatch(label)) for label in labels], dtype=bool)
-    if not is_summary.any() or is_summary.all() or not np.isfinite(payoffs).all():
+    if not (is_summary.any() and payoffs[~is_summary].size and np.isfinite(payoffs).all()):
         return payoffs, labels
     actions, slack = payoffs[~is_summary], 0.02 * np.abs(payoffs).max()
     summaries = actions.sum(axis=0), actions.mean(axis=0)
