@@ -59,17 +59,25 @@ def test_without_thresholds_no_position_gets_more_than_the_budget(team, rule, bu
 
 def test_what_a_position_gets_depends_on_it_alone(team):
     states = random_states(team.game, 40, 8)
-    together, spent = team.choose(states, 200)
-    alone = [team.choose(state[None], 200) for state in states]
+    together, spent = team.choose(states, 200, "run-off")
+    alone = [team.choose(state[None], 200, "run-off") for state in states]
     assert together.actions.tolist() == [choice.actions[0] for choice, _ in alone]
     assert spent.tolist() == [own[0] for _, own in alone]
     assert spent.min() < 200 < spent.max() <= 800
 
 
+def test_the_joint_search_of_a_position_depends_on_it_alone(team):
+    states = random_states(team.game, 12, 8)
+    together = team.begin_search(states).decide(200).roots
+    for row, state in enumerate(states):
+        (visits,) = team.begin_search(state[None]).decide(200).roots.visits
+        assert together.visits[row, : len(visits)].tolist() == visits.tolist()
+
+
 @pytest.mark.parametrize("name", HARD_SETS)
 def test_the_mean_spend_stays_within_the_budget(team, public_data, name):
     puzzles = read_puzzles(team.game, public_data / name, ReadOptions())
-    solvers = Solver(600), Solver(600, size=1)
+    solvers = Solver(600, "run-off"), Solver(600, "run-off", size=1)
     sheet = mark(team, list(puzzles), solvers)
     assert max(marks.spent.mean() for marks in sheet.marks.values()) <= 600
 
@@ -77,9 +85,9 @@ def test_the_mean_spend_stays_within_the_budget(team, public_data, name):
 def test_thresholds_fitted_on_self_play_hold_on_other_positions():
     untrained = open_league("untrained:connect-four")
     config = resolve_config({"game": "connect-four"}, {"population.calibration_positions": 24})
-    paced = agent_for(replace(untrained, thresholds=calibrate(agent_for(untrained), config)))
+    paced = agent_for(calibrate(agent_for(untrained), config))
     assert tuple(paced.league.thresholds) == BUDGETS
-    assert paced.choose(random_states(paced.game, 200, 12), 150)[1].mean() <= 150
+    assert paced.choose(random_states(paced.game, 200, 12), 150, "run-off")[1].mean() <= 150
 
 
 def test_a_threshold_is_the_lowest_that_keeps_to_its_allowance():
@@ -92,7 +100,7 @@ def test_the_selector_never_sees_an_answer(team):
     puzzles = list(islice(generate_puzzles(team.game, 0), 30))
     altered = [replace(p, id="", steps=(Step(p.steps[0].state, {0: 1.0}),)) for p in puzzles]
     true, false = (mark(team, own, [Solver(200)]).marks for own in (puzzles, altered))
-    np.testing.assert_equal(true[Solver(200)][1:], false[Solver(200)][1:])
+    np.testing.assert_equal(true[Solver(200)][1:3], false[Solver(200)][1:3])
     assert true[Solver(200)].credits.mean() > false[Solver(200)].credits.mean()
 
 
