@@ -29,8 +29,8 @@ def equal_totals(errors: Errors, team: Side, other: str | None) -> None:
     if other:
         is_hard, _ = errors.of("the separate agent", Side(other, team.simulations, 0))
         print(
-            f"Of its {is_hard.sum()} failures the team solves {(~joint[is_hard]).sum()}, and member "
-            f"0 {(~alone[is_hard]).sum()}: {ratio(~joint[is_hard], ~alone[is_hard])}"
+            f"Of its {is_hard.sum()} failures the team solves {(~joint[is_hard]).sum()}, and "
+            f"member 0 {(~alone[is_hard]).sum()}: {ratio(~joint[is_hard], ~alone[is_hard])}"
         )
 
 

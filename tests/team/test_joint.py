@@ -18,7 +18,7 @@ from league.team.tree_agent import TreeAgent
 from league.team.trust import Trust, fit_trust
 from support.leagues import blank_network, random_states
 
-TRAP = "2233"  # Column 4 makes an open three, and wins.
+TRAP = "112233"  # Column 4 wins.
 
 
 @pytest.fixture(scope="module")

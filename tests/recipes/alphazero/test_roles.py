@@ -114,7 +114,7 @@ def test_restarted_games_are_recorded_whole():
 
 def test_roles_are_names_or_values_and_members_may_be_more_or_fewer():
     roles = ["Main", {"name": "optimist", "expectile": 0.9}, {"name": "wary", "expectile": 0.1}]
-    population = resolve_config({"game": "chess"}, {"population.roles": roles}).population
+    population = resolve_config({"game": "connect-four"}, {"population.roles": roles}).population
     assert [(r.name, r.optimism, r.expectile) for r in population.member_roles] == [
         ("main", 0, 0.5),
         ("optimist", 3, 0.9),

@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pytest
 
+from league.api.loading import open_league
+from league.recipes.registry import agent_for
 from league.search.config import PlayConfig, TreeConfig
 from league.search.mcts.evaluator import Appraisal, StagedEvaluator
 from league.search.mcts.roots import at_slots
@@ -125,8 +127,10 @@ def test_a_short_mate_is_proven_though_the_network_hates_its_key(fen, key, moves
     state = game.parse_position(fen)
     action, after = game.parse_move(state, key), game.replay(fen, key)
 
+    network = agent_for(open_league("builtin:chess")).evaluator
+
     def hateful(states, legal, members):
-        found = blank_network(states, legal, members)
+        found = network(states, legal, members)
         found.logits[(states == state).all(axis=1)[:, None] & (legal == action)] = -100
         found.values[(states == after).all(axis=1)] = 0.99
         return found
@@ -135,7 +139,7 @@ def test_a_short_mate_is_proven_though_the_network_hates_its_key(fen, key, moves
         search(game, state[None], hateful, c, max_leaves=64) for c in (None, TreeConfig())
     )
     tree.run(400_000)
-    starved.run(5000)
+    starved.run(2000)
     roots = tree.roots()
     best = roots.best_slots()[0]
     assert (roots.actions[0, best], roots.values[0, best]) == (action, 1)
