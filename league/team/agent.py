@@ -220,6 +220,10 @@ class Agent(ABC):
         """
         raise NotImplementedError
 
+    def win_draw_loss(self, states: States, chosen: Choices) -> Doubles | None:
+        """[B, 3] the mover's chances after these choices, if the league predicts draws."""
+        return None
+
     def vary(self, states: States, members: Ints, seeds: Array, simulations: int) -> Array:
         """Each position's move by its own member, with noise on the priors from its own seed."""
         raise NotImplementedError

@@ -24,8 +24,8 @@ from league.team.rules import SplitSearch, proof_scores
 from league.team.selector import Choices, Kept, Searchers, TeamSearch
 from league.team.specialists import OPENING_RULE
 from league.team.timed_search import Budget, search_within
-from league.team.tree_advice import explain
-from league_envs._util.arrays import Array, Floats, Ints, States
+from league.team.tree_advice import explain, win_draw_loss
+from league_envs._util.arrays import Array, Doubles, Floats, Ints, States
 from league_envs._util.errors import InputError
 
 VALUE_MARGIN = 0.1  # Of the largest payoff: the search cannot tell a closer move from the best.
@@ -186,6 +186,9 @@ class TreeAgent(Agent):
         columns = zip(*(selection.chosen for selection in selections), strict=True)
         spent = np.concatenate([selection.spent for selection in selections])
         return Choices(*(np.concatenate(column) for column in columns)), spent
+
+    def win_draw_loss(self, states: States, chosen: Choices) -> Doubles | None:
+        return win_draw_loss(self, states, chosen)
 
     def vary(self, states: States, members: Ints, seeds: Array, simulations: int) -> Array:
         count, actions = max(1, _NODES_AT_ONCE // max(simulations, 200)), []
