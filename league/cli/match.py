@@ -1,17 +1,17 @@
 """`league match`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from league.cli.options import Json, Rule, Seed, Simulations
+from league.cli.options import Json, Rule, Seed, Simulations, as_settings
 from league.cli.output import print_json
 
 _PLAYER = "A league, random, call, fold, mcts, uci:COMMAND or gtp:COMMAND."
 _SETTINGS = (
-    "A setting of player {} alone; repeat it for more. A league: member, simulations, rule. "
+    "A setting of player {} alone; repeat it for more. A league: member, simulations, rule, "
+    "or a key of play's search. "
     "mcts: simulations, seconds. UCI: movetime (ms), nodes, depth, or an engine option. "
     "GTP: a command, as in level=1."
 )
@@ -54,42 +54,32 @@ def match(
 ) -> None:
     """Play A against B, and rate A with a 95% interval."""
     from league.api import matches
+    from league.cli.progress import StatusLine
 
-    def show_progress(done: int) -> None:
-        limit = "" if sprt else f" of {games or matches.DEFAULT_GAMES}"
-        print(f"{done}{limit} games", end="\r", file=sys.stderr)
-
-    result = matches.match(
-        a,
-        b,
-        game=game,
-        games=games,
-        sprt=None if sprt is None else _as_leads(sprt),
-        sprt_error=sprt_error,
-        simulations=simulations,
-        rule=rule,
-        settings_a=_as_settings(set_a),
-        settings_b=_as_settings(set_b),
-        book=book,
-        opening_plies=opening_plies,
-        out=out,
-        timeout=timeout,
-        seed=seed,
-        on_game=show_progress if sys.stderr.isatty() else None,
-    )
+    limit = "" if sprt else f" of {games or matches.DEFAULT_GAMES:,}"
+    with StatusLine() as status:
+        result = matches.match(
+            a,
+            b,
+            game=game,
+            games=games,
+            sprt=None if sprt is None else _as_leads(sprt),
+            sprt_error=sprt_error,
+            simulations=simulations,
+            rule=rule,
+            settings_a=as_settings(set_a),
+            settings_b=as_settings(set_b),
+            book=book,
+            opening_plies=opening_plies,
+            out=out,
+            timeout=timeout,
+            seed=seed,
+            on_game=lambda done: status.update(f"{done:,}{limit} games"),
+        )
     if json:
         print_json(result)
     else:
         _report(result)
-
-
-def _as_settings(items: list[str] | None) -> dict[str, str]:
-    from league_envs import InputError
-
-    for item in items or []:
-        if "=" not in item:
-            raise InputError(f"the setting '{item}' needs a value, as in KEY=VALUE")
-    return dict(item.split("=", 1) for item in items or [])
 
 
 def _as_leads(text: str) -> tuple[float, float]:

@@ -6,8 +6,6 @@ from typing import NamedTuple
 from league_envs._util.arrays import Array
 from league_envs._util.intervals import normal_margin, wilson_interval
 
-Z = 1.959964
-
 
 class Estimate(NamedTuple):
     value: float

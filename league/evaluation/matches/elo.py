@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import stdtrit
 
-from league.evaluation.intervals import Estimate, Z
+from league.evaluation.intervals import Estimate
+from league_envs._util.intervals import student_margin, wilson_interval
 
 
 def elo_of(score: float) -> float:
@@ -28,10 +28,8 @@ def estimate_elo(pairs: Sequence[Sequence[float]]) -> Estimate:
     weights = np.array([*(len(pair) / 2 for pair in pairs), 0.5, 0.5])
     score = float(np.average(scores, weights=weights))
     variance = float(np.average((scores - score) ** 2, weights=weights)) / (weights.sum() - 1)
-    spread = Z**2 * variance / (score * (1 - score))  # z² / n
-    centre = (score + spread / 2) / (1 + spread)
-    margin = math.sqrt(spread * score * (1 - score) + spread**2 / 4) / (1 + spread)
-    return Estimate(elo_of(score), elo_of(centre - margin), elo_of(centre + margin))
+    low, high = wilson_interval(score, score * (1 - score) / variance)
+    return Estimate(elo_of(score), elo_of(low), elo_of(high))
 
 
 def estimate_payoff(pairs: Sequence[Sequence[float]], max_payoff: float) -> Estimate:
@@ -39,5 +37,5 @@ def estimate_payoff(pairs: Sequence[Sequence[float]], max_payoff: float) -> Esti
     mean, margin = float(np.concatenate(pairs).mean()), math.inf
     if len(pairs) > 1:
         error = np.std([np.mean(pair) for pair in pairs], ddof=1) / math.sqrt(len(pairs))
-        margin = float(stdtrit(len(pairs) - 1, 0.975) * error)
+        margin = student_margin(error, len(pairs))
     return Estimate(mean, max(mean - margin, -max_payoff), min(mean + margin, max_payoff))
