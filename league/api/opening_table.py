@@ -13,8 +13,8 @@ from league.api.loading import open_league
 from league.api.plugins import WithAgent
 from league.api.spreading import RunLog, in_pieces
 from league.evaluation.books import Opening, read_book
-from league.evaluation.openings.choice import choose_specialists, estimate_gain
-from league.evaluation.openings.games import Trial, play_openings
+from league.evaluation.openings.choice import against_rival, choose_specialists, estimate_gain
+from league.evaluation.openings.games import Outcomes, Trial, play_openings
 from league.evaluation.openings.listing import START, all_openings, without_transpositions
 from league.evaluation.report.destination import Destination
 from league.recipes.registry import agent_for
@@ -47,17 +47,22 @@ def openings(
     report: Location | None = None,
     log: bool = False,
     on_progress: Callable[[int, int], None] | None = None,
+    against: Location | None = None,
 ) -> dict[str, Any]:
     """Each member plays member 0 from each opening. Returns what `league openings` prints.
 
     The specialists are stored in the league itself, or in a new file `out`. With no `book`, all
     openings of `depth` moves are played. `on_progress` is given the openings done, and their total.
+    The choice is then tried on member 0 of the separately trained league `against`.
     """
     team = replace(open_league(league), specialists=Specialists())
     agent = agent_for(team)
     budget = agent.check_simulations(simulations)
     if out is not None and (Path(out).expanduser().exists() or not store):
         raise InputError(f"{out} exists; choose another name" if store else "out needs store")
+    rival = None if against is None else open_league(against)
+    if rival and rival.config.game != team.config.game:
+        raise InputError(f"{against} plays {rival.config.game}, not {team.config.game}")
     page, run_log = Destination.of(report), RunLog(league) if log else None
     chosen = _openings(agent, book, depth, limit, seed)
     games_each = _check_games(len(chosen), team.members, seeds)
@@ -85,6 +90,13 @@ def openings(
         "openings": [o._asdict() | {"specialists": m, "scores": s} for o, m, s in rows],
         "stored": _store(team, league, out) if store else None,
     }
+    if rival:
+        work = WithAgent(
+            partial(_play_rival, rival=rival, trial=Trial(seeds, budget, seed + 1)), team
+        )
+        pieces = in_pieces(work, enumerate(chosen), max(1, size // games_each), address)
+        found = against_rival(np.concatenate([piece.scores for piece in pieces]), np.array(members))
+        result["against"] = {name: estimate._asdict() for name, estimate in found.items()}
     if page:
         from league.evaluation.report.pages import opening_report
 
@@ -95,6 +107,10 @@ def openings(
             team.learner_steps, {f"openings/{k}": v for k, v in metrics.items()}, page or ()
         )
     return result
+
+
+def _play_rival(agent: Agent, numbered: list, rival: League, trial: Trial) -> Outcomes:
+    return play_openings(agent, numbered, trial, agent_for(rival))
 
 
 def _openings(

@@ -25,6 +25,9 @@ def openings(
         Path | None, Option(metavar="FILE", help="Store the table in this new copy of the league.")
     ] = None,
     store: Annotated[bool, Option(help="Store the table with the league.")] = True,
+    against: Annotated[
+        str | None, Option(metavar="LEAGUE", help="Also try the choice on this league's member 0.")
+    ] = None,
     address: Address = None,
     report: Report = None,
     log: Log = False,
@@ -45,6 +48,7 @@ def openings(
             seed=seed,
             out=out,
             store=store,
+            against=against,
             address=address,
             report=report,
             log=log,
@@ -68,6 +72,9 @@ def _describe(result: dict[str, Any]) -> None:
         print(f"... and {len(rows) - len(shown):,} more; --json and --report list them all.")
     gain = "{:+.0f} Elo (95%: {:+.0f} to {:+.0f})".format(result["elo"], *result["elo_interval"])
     print(f"\nOn games that did not choose them, specialists gain {gain} over member 0.")
+    for name, elo in result.get("against", {}).items():
+        shown = "{value:+.0f} Elo (95%: {low:+.0f} to {high:+.0f})".format(**elo)
+        print(f"Against the other league, {name.replace('_', ' ')}: {shown}.")
     print("{distinct_games:,} of {games:,} games are distinct.".format(**result))
     stored = result["stored"]
     print(f"Stored in {stored}." if stored else "Not stored; --out FILE stores a copy.")

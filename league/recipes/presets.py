@@ -30,6 +30,7 @@ _FOLDER = Path(league_presets.__file__).parent
 _MAX_MEGABYTES = 1
 # For a game with no preset, whose rules may well be slow: small batches, and learning starts early.
 _OPEN_DEFAULTS: Values = {
+    "population": {"roles": ["main", "surprise", "optimist", "pessimist"]},
     "search": {"method": "gumbel", "simulations": 32},
     "self_play": {"games": 64, "random_plies": 4},
     "learner": {"batch_size": 256, "reuse": 8, "learning_rate": 0.004, "average_steps": 50},

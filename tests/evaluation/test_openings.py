@@ -117,3 +117,11 @@ def test_a_hidden_game_gets_one_specialist_for_each_seat(cli, tmp_path):
 )
 def test_a_bad_request_is_refused(cli, arguments, message):
     assert message in cli("openings", "untrained:tic-tac-toe", *arguments).refusal
+
+
+def test_the_choice_is_tried_on_a_separately_trained_league(cli):
+    quick = {"depth": 1, "seeds": 2, "simulations": 8, "store": False}
+    weak = league.openings("untrained:connect-four", against="builtin:connect-four", **quick)
+    assert weak["against"]["specialists"]["high"] < -100 > weak["against"]["member_0"]["high"]
+    refused = cli("openings", "untrained:connect-four", "--against", "builtin:chess").refusal
+    assert "plays chess, not connect-four" in refused

@@ -41,11 +41,20 @@ def held_out_gains(scores: Doubles) -> Doubles:
 
 
 def estimate_gain(scores: Doubles) -> Estimate:
-    """In Elo, with Student's interval over the openings, or over the seeds if there is one.
+    """In Elo. Member 0 scores a half against itself, so a gain of g is a score of a half plus g."""
+    return _as_elo(held_out_gains(scores))
 
-    Member 0 scores a half against itself, so a gain of g is a score of a half plus g.
-    """
-    gains = held_out_gains(scores)
+
+def against_rival(scores: Doubles, specialists: Array) -> dict[str, Estimate]:
+    """From games that chose nobody: the specialists' Elo, member 0's, and the paired gain."""
+    own = np.take_along_axis(scores, specialists[:, :, None, None], axis=2).mean(axis=(1, 2))
+    main = scores[:, :, 0].mean(axis=1)
+    leads = {"specialists": own - 0.5, "member_0": main - 0.5, "gain": own - main}
+    return {name: _as_elo(lead) for name, lead in leads.items()}
+
+
+def _as_elo(gains: Doubles) -> Estimate:
+    """[openings, seeds] above a half. Student's interval is over the openings, or one's seeds."""
     units = gains.mean(axis=1) if len(gains) > 1 else gains[0]
     mean, count = float(units.mean()), len(units)
     # One game's worth of spread is added, so that a run of ties leaves some doubt.

@@ -1,4 +1,4 @@
-"""Every member against member 0, from each opening, in both seats, over several seeds."""
+"""Every member against a member 0, from each opening, in both seats, over several seeds."""
 
 from collections.abc import Sequence
 from hashlib import blake2b
@@ -27,9 +27,13 @@ class Outcomes(NamedTuple):
     fingerprints: set[bytes]  # One for each distinct game.
 
 
-def play_openings(agent: Agent, numbered: Sequence[tuple[int, Opening]], trial: Trial) -> Outcomes:
-    if not agent.is_anytime:
-        return _by_matches(agent, numbered, trial)
+def play_openings(
+    agent: Agent, numbered: Sequence[tuple[int, Opening]], trial: Trial, rival: Agent | None = None
+) -> Outcomes:
+    """The opponent is member 0 of `rival`, or else of the league itself."""
+    rival = rival or agent
+    if not (agent.is_anytime and rival.is_anytime):
+        return _by_matches(agent, rival, numbered, trial)
     game = agent.game
     shape = len(numbered), 2, agent.league.members, trial.seeds
     openings, seats, members, seeds = np.indices(shape, np.int32).reshape(4, -1)
@@ -43,9 +47,14 @@ def play_openings(agent: Agent, numbered: Sequence[tuple[int, Opening]], trial: 
         players = table.player()
         if not len(rows := np.flatnonzero(players >= 0)):
             break
-        movers = members[rows] * (players[rows] == seats[rows])
-        states, own_noise = table.states[rows], noise[rows] + np.uint64(2 * ply)
-        table.play(agent.vary(states, movers, own_noise, trial.simulations), rows)
+        is_ours, actions = players[rows] == seats[rows], np.zeros(len(rows), np.int32)
+        asked = table.states[rows], members[rows] * is_ours, noise[rows] + np.uint64(2 * ply)
+        for side, is_own in (agent, is_ours), (rival, ~is_ours):
+            if is_own.any():
+                actions[is_own] = side.vary(
+                    *(column[is_own] for column in asked), trial.simulations
+                )
+        table.play(actions, rows)
     games = zip(openings.tolist(), table.branches, strict=True)
     return Outcomes(
         _scores(table.payoff() * (1 - 2 * seats), game.max_payoff).reshape(shape),
@@ -53,14 +62,19 @@ def play_openings(agent: Agent, numbered: Sequence[tuple[int, Opening]], trial: 
     )
 
 
-def _by_matches(agent: Agent, numbered: Sequence[tuple[int, Opening]], trial: Trial) -> Outcomes:
+def _by_matches(
+    agent: Agent, rival: Agent, numbered: Sequence[tuple[int, Opening]], trial: Trial
+) -> Outcomes:
     """A seed deals the cards, and draws the moves from the mixed strategies."""
     league, fingerprints = agent.league, set()
     payoffs = np.zeros((len(numbered), 2, league.members, trial.seeds))
     for row, (number, opening) in enumerate(numbered):
         for member in range(league.members):
             rng = np.random.default_rng([trial.seed, number])
-            pair = [LeaguePlayer(agent, trial.simulations, None, m, rng) for m in (member, 0)]
+            pair = [
+                LeaguePlayer(side, trial.simulations, None, m, rng)
+                for side, m in ((agent, member), (rival, 0))
+            ]
             starts = [opening] * trial.seeds
             for played in play_games(league.game, pair, starts, 2 * trial.seeds, trial.seed):
                 payoffs[row, played.number % 2, member, played.number // 2] = played.payoff_of_a
