@@ -6,13 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from league.api.loading import open_league
+from league.api.loading import LeagueSource, Loaded, name_of, open_league
 from league.api.plugins import named_rule
 from league.evaluation.puzzles.puzzle import DEFAULT_MARGIN, DEFAULT_SOLVER_NODES, ReadOptions
 from league.recipes.registry import agent_for
 from league.team.advice import Advice
 from league.team.agent import Agent
-from league.team.league import League
 from league.team.questions import Ask
 
 if TYPE_CHECKING:
@@ -21,16 +20,13 @@ if TYPE_CHECKING:
 Location = str | PathLike[str]
 
 
-def load(league: Location) -> "LoadedLeague":
+def load(league: LeagueSource) -> "LoadedLeague":
     """Open a run folder, an exported file, `builtin:NAME` or `untrained:GAME`."""
-    return LoadedLeague(open_league(league), league)
+    return LoadedLeague(open_league(league), name_of(league))
 
 
-class LoadedLeague:
+class LoadedLeague(Loaded):
     """Made by `load`."""
-
-    def __init__(self, league: League, source: Location = "") -> None:
-        self._league, self._source = league, source
 
     def __repr__(self) -> str:
         return f"<league of {self.members} for {self.game}>"
@@ -59,13 +55,15 @@ class LoadedLeague:
         threshold: float | None = None,
         seed: int | None = None,
         search: Mapping[str, Any] | None = None,
+        level: int | None = None,
     ) -> Advice:
         """The move to play after `moves` from `position`, by the selector or by one `member`.
 
         `seconds` is a budget in time, and `allowed` limits the choice to some legal moves.
         Under hidden information, `hand` is the mover's own private state, and `seed` draws the
         move from the probabilities that are left after `purify` or `threshold`. `search`
-        overrides settings of the search, as in {"exploration": 2}.
+        overrides settings of the search, as in {"exploration": 2}. A `level` below 10 plays
+        weaker and varied moves, which `seed` also draws.
         """
         ask = Ask(
             moves=moves,
@@ -81,6 +79,7 @@ class LoadedLeague:
             threshold=threshold,
             seed=seed,
             search=search,
+            level=level,
         )
         return self._agent.advise(ask)
 

@@ -36,6 +36,7 @@ def advise(
     purify: Purify = False,
     threshold: Threshold = None,
     seed: Annotated[int | None, Option(min=0, help="Draws the move from a mixed strategy.")] = None,
+    level: Annotated[int | None, Option(help="From 1, nearly random, to 10, the best.")] = None,
     json: Json = False,
 ) -> None:
     """Ask the selector for a move."""
@@ -52,6 +53,7 @@ def advise(
         purify=purify,
         threshold=threshold,
         seed=seed,
+        level=level,
         search=as_settings(search),
     )
     if json:

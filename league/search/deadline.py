@@ -1,11 +1,13 @@
-"""A deadline for all the searches of one thread, whatever their budgets."""
+"""What a thread may do between the rounds of its searches: give them up, or look at them."""
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+
+_watchers: ContextVar[tuple[Callable[[], None], ...]] = ContextVar("watchers", default=())
 
 
 class DeadlineError(Exception):
@@ -21,20 +23,21 @@ class Deadline:
     def expire(self) -> None:
         self.at = -math.inf
 
-
-_deadline: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
+    def check(self) -> None:
+        if time.monotonic() > self.at:
+            raise DeadlineError
 
 
 @contextmanager
-def ending_by(deadline: Deadline) -> Iterator[None]:
-    token = _deadline.set(deadline)
+def watching(watcher: Callable[[], None]) -> Iterator[None]:
+    """`watcher` runs between rounds, when the trees are whole. It changes no result."""
+    token = _watchers.set((*_watchers.get(), watcher))
     try:
         yield
     finally:
-        _deadline.reset(token)
+        _watchers.reset(token)
 
 
 def check_deadline() -> None:
-    """Searches call this between their rounds."""
-    if (deadline := _deadline.get()) and time.monotonic() > deadline.at:
-        raise DeadlineError
+    for watcher in _watchers.get():
+        watcher()

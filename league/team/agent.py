@@ -13,7 +13,8 @@ import numpy as np
 from league.search.mcts.tree import EDGE
 from league.team.advice import Advice
 from league.team.league import League
-from league.team.questions import Ask, Query, Question, Turn, check_floor
+from league.team.levels import Level, at_level
+from league.team.questions import Ask, Query, Question, Recall, Turn, check_floor
 from league.team.selector import Choices, Kept, TeamSearch
 from league_envs._util.arrays import Array, Bools, Doubles, Ints, State, States
 from league_envs._util.errors import InputError
@@ -100,6 +101,9 @@ class Agent(ABC):
         if ask.seconds is not None and ask.simulations is None:
             ask = replace(ask, simulations=self.max_simulations)
         query = self._pose(ask, check_floor(ask.purify, ask.threshold))
+        if ask.level is not None:
+            most = Level.of(ask.level).limit(query.plan.simulations, self.default_simulations)
+            query = query._replace(plan=query.plan._replace(simulations=int(most)), level=ask.level)
         if ask.search:
             self.with_search(ask.search)
             plan = query.plan._replace(search=tuple(sorted(ask.search.items())))
@@ -121,7 +125,24 @@ class Agent(ABC):
             for at in range(0, len(rows), size):
                 some = rows[at : at + size]
                 answers.update(zip(some, agent._search([queries[r] for r in some]), strict=True))
-        return [answers[row] for row in range(len(queries))]
+        return [self._at_level(query, answers[row]) for row, query in enumerate(queries)]
+
+    def think(
+        self, query: Query, recall: Recall, on_progress: Callable[[Advice], None] | None = None
+    ) -> Answer:
+        """One query, going on from `recall`. With an empty one, the answer is `decide`'s."""
+        agent = self.with_search(dict(query.plan.search))
+        return self._at_level(query, agent._think(query, recall, on_progress))
+
+    def _think(
+        self, query: Query, recall: Recall, on_progress: Callable[[Advice], None] | None
+    ) -> Answer:
+        return self._search([query])[0]
+
+    def _at_level(self, query: Query, answer: Answer) -> Answer:
+        if query.level is None:
+            return answer
+        return answer._replace(advice=at_level(answer.advice, query, self.game))
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no request pays for it."""

@@ -1,12 +1,17 @@
 """Levels of play: a smaller search, and a share of moves that are chosen carelessly."""
 
+from dataclasses import replace
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
+from league.team.advice import Advice
+from league.team.questions import Query
 from league_envs._util.arrays import Array
 from league_envs._util.errors import InputError
+from league_envs.core.game import Game
+from league_envs.core.hidden_game import HiddenGame
 
 _AS_GOOD = 0.04  # A careful move is drawn among those this close to the best in value.
 
@@ -55,3 +60,25 @@ LEVELS = (
     Level(9, 1 / 3, 0.0, 0.2),
     Level(10, None, 0.0, 0.2),
 )
+
+
+def at_level(advice: Advice, query: Query, game: Game) -> Advice:
+    """The same candidates, with the move that the query's level plays among them."""
+    level, candidates = Level.of(query.level or len(LEVELS)), advice.candidates
+    branches = query.question.branches
+    entropy = None if query.seed is None else [query.seed, level.number, len(branches), *branches]
+    values = np.array([candidate.value for candidate in candidates]) / game.max_payoff
+    best = [candidate.move for candidate in candidates].index(advice.move)
+    shares = np.array([candidate.probability for candidate in candidates])
+    if isinstance(game, HiddenGame):  # A mixed strategy has varied its move already.
+        shares = np.arange(len(candidates)) == best
+    played = candidates[level.choose(values, shares, best, np.random.default_rng(entropy))]
+    if played.move == advice.move:
+        return advice
+    wdl, share = advice.wdl, played.value / game.max_payoff
+    if wdl:
+        draw = min(wdl[1], 1 - abs(share))
+        wdl = (1 - draw + share) / 2, draw, (1 - draw - share) / 2
+    reason = f"Level {level.number} drew this move in place of the search's own."
+    unproven = replace(advice, proven=False, mate=None)
+    return replace(unproven, move=played.move, value=played.value, wdl=wdl, reason=reason)

@@ -30,6 +30,7 @@ class Ask:
     seed: int | None = None
     strategy: bool = False
     search: Mapping[str, Any] | None = None  # Settings in place of the league's own.
+    level: int | None = None
 
 
 class Plan(NamedTuple):
@@ -57,6 +58,15 @@ class Query(NamedTuple):
     floor: float = 0.0
     seed: int | None = None
     wants_strategy: bool = False
+    level: int | None = None
+
+
+@dataclass
+class Recall:
+    """What one game's last search left for its next. One thread at a time may use it."""
+
+    kept: Any = None
+    bytes_used: int = 0
 
 
 class Turn(NamedTuple):

@@ -24,7 +24,16 @@ from league.team.config import LeagueConfig
 from league.team.diversity import IntrinsicReward, intrinsic_reward
 from league.team.league import League
 from league.team.payoff_table import PayoffTable
-from league.team.questions import Ask, Plan, Query, Question, Turn, check_decision, read_question
+from league.team.questions import (
+    Ask,
+    Plan,
+    Query,
+    Question,
+    Recall,
+    Turn,
+    check_decision,
+    read_question,
+)
 from league.team.selector import Choices
 from league_envs._util.arrays import Array, Doubles, State, States
 from league_envs._util.errors import InputError
@@ -37,6 +46,7 @@ LEAST_PROBABILITY = 0.05  # A move that is played less often counts as ruled out
 _MARGINS = {"lcb": 2.0, "value": 0.0}  # The standard errors by which a member must beat member 0.
 _FIRST_TIMED_SOLVE = 4
 _REMEMBERED = 2000
+_RECALLED_DECISIONS = 8
 
 
 def tilts(game: Game, config: LeagueConfig, reward: IntrinsicReward) -> Doubles:
@@ -177,11 +187,24 @@ class ResolvingAgent(Agent):
         plan = Plan(budget, ask.seconds, self.check_rule(ask.rule), ask.member)
         return Query(question, plan, None, floor, ask.seed, ask.strategy)
 
-    def _search(self, queries: list[Query]) -> list[Answer]:
+    def _think(
+        self, query: Query, recall: Recall, on_progress: Callable[[Advice], None] | None
+    ) -> Answer:
+        """What is recalled changes no answer. It saves solving the earlier decisions again."""
+        origin = self.search.evaluator, query.plan
+        earlier, memory = recall.kept or (None, None)
+        memory = memory if earlier == origin else Memory()
+        (answer,) = self._search([query], memory)
+        memory = dict(list(memory.items())[-_RECALLED_DECISIONS * self.league.members :])
+        parts = (part for s in memory.values() for part in (*(s.decision or ()), *s.successors))
+        recall.kept, recall.bytes_used = (origin, memory), sum(np.asarray(p).nbytes for p in parts)
+        return answer
+
+    def _search(self, queries: list[Query], memory: Memory | None = None) -> list[Answer]:
         plan = queries[0].plan
         members = self.asked(plan.member)
         questions = [query.question for query in queries for _ in members]
-        decisions, budget = self._solve_within(questions, members * len(queries), plan)
+        decisions, budget = self._solve_within(questions, members * len(queries), plan, memory)
         answers = []
         for row, query in enumerate(queries):
             own = decisions[row * len(members) : (row + 1) * len(members)]
@@ -203,11 +226,11 @@ class ResolvingAgent(Agent):
         return answers
 
     def _solve_within(
-        self, questions: list[Question], members: list[int], plan: Plan
+        self, questions: list[Question], members: list[int], plan: Plan, memory: Memory | None
     ) -> tuple[list[Decision], int]:
         """A solve cannot stop half way through a history, so time buys ever larger whole ones."""
         if not plan.seconds:
-            return self.solve(questions, members, plan.simulations), plan.simulations
+            return self.solve(questions, members, plan.simulations, 0, memory), plan.simulations
         budget = min(_FIRST_TIMED_SOLVE, plan.simulations)
         deadline = time.monotonic() + plan.seconds
         while True:

@@ -1,5 +1,6 @@
 """A league of a perfect-information game that plays by tree search."""
 
+import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from typing import Any
@@ -10,18 +11,20 @@ from league.nets.all_heads import AllHeads, RepeatedHeads
 from league.nets.device import current_place
 from league.nets.policy_value import build_evaluator, build_heads
 from league.search.config import PlayConfig
+from league.search.deadline import watching
 from league.search.mcts.evaluator import Evaluator
 from league.search.mcts.roots import at_slots
 from league.search.mcts.search import MAX_LEAVES, Search
+from league.team.advice import Advice
 from league.team.agent import Agent, Answer, Assessment, Mover
 from league.team.diversity import intrinsic_reward
 from league.team.joint import JOINT
 from league.team.kinds import SELECTORS
 from league.team.league import League
 from league.team.mover import TreeMover
-from league.team.questions import Ask, Plan, Query, Question, check_decision
+from league.team.questions import Ask, Plan, Query, Question, Recall, check_decision
 from league.team.rules import SplitSearch, proof_scores
-from league.team.selector import Choices, Kept, Searchers, TeamSearch
+from league.team.selector import Choices, Kept, Searchers, Selection, TeamSearch
 from league.team.specialists import OPENING_RULE
 from league.team.timed_search import Budget, search_within
 from league.team.tree_advice import explain, win_draw_loss
@@ -30,6 +33,7 @@ from league_envs._util.errors import InputError
 
 VALUE_MARGIN = 0.1  # Of the largest payoff: the search cannot tell a closer move from the best.
 _NODES_AT_ONCE = 100_000
+_REPORT_SECONDS = 0.25
 _TIMED_MEGABYTES = 256  # Timed advice also ends when its trees fill this.
 
 
@@ -142,12 +146,31 @@ class TreeAgent(Agent):
         team_search = self.begin_search(
             states, plan.rule, plan.member, allowed=allowed if any(allowed) else None
         )
-        if plan.seconds:
-            search_within(team_search, Budget(plan.seconds, plan.simulations), _TIMED_MEGABYTES)
-            selection = team_search.selection()
-        else:
-            selection = team_search.decide(plan.simulations)
+        selection = _spend(team_search, plan)
         return list(map(Answer, explain(self, states, team_search, selection, plan.rule)))
+
+    def _think(
+        self, query: Query, recall: Recall, on_progress: Callable[[Advice], None] | None
+    ) -> Answer:
+        plan, states = query.plan, query.question.state[None]
+        allowed = [query.allowed] if query.allowed else None
+        kept = recall.kept if isinstance(recall.kept, Kept) else None
+        team_search = self.begin_search(states, plan.rule, plan.member, allowed=allowed, kept=kept)
+        due = time.monotonic() + _REPORT_SECONDS
+
+        def report() -> None:
+            nonlocal due
+            if on_progress and time.monotonic() > due and team_search.spent()[0]:
+                on_progress(*explain(self, states, team_search, team_search.selection(), plan.rule))
+                due = time.monotonic() + _REPORT_SECONDS
+
+        try:
+            with watching(report):
+                selection = _spend(team_search, plan)
+        finally:
+            recall.kept = Kept(team_search, np.zeros(1, np.int32))
+            recall.bytes_used = team_search.search.bytes_used
+        return Answer(explain(self, states, team_search, selection, plan.rule)[0])
 
     # Play and measurement
 
@@ -212,6 +235,13 @@ class TreeAgent(Agent):
         weights = is_legitimate | (np.arange(len(values)) == best)
         lookahead = max(1, len(search.line(0, best)) - 1)
         return Assessment(roots.actions[0], is_legitimate, weights, lookahead)
+
+
+def _spend(team_search: TeamSearch, plan: Plan) -> Selection:
+    if not plan.seconds:
+        return team_search.decide(plan.simulations)
+    search_within(team_search, Budget(plan.seconds, plan.simulations), _TIMED_MEGABYTES)
+    return team_search.selection()
 
 
 def _searchers(count: int, homogeneous_seed: int | None) -> Searchers:
