@@ -25,6 +25,19 @@ def fixtures():
     return ROOT / "tests" / "fixtures"
 
 
+@pytest.fixture
+def forget(monkeypatch):
+    """Call it to be as a new process, which has been told of no file or class."""
+    from league_envs.own import library
+
+    def forget():
+        monkeypatch.setattr(library, "_files", {})
+        monkeypatch.setattr(library, "_classes", {})
+
+    monkeypatch.delenv(library.TRUST_VARIABLE, raising=False)
+    return forget
+
+
 class Outcome(NamedTuple):
     code: int
     out: str

@@ -49,7 +49,7 @@ def build_app(only: str | None = None) -> typer.Typer:
     def league() -> None:
         """Train a diverse team by self-play, measure it, and ask it for a move.
 
-        Every command takes --trust FILE.py, which lets a league of your own game run that file.
+        Every command takes --trust FILE.py, which lets a league run that file's game or plug-in.
         """
 
     for name in [only] if only in _COMMANDS else _COMMANDS:

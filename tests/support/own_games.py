@@ -20,8 +20,8 @@ def line_of(path, text):
     return next(n for n, line in enumerate(path.read_text().splitlines(), 1) if text in line)
 
 
-def install(folder, name, target):
+def install(folder, name, target, group=library.GROUP):
     """As pip would, for a package that lies in `folder`."""
     (record := folder / f"{name.replace('-', '_')}-1.0.dist-info").mkdir()
     (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
-    (record / "entry_points.txt").write_text(f"[{library.GROUP}]\n{name} = {target}\n")
+    (record / "entry_points.txt").write_text(f"[{group}]\n{name} = {target}\n")

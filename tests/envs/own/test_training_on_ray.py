@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import league
@@ -35,6 +36,21 @@ def test_an_exception_in_a_worker_shows_the_users_file_and_line(trained):
     line = line_of(EXAMPLES / "hex.py", "cells[move] =")
     place = f"{folder / 'sources' / 'broken.py'}, line {line}, in step"
     assert f"{place}: AssertionError: in a worker" in results["fault"]
+
+
+def test_plug_ins_reach_the_actors_by_themselves(trained):
+    """A recipe and diversity features from files, and a matchmaker that is a class."""
+    result, statistics = trained[1]["plug-ins"], trained[1]["statistics"]
+    assert result["steps"] > 20 and result["least_payoff"] > 0, result
+    assert np.sum(statistics["occupancy"], axis=1) == pytest.approx(1)
+    assert np.trace(statistics["payoff_games"]) == np.sum(statistics["payoff_games"]) > 0
+
+
+def test_an_exception_in_a_workers_plug_in_shows_its_file_and_line(trained):
+    folder, results = trained
+    line = line_of(EXAMPLES / "outcome_recipe.py", "signs = ")
+    place = f"{folder / 'sources' / 'bad.py'}, line {line}, in finish"
+    assert f"{place}: AssertionError: in a worker" in results["plug-in fault"]
 
 
 def test_the_network_learns_and_not_just_the_search(trained):

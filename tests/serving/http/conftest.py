@@ -1,18 +1,13 @@
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import cache
 from types import SimpleNamespace
 
-import httpx
 import pytest
 
 from league.api.loading import open_league
-from league.api.serving import open_sources
-from league.serving.http import server
-from league.serving.http.service import Service
-from league.serving.http.settings import ServiceSettings
 from league.storage.league_file import pack_league
-from support.processes import wait_until
+from support.service import running
 
 GAMES = {
     "connect-four": "connect-four",
@@ -37,27 +32,6 @@ def league_file(tmp_path_factory):
         return path
 
     return export
-
-
-@contextmanager
-def running(leagues, prepare=None, is_awaited=True, **settings):
-    """The real server on a loopback port, in a thread. The client also carries the service."""
-    service = Service(open_sources(leagues), ServiceSettings(**settings))
-    if prepare:
-        prepare(service)
-    with server.listen("127.0.0.1", 0) as listener:
-        url = server.url_of(*listener.getsockname())
-        thread = threading.Thread(target=server.run, args=(service, listener), daemon=True)
-        thread.start()
-        try:
-            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
-                client.service, client.url = service, url
-                if is_awaited:
-                    wait_until(lambda: service.is_warm or not thread.is_alive())
-                yield client
-        finally:
-            service.is_draining = True
-            thread.join(30)
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,33 @@
+"""What import-linter's contracts in pyproject.toml cannot see."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def lines_with(pattern, *packages):
+    files = [file for package in packages for file in (ROOT / package).rglob("*.py")]
+    assert files
+    lines = [(file, line) for file in files for line in file.read_text().splitlines()]
+    return [f"{file.name}: {line.strip()}" for file, line in lines if re.search(pattern, line)]
+
+
+def test_no_generic_layer_asks_which_search_a_league_uses():
+    layers = "cli", "api", "serving", "training", "evaluation", "tracking", "storage"
+    asking = r"search\.method\b|isinstance\(.*Agent\b"
+    assert not lines_with(asking, *(f"league/{layer}" for layer in layers))
+
+
+def test_no_drawing_is_parsed():
+    assert not lines_with(r"\.render\([^)]*\)\.(split|find|index)", "league", "envs")
+
+
+def test_advice_from_a_sparse_league_loads_no_heavy_library():
+    program = (
+        "import sys, league; league.load('builtin:connect-four').advise('44', simulations=20); "
+        "print(*{'torch', 'ray', 'mlflow', 'scipy.stats'} & sys.modules.keys())"
+    )
+    assert not subprocess.check_output([sys.executable, "-c", program], text=True).strip()
