@@ -2,12 +2,13 @@
 game: chess
 minutes: 60
 population:
-  members: 7
-  roles: [main, surprise, optimist, pessimist, defender, corrector, endgame]
+  members: 4
+  roles: [main, surprise, optimist, pessimist]
   diversity_weight: 0.1
   diversity_distance: 0.4
   memory: 1000
   snapshot_share: 0
+  calibration_positions: 1500
 network:
   width: 256
   head_width: 64

@@ -7,6 +7,7 @@ population:
   diversity_weight: 0.1
   diversity_distance: 0.12
   snapshot_share: 0
+  calibration_positions: 1500
 network:
   width: 128
   head_width: 64

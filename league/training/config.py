@@ -42,9 +42,13 @@ class LearnerConfig(Settings):
     decay_steps: int = Field(
         5000, ge=1, description="The rate is divided by √(1 + steps / decay_steps)."
     )
+    warm_up_steps: int = Field(20, ge=1, description="Over which the rate rises from nothing.")
+    earlier_steps: int = Field(
+        0, ge=0, description="A parent's, from which the rate's decay and the average count on."
+    )
     weight_decay: float = Field(0.01, ge=0, description="AdamW's.")
     value_weight: float = Field(1.0, ge=0, description="The value loss against the policy loss.")
-    role_weight: float = Field(1.0, ge=0, description="The other roles' mean loss against main's.")
+    role_weight: float = Field(0.5, ge=0, description="The other roles' mean loss against main's.")
     average_steps: int = Field(
         200, ge=1, description="The league plays with its weights averaged over so many steps."
     )
@@ -113,6 +117,8 @@ class TrainConfig(RunConfig):
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="auto prefers CUDA.")
     minutes: float = Field(10.0, gt=0, description="This invocation's time, after start-up.")
     max_games: int | None = Field(None, ge=1, description="Stop at this total over all resumes.")
+    max_steps: int | None = Field(None, ge=0, description="Likewise, in learner steps.")
+    max_simulations: int | None = Field(None, ge=1, description="Likewise, in simulations.")
     checkpoint_seconds: float = Field(45.0, gt=0, description="Between checkpoints.")
     self_play: SelfPlayConfig = SelfPlayConfig()
     learner: LearnerConfig = LearnerConfig()

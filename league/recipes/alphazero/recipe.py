@@ -78,6 +78,8 @@ class AlphaZero(Recipe):
     def calibrate(self, league: League) -> League | None:
         from league.recipes.alphazero.calibration import calibrate
 
+        if league.games < self.config.population.calibration_positions:
+            return None  # It would take longer than such a training did.
         return calibrate(self.agent(league), self.config)
 
     def agent(self, league: League) -> TreeAgent:
