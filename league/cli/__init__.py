@@ -24,6 +24,7 @@ _COMMANDS = {
     "puzzles": "puzzles",
     "openings": "openings",
     "advise": "advise",
+    "analyse": "analyse",
     "match": "match",
     "play": "play",
     "serve": "serve",
@@ -35,6 +36,12 @@ _COMMANDS = {
     "infer": "infer",
     "depth": "depth",
 }
+_NOT_IN_SLIM = {"gymnasium", "jinja2", "matplotlib", "mlflow", "optuna", "pettingzoo", "ray"}
+_NOT_IN_SLIM |= {"sklearn", "torch"}
+_SLIM_REMEDY = (
+    "which the slim install leaves out. For everything: pip uninstall selfplay-league-slim, and "
+    "then, in the repository, pip install ."
+)
 
 
 def build_app(only: str | None = None) -> typer.Typer:
@@ -63,6 +70,11 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = _apply_trust(arguments)
         with _readers_heard():
             build_app(arguments[0] if arguments else None)(arguments, prog_name="league")
+    except ModuleNotFoundError as error:
+        if (library := (error.name or "").partition(".")[0]) not in _NOT_IN_SLIM:
+            raise
+        print(f"Error: this needs {library}, {_SLIM_REMEDY}", file=sys.stderr)
+        sys.exit(2)
     except ValueError as error:
         from league_envs._util.errors import InputError
 
