@@ -2,20 +2,20 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from league.team.agent import Agent
-from league.team.selector import TeamSearch
+from league.team.levels import LEVELS, Level
+from league.team.selector import Kept, TeamSearch
 from league.team.timed_search import Budget, search_within
 from league_envs._util.arrays import State
 from league_envs.core.game import Game
 
 DEFAULT_MEGABYTES = 512
 _MOVES_TO_PLAN_FOR = 30
-_REPORT_SECONDS = 0.5
 
 
 def seconds_for_move(
@@ -31,13 +31,29 @@ class Line(NamedTuple):
     branches: list[int]  # The expected play.
     value: float  # For the side to move, in [-1, 1].
     proof: int  # Plies to the end if the value is exact, else 0.
+    visits: int = 0  # Those of a kept tree included.
+    prior: float = 0.0
 
 
 class Thought(NamedTuple):
     lines: list[Line]  # The move to play comes first.
     member: int
-    simulations: int
+    simulations: int  # Of this search alone.
     memory_share: float
+
+
+@dataclass
+class Memory:
+    """The last search. The next takes over whatever it holds below the very same state."""
+
+    last: TeamSearch | None = None
+
+    def forget(self) -> None:
+        self.last = None
+
+    def hand_over(self) -> Kept | None:
+        last, self.last = self.last, None
+        return last and Kept(last, np.zeros(1, np.int32))
 
 
 @dataclass(frozen=True)
@@ -47,6 +63,13 @@ class Thinker:
     rule: str | None = None  # None for the league's default.
     megabytes: int = DEFAULT_MEGABYTES  # The search ends when its trees fill this.
     lines: int = 1
+    level: Level = LEVELS[-1]
+    report_seconds: float = 0.5
+    memory: Memory = field(default_factory=Memory)
+    rng: np.random.Generator = field(default_factory=np.random.default_rng)  # For a level's lapses
+
+    def limit(self, simulations: float) -> float:
+        return self.level.limit(simulations, self.agent.default_simulations)
 
     def think(
         self,
@@ -57,18 +80,20 @@ class Thinker:
     ) -> Thought:
         """Always finds a move, however small the budget. A proven result ends the search early."""
         team_search = self.agent.begin_search(
-            state[None], self.rule, self.member, allowed=[allowed]
+            state[None], self.rule, self.member, allowed=[allowed], kept=self.memory.hand_over()
         )
-        due = time.monotonic() + _REPORT_SECONDS
+        due = time.monotonic() + self.report_seconds
 
         def report() -> None:
             nonlocal due
             if on_progress and time.monotonic() >= due:
-                due = time.monotonic() + _REPORT_SECONDS
-                on_progress(self._thought(team_search))
+                on_progress(self._thought(team_search, LEVELS[-1]))
+                due = time.monotonic() + self.report_seconds
 
         search_within(team_search, budget, self.megabytes, report)
-        return self._thought(team_search)
+        if self.level.is_full:  # A kept tree would add to a level's budget.
+            self.memory.last = team_search
+        return self._thought(team_search, self.level)
 
     def after(self, game: Game, history: Sequence[State]) -> "Thinker":
         """With the opening's specialist, unless a member or another rule has been chosen."""
@@ -78,21 +103,26 @@ class Thinker:
 
     def warm_up(self, state: State) -> None:
         """Compile or load every kernel now, so that no move pays for it."""
-        team_search = self.agent.begin_search(state[None], self.rule, allowed=[None])
-        team_search.decide(16 * len(team_search.members))
+        apart = replace(self, level=LEVELS[-1], memory=Memory())
+        for _ in range(2):
+            apart.think(state, Budget(simulations=64 * self.agent.league.members))
 
-    def _thought(self, team_search: TeamSearch) -> Thought:
+    def _thought(self, team_search: TeamSearch, level: Level) -> Thought:
         selection = team_search.selection()
-        roots, chosen = selection.roots, selection.roots.best_slots()[0]
-        ranks, is_allowed = roots.ranking()[0], roots.is_allowed[0]
-        others = [s for s in np.argsort(-ranks, kind="stable") if is_allowed[s] and s != chosen]
+        roots = selection.roots
+        ranked = np.argsort(-roots.ranking()[0], kind="stable")
+        slots = ranked[roots.is_allowed[0, ranked]].tolist()
+        if not level.is_full:
+            shares, roots = roots.policy()[0], team_search.with_own_values(roots, selection.trees)
+            chosen = level.choose(roots.values[0, slots], shares[slots], 0, self.rng)
+            slots.insert(0, slots.pop(chosen))
+        columns = roots.values, roots.proof, roots.visits, roots.prior
         lines = [
             Line(
                 team_search.search.line(selection.trees[0], slot),
-                float(roots.values[0, slot]),
-                int(roots.proof[0, slot]),
+                *(column[0, slot].item() for column in columns),
             )
-            for slot in [chosen, *others][: self.lines]
+            for slot in slots[: self.lines]
         ]
         memory = min(1.0, team_search.search.bytes_used / (self.megabytes << 20))
         return Thought(

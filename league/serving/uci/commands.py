@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from league.serving.thinking import DEFAULT_MEGABYTES
 from league.team.agent import Agent
+from league.team.levels import LEVELS
 from league_envs._util.errors import InputError, suggest
 
 _GO_NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime")
@@ -63,9 +64,11 @@ _SPINS = {
     "MultiPV": ("lines", 1, 256),
     "Move Overhead": ("overhead_ms", 0, 10_000),
     "Simulations": ("simulations", 0, 2_000_000),
-    "Threads": ("threads", 1, 1),
+    "Threads": ("threads", 1, 1024),
+    "Level": ("level", 1, len(LEVELS)),
 }
-_CHECKS = {"UCI_Chess960": "chess960", "Ponder": "ponder"}
+_CHECKS = {"UCI_Chess960": "chess960", "Ponder": "ponder", "UCI_ShowWDL": "shows_wdl"}
+_TABLEBASES = "SyzygyPath"  # lichess-bot sets it unless told not to.
 
 
 @dataclass
@@ -78,9 +81,10 @@ class Options:
     lines: int = 1
     overhead_ms: int = 50
     chess960: bool = False
-    # Clients set these two as a matter of course. Neither changes how the engine searches.
+    level: int = len(LEVELS)
+    shows_wdl: bool = False
     threads: int = 1
-    ponder: bool = False
+    ponder: bool = False  # Clients set it as a matter of course. It changes nothing.
 
     def declarations(self) -> list[str]:
         member = _SELECTOR if self.member is None else self.member
@@ -94,16 +98,17 @@ class Options:
                 f"option name {name} type check default {str(getattr(self, key)).lower()}"
                 for name, key in _CHECKS.items()
             ),
+            f"option name {_TABLEBASES} type string default <empty>",
             f"option name Member type combo default {member} var {' var '.join(self._choices)}",
             f"option name Rule type combo default {rule} var {' var '.join(rules)}",
         ]
 
-    def set(self, words: list[str]) -> None:
-        """Apply `name NAME value VALUE`. A bad value changes nothing."""
-        match = re.fullmatch(r"name (.+?) value (.+)", " ".join(words).lower())
+    def set(self, words: list[str]) -> str | None:
+        """Apply `name NAME value VALUE`, and return any remark. A bad value changes nothing."""
+        match = re.fullmatch(r"name (.+?) value(?: |$)(.*)", " ".join(words).lower())
         if not match:
             raise InputError("write 'setoption name NAME value VALUE'")
-        names = {name.lower(): name for name in [*_SPINS, *_CHECKS, "Member", "Rule"]}
+        names = {name.lower(): name for name in [*_SPINS, *_CHECKS, _TABLEBASES, "Member", "Rule"]}
         if match[1] not in names:
             raise InputError(f"there is no option '{match[1][:40]}'. {suggest(match[1], names)}")
         name, value = names[match[1]], match[2]
@@ -116,8 +121,13 @@ class Options:
             setattr(self, _CHECKS[name], _one_of(name, value, ["true", "false"]) == "true")
         elif name == "Member":
             self.member = None if _one_of(name, value, self._choices) == _SELECTOR else int(value)
-        else:
+        elif name == "Rule":
             self.rule = self.agent.check_rule(value)
+        elif value not in ("", "<empty>"):
+            return f"{name} is ignored: this engine reads no tablebases"
+        if name == "UCI_ShowWDL" and self.shows_wdl and not self.agent.league.config.network.draws:
+            return "this league does not predict draws, so no wdl is shown"
+        return None
 
     @property
     def _choices(self) -> list[str]:

@@ -3,18 +3,18 @@
 import math
 import threading
 from collections.abc import Callable, Iterable
-from functools import partial
 
-from league.serving.thinking import Line, Thinker, Thought, seconds_for_move
+from league.serving.thinking import Memory, Thinker, seconds_for_move
 from league.serving.uci.commands import Go, Options, parse_go, parse_position
+from league.serving.uci.search import SIMULATIONS_AT_DEPTH_0, Analysis, SearchThread
 from league.team.agent import Agent
+from league.team.levels import LEVELS, Level
 from league.team.timed_search import Budget
 from league_envs._util.arrays import State
 from league_envs._util.errors import InputError
 from league_envs.core.game import MAX_HISTORY, TERMINAL, Game
 from league_envs.games.chess.game import Chess, Chess960
 
-_SIMULATIONS_AT_DEPTH_0 = 32  # MCTS has no depth, so each doubling of the search counts as one.
 _GREETING_PATIENCE = 3.0  # Seconds. Clients give `uci` little time, and `isready` plenty.
 
 
@@ -33,7 +33,8 @@ class UciEngine:
         self._state: State | None = None
         self._history: list[State] = []
         self._notations = {False: Chess(), True: Chess960(start=518)}
-        self._search: _Search | None = None
+        self._search: SearchThread | None = None
+        self._memory = Memory()
         self._warming = threading.Thread(target=self._warm_up, daemon=True)
 
     def run(self, commands: Iterable[str]) -> None:
@@ -52,8 +53,8 @@ class UciEngine:
         handlers = {
             "uci": self._greet,
             "isready": self._get_ready,
-            "setoption": self._options.set,
-            "ucinewgame": lambda _: None,  # Nothing is kept from one search to the next.
+            "setoption": self._set_option,
+            "ucinewgame": self._new_game,
             "position": self._set_position,
             "go": self._go,
             "stop": self._stop,
@@ -85,6 +86,13 @@ class UciEngine:
         self._warming.join()
         self._send("readyok")
 
+    def _set_option(self, words: list[str]) -> None:
+        if remark := self._options.set(words):
+            self._send(f"info string {remark}")
+
+    def _new_game(self, _: list[str]) -> None:
+        self._memory = Memory()  # A search that still runs keeps the old one.
+
     def _set_position(self, words: list[str]) -> None:
         """A command that extends the last one costs only its new moves."""
         self._warming.join()
@@ -114,24 +122,28 @@ class UciEngine:
             self._search = self._prepare(parse_go(words))
         except InputError as error:
             self._send(f"info string Error: {error}")
-            self._send("bestmove 0000")
-            return
+            waits = parse_go([word for word in words if word.lower() in ("infinite", "ponder")])
+            self._search = SearchThread(waits, self._send)
         self._search.start()
 
-    def _prepare(self, go: Go) -> "_Search":
+    def _prepare(self, go: Go) -> SearchThread:
         options, state, game = self._options, self._state, self._notations[self._options.chess960]
         if state is None:
             raise InputError("there is no position; send a valid position command")
         if (player := int(game.player(state[None])[0])) == TERMINAL:
-            raise InputError("there is no legal move")
+            self._send("info string there is no legal move")
+            self._send(f"info depth 0 score {'mate' if game.payoff(state[None])[0] else 'cp'} 0")
+            return SearchThread(go, self._send)
         allowed = [game.parse_move(state, name) for name in go.searchmoves]
         limits = _budget(go, player, options)
         if go.clock(player) is not None and len(game.legal_moves(state)) == 1:
             limits.simulations = min(limits.simulations, 8 * self._agent.league.members)
-        thinker = Thinker(
-            self._agent, options.member, options.rule, options.megabytes, options.lines
-        ).after(game, self._history)
-        return _Search(thinker, game, state, allowed or None, go, limits, self._send)
+        level = LEVELS[-1] if go.infinite else Level.of(options.level)
+        searching = options.member, options.rule, options.megabytes, options.lines, level
+        thinker = Thinker(self._agent, *searching, memory=self._memory).after(game, self._history)
+        limits.simulations = thinker.limit(limits.simulations)
+        find = Analysis(thinker, game, state, allowed or None, options.shows_wdl, self._send)
+        return SearchThread(go, self._send, limits, find, most_pondered=thinker.limit(math.inf))
 
     def _stop(self, _: list[str]) -> None:
         if self._search:
@@ -150,85 +162,11 @@ class UciEngine:
 
     def _warm_up(self) -> None:
         game = self._notations[False]
-        Thinker(self._agent).warm_up(game.replay(None, "e2e4"))
+        Thinker(self._agent, rule=self._options.rule).warm_up(game.replay(None, "e2e4"))
 
     def _send(self, line: str) -> None:
         with self._output_lock:
             self._say(" ".join(line.split()))
-
-
-class _Search(threading.Thread):
-    """One `go`. While it ponders or is infinite, it has no limit and keeps its move to itself."""
-
-    def __init__(
-        self,
-        thinker: Thinker,
-        game: Chess,
-        state: State,
-        allowed: list[int] | None,
-        go: Go,
-        limits: Budget,
-        send: Callable[[str], None],
-    ) -> None:
-        super().__init__(daemon=True)
-        self._game, self._state, self._limits, self._send = game, state, limits, send
-        self._is_infinite = go.infinite or min(limits.seconds, limits.simulations) == math.inf
-        self._budget, self._may_answer = Budget(), threading.Event()
-        self._think = partial(thinker.think, state, self._budget, allowed, self._report)
-        if not go.ponder:
-            self.ponder_hit()
-
-    @property
-    def ends_by_itself(self) -> bool:
-        return self._may_answer.is_set()
-
-    def ponder_hit(self) -> None:
-        """The limits start now."""
-        if not self._is_infinite and not self.ends_by_itself:
-            self._budget.seconds = self._budget.elapsed + self._limits.seconds
-            self._budget.simulations = self._limits.simulations
-            self._may_answer.set()
-
-    def stop(self) -> None:
-        self._budget.is_stopped = True
-        self._may_answer.set()
-
-    def run(self) -> None:
-        names = ["0000"]
-        try:
-            thought = self._think()
-            self._report(thought)
-            self._send(f"info string member {thought.member}")
-            names = self._names(thought.lines[0])
-            self._may_answer.wait()
-        finally:
-            self._send("bestmove " + " ponder ".join(names[:2]))
-
-    def _report(self, thought: Thought) -> None:
-        seconds, nodes = self._budget.elapsed, thought.simulations
-        depth = max(1, (nodes // _SIMULATIONS_AT_DEPTH_0).bit_length() - 1)
-        for rank, line in enumerate(thought.lines, start=1):
-            self._send(
-                f"info depth {depth} seldepth {len(line.branches)} multipv {rank} "
-                f"score {format_score(line)} nodes {nodes} nps {round(nodes / max(seconds, 1e-3))} "
-                f"hashfull {int(1000 * thought.memory_share)} time {round(1000 * seconds)} "
-                f"pv {' '.join(self._names(line))}"
-            )
-
-    def _names(self, line: Line) -> list[str]:
-        state, names = self._state, []
-        for branch in line.branches:
-            names.append(self._game.format_move(state, branch))
-            state = self._game.after(state, branch)
-        return names
-
-
-def format_score(line: Line) -> str:
-    """A proven mate in moves, or centipawns on Elo's scale: +400 expects ten points in eleven."""
-    if line.proof and line.value:
-        return f"mate {int(math.copysign((line.proof + 1) // 2, line.value))}"
-    value = max(-0.9999, min(0.9999, line.value))
-    return f"cp {round(400 * math.log10((1 + value) / (1 - value)))}"
 
 
 def _budget(go: Go, player: int, options: Options) -> Budget:
@@ -241,7 +179,7 @@ def _budget(go: Go, player: int, options: Options) -> Budget:
     if "nodes" in go.numbers:
         simulations.append(go.numbers["nodes"])
     if "depth" in go.numbers:
-        simulations.append(_SIMULATIONS_AT_DEPTH_0 << max(0, min(go.numbers["depth"], 30)))
+        simulations.append(SIMULATIONS_AT_DEPTH_0 << max(0, min(go.numbers["depth"], 30)))
     if "mate" in go.numbers:
         simulations.append(1 << 40)  # Until a proof, or until memory is full.
     return Budget(min(seconds), min(simulations))

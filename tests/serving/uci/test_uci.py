@@ -1,11 +1,12 @@
 import io
+import random
 import sys
 import time
 
 import pytest
 
 from league.serving.thinking import Line, seconds_for_move
-from league.serving.uci.engine import format_score
+from league.serving.uci.search import format_score
 from support.go import program
 
 chess = pytest.importorskip("chess")
@@ -218,6 +219,73 @@ def test_a_bad_command_is_explained_and_the_engine_goes_on(talk, command, cause)
     lines = talk(command, "xyzzy isready", "quit", "uci")
     assert lines[0].startswith("info string Error:") and cause in lines[0]
     assert lines[-1] == "readyok"
+
+
+def test_lichess_bots_stock_options_are_taken(engine):
+    stock = {"Move Overhead": 100, "Threads": 4, "Hash": 512, "SyzygyPath": "./syzygy/"}
+    options = stock | {"UCI_ShowWDL": True}
+    info = engine.analyse(chess.Board(), chess.engine.Limit(time=0.1), options=options)
+    assert info["wdl"].relative.total() == 1000
+    info = engine.analyse(chess.Board(MATE_IN_2), chess.engine.Limit(mate=2), options=options)
+    assert info["wdl"].relative.wins == 1000
+
+
+@pytest.mark.parametrize(
+    ("fen", "score"),
+    [("R6k/8/7K/8/8/8/8/8 b - - 0 1", "#-0"), ("7k/5Q2/7K/8/8/8/8/8 b - - 0 1", "0")],
+)
+def test_a_finished_position_has_its_score(engine, fen, score):
+    info = engine.analyse(chess.Board(fen), chess.engine.Limit(nodes=10))
+    assert str(info["score"].relative) == score
+
+
+@pytest.mark.parametrize("go", ["go infinite", "go ponder wtime 100", "go infinite nodes many"])
+def test_no_bestmove_comes_before_stop_even_without_a_move(talk, go):
+    lines = talk("position fen R6k/8/7K/8/8/8/8/8 b - - 0 1", go, *["isready"] * 200, "stop")
+    assert lines[-2:] == ["readyok", "bestmove 0000"]
+
+
+def test_the_tree_is_kept_from_move_to_move_but_not_into_a_new_game(talk):
+    solved = [f"position fen {MATE_IN_2}", "go mate 2"]
+    line = next(line for line in reversed(talk(*solved)) if " pv " in line).split(" pv ")[1].split()
+    later = [f"position fen {MATE_IN_2} moves {' '.join(line[:-1])}", "go nodes 500"]
+    kept, fresh = talk(*solved, *later), talk(*solved, "go nodes 1", "ucinewgame", *later)
+    assert int(last_info(kept, "nodes")) == 0 < int(last_info(fresh, "nodes"))
+    assert last_info(kept, "mate") == last_info(fresh, "mate") == "1"
+
+
+def test_a_kept_tree_knows_that_a_repetition_has_changed_the_result(talk):
+    """Black is mated, unless the position after Kg8 is one that comes for the third time."""
+    start, cycle = "position fen 6k1/8/6K1/8/8/8/8/1R6 w - - 0 1 moves", "b1a1 g8h8 a1b1 h8g8 "
+    for moves, score in [
+        ("b1a1 g8h8 a1b1", "mate -1"),
+        (f"{cycle} b1a1 g8h8 a1b1", "cp 0"),
+        ("b1a1 g8h8 a1b1", "mate -1"),
+    ]:
+        earlier = [f"{start} {cycle}b1a1 g8h8", "go nodes 3000", f"{start} b1a1 g8h8 a1b1"]
+        lines = talk(*earlier, "go nodes 3000", f"{start} {moves}", "go nodes 3000")
+        assert f"score {score} " in lines[-3] and best_moves(lines)[-1] == "h8g8"
+
+
+def test_a_kept_tree_gives_legal_lines_after_any_jump(engine):
+    board, rng, limit = chess.Board(), random.Random(0), chess.engine.Limit(nodes=150)
+    for _ in range(40):
+        allowed = rng.choice([None, [rng.choice(list(board.legal_moves))]])
+        line = engine.analyse(board, limit, root_moves=allowed)["pv"]
+        assert board.variation_san(line) and line[0] in (allowed or line)
+        step = rng.choice(["follow", "follow", "follow", "undo", "stay", "other"])
+        for move in line[: rng.randint(1, 2)] if step == "follow" else []:
+            board.push(move)
+        if step == "undo" and board.move_stack:
+            board.pop()
+        if step == "other" or board.is_game_over():
+            board = board.mirror() if not board.is_game_over() else chess.Board()
+
+
+def test_a_low_level_searches_little_and_varies(talk):
+    lines = talk("setoption name Level value 1", *["go movetime 5000"] * 12)
+    assert int(last_info(lines, "nodes")) < 20 and len(set(best_moves(lines))) > 3
+    assert "Level type spin default 3" in " ".join(talk("uci", arguments=[LEAGUE, "--level", 3]))
 
 
 def test_arguments_become_the_defaults_of_options(talk):
