@@ -1,36 +1,50 @@
 """A Go league as an engine that speaks GTP version 2."""
 
-import inspect
-import re
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from league.serving.gtp.analysis import Request, kata_info, leela_info, parse_request
 from league.serving.gtp.clock import Clock
-from league.serving.thinking import Thinker
+from league.serving.gtp.handicap import free_handicap
+from league.serving.gtp.manners import Manners, is_late, is_pass_a_blunder, is_time_to_pass
+from league.serving.gtp.protocol import Conversation, parse_colour, parse_number, parse_whole_number
+from league.serving.thinking import Thinker, Thought
+from league.team.levels import LEVELS, Level
 from league.team.timed_search import Budget
 from league_envs import InputError
 from league_envs._util.arrays import State
-from league_envs._util.files import read_text
+from league_envs.core.game import PAD
 from league_envs.games.go import sgf
-from league_envs.games.go.board import NOBODY, format_score
+from league_envs.games.go.board import NOBODY
 from league_envs.games.go.game import Go
-from league_envs.games.go.layout import BLACK, KOMI, WHITE
+from league_envs.games.go.layout import AREA, BLACK, KOMI, MOVER, PASSES, WHITE
+from league_envs.games.go.status import judge
 
 DEFAULT_SIMULATIONS = 1600  # For a move with no clock
-_COLOURS = {"b": BLACK, "black": BLACK, "w": WHITE, "white": WHITE}
+_SECONDS_TO_JUDGE = 0.003  # For each point. With less time, only a pass calls for a judgement.
+
+Report = Callable[[Thought], None]
 
 
 class GtpEngine:
     """Each command is a method that takes its arguments as text, and may return its answer."""
 
     def __init__(
-        self, game: Go, thinker: Thinker, version: str, simulations: int | None = None
+        self,
+        game: Go,
+        thinker: Thinker,
+        version: str,
+        simulations: int | None = None,
+        manners: Manners | None = None,
     ) -> None:
         self._game, self._board, self._thinker = game, game.board, thinker
         self._simulations, self._komi, self._clock = simulations, game.komi, Clock()
+        self._manners, self._is_cleaning_up = manners or Manners(), False
         self._history: list[State] = [game.initial()[0]]
         self._commands: dict[str, Callable[..., str | None]] = {
             "protocol_version": lambda: "2",
@@ -44,15 +58,19 @@ class GtpEngine:
             "komi": self._set_komi,
             "play": self._play,
             "genmove": self._genmove,
-            "kgs-genmove_cleanup": self._genmove,  # Its rules already count dead stones.
-            "reg_genmove": lambda colour: self._board.vertex(self._think(_colour(colour))),
+            "kgs-genmove_cleanup": self._clean_up,
+            "reg_genmove": self._suggest,
+            "lz-analyze": partial(self._analyze, False),
+            "kata-analyze": partial(self._analyze, True),
+            "lz-genmove_analyze": partial(self._genmove_analyze, False),
+            "kata-genmove_analyze": partial(self._genmove_analyze, True),
             "undo": self._undo,
             "fixed_handicap": self._fixed_handicap,
-            "place_free_handicap": self._fixed_handicap,
+            "place_free_handicap": self._place_free_handicap,
             "set_free_handicap": self._set_free_handicap,
             "loadsgf": self._loadsgf,
             "showboard": lambda: "\n" + game.render(self._state),
-            "final_score": lambda: format_score(self._state),
+            "final_score": self._final_score,
             "final_status_list": self._final_status_list,
             "time_settings": self._time_settings,
             "kgs-time_settings": self._kgs_time_settings,
@@ -60,54 +78,41 @@ class GtpEngine:
             "league-member": self._set_member,
             "league-rule": self._set_rule,
             "league-simulations": self._set_simulations,
+            "league-level": self._set_level,
+            "league-resign": self._set_resign,
         }
+        self._conversation = Conversation(self._commands)
 
     def run(self, lines: Iterable[str], say: Callable[[str], None]) -> None:
-        """Answer each command, until `quit` or the end of input."""
-        for line in lines:
-            words = re.sub(r"[\0-\x08\x0a-\x1f\x7f\ufeff]", "", line).partition("#")[0].split()
-            if not words:
-                continue
-            number = words.pop(0) if re.fullmatch("[0-9]+", words[0]) else ""
-            name, *arguments = words or [""]
-            try:
-                say(f"={number} {self._execute(name.lower(), arguments) or ''}\n")
-            except InputError as error:
-                say(f"?{number} {error}\n")
-            if name.lower() == "quit":
-                return
-
-    def _execute(self, name: str, arguments: list[str]) -> str | None:
-        if name not in self._commands:
-            raise InputError("unknown command")
-        signature = inspect.signature(self._commands[name])
-        try:
-            signature.bind(*arguments)
-        except TypeError:
-            wanted = " ".join(signature.parameters).upper() or "no arguments"
-            raise InputError(f"syntax error: {name} takes {wanted}") from None
-        return self._commands[name](*arguments)
+        self._conversation.run(lines, say)
 
     @property
     def _state(self) -> State:
-        return self._board.with_komi(self._history[-1], self._komi)
+        """Areas are whole numbers, so any komi between two of them picks the same winner."""
+        komi = (math.floor(self._komi) + math.ceil(self._komi)) / 2
+        return self._board.with_komi(self._history[-1], max(-361, min(komi, 361)))
 
     # The board
 
     def _boardsize(self, size: str) -> None:
-        if _number(size) != self._game.size:
+        if parse_number(size) != self._game.size:
             raise InputError("unacceptable size")
         self._clear_board()
 
     def _clear_board(self) -> None:
-        self._history = [self._game.initial()[0]]
+        self._set_history([self._game.initial()[0]])
+        self._thinker.memory.forget()
         self._clock = Clock(self._clock.main, self._clock.period, self._clock.stones)
 
+    def _set_history(self, states: list[State]) -> None:
+        self._history, self._is_cleaning_up = states, False
+        self._manners.start_again()
+
     def _set_komi(self, komi: str) -> None:
-        self._komi = self._board.with_komi(self._state, _number(komi))[KOMI] / 2
+        self._komi = parse_number(komi)
 
     def _play(self, colour: str, vertex: str) -> None:
-        move = _colour(colour), self._board.parse_vertex(vertex)
+        move = parse_colour(colour), self._board.parse_vertex(vertex)
         try:
             self._history.append(self._board.place(self._state, *move))
         except InputError:
@@ -116,13 +121,19 @@ class GtpEngine:
     def _undo(self) -> None:
         if len(self._history) == 1:
             raise InputError("cannot undo")
-        self._history.pop()
+        self._set_history(self._history[:-1])
 
     def _fixed_handicap(self, stones: str) -> str:
         try:
-            points = self._board.handicap_points(_whole_number(stones))
+            points = self._board.handicap_points(parse_whole_number(stones))
         except InputError:
             raise InputError("invalid number of stones") from None
+        return self._place_handicap(points)
+
+    def _place_free_handicap(self, stones: str) -> str:
+        return self._place_handicap(free_handicap(self._board, parse_whole_number(stones)))
+
+    def _place_handicap(self, points: list[int]) -> str:
         vertices = [self._board.vertex(point) for point in points]
         self._set_free_handicap(*vertices)
         return " ".join(vertices)
@@ -135,49 +146,144 @@ class GtpEngine:
         if len(points) != len(vertices) or not 2 <= len(points) < self._board.points:
             raise InputError("bad vertex list")
         colours[list(points)] = BLACK
-        self._history = [self._board.arrange(colours, WHITE, self._komi)]
+        self._set_history([self._board.arrange(colours, WHITE, self._game.komi)])
 
     def _loadsgf(self, file: str, move_number: str | None = None) -> str:
         """Up to the position before that move."""
         try:
-            line = sgf.main_line(sgf.parse_root(read_text(Path(file), sgf.MAX_MEGABYTES)))
+            line = sgf.main_line(sgf.parse_root(sgf.read_source(Path(file))))
             moves = [at for at, node in enumerate(line) if sgf.move_of(self._board, node)]
-            if move_number is not None and 0 < (number := _whole_number(move_number)) <= len(moves):
+            if move_number is not None and 0 < (number := parse_whole_number(move_number)) <= len(
+                moves
+            ):
                 line = line[: max(moves[number - 1], 1)]
-            states = sgf.states_along(self._board, line, self._komi)
+            states = sgf.states_along(self._board, line, self._state[KOMI] / 2)
         except InputError as error:
             raise InputError(f"cannot load file: {error}") from None
-        self._history, self._komi = states, states[-1][KOMI] / 2
+        self._set_history(states)
+        self._komi = float(states[-1][KOMI] / 2)
         return "white" if self._game.player(states[-1][None])[0] == WHITE else "black"
 
+    # The count
+
     def _final_status_list(self, status: str) -> str:
-        """Under these rules every stone on the board is alive."""
         if status.lower() not in ("alive", "dead", "seki"):
             raise InputError("syntax error: a status is alive, dead or seki")
-        stones = np.flatnonzero(self._board.colours(self._state) != NOBODY).tolist()
-        return " ".join(map(self._board.vertex, stones)) if status.lower() == "alive" else ""
+        stones = self._board.colours(self._state) != NOBODY
+        dead = seki = np.zeros_like(stones)
+        if not self._counts_every_stone:
+            dead, seki, *_ = judge(self._game, self._state)
+        chosen = {"alive": stones & ~dead & ~seki, "dead": dead, "seki": seki}[status.lower()]
+        return " ".join(map(self._board.vertex, np.flatnonzero(chosen).tolist()))
+
+    def _final_score(self) -> str:
+        state = self._state
+        area = state[AREA] if self._counts_every_stone else judge(self._game, state).owners.sum()
+        lead = float(area) - self._komi
+        return f"{'B' if lead > 0 else 'W'}+{abs(lead):g}" if lead else "0"
+
+    @property
+    def _counts_every_stone(self) -> bool:
+        return self._manners.captures_dead or self._is_cleaning_up
 
     # Thinking
 
     def _genmove(self, colour: str) -> str:
-        vertex = self._board.vertex(self._think(_colour(colour)))
-        self._play(colour, vertex)
-        return vertex
+        return self._make(colour, self._choose(parse_colour(colour)))
 
-    def _think(self, colour: int) -> int:
-        budget = Budget()
-        state = self._board.resume(self._state, colour)
-        empty_points = int((self._board.colours(state) == NOBODY).sum())
-        budget.seconds = self._clock.allowance(colour, moves_left=empty_points // 2)
+    def _suggest(self, colour: str) -> str:
+        """For regression tests, so no tree is taken over or left behind."""
+        self._thinker.memory.forget()
+        move = self._choose(parse_colour(colour))
+        self._thinker.memory.forget()
+        return move
+
+    def _clean_up(self, colour: str) -> str:
+        """The dead stones are in dispute, so whatever the players now leave is alive."""
+        mover, self._is_cleaning_up = parse_colour(colour), True
+        return self._make(colour, self._choose(mover))
+
+    def _make(self, colour: str, move: str) -> str:
+        if move != "resign":
+            self._play(colour, move)
+        return move
+
+    def _choose(
+        self, colour: int, request: Request | None = None, report: Report | None = None
+    ) -> str:
+        budget, state = self._budget(colour), self._board.resume(self._state, colour)
+        late, judgement = is_late(self._game, state), None
+        if state[PASSES] or (late and budget.seconds > _SECONDS_TO_JUDGE * self._board.points):
+            judgement = judge(self._game, state)
+        counted = None if self._counts_every_stone else judgement
+        banned = set(request.banned if request else ())
+        if counted and is_pass_a_blunder(state, counted):
+            banned.add(self._board.points)
+        self._conversation.watch(budget)
+        best = self._think(self._thinker, state, budget, banned, request, report).lines[0]
+        self._clock.spend(colour, budget.elapsed)
+        may_resign = late and not self._is_cleaning_up
+        if self._manners.resigns(state, best.value, judgement if may_resign else None):
+            return "resign"
+        if counted and is_time_to_pass(state, best.value, counted):
+            return "pass"
+        return self._board.vertex(best.branches[0])
+
+    def _budget(self, colour: int) -> Budget:
+        empty_points = int((self._board.colours(self._state) == NOBODY).sum())
+        budget = Budget(self._clock.allowance(colour, moves_left=empty_points // 2))
         if self._simulations or not self._clock.is_running(colour):
             budget.simulations = self._simulations or DEFAULT_SIMULATIONS
-        thinker = self._thinker.after(self._thinker.agent.game, [*self._history[:-1], state])
-        action = thinker.think(state, budget).lines[0].branches[0]
-        self._clock.spend(colour, budget.elapsed)
-        return action
+        budget.simulations = self._thinker.limit(budget.simulations)
+        return budget
+
+    def _think(
+        self,
+        thinker: Thinker,
+        state: State,
+        budget: Budget,
+        banned: set[int],
+        request: Request | None,
+        report: Report | None,
+    ) -> Thought:
+        """If every move is banned, none is."""
+        legal = self._game.legal(state[None])[0]
+        allowed = set(legal[legal != PAD].tolist()) - banned if banned else None
+        if request:
+            thinker = replace(thinker, lines=len(legal), report_seconds=request.interval)
+        thinker = thinker.after(self._game, [*self._history[:-1], state])
+        thought = thinker.think(state, budget, allowed or None, report)
+        if report:
+            report(thought)
+        return thought
+
+    def _analyze(self, is_kata: bool, *words: str) -> None:
+        """At full strength, until the next line of input."""
+        request, report = self._request(is_kata, words)
+        state, budget = self._board.resume(self._state, request.colour), Budget()
+        thinker = replace(self._thinker, level=LEVELS[-1])
+        self._conversation.watch(budget, is_interruptible=True)
+        self._think(thinker, state, budget, request.banned, request, report)
+        self._conversation.await_interruption()
+
+    def _genmove_analyze(self, is_kata: bool, *words: str) -> str:
+        request, report = self._request(is_kata, words)
+        move = self._choose(request.colour, request, report)
+        return f"play {self._make('bw'[request.colour], move)}"
+
+    def _request(self, is_kata: bool, words: Sequence[str]) -> tuple[Request, Report]:
+        request, board = parse_request(self._board, words, int(self._state[MOVER])), self._board
+        info = partial(leela_info, board, request)
+        if is_kata:
+            is_wanted = "ownership" in request.flags
+            ownership = judge(self._game, self._state).ownership if is_wanted else None
+            info = partial(kata_info, board, request, ownership=ownership)
+        return request, lambda thought: self._conversation.stream(info(thought))
+
+    # Settings
 
     def _time_settings(self, main: str, period: str, stones: str) -> None:
-        self._clock = Clock(_number(main), _number(period), _whole_number(stones))
+        self._clock = Clock(parse_number(main), parse_number(period), parse_whole_number(stones))
 
     def _kgs_time_settings(
         self, system: str, main: str = "0", period: str = "0", count: str = "0"
@@ -187,10 +293,10 @@ class GtpEngine:
         self._time_settings(main, period, "1" if system.lower() == "byoyomi" else count)
 
     def _time_left(self, colour: str, seconds: str, stones: str) -> None:
-        self._clock.correct(_colour(colour), _number(seconds), _whole_number(stones))
+        self._clock.correct(parse_colour(colour), parse_number(seconds), parse_whole_number(stones))
 
     def _set_member(self, member: str) -> None:
-        number = None if member.lower() == "selector" else _whole_number(member)
+        number = None if member.lower() == "selector" else parse_whole_number(member)
         if number is not None:
             self._thinker.agent.league.check_member(number)
         self._thinker = replace(self._thinker, member=number)
@@ -199,23 +305,11 @@ class GtpEngine:
         self._thinker = replace(self._thinker, rule=self._thinker.agent.check_rule(rule))
 
     def _set_simulations(self, simulations: str) -> None:
-        number = _whole_number(simulations)
+        number = parse_whole_number(simulations)
         self._simulations = self._thinker.agent.check_simulations(number) if number else None
 
+    def _set_level(self, level: str) -> None:
+        self._thinker = replace(self._thinker, level=Level.of(parse_whole_number(level)))
 
-def _colour(text: str) -> int:
-    if text.lower() not in _COLOURS:
-        raise InputError("syntax error: a colour is black or white")
-    return _COLOURS[text.lower()]
-
-
-def _number(text: str) -> float:
-    if not re.fullmatch(r"[-+]?([0-9]{1,12}\.?[0-9]*|\.[0-9]+)", text):
-        raise InputError(f"syntax error: '{text[:40]}' is not a number")
-    return float(text)
-
-
-def _whole_number(text: str) -> int:
-    if not re.fullmatch("[0-9]{1,12}", text):
-        raise InputError(f"syntax error: '{text[:40]}' is not a whole number")
-    return int(text)
+    def _set_resign(self, chance: str) -> None:
+        self._manners = replace(self._manners, resign_below=parse_number(chance))

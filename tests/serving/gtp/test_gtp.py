@@ -16,13 +16,13 @@ from support.go import program
 @pytest.fixture(scope="module")
 def thinker():
     thinker = Thinker(agent_for(open_league("untrained:go")))
-    thinker.warm_up(thinker.team.game.initial()[0])
+    thinker.warm_up(thinker.agent.game.initial()[0])
     return thinker
 
 
 @pytest.fixture
 def talk(thinker):
-    engine = GtpEngine(thinker.team.game, thinker, "1.0", simulations=50)
+    engine = GtpEngine(thinker.agent.game, thinker, "1.0", simulations=50)
 
     def send(*commands):
         answers = []
@@ -61,6 +61,12 @@ def test_ids_comments_blank_lines_and_control_characters(talk):
         ("play b e5;undo;play w e5;final_score", "= W+88.5"),
         ("komi 81;clear_board;play BLACK e5;final_score", "= 0"),
         ("play b e5;komi 0.5;undo;final_score", "= W+0.5"),
+        ("komi 3.75;play b e5;final_score", "= B+77.25"),
+        ("komi -1e3;final_score", "= B+1000"),
+        ("place_free_handicap 2", "= C3 G7"),
+        ("place_free_handicap 81", "? invalid number of stones"),
+        ("league-level 11", "? the level is 11; give 1 (weakest) to 10"),
+        ("kata-analyze b 50 dance", "? syntax error: cannot read 'dance '"),
         ("fixed_handicap 2", "= C3 G7"),
         ("fixed_handicap 10", "? invalid number of stones"),
         ("play b e5;place_free_handicap 2", "? board not empty"),
@@ -74,6 +80,12 @@ def test_ids_comments_blank_lines_and_control_characters(talk):
 def test_answers(talk, commands, answer):
     talk("league-simulations 2000")
     assert talk(*commands.split(";"))[-1] == answer
+
+
+@pytest.mark.parametrize("stones", [10, 30, 80])
+def test_any_number_of_free_handicap_stones_is_placed(talk, stones):
+    placed, alive = talk(f"place_free_handicap {stones}", "final_status_list alive")
+    assert len(set(placed.split()[1:])) == stones and set(placed.split()) == set(alive.split())
 
 
 def test_genmove_plays_its_move_and_reg_genmove_does_not(talk):
