@@ -34,6 +34,7 @@ _HOMES = {
     "check": "league.api.checking",
     "depth": "league.api.depths",
     "match": "league.api.matches",
+    "tune": "league.api.tuning",
 }
 
 __all__ = list(_HOMES)

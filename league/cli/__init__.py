@@ -26,6 +26,7 @@ _COMMANDS = {
     "advise": "advise",
     "analyse": "analyse",
     "match": "match",
+    "tune": "tune",
     "play": "play",
     "serve": "serve",
     "uci": "uci",

@@ -2,15 +2,23 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import ray
 
 from league.cluster.calls import ActorLostError, fetch
-from league.cluster.connection import connect
+from league.cluster.connection import connect, usable_cpus
 from league_envs._util.errors import InputError
 
 _AHEAD = 2  # Pieces per CPU that are sent before the oldest is awaited.
+
+
+@contextmanager
+def cluster_cpus(address: str | None, private_cpus: int | None = None) -> Iterator[int]:
+    """Hold one Ray for several calls of `fan_out`. With no address it is a private one."""
+    with connect(address, private_cpus or usable_cpus()):
+        yield max(1, int(ray.cluster_resources().get("CPU", 0)))
 
 
 def fan_out(address: str, work: Callable[[Any], Any], pieces: Iterable[Any]) -> Iterator[Any]:
