@@ -70,8 +70,18 @@ class Needs(NamedTuple):
                 (has.get(name, 0) - taken * self.learner.get(name, 0)) / amount
                 for name, amount in (self.worker or {"CPU": 1}).items()
             ]
-            total += max(0, int(min(fits) + 1e-6))
+            total += max(0, int(min(*fits, self._gpu_room(has, taken)) + 1e-6))
         return total
+
+    def _gpu_room(self, node: Resources, learners: int) -> float:
+        """Ray takes a fraction from one GPU, never from what is left of two."""
+        if not 0 < (share := self.worker.get("GPU", 0)) < 1:
+            return math.inf
+        free, need = [1.0] * int(node.get("GPU", 0)), self.learner.get("GPU", 0)
+        for _ in range(learners):
+            if places := [gpu for gpu, left in enumerate(free) if left + 1e-6 >= need]:
+                free[places[0]] -= need
+        return sum(int(left / share + 1e-6) for left in free)
 
 
 def as_options(resources: Resources) -> dict[str, Any]:
@@ -98,6 +108,9 @@ def check_fit(needs: Needs, wait_seconds: float | None) -> None:
         has = ray.cluster_resources()
         if any(sum(b.get(k, 0) for b in bundles) > has.get(k, 0) + 1e-6 for k in ("CPU", "GPU")):
             raise _lack(needs, "")
+        room = needs.room({"here": has}, ["here"] * needs.learners)
+        if "GPU" in needs.worker and room < needs.least_workers:
+            raise _lack(needs, ". No share spans two GPUs")
     elif bundles:
         trial = placement_group(bundles, strategy="PACK")
         try:

@@ -50,6 +50,8 @@ def test_room_is_counted_node_by_node():
     assert Needs({}, {"CPU": 2}, 1, 1).room(nodes, ["head"]) == 2
     assert Needs({"CPU": 2}, {"CPU": 1}, 2, 1).room(nodes, ["a", "b"]) == 2
     assert Needs({"GPU": 0.4}, {"CPU": 0.1, "GPU": 0.2}, 1, 1).room(nodes, ["a"]) == 3
+    two_gpus = {"a": {"CPU": 8, "GPU": 2}}  # What is left of two GPUs does not add up.
+    assert Needs({"GPU": 0.6}, {"GPU": 0.6}, 1, 1).room(two_gpus, ["a"]) == 1
 
 
 def test_builds_and_patch_releases_of_a_library_match_but_not_ours():
