@@ -164,10 +164,6 @@ class Game(ABC):
         """
         return None
 
-    def read_pasted(self, text: str) -> tuple[str | None, str | Sequence[str]]:
-        """The start and the moves, whichever of the game's notations the text is in."""
-        return None, text
-
     def common_names(self, state: State) -> list[str] | None:
         """The legal moves in their order, as players write them, if `format_move` does not."""
         return None

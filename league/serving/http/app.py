@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from league import __version__
 from league.serving.http import schemas, settings
 from league.serving.http.errors import Refusal, from_validation
+from league.serving.http.events import MEDIA_TYPE, EventStream
 from league.serving.http.guard import BODY, Guard
 from league.serving.http.service import Service
 
@@ -32,7 +33,7 @@ _REFUSALS = {
     404: "No league has that name.",
     408: "The body came too slowly.",
     413: "The body is too large.",
-    422: "A field, the position or a move cannot be used.",
+    422: "A field, the position or a move cannot be used, or the search took too long.",
     429: "The queue is full. See Retry-After.",
     503: "The request waited too long, or the service is shutting down. See Retry-After.",
 }
@@ -95,6 +96,18 @@ def _add_api(app: FastAPI, service: Service) -> None:
     async def advice_batch(batch: schemas.BatchRequest) -> Response:
         """Advice for many positions. One that is illegal fails alone."""
         return _json({"results": await service.advise_all(batch.requests)})
+
+    events: dict[int | str, dict[str, Any]] = {200: {"content": {MEDIA_TYPE: {}}}}
+
+    @app.post("/v1/advice/stream", response_class=Response, responses=refusals | events)
+    async def advice_stream(request: schemas.AdviceRequest) -> Response:
+        """Server-sent events: `progress` as the search deepens, then `advice` or `error`."""
+        return EventStream(service.stream(request))
+
+    @app.post("/v1/analysis", response_model=schemas.AnalysisReply, responses=refusals)
+    async def analysis(request: schemas.AnalysisRequest) -> Response:
+        """A whole game: the best move, the loss and a mark for each move."""
+        return _json(await service.analyse(request))
 
     @app.post("/v1/position", response_model=schemas.PositionReply, responses=refusals)
     async def position(request: schemas.PositionRequest) -> Response:

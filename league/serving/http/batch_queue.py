@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from math import ceil
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any
+from typing import Any, NamedTuple
 
+from league.search.deadline import Deadline, DeadlineError, watching
 from league.serving.http.errors import Refusal, try_later
 from league.serving.http.settings import MAX_BATCH, ServiceSettings
 
@@ -23,27 +24,35 @@ class _Job:
     items: Sequence[Any]
     kind: Hashable
     share: float
+    seconds: float  # After this long at work it is given up.
     results: asyncio.Future[list[Any]]
     timer: asyncio.TimerHandle | None = None
+
+
+class _Batch(NamedTuple):
+    jobs: list[_Job]
+    deadline: Deadline
 
 
 class BatchQueue:
     """Only `_work_on` runs on the thread. All else belongs to the event loop, so nothing is locked.
 
     No request waits for company: a batch is whatever arrived while the last one was searched.
+    A batch is given up at its deadline, or once nobody waits for it.
     """
 
     def __init__(self, work: Work, settings: ServiceSettings) -> None:
         self._work, self._settings = work, settings
-        self._handed: SimpleQueue[list[_Job] | None] = SimpleQueue()
+        self._handed: SimpleQueue[_Batch | None] = SimpleQueue()
         self._jobs: dict[_Job, None] = {}  # An ordered set.
-        self._is_open = self._is_busy = False
+        self._is_open = False
+        self._running: _Batch | None = None
         self._seconds_each = 0.0
         self.waiting = 0  # items
 
     @property
     def is_idle(self) -> bool:
-        return not (self._jobs or self._is_busy)
+        return not (self._jobs or self._running)
 
     def open(self) -> None:
         """Until now requests could queue, but were neither begun nor timed."""
@@ -56,32 +65,60 @@ class BatchQueue:
     def close(self) -> None:
         self._handed.put(None)
 
+    def abandon(self, refusal: Refusal) -> None:
+        """Answer every job with this, now."""
+        waiting = list(self._jobs)
+        for job in waiting:
+            self._remove(job)
+        for job in waiting + (self._running.jobs if self._running else []):
+            if not job.results.done():
+                job.results.set_exception(refusal)
+
     def submit(
-        self, items: Sequence[Any], kind: Hashable, share: float = 0.0
+        self, items: Sequence[Any], kind: Hashable, share: float = 0.0, seconds: float = 0.0
     ) -> asyncio.Future[list[Any]]:
-        """Jobs of one `kind` go together, as long as their shares of a batch sum to at most 1."""
+        """Jobs of one `kind` go together, as long as their shares of a batch sum to at most 1.
+
+        `seconds` is the time that a job asks for, if that may be more than any job gets.
+        """
         if self.waiting and self.waiting + len(items) > self._settings.queue:
             raise self._refusal(429, "the queue is full")
-        job = _Job(items, kind, share, asyncio.get_running_loop().create_future())
+        seconds = max(seconds, self._settings.work_seconds)
+        job = _Job(items, kind, share, seconds, asyncio.get_running_loop().create_future())
+        job.results.add_done_callback(lambda _: self._let_go(job))
         self._jobs[job] = None
         self.waiting += len(items)
-        if self._is_open and self._is_busy:
+        if self._is_open and self._running:
             self._start_timer(job)
         self._begin()
         return job.results
 
     def _begin(self) -> None:
-        if self._is_busy or not self._is_open or not (jobs := self._take()):
+        if self._running or not self._is_open or not (jobs := self._take()):
             return
-        self._is_busy = True
-        self._handed.put(jobs)
+        self._running = _Batch(jobs, Deadline(time.monotonic() + jobs[0].seconds))
+        self._handed.put(self._running)
+
+    def _let_go(self, job: _Job) -> None:
+        if job in self._jobs:
+            self._remove(job)
+        elif self._running and all(other.results.done() for other in self._running.jobs):
+            self._running.deadline.expire()
 
     def _work_on(self, loop: asyncio.AbstractEventLoop) -> None:
-        while jobs := self._handed.get():
+        while batch := self._handed.get():
+            jobs, deadline = batch
             began, items = time.monotonic(), [item for job in jobs for item in job.items]
             results: list[Any] | Exception
             try:
-                results = self._work(items)
+                with watching(deadline.check):
+                    results = self._work(items)
+            except DeadlineError:
+                results = Refusal(
+                    422,
+                    f"the search was given up at this service's limit of {jobs[0].seconds:g} s; "
+                    "ask for fewer simulations, or about a shorter history",
+                )
             except Exception as error:
                 results = error
             seconds_each = (time.monotonic() - began) / len(items)
@@ -104,11 +141,11 @@ class BatchQueue:
         return taken
 
     def _finish(self, jobs: list[_Job], results: list[Any] | Exception, each: float) -> None:
-        self._is_busy, self._seconds_each, at = False, each, 0
+        self._running, self._seconds_each, at = None, each, 0
         self._begin()
         for job in jobs:
             start, at = at, at + len(job.items)
-            if job.results.cancelled():
+            if job.results.done():
                 continue
             if isinstance(results, Exception):
                 job.results.set_exception(results)

@@ -18,6 +18,10 @@ class Refusal(Exception):
         super().__init__(detail)
         self.status, self.detail, self.headers = status, detail, headers
 
+    def as_result(self) -> dict[str, Any]:
+        """For a batch or a stream, whose own status is 200."""
+        return {"status": self.status, "detail": self.detail}
+
     def response(self) -> Response:
         body = json.dumps({"detail": self.detail})  # ASCII, whatever the request held
         return Response(body, self.status, self.headers, "application/json")

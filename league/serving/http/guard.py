@@ -18,6 +18,8 @@ from league.serving.http.settings import MAX_BODY_BYTES, ServiceSettings, is_loo
 BODY = "league.body"  # Where the scope of a POST holds its whole body.
 BODY_SECONDS = 10.0
 _DISCARDED_BYTES = 64 << 20
+_CLIENT_LEFT = 499  # As nginx counts it. It is never sent.
+_UNWATCHED_SECONDS = 0.05  # Most answers come sooner, and are spared the cost of a watch.
 _PROBES = ("/healthz", "/readyz")
 _PRIVATE = ("/v1/", "/metrics")
 _POLICY = b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -37,7 +39,7 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        began, status = time.perf_counter(), 500
+        began, status, body = time.perf_counter(), 500, _Body(receive)
         path = scope["path"].removeprefix(scope.get("root_path", ""))
 
         async def send_marked(message: Message) -> None:
@@ -47,8 +49,13 @@ class Guard:
             await send(message)
 
         try:
-            await self._admit(path, scope, _Body(receive), send_marked)
+            await self._admit(path, scope, body, send_marked)
+        except asyncio.CancelledError:
+            if not body.has_client_left:
+                raise
+            status = _CLIENT_LEFT
         finally:
+            body.stop_watching()
             route = path if path in self._routes else "other"
             self._metrics.count_request(route, status, time.perf_counter() - began)
 
@@ -58,6 +65,7 @@ class Guard:
             self._check_caller(path, headers)
             if scope["method"] == "POST":
                 scope[BODY] = await body.read(headers)
+                body.watch()
                 # Every body is JSON, even where `curl -d` calls it a form.
                 headers[b"content-type"] = b"application/json"
                 scope["headers"] = list(headers.items())
@@ -90,11 +98,31 @@ class Guard:
 
 
 class _Body:
-    """Read whole, within limits, and then handed on."""
+    """Read whole, within limits, and then handed on. After it, only the client's leaving comes."""
 
     def __init__(self, receive: Receive) -> None:
         self._receive, self._has_more = receive, True
         self._content: bytes | None = None
+        self._watch: asyncio.TimerHandle | asyncio.Task[None] | None = None
+        self.has_client_left = False
+
+    def watch(self) -> None:
+        """From now on, the request's task is cancelled if its client leaves."""
+        loop, request = asyncio.get_running_loop(), asyncio.current_task()
+
+        async def cancel_on_leaving() -> None:
+            if (await self._receive())["type"] == "http.disconnect" and request:
+                self.has_client_left = True
+                request.cancel()
+
+        def begin() -> None:
+            self._watch = loop.create_task(cancel_on_leaving())
+
+        self._watch = loop.call_later(_UNWATCHED_SECONDS, begin)
+
+    def stop_watching(self) -> None:
+        if self._watch:
+            self._watch.cancel()
 
     async def read(self, headers: Headers) -> bytes:
         too_large = 413, f"the body is too large: the limit is {MAX_BODY_BYTES:,} bytes"

@@ -70,7 +70,7 @@ def application(
         # Above what the queues hold, so that it is they that refuse, and probes still get through.
         max_ongoing_requests=3 * len(sources) * (settings.queue + 128),
         max_queued_requests=settings.queue,
-        graceful_shutdown_timeout_s=settings.wait_seconds + 5 * settings.max_seconds,
+        graceful_shutdown_timeout_s=settings.work_seconds,
         logging_config=_QUIET,
     )
     return deployment.bind()

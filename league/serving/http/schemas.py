@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from league.serving.http.settings import MAX_BATCH, MAX_MOVES, MAX_TEXT
+from league.evaluation.analysis.review import Analysis
+from league.serving.http.settings import MAX_BATCH, MAX_MOVES, MAX_RECORD, MAX_TEXT
 from league.team.advice import Advice
 from league.team.agent import Strategy
 
@@ -24,15 +25,20 @@ def _text(longest: int) -> Any:
 
 Word: Any = _text(200)
 Text: Any = _text(MAX_TEXT)
+WholeRecord: Any = _text(MAX_RECORD)
+SearchKey = Literal["exploration", "prior_temperature", "root_temperature"]
 Moves: Any = Text | Annotated[list[Word], Field(max_length=MAX_MOVES)]
 
 
-class _Situation(BaseModel):
+class _Game(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
     league: Word | None = Field(None, description="Needed if several are served.")
     position: Text | None = Field(None, description="Where to start, such as a FEN or an SGF.")
     moves: Moves | None = Field(None, description="From there, in the game's usual notation.")
+
+
+class _Situation(_Game):
     hand: Word | None = Field(None, description="The mover's own private state, such as Ks.")
     board: Word | None = Field(None, description="The board cards, if not among the moves.")
 
@@ -53,6 +59,26 @@ class AdviceRequest(_Situation):
         None, ge=0, le=1, description="Hidden games: drop moves less likely than this."
     )
     strategy: bool = Field(False, description="Hidden games: add the play of every possible hand.")
+    level: int | None = Field(None, ge=1, le=10, description="Below 10, weaker and varied play.")
+    search: dict[SearchKey, Annotated[float, Field(ge=0.1, le=10)]] | None = Field(
+        None, description="Settings of the search, in place of the league's own."
+    )
+    session: Word | None = Field(
+        None,
+        description="Any name that others cannot guess. The search goes on from that session's "
+        "last one, so a tree search's answer then depends on more than the position.",
+    )
+
+
+class AnalysisRequest(_Game):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"moves": "44536"}]})
+
+    text: WholeRecord | None = Field(
+        None, description="A PGN, an SGF or moves, in place of `position` and `moves`."
+    )
+    game: int | None = Field(None, ge=1, le=10_000, description="Which of the text's games.")
+    simulations: int | None = Field(None, ge=1, description="The budget for each position.")
+    rule: Word | None = Field(None, description="The selector's rule.")
 
 
 class BatchRequest(BaseModel):
@@ -62,7 +88,7 @@ class BatchRequest(BaseModel):
 
 
 class PositionRequest(_Situation):
-    text: Text | None = Field(
+    text: WholeRecord | None = Field(
         None, description="A FEN, PGN, SGF or moves, in place of `position` and `moves`."
     )
     deal: int | None = Field(
@@ -72,6 +98,11 @@ class PositionRequest(_Situation):
         description="Deal the hands and make chance's moves from this seed. `moves` then lists "
         "the players' own actions only, secret ones included.",
     )
+    seat: int | None = Field(
+        None, ge=0, le=1, description="Whose `hand` it is, if not the mover's."
+    )
+    details: bool = Field(False, description="Add `history`, and all that the page draws.")
+    count: bool = Field(False, description="Go, with `details`: count an unfinished game too.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +117,13 @@ class AdviceReply(Advice):
     strategy: Annotated[Strategy | None, Field(description="Hand, then move, then probability.")]
 
 
+@dataclass(frozen=True, kw_only=True)
+class AnalysisReply(Analysis):
+    league: str
+    version: str
+    warnings: list[str]
+
+
 class Problem(BaseModel):
     detail: str = Field(description="The cause, and the remedy.")
 
@@ -96,6 +134,17 @@ class Failure(Problem):
 
 class BatchReply(BaseModel):
     results: list[AdviceReply | Failure] = Field(description="In the order of the requests.")
+
+
+class PlayedMove(BaseModel):
+    player: Literal[0, 1, "chance"]
+    label: str = Field(description="As players say it, such as Nf3 or bet 450.")
+    number: str | None = Field(description="In chess: 12. or 12...")
+
+
+class RecordFacts(BaseModel):
+    players: tuple[str, str] | None
+    result: str | None
 
 
 class PositionReply(BaseModel):
@@ -113,6 +162,12 @@ class PositionReply(BaseModel):
     hands: list[str] = Field(description="The private states that the mover may have.")
     secret_moves: dict[str, str] = Field(description="What others see of each secret move.")
     dealt: list[str] | None = Field(description="With `deal`: each player's private state.")
+    is_hidden: bool = Field(description="Whether the game hides information.")
+    hand: str | None = Field(description="The request's, by its standard name.")
+    seat_hands: list[str] = Field(description="With `seat`: the private states that it may have.")
+    next_hands: dict[str, str] = Field(description="The mover's hand after each secret move.")
+    history: list[PlayedMove] | None = Field(description="With `details`: one for each move.")
+    record: RecordFacts | None = Field(description="With `text`: what it says of the game.")
     warnings: list[str]
 
 

@@ -2,9 +2,12 @@
 
 import gc
 import logging
+import math
 import signal
 import socket
+import time
 from types import FrameType
+from typing import Any
 
 import uvicorn
 
@@ -12,7 +15,8 @@ from league.serving.http.app import build_app
 from league.serving.http.service import Service
 from league_envs._util.errors import InputError
 
-_CLOSING_SECONDS = 15  # For replies to be sent, once every search has ended.
+HEADER_SECONDS = 10.0
+_CLOSING_SECONDS = 3  # For replies to be sent, once every search has ended.
 _KEEP_ALIVE_SECONDS = 75  # Longer than a load balancer keeps an idle connection.
 _log = logging.getLogger(__name__)
 
@@ -53,6 +57,8 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self.service, self._is_frozen = service, False
+        self._drained_by = math.inf
+        self._stalled_since: dict[tuple[Any, Any], float] = {}
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """A second Ctrl-C does not wait."""
@@ -64,12 +70,32 @@ class Server(uvicorn.Server):
         service = self.service
         if service.failure:
             self.should_exit = self.force_exit = True
-        if service.is_draining and service.is_idle:
-            self.should_exit = True
+        if service.is_draining:
+            now = time.monotonic()
+            self._drained_by = min(self._drained_by, now + service.settings.work_seconds)
+            if now > self._drained_by:
+                service.abandon()
+            # A search that has been given up needs a moment to notice.
+            self.should_exit |= service.is_idle or now > self._drained_by + 1
+        if counter % 5 == 0:
+            self._close_stalled()
         if service.is_warm and not self._is_frozen:
             gc.freeze()  # A full collection would walk all of Numba's objects, for 0.1 s or more.
             self._is_frozen = True
         return await super().on_tick(counter)
+
+    def _close_stalled(self) -> None:
+        """Uvicorn times a connection that is idle after a reply, but not one amid its headers."""
+        now, earlier = time.monotonic(), self._stalled_since
+        connections: set[Any] = self.server_state.connections
+        self._stalled_since = {
+            (c, c.cycle): earlier.get((c, c.cycle), now)
+            for c in connections
+            if (c.cycle is None or c.cycle.response_complete) and not c.timeout_keep_alive_task
+        }
+        for (connection, _), since in self._stalled_since.items():
+            if now - since > HEADER_SECONDS:
+                connection.transport.abort()
 
 
 def run(service: Service, listener: socket.socket) -> None:

@@ -3,30 +3,30 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Hashable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from league.serving.http.batch_queue import BatchQueue
 from league.serving.http.catalog import Catalog, Served, Source
 from league.serving.http.errors import Refusal, try_later
+from league.serving.http.events import Event
 from league.serving.http.metrics import Metrics
-from league.serving.http.notes import listening, taking_notes
+from league.serving.http.notes import listening
 from league.serving.http.positions import describe, read_moves
-from league.serving.http.schemas import AdviceRequest, PositionRequest
+from league.serving.http.schemas import AdviceRequest, AnalysisRequest, PositionRequest
+from league.serving.http.sessions import Sessions
 from league.serving.http.settings import BATCH_BUDGETS, ServiceSettings
-from league.team.advice import Advice
-from league.team.questions import Ask, Query
-from league.team.specialists import OPENING_RULE
-from league_envs._util.errors import InputError
-from league_envs.own.faults import RulesError
+from league.serving.http.work import Outcome, Reply, Task, Worker
+from league.team.kinds import SELECTORS
+from league.team.questions import Ask
+from league_envs._util.errors import InputError, suggest
+from league_envs.core.hidden_game import HiddenGame
 
 _QUICK_BUDGETS = 4  # Times the default. More goes to the slow queue, where it delays no quick one.
+_USUAL_PLIES = 4  # A hidden game's history this long counts as one budget.
 _log = logging.getLogger(__name__)
-
-Reply = dict[str, Any]
-Outcome = Reply | Exception
 
 
 class _Queues(NamedTuple):
@@ -40,6 +40,8 @@ class Service:
         self.settings, self.catalog, self.metrics = settings, Catalog(sources, settings), Metrics()
         self.is_warm = self.is_draining = False
         self.failure: BaseException | None = None  # Why it will never be warm.
+        self.sessions = Sessions()
+        self._workers = {s: Worker(s, self.metrics, self.sessions) for s in self.catalog.leagues}
         self._queues = {served: self._queues_for(served) for served in self.catalog.leagues}
 
     @property
@@ -53,7 +55,13 @@ class Service:
     def warm_up(self) -> None:
         for served in self.catalog.leagues:
             served.edition.agent.warm_up()
-            describe(served.game, PositionRequest(deal=0))
+            describe(served.game, PositionRequest(deal=0, details=True, count=True))
+
+    def abandon(self) -> None:
+        """Refuse all that has been accepted and is not yet answered."""
+        for queues in self._queues.values():
+            for queue in queues:
+                queue.abandon(try_later(503, "the service is shutting down", 1))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -70,7 +78,37 @@ class Service:
     async def advise(self, request: AdviceRequest) -> Reply:
         self._check_open()
         served = self.catalog.find(request.league)
-        (outcome,) = await self._submit(served, [self._ask(served, request)])
+        ask, session = self._ask(served, request), request.session
+        task = None if session is None else partial(self._workers[served].think, ask, session)
+        (outcome,) = await self._submit(served, [ask], task)
+        return _or_raise(outcome)
+
+    async def stream(self, request: AdviceRequest) -> AsyncGenerator[Event, None]:
+        """`progress` as the search deepens, and then the `advice`."""
+        self._check_open()
+        served, loop = self.catalog.find(request.league), asyncio.get_running_loop()
+        ask, replies = self._ask(served, request), asyncio.Queue[Reply | None]()
+
+        def report(reply: Reply) -> None:
+            loop.call_soon_threadsafe(replies.put_nowait, reply)
+
+        think = partial(self._workers[served].think, ask, request.session, report)
+        future = self._submit(served, [ask], think)
+        future.add_done_callback(lambda _: replies.put_nowait(None))
+        try:
+            while reply := await replies.get():
+                yield "progress", reply
+            yield "advice", _or_raise(future.result()[0])
+        finally:
+            future.cancel()
+
+    async def analyse(self, request: AnalysisRequest) -> Reply:
+        self._check_open()
+        served = self.catalog.find(request.league)
+        _check_budget(served, request.simulations, request.rule)
+        budget = request.simulations or served.default_simulations
+        task = partial(self._workers[served].analyse, request, budget)
+        (outcome,) = await self._queues[served].slow.submit([task], kind=task)
         return _or_raise(outcome)
 
     async def advise_all(self, requests: Sequence[AdviceRequest]) -> list[Reply]:
@@ -81,6 +119,8 @@ class Service:
         for row, request in enumerate(requests):
             try:
                 served = self.catalog.find(request.league)
+                if request.session is not None:
+                    raise Refusal(422, "a batch keeps no session; send this request alone")
                 ask = self._ask(served, request)
                 asks[served][row] = ask
             except Refusal as refusal:
@@ -104,8 +144,8 @@ class Service:
         return _or_raise(outcome)
 
     def _queues_for(self, served: Served) -> _Queues:
-        search = partial(self._search, served)
-        works = search, search, partial(_describe_all, served)
+        worker = self._workers[served]
+        works = worker.search, worker.search, worker.describe
         queues = _Queues(*(BatchQueue(work, self.settings) for work in works))
         for name, queue in zip(_Queues._fields, queues, strict=True):
             gauge = self.metrics.waiting.labels(served.name, name)
@@ -138,14 +178,13 @@ class Service:
 
     def _ask(self, served: Served, request: AdviceRequest) -> Ask:
         most, longest = served.max_simulations, self.settings.max_seconds
-        if (request.simulations or 0) > most:
-            raise Refusal(422, f"simulations is past this service's limit of {most:,}")
+        _check_budget(served, request.simulations, request.rule)
         if (request.seconds or 0) > longest:
             raise Refusal(422, f"seconds is past this service's limit of {longest:g}")
         budget = request.simulations or (most if request.seconds else served.default_simulations)
         fields = vars(request).copy()
         fields.update(simulations=budget, moves=request.moves or ())
-        del fields["league"]
+        del fields["league"], fields["session"]
         return Ask(**fields)
 
     def _check_total(self, asks: dict[Served, dict[int, Ask]]) -> None:
@@ -162,62 +201,49 @@ class Service:
                 f"and the limit is {BATCH_BUDGETS}; split the batch",
             )
 
-    def _submit(self, served: Served, asks: list[Ask]) -> asyncio.Future[list[Outcome]]:
-        is_timed, total = any(ask.seconds for ask in asks), sum(map(_budget, asks))
-        is_quick = not is_timed and total <= _QUICK_BUDGETS * served.default_simulations
+    def _submit(
+        self, served: Served, asks: list[Ask], task: Task | None = None
+    ) -> asyncio.Future[list[Outcome]]:
+        """The asks are searched in a batch, unless `task` stands for them."""
+        timed = {(a.seconds, a.simulations, a.rule, a.member, _shape(a)) for a in asks if a.seconds}
+        weights = [_weight(served, ask) for ask in asks]
+        costs = [weight * _budget(ask) for weight, ask in zip(weights, asks, strict=True)]
+        is_quick = not timed and sum(costs) <= _QUICK_BUDGETS * served.default_simulations
         queue = self._queues[served].quick if is_quick else self._queues[served].slow
+        seconds = self.settings.max_seconds + sum(plan[0] or 0 for plan in timed)
+        if task:
+            return queue.submit([task], kind=task, seconds=seconds)
         plans = frozenset((ask.simulations, ask.seconds, ask.rule, ask.member) for ask in asks)
-        untimed = sum(_budget(ask) for ask in asks if not ask.seconds)
-        return queue.submit(asks, plans, untimed / served.max_simulations)
-
-    def _search(self, served: Served, asks: list[Ask]) -> list[Outcome]:
-        """On a queue's thread, as is the replay of each history."""
-        agent, version = served.edition
-
-        def pose(ask: Ask) -> Query:
-            read_moves(served.game, ask.moves)
-            return agent.pose(ask)
-
-        posed = [_attempt(pose, ask) for ask in asks]
-        queries = [query for query, _ in posed if not isinstance(query, Exception)]
-        answers = agent.decide(queries)
-        if answers:
-            spent = sum(answer.advice.simulations for answer in answers)
-            self.metrics.count_search(served.name, len(answers), spent)
-        outcomes: list[Outcome] = []
-        remaining, names = iter(answers), served.game.seat_names
-        for query, notes in posed:
-            if isinstance(query, Exception):
-                outcomes.append(query)
-                continue
-            advice, strategy = next(remaining)
-            context = {"point_of_view": names[advice.player], "reason": _reason(advice, query)}
-            context |= {"league": served.name, "version": version}
-            outcomes.append(vars(advice) | context | {"warnings": notes, "strategy": strategy})
-        return outcomes
+        # A long history must not share its fate with a short one.
+        kind = plans, is_quick or int(max(weights)).bit_length(), frozenset(map(_shape, asks))
+        untimed = sum(cost for cost, ask in zip(costs, asks, strict=True) if not ask.seconds)
+        return queue.submit(asks, kind, untimed / served.max_simulations, seconds)
 
 
-def _describe_all(served: Served, requests: list[PositionRequest]) -> list[Outcome]:
-    attempts = (_attempt(partial(describe, served.game), request) for request in requests)
-    return [
-        facts
-        if isinstance(facts, Exception)
-        else facts | {"league": served.name, "warnings": notes}
-        for facts, notes in attempts
-    ]
+def _check_budget(served: Served, simulations: int | None, rule: str | None) -> None:
+    if (simulations or 0) > (most := served.max_simulations):
+        raise Refusal(422, f"simulations is past this service's limit of {most:,}")
+    offered = served.edition.agent.selector_rules
+    if rule and rule not in offered and not SELECTORS.is_builtin(rule):
+        raise Refusal(422, f"unknown rule '{rule}'. {suggest(rule, offered)}")
 
 
-def _attempt(read: Callable[[Any], Any], request: Any) -> tuple[Any, list[str]]:
-    """The result or the exception, which must not reach the rest of the batch; and warnings."""
-    with taking_notes() as notes:
-        try:
-            return read(request), notes
-        except RulesError as error:  # It quotes the operator's code, and is not the caller's fault.
-            return error, notes
-        except InputError as error:
-            return Refusal(422, str(error)), notes
-        except Exception as error:
-            return error, notes
+def _shape(ask: Ask) -> Hashable:
+    """What else keeps two asks from being searched together."""
+    if ask.level is None and not ask.search:
+        return None
+    return ask.level, *sorted((ask.search or {}).items())
+
+
+def _weight(served: Served, ask: Ask) -> float:
+    """The cost of each simulation. Under hidden information, every earlier move is solved again."""
+    if not isinstance(served.game, HiddenGame):
+        return 1
+    try:
+        plies = len(read_moves(served.game, ask.moves))
+    except InputError:  # It will be refused before any search.
+        return 1
+    return max(1, plies / _USUAL_PLIES)
 
 
 def _budget(ask: Ask) -> int:
@@ -232,15 +258,4 @@ def _or_raise(outcome: Outcome) -> Reply:
 
 
 def _as_result(outcome: Outcome) -> Reply:
-    if isinstance(outcome, Refusal):
-        return {"status": outcome.status, "detail": outcome.detail}
-    return _or_raise(outcome)
-
-
-def _reason(advice: Advice, query: Query) -> str:
-    member = f"Member {advice.member}"
-    if advice.rule == OPENING_RULE:
-        return f"{member} is the specialist for this opening."
-    if advice.rule is None:
-        return f"{member} {'is the only one' if query.plan.member is None else 'was asked alone'}."
-    return f"{member} was chosen by the {advice.rule} rule."
+    return outcome.as_result() if isinstance(outcome, Refusal) else _or_raise(outcome)

@@ -9,9 +9,11 @@ from league_envs._util.errors import InputError
 
 MAX_BODY_BYTES = 256 << 10
 MAX_TEXT = 20_000  # Characters of a position, or of moves as one string.
+MAX_RECORD = 200_000  # Characters of a whole PGN or SGF, with its comments.
 MAX_MOVES = 2_000
 MAX_BATCH = 64
 BATCH_BUDGETS = 4  # A batch may spend this many times the largest budget of one request.
+ANALYSIS_BUDGETS = 10  # And so may a game's moves together.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +37,11 @@ class ServiceSettings:
                 raise InputError(f"{name} is {value}; give a number above 0")
         if not 0 <= self.follow_seconds <= 86_400:
             raise InputError(f"follow_seconds is {self.follow_seconds}; give 0 to 86,400")
+
+    @property
+    def work_seconds(self) -> float:
+        """Any search is given up after this long, whatever its budget."""
+        return max(2 * self.max_seconds, 2)
 
     def require_choice(self, place: str) -> None:
         """Beyond loopback, the operator must choose between a token and none."""

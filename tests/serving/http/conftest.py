@@ -55,16 +55,16 @@ def hold(monkeypatch):
     gate = threading.Event()
 
     def hold_searches(client, name=None, only=lambda queries: True):
-        advisor, batches = client.service.catalog.find(name).edition.advisor, []
-        answer = advisor.answer
+        agent, batches = client.service.catalog.find(name).edition.agent, []
+        decide = agent.decide
 
         def held(queries):
             if only(queries):
                 batches.append(len(queries))
                 assert gate.wait(60)
-            return answer(queries)
+            return decide(queries)
 
-        monkeypatch.setattr(advisor, "answer", held)
+        monkeypatch.setattr(agent, "decide", held)
         return SimpleNamespace(batches=batches, release=gate.set)
 
     yield hold_searches

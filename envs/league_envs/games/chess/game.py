@@ -179,18 +179,6 @@ class Chess(Game):
         cells = fen.diagram(state)
         return {"kind": "chess", "rows": [cells[start : start + 8] for start in range(56, -1, -8)]}
 
-    def read_pasted(self, text: str) -> tuple[str | None, str | Sequence[str]]:
-        lines = text.splitlines()
-        if pgn.has_tags(lines):
-            first = next(found for found in pgn.read_games(enumerate(lines, start=1)) if found.tags)
-            return first.tags.get("fen"), first.moves
-        start, *moves = re.split(r"\bmoves\b", text, maxsplit=1)
-        start = re.sub(r"^(position\s+)?(fen\b:?)?", "", start, flags=re.IGNORECASE).strip()
-        if start.lower() == "startpos" or re.match(r"\S*?/[^\s/-]+/", start):
-            return start, "".join(moves)
-        record = next(pgn.read_games(enumerate(lines, start=1)), None)
-        return None, record.moves if record else []
-
     def render(self, state: State) -> str:
         cells = fen.diagram(state)
         ranks = [f"{rank + 1}  {' '.join(cells[8 * rank : 8 * rank + 8])}" for rank in range(8)]

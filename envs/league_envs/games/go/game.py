@@ -1,6 +1,5 @@
 """Go as a `Game`: area scoring with every stone alive, no suicide, and positional superko."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -166,9 +165,6 @@ class Go(Game):
         marks = np.array(list("XO."))[self.board.colours(state)].reshape(self.size, -1)
         rows = list(map("".join, marks[::-1]))
         return {"kind": "go", "rows": rows, "lead": float(black_lead(state))}
-
-    def read_pasted(self, text: str) -> tuple[str | None, str | Sequence[str]]:
-        return (text, "") if re.search(r"\(\s*;", text) else (None, text)
 
     def render(self, state: State) -> str:
         marks = np.array(["X", "O", "."])[self.board.colours(state)].reshape(self.size, self.size)

@@ -51,6 +51,11 @@ def generate_city(seed: int, stations: int) -> Map:
     return Map(tidy_links(numbered), tuple(card + 1 for card in cards))
 
 
+def city_places(seed: int, stations: int) -> Array:
+    """[stations, 2] where that city's stations lie."""
+    return _scatter(stations, _Dice(seed))
+
+
 def _scatter(count: int, dice: _Dice) -> Array:
     """[count, 2] places that keep apart, numbered in rows from the top left."""
     drawn = {(dice.below(_WIDTH), dice.below(_HEIGHT)) for _ in range(3 * count)}

@@ -5,85 +5,138 @@ import { html, percent, signed } from "./dom.js";
 const CANDIDATES_SHOWN = 7;
 const PLIES_SHOWN = 9;
 const MOST_STACKED = 4;
+// What each rule does, and the name of its score.
+const RULES = {
+  joint: ["All members guide one search. Each shows how likely it found the chosen move.", "gave"],
+  "run-off": ["Each member proposes a move, and the first one judges them with more search."],
+  visit: ["Each member searches alone, and the move with the most visits plays.", "score"],
+  value: ["Each member searches alone, and the highest score, its best value, plays.", "score"],
+  lcb: ["Each member searches alone, and the highest lower bound on a value plays.", "bound"],
+  gap: ["Each member searches alone, and the highest score for a clear lead plays.", "score"],
+};
+const MIXED_RULE = "One member plays the whole game: the one with the best worst case in self-play.";
 
-/** `play` is null where the advice is about a move that has been made. */
-export function drawAdvice(advice, { league, label, drawHand, hand, play }) {
+const count = (number) => number.toLocaleString("en");
+
+/** `play` is null where the advice is about a move that the league makes. */
+export function drawAdvice(advice, context) {
+  const { league, play, isLeagues, isSearching } = context;
+  const byMove = new Map(advice.candidates.map((candidate) => [candidate.move, candidate]));
+  const label = (move) => byMove.get(move)?.san ?? context.label(move);
   const moveButton = (move, key, attributes = {}, text = label(move)) =>
     play
       ? html("button", { ...attributes, "data-key": key, onclick: () => play(move) }, text)
       : html("span", attributes, text);
+  const leagues = isSearching ? "The league is weighing" : "The league played";
+  const holding = context.hand && context.hand !== "none" ? ` with ${context.hand}` : "";
+  const title = isLeagues ? leagues : `Advice for ${advice.point_of_view}${holding}`;
+  const choice = html("strong", { id: "choice", "data-move": advice.move }, label(advice.move));
+  const isMixed = league.hidden_information;
   return [
     html(
       "div",
       { class: "verdict" },
-      html(
-        "div",
-        { role: "status" },
-        html("h3", {}, play ? `Advice for ${advice.point_of_view}` : "The league played"),
-        html("strong", { id: "choice", "data-move": advice.move }, label(advice.move)),
-      ),
-      meter(advice, league.max_payoff),
+      html("div", { role: "status" }, html("h3", {}, title), choice),
+      meter(advice, byMove.get(advice.move).value, league),
       play && moveButton(advice.move, "follow", { class: "primary" }, "Play it"),
     ),
-    html("p", { class: "quiet" }, account(advice, league)),
-    html("h3", {}, league.hidden_information ? "Each member's likeliest move" : "Members"),
-    html(
-      "ul",
-      { class: "members" },
-      advice.members.map((own) => proposal(own, advice, moveButton)),
-    ),
-    candidates(advice, moveButton, league.hidden_information),
-    advice.strategy && [
-      html("h3", {}, `Strategy of member ${advice.member}, hand by hand`),
-      chart(advice.strategy, label, drawHand, hand),
-    ],
+    advice.wdl && chances(advice.wdl),
+    isMixed && mix(advice, label),
+    html("p", { class: "quiet", id: "reason" }, `${advice.reason} ${effort(advice, context)}`),
+    advice.members.length > 1 && members(advice, moveButton, isMixed),
+    candidates(advice, moveButton, isMixed),
+    html("p", { class: "quiet" }, scale(advice, league)),
+    drawChart(advice, context),
   ];
 }
 
-function account({ reason, simulations, move, candidates }, league) {
-  const share = candidates.find((candidate) => candidate.move === move).probability;
-  const isDrawn = league.hidden_information && share < 0.995;
-  const draw = isDrawn ? ` It mixes its moves, and this one was drawn at ${percent(share)}.` : "";
-  return `${reason}${draw} ${simulations.toLocaleString("en")} simulations.`;
+export function drawChart(advice, { label, drawHand, hand }) {
+  if (!advice.strategy) return null;
+  const title = `How ${advice.point_of_view} plays each hand, by member ${advice.member}`;
+  return [html("h3", {}, title), chart(advice.strategy, label, drawHand, hand)];
 }
 
-function meter({ value, proven, point_of_view: side }, largest) {
+function mix({ candidates, value }, label) {
+  const played = candidates.filter(({ probability }) => probability >= 0.005);
+  if (played.length < 2) return null;
+  const parts = played.map(({ move, probability }) => `${label(move)} ${percent(probability)}`);
+  const words = `This move was drawn from a mix: ${parts.slice(0, CANDIDATES_SHOWN).join(", ")}.`;
+  return html("p", { id: "mix" }, `${words} The mix as a whole is worth ${signed(value)}.`);
+}
+
+function effort({ simulations: spent, proven }, { budget, isSearching }) {
+  if (isSearching) return `Searching: ${count(spent)} of ${count(budget)} simulations…`;
+  if (Math.abs(spent - budget) <= 0.02 * budget) return `${count(spent)} simulations.`;
+  const early = proven ? "the result is proven" : "the choice was clear, or the level asks no more";
+  const why = spent > budget ? "the choice stayed in doubt" : early;
+  return `${count(spent)} simulations, not ${count(budget)}, because ${why}.`;
+}
+
+function scale({ point_of_view: side }, { max_payoff: largest }) {
+  if (largest !== 1) return `A value is what ${side} can expect to gain from the whole game.`;
+  return `Values are for ${side}, from −1 (a sure loss) to +1 (a sure win). They are not material.`;
+}
+
+function meter({ proven, mate, point_of_view: side }, value, { max_payoff: largest, game }) {
   const share = Math.max(-1, Math.min(1, value / largest)) / 2;
   const fill = { "--from": Math.min(share, 0) + 0.5, "--share": Math.abs(share) };
+  const [wins, loses] = game.startsWith("chess") ? ["Mate", "Mated"] : ["Wins", "Loses"];
+  const words = mate ? `${mate > 0 ? wins : loses} in ${Math.abs(mate)}` : signed(value);
+  const whose = mate ? "" : ` for ${side}${proven ? ", proven" : ""}`;
   return html(
     "div",
     { class: "value" },
-    html("span", {}, html("b", {}, signed(value)), ` for ${side}${proven ? ", proven" : ""}`),
+    html("span", {}, html("b", {}, words), whose),
     html("span", { class: ["meter", value < 0 && "behind"], ...fill }),
   );
 }
 
-function proposal({ member, move, value }, advice, moveButton) {
-  const isChosen = member === advice.member;
-  return html(
-    "li",
-    { class: [isChosen && "chosen"] },
-    html("small", {}, `Member ${member}`),
-    moveButton(move, `member ${member}`, { class: "move" }),
-    html("small", {}, signed(value)),
-    isChosen && html("span", { class: "badge" }, "chosen"),
-  );
+function chances(wdl) {
+  const names = ["win", "draw", "loss"];
+  const words = wdl.map((share, at) => `${names[at]} ${percent(share)}`);
+  const part = (share, at) =>
+    share >= 0.005 &&
+    html("span", { class: names[at], "--share": share, title: words[at] }, share >= 0.18 && words[at]);
+  const attributes = { class: "stack wdl", role: "img", "aria-label": words.join(", ") };
+  return html("div", attributes, wdl.map(part));
+}
+
+function members(advice, moveButton, isMixed) {
+  const [explanation, scoreName = "score"] = isMixed ? [MIXED_RULE] : (RULES[advice.rule] ?? []);
+  const proposal = ({ member, move, value, role, score }) => {
+    const isChosen = member === advice.member;
+    const figure = advice.rule === "joint" ? percent(score) : score?.toFixed(score > 9 ? 0 : 2);
+    const own = `${isMixed ? "its mix" : "it says"} ${signed(value)}`;
+    return html(
+      "li",
+      { class: [isChosen && "chosen"] },
+      html("small", {}, role && html("b", {}, role), `Member ${member}`),
+      moveButton(move, `member ${member}`, { class: "move" }),
+      html("small", { class: "score" }, score === null ? own : `${scoreName} ${figure}`),
+      isChosen && html("span", { class: "badge" }, "chosen"),
+    );
+  };
+  return [
+    html("h3", {}, explanation ?? "Members"),
+    html("ul", { class: "members" }, advice.members.map(proposal)),
+  ];
 }
 
 function candidates(advice, moveButton, isMixed) {
-  const hasLines = advice.candidates.some((candidate) => candidate.line.length);
-  const row = ({ move, probability, value, line }) => [
-    html("th", { scope: "row" }, moveButton(move, `candidate ${move}`, { class: "move" })),
-    html("td", {}, html("span", { class: "share", "--share": probability }, percent(probability))),
-    html("td", { class: "number" }, signed(value)),
-    hasLines && html("td", { class: "notation line" }, line.slice(1, PLIES_SHOWN).join(" ")),
-  ];
-  const heads = [
-    "Move",
-    isMixed ? "Probability" : "Search",
-    "Value",
-    ...(hasLines ? ["Then"] : []),
-  ];
+  const isTree = advice.candidates.some((candidate) => candidate.visits !== null);
+  const then = ({ move, line }) => advice.written_lines[move] ?? line.slice(1, PLIES_SHOWN).join(" ");
+  const row = (candidate) => {
+    const { move, probability, value, visits } = candidate;
+    const support = isTree ? count(visits) : percent(probability);
+    return [
+      html("th", { scope: "row" }, moveButton(move, `candidate ${move}`, { class: "move" })),
+      html("td", {}, html("span", { class: "share", "--share": probability }, support)),
+      html("td", { class: "number" }, signed(value)),
+      isTree && html("td", { class: "notation line" }, then(candidate)),
+    ];
+  };
+  const support = isTree ? "Visits" : isMixed ? "Probability" : "Search";
+  const heads = ["Move", support, "Value", ...(isTree ? ["Then"] : [])];
   return table("candidates", heads, advice.candidates.slice(0, CANDIDATES_SHOWN).map(row));
 }
 

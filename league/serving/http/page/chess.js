@@ -1,6 +1,6 @@
 // The chess board: pick a piece, then its square.
 
-import { html, svg } from "./dom.js";
+import { button, html, svg } from "./dom.js";
 import { grid } from "./grid.js";
 
 const FILES = "abcdefgh";
@@ -61,7 +61,19 @@ function piece(letter) {
 
 export const chess = {
   example: "FEN, PGN or moves",
+  suffix: "pgn",
   canFlip: true,
+  ending: ({ view }) => ` by ${view.ending}`,
+  controls: ({ facts, claimDraw }) =>
+    facts.view.claim && claimDraw && button("claim", claimDraw, `Claim a draw by ${facts.view.claim}`),
+  /** The service counts plies, and players count moves. */
+  explain(fault, text) {
+    const [, turn = "w", first = 1] = text.match(/\/\S+ ([wb]) \S+ \S+(?: \d+ (\d+))?/) ?? [];
+    return fault.replace(/^Move (\d+), ('.*?'),/, (_, count, move) => {
+      const ply = 2 * (first - 1) + (turn === "b") + (count - 1);
+      return `${ply % 2 ? "Black" : "White"}'s move ${Math.floor(ply / 2) + 1}, ${move},`;
+    });
+  },
   draw(scene) {
     const { facts, legal, picked, isFlipped } = scene;
     const last = facts.moves.at(-1) ?? "";
@@ -69,7 +81,8 @@ export const chess = {
       const [rank, file] = isFlipped ? [row + 1, 7 - column] : [8 - row, column];
       const name = FILES[file] + rank;
       const letter = facts.view.rows[8 - rank][file].replace(".", "");
-      const arrivals = legal.filter((move) => picked && move.startsWith(picked.slice(0, 2) + name));
+      const asked = picked && (facts.view.castling[picked + name] ?? picked.slice(0, 2) + name);
+      const arrivals = legal.filter((move) => asked && move.startsWith(asked));
       const canLeave = legal.some((move) => move.startsWith(name));
       const holder =
         letter && `${isWhite(letter) ? "white" : "black"} ${NAMES[letter.toLowerCase()]}`;
@@ -81,6 +94,7 @@ export const chess = {
           (rank + file) % 2 ? "dark" : "light",
           [last.slice(0, 2), last.slice(2, 4)].includes(name) && "last",
           picked?.startsWith(name) && "picked",
+          facts.view.check === name && "check",
           arrivals.length && (letter ? "capture" : "target"),
         ],
         content: [
@@ -112,7 +126,10 @@ function promotions({ picked, facts, play }) {
     const attributes = {
       "aria-label": `Promote to ${NAMES[letter]}`,
       "data-key": `promote ${picked}${letter}`,
-      onclick: () => play(picked + letter),
+      onclick() {
+        document.querySelector(`[data-key="cell ${picked.slice(2)}"]`).focus();
+        play(picked + letter);
+      },
     };
     return html("button", attributes, piece(facts.player === 0 ? letter.toUpperCase() : letter));
   };

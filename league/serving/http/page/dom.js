@@ -5,11 +5,13 @@ const SVG = "http://www.w3.org/2000/svg";
 export const byId = (id) => document.getElementById(id);
 export const html = (tag, ...rest) => fill(document.createElement(tag), ...rest);
 export const svg = (tag, ...rest) => fill(document.createElementNS(SVG, tag), ...rest);
+export const button = (key, onclick, content, attributes = {}) =>
+  html("button", { "data-key": key, onclick, ...attributes }, content);
 export const range = (count) => [...Array(count).keys()];
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
 export function signed(value) {
-  const digits = Math.abs(value).toFixed(2);
+  const digits = Math.abs(value).toFixed(Math.abs(value) < 100 ? 2 : 0);
   return Number(digits) === 0 ? digits : (value > 0 ? "+" : "−") + digits;
 }
 
@@ -18,13 +20,28 @@ export function put(parent, ...children) {
   return parent;
 }
 
-/** Redraw, and give the focus back to the element with the same `data-key`. */
-export function keepingFocus(redraw) {
-  const key = document.activeElement?.dataset.key;
-  redraw();
-  if (key && !document.activeElement?.dataset.key) {
-    document.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+/** An open menu would close if its options were replaced. */
+export function fillMenu(menu, values, chosen) {
+  if ([...menu.options].map(({ value }) => value).join("\n") !== values.join("\n")) {
+    put(menu, values.map((value) => html("option", { value }, value)));
   }
+  menu.value = chosen;
+  return menu;
+}
+
+let waiting = null; // {key, holder}: a control that is gone, and what has its focus meanwhile.
+
+/** Redraw, and give the focus back to the element with the same `data-key`. While there is none,
+ * the focus rests on the region that held it. */
+export function keepingFocus(redraw) {
+  const active = document.activeElement;
+  const key = waiting?.holder === active ? waiting.key : active.dataset.key;
+  const holder = active.closest("[data-region]");
+  redraw();
+  if (!holder || (active !== holder && active.checkVisibility())) return;
+  const heir = key && document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  waiting = heir ? null : { key, holder };
+  (heir || holder).focus({ preventScroll: true });
 }
 
 function fill(element, attributes = {}, ...children) {

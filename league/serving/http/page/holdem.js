@@ -1,62 +1,125 @@
-// No-limit hold'em. Its thousands of raises are one slider.
+// No-limit hold'em. Its moves name a total for the hand; players speak of this street's amounts.
 
-import { html } from "./dom.js";
-import { card, felt } from "./tables.js";
+import { button, html } from "./dom.js";
+import { card, felt, folding } from "./tables.js";
 
-const POT_SHARES = { "½ pot": 0.5, Pot: 1 };
+const POT_SHARES = { "⅓ pot": 1 / 3, "½ pot": 0.5, "¾ pot": 0.75, Pot: 1 };
+const DECK = [..."shdc"].flatMap((suit) => [..."AKQJT98765432"].map((rank) => rank + suit));
+const SPOKEN = /^(?:(?:bets?|raises?(?: to)?|to)\s*)?([\d,]+)$/i;
 
-const isCard = (move) => /^[2-9TJQKA][cdhs]$/.test(move);
+const isCard = (move) => DECK.includes(move);
 const chips = (amount) => amount.toLocaleString("en");
-const holeCards = (hand) => [card(hand?.slice(0, 2)), card(hand?.slice(2))];
+const cardsOf = (hand) => hand?.match(/../g) ?? [];
+const holeCards = (hand) => [0, 1].map((at) => card(cardsOf(hand)[at]));
+const verb = ({ stakes, earlier }) => (Math.max(...stakes) === earlier ? "Bet" : "Raise to");
+
+function deck(name, isFree, chosen, onPick) {
+  const choice = (one) =>
+    button(`${name} ${one}`, () => isFree(one) && onPick(one), card(one), {
+      class: "bare",
+      "aria-disabled": !isFree(one),
+      "aria-pressed": chosen.includes(one),
+    });
+  return html("div", { class: "deck", role: "group", "aria-label": name }, DECK.map(choice));
+}
+
+function handPicker({ facts, picked, pick, hold }) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    hold(field.value.trim());
+  };
+  const field = html("input", {
+    value: facts.hand,
+    placeholder: "AsKd",
+    required: "",
+    autocapitalize: "off",
+    spellcheck: false,
+    "aria-label": "Your cards",
+    "data-key": "hand",
+  });
+  const toggle = button("pick", () => pick(picked ? null : []), "Pick cards", {
+    type: "button",
+    "aria-expanded": Boolean(picked),
+  });
+  const onPick = (one) => {
+    if (picked?.length && picked[0] !== one) hold(picked[0] + one);
+    else pick(picked?.length ? [] : [one]);
+  };
+  const isOpen = picked || (!facts.hand && facts.player !== "chance");
+  return [
+    html("form", { class: "row holding", onsubmit }, field, toggle),
+    isOpen && deck("Your card", (one) => !facts.moves.includes(one), picked ?? [], onPick),
+  ];
+}
 
 function raiseForm({ facts, drafts, play }) {
-  const [least, most] = facts.view.raises;
-  const faced = Math.max(...facts.view.stakes);
-  const choose = (total, source) => {
-    drafts.total = total;
-    for (const field of fields) if (field !== source) field.value = total;
-  };
-  const input = (type, label) =>
-    html("input", {
-      type,
-      min: least,
-      max: most,
-      value: drafts.total ?? least,
-      required: "",
-      "aria-label": label,
-      "data-key": `raise ${type}`,
-      oninput: ({ target }) => choose(target.value, target),
-    });
-  const fields = [input("range", "Raise slider"), input("number", "Total for the hand")];
+  const { raises, stakes, earlier } = facts.view;
+  const [least, most] = raises.map((total) => total - earlier);
+  const faced = Math.max(...stakes);
+  const field = html("input", {
+    type: "number",
+    min: least,
+    max: most,
+    value: drafts.amount ?? least,
+    required: "",
+    "aria-label": "Amount for this street",
+    "data-key": "amount",
+    oninput: () => (drafts.amount = field.value),
+  });
   const sizes = Object.entries(POT_SHARES)
-    .map(([name, share]) => [name, faced + Math.round(2 * faced * share)])
-    .filter(([, total]) => least <= total && total < most);
-  const shortcuts = [...sizes, ["All in", most]].map(([name, total]) =>
-    html("button", { type: "button", "data-key": name, onclick: () => choose(total) }, name),
+    .map(([name, share]) => [name, faced - earlier + Math.round(2 * faced * share)])
+    .filter(([, amount]) => least <= amount && amount < most);
+  const shortcuts = [["Least", least], ...sizes, ["All in", most]].map(([name, amount]) =>
+    button(name, () => (field.value = drafts.amount = amount), name, { type: "button" }),
   );
   const onsubmit = (event) => {
     event.preventDefault();
-    play(`r${fields[1].valueAsNumber}`, { ifLegal: true });
+    play(`r${field.valueAsNumber + earlier}`, { ifLegal: true });
   };
-  const submit = html("button", { class: "primary", "data-key": "raise" }, "Raise to");
-  return html("form", { class: "row raising", onsubmit }, submit, fields[1], fields[0], shortcuts);
+  const submit = html("button", { class: "primary", "data-key": "raise" }, verb(facts.view));
+  const shares = html("div", { class: "row shares" }, shortcuts);
+  return html("form", { class: "row raising", onsubmit }, submit, field, shares);
 }
 
 export const holdem = {
+  ...folding,
   example: "betting, as in r300c/AsKd2c/c",
-  buttons: ({ legal }) => legal.slice(0, 2).filter((move) => move[0] !== "r"),
-  controls: (scene) => scene.legal.length > 0 && scene.facts.view.raises && raiseForm(scene),
+  moveExample: "bet 450, call, or Qh9s4d",
+  picksChance: true,
+  handPicker,
+  chance: ({ view }) => `Deal the ${view.street}`,
+  buttons: ({ legal }) => legal.slice(0, 2).filter((move) => ["f", "c"].includes(move)),
+  controls(scene) {
+    const { facts, legal } = scene;
+    if (!legal.length) return null;
+    if (facts.player !== "chance") return facts.view.raises && raiseForm(scene);
+    const deal = (one) => scene.play(one, { ifLegal: true });
+    return !scene.picked && deck("Board card", (one) => legal.includes(one), [], deal);
+  },
+  parse(text, { view }) {
+    if (/^(all[ -]?in|shove|jam)$/i.test(text)) return view.raises ? `r${view.raises[1]}` : "c";
+    const spoken = text.match(SPOKEN);
+    if (!spoken) return text;
+    const total = Number(spoken[1].replaceAll(",", "")) + view.earlier;
+    if (!view.raises) throw new Error("No bet or raise is possible now.");
+    if (view.raises[0] <= total && total <= view.raises[1]) return `r${total}`;
+    const [least, most] = view.raises.map((limit) => chips(limit - view.earlier));
+    throw new Error(`${verb(view)} at least ${least} and at most ${most}.`);
+  },
   label(move, { view, player }) {
-    if (/^r\d/.test(move)) return `Raise to ${chips(Number(move.slice(1)))}`;
+    if (/^r\d/.test(move)) return `${verb(view)} ${chips(Number(move.slice(1)) - view.earlier)}`;
     if (move !== "c") return move === "f" ? "Fold" : move;
     const owed = Math.min(Math.max(...view.stakes), view.stacks[player]) - view.stakes[player];
     return owed ? `Call ${chips(owed)}` : "Check";
   },
   draw(scene) {
-    const { stakes, stacks } = scene.facts.view;
+    const { stakes, stacks, earlier } = scene.facts.view;
     const board = scene.facts.moves.filter(isCard).map(card);
     const pot = html("span", { class: "pot" }, `Pot ${chips(stakes[0] + stakes[1])}`);
-    const noteOf = (seat) => `${chips(stakes[seat])} in, ${chips(stacks[seat] - stakes[seat])} left`;
+    const noteOf = (seat) => [
+      html("span", {}, `Stack ${chips(stacks[seat] - stakes[seat])}`),
+      stakes[seat] > earlier && html("b", {}, `In ${chips(stakes[seat] - earlier)}`),
+    ];
     const table = felt(scene, holeCards, [board, pot], noteOf);
     table.classList.add("holdem");
     return table;

@@ -1,16 +1,21 @@
 // Draws the session, and turns clicks and keys into its changes.
 
-import { drawAdvice } from "./advice.js";
+import { drawAdvice, drawChart } from "./advice.js";
 import { call, hasToken, setToken } from "./api.js";
 import { chess } from "./chess.js";
-import { byId, html, keepingFocus, put } from "./dom.js";
+import { button, byId, fillMenu, html, keepingFocus, put, range } from "./dom.js";
+import { MOST_HAND_BUTTONS, seenAs } from "./facts.js";
 import { holdem } from "./holdem.js";
 import { freshState, readLink } from "./link.js";
-import { seenAs, Session } from "./session.js";
+import { download, moveList, reviewOf } from "./record.js";
+import { Session } from "./session.js";
 import { connectFour, go, ticTacToe } from "./stones.js";
 import { dice, plain, poker } from "./tables.js";
+import { about, idleWords, nameOf, status } from "./words.js";
+import { yard } from "./yard.js";
 
-// A board is {example, draw(scene)}. It may add buttons, controls, label, hand, margin and canFlip.
+// A board is {example, draw(scene)}. It may add: buttons, controls and handPicker(scene); label,
+// parse and hand; chance, mover, result and ending, for the status; explain, drawn and canFlip.
 const BOARDS = {
   chess,
   "connect-four": connectFour,
@@ -18,91 +23,126 @@ const BOARDS = {
   go,
   holdem,
   poker,
+  "scotland-yard": yard,
   "tic-tac-toe": ticTacToe,
 };
 const BUDGET_STEPS = [0.1, 1, 4, 16, 80];
+const LEVELS = range(10).map((at) => at + 1);
 const MOST_BUTTONS = 90;
-const MOST_HAND_BUTTONS = 24;
+const STEPS = {
+  first: () => session.root,
+  back: (node) => node.parent,
+  forward: (node) => node.children[0],
+  last: (node) => node.end,
+  main: (node) => node.fork,
+};
+const KEYS = { Home: "first", ArrowLeft: "back", ArrowRight: "forward", End: "last" };
 
 let session = null;
 let picked = null; // The part of a move that has been clicked so far.
-let drafts = {}; // What has been typed into a board's controls, which outlasts a redraw.
+let drafts = {}; // What has been entered into a board's controls, which outlasts a redraw.
 let drawnFacts = null;
 let isFlipped = false;
 
 const boardOf = (facts) => BOARDS[facts.view?.kind] ?? plain;
 const labelFor = (facts) => (move) => boardOf(facts).label?.(move, facts) ?? move;
-const button = (key, onclick, content, attributes = {}) =>
-  html("button", { "data-key": key, onclick, ...attributes }, content);
-
-function nameOf(seat) {
-  const { side } = session.state;
-  return side === null ? session.league.players[seat] : seat === side ? "You" : "The league";
-}
 
 function showError(error) {
+  let { message } = error;
   if (error.status === 401) {
     byId("login").hidden = false;
     byId("token").focus();
     if (!hasToken()) return;
+    message = "The token is wrong. Ask whoever runs this service for it.";
   }
-  byId("error").textContent = error.message[0].toUpperCase() + error.message.slice(1);
+  byId("error").textContent = message[0].toUpperCase() + message.slice(1);
 }
 
-function draw() {
+/** Each seat's hand, where the person may see it. A folded hand is never shown. */
+function visibleHands(board) {
+  const { facts, seat, hand } = session;
+  const isShown = facts.finished && !board.isFolded?.(facts);
+  return [0, 1].map((at) => (at === seat ? hand : isShown ? facts.dealt?.[at] : null) ?? null);
+}
+
+function sceneOf(board) {
   const { facts, state, league, advice } = session;
-  const board = boardOf(facts);
-  if (facts !== drawnFacts) {
-    [drawnFacts, picked, drafts] = [facts, null, {}];
-    put(byId("error"), facts.warnings.join(" "));
-    put(byId("notice"));
-  }
-  const scene = {
+  const current = advice?.facts === facts ? advice : null;
+  return {
     facts,
     league,
-    nameOf,
     picked,
     drafts,
+    nameOf: (seat) => nameOf(session, seat),
     side: state.side,
-    hands: session.hands,
+    seat: session.seat,
+    hands: visibleHands(board),
     legal: session.isPersonsTurn ? facts.legal_moves : [],
-    advice: advice?.facts === facts ? advice.reply : null,
+    advice: current?.purpose === "advice" ? current.reply : null,
+    belief: facts.player === session.seat ? current?.reply.belief : null,
     isFlipped: isFlipped !== (state.side === 1),
     play: (move, options) => session.play(move, options),
+    hold: (hand) => session.hold(hand),
+    count: () => session.count(),
+    claimDraw: session.isPersonsTurn && (() => session.claimDraw()),
     pick(part, focusKey) {
       picked = part;
       draw();
       if (focusKey) document.querySelector(`[data-key="${focusKey}"]`).focus();
     },
   };
+}
+
+function draw() {
+  const { facts } = session;
+  const board = boardOf(facts);
+  const isNew = facts !== drawnFacts;
+  if (isNew) {
+    [drawnFacts, picked, drafts] = [facts, null, {}];
+    put(byId("error"), facts.warnings.join(" "));
+    put(byId("notice"), session.notice);
+  }
+  const scene = sceneOf(board);
+  Object.assign(document.querySelector("main"), { hidden: false, className: facts.view?.kind });
   keepingFocus(() => {
     put(byId("stage"), board.draw(scene));
     put(byId("modes"), modeButtons());
-    put(byId("hands"), handButtons(board));
+    put(byId("hands"), handControls(board, scene));
     put(byId("moves"), moveButtons(board, scene));
     put(byId("advice"), advicePanel(board));
+    put(byId("history"), moveList(session));
+    put(byId("review"), reviewOf(session));
+    drawTools(board);
   });
+  board.drawn?.(scene);
   drawSettings(board);
-  if (byId("status").textContent !== status(board)) put(byId("status"), status(board));
-  put(byId("history"), facts.moves.join(" "));
-  byId("undo").setAttribute("aria-disabled", state.moves.length === 0);
-  byId("flip").hidden = !board.canFlip;
-  byId("advice").setAttribute("aria-busy", session.isThinking);
-  document.querySelector("main").hidden = false;
+  const words = status(session, board);
+  if (byId("status").textContent !== words) put(byId("status"), words);
+  byId("advice").setAttribute("aria-busy", ["move", "advice", "chart"].includes(session.thinkingFor));
+  byId("advice").classList.toggle("stale", session.advice?.facts !== facts);
+  if (isNew) showCurrentMove();
 }
 
-function status(board) {
-  const { facts, state, league } = session;
-  if (facts.player === "chance") return "Chance moves";
-  if (!facts.finished) {
-    if (state.side === null) return `${nameOf(facts.player)} to move`;
-    return session.isPersonsTurn ? "Your move" : "The league is thinking";
+function showCurrentMove() {
+  const list = byId("history");
+  const current = list.querySelector('[aria-current="true"]') ?? list.lastElementChild;
+  list.scrollTop = (current?.offsetTop ?? 0) - list.clientHeight / 2;
+}
+
+function drawTools(board) {
+  const { facts, node, root, league } = session;
+  for (const [id, find] of Object.entries(STEPS)) {
+    byId(id).hidden = Boolean(facts.dealt) || (id === "main" && !node.fork);
+    byId(id).setAttribute("aria-disabled", (find(node) ?? node) === node);
   }
-  if (facts.result === null) return "The game is over";
-  if (facts.result === 0) return "A draw";
-  const winner = nameOf(facts.result > 0 ? 0 : 1);
-  const stake = league.max_payoff === 1 ? "" : ` ${Math.abs(facts.result)}`;
-  return `${winner} ${/^You$|s$/.test(winner) ? "win" : "wins"}${board.margin?.(facts) ?? stake}`;
+  byId("undo").setAttribute("aria-disabled", node === root && !node.isClaimed);
+  byId("flip").hidden = !board.canFlip;
+  byId("restore").hidden = !session.discarded;
+  byId("record").hidden = !root.children.length && !facts.moves.length;
+  byId("analyse").hidden = league.hidden_information;
+  byId("analyse").textContent = session.isReviewing ? "Reviewing…" : "Review the game";
+  byId("download").hidden = !root.annotated;
+  byId("download").textContent = `Save as ${board.suffix?.toUpperCase()}`;
 }
 
 function modeButtons() {
@@ -116,78 +156,93 @@ function modeButtons() {
   );
 }
 
-function handButtons(board) {
-  const { facts, state } = session;
-  if (facts.dealt || facts.hands.length < 2) return null;
-  const title = html("span", { class: "quiet" }, "Hand");
-  if (facts.hands.length > MOST_HAND_BUTTONS) {
-    const onchange = (event) => session.change({ hand: event.target.value });
+function handControls(board, scene) {
+  const { facts, league, seat } = session;
+  if (facts.dealt || !league.hidden_information) return null;
+  const seats = league.players.map((name, at) =>
+    button(`seat ${at}`, () => session.takeSeat(at), name, { "aria-pressed": at === seat }),
+  );
+  const title = (text) => html("span", { class: "quiet" }, text);
+  return [
+    html("div", { class: "row" }, title("You are"), html("div", { class: "segments" }, seats)),
+    facts.seat_hands.length > 1 &&
+      html(
+        "div",
+        { class: "row" },
+        title(board.handTitle ?? "You hold"),
+        board.handPicker?.(scene) ?? handChoices(board),
+      ),
+  ];
+}
+
+function handChoices(board) {
+  const { seat_hands: hands, hand: own } = session.facts;
+  if (hands.length > MOST_HAND_BUTTONS) {
+    const onchange = (event) => session.hold(event.target.value);
     const menu = html("select", { "data-key": "hand", "aria-label": "Hand", onchange });
-    return [title, fillMenu(menu, facts.hands, state.hand)];
+    return fillMenu(menu, hands, own);
   }
-  const choice = (hand) =>
-    button(`hand ${hand}`, () => session.change({ hand }), board.hand?.(hand) ?? hand, {
+  return hands.map((hand) =>
+    button(`hand ${hand}`, () => session.hold(hand), board.hand?.(hand) ?? hand, {
       class: [board.hand && "bare"],
-      "aria-pressed": hand === state.hand,
-    });
-  return [title, facts.hands.map(choice)];
+      "aria-pressed": hand === own,
+    }),
+  );
 }
 
 function moveButtons(board, scene) {
   const { facts } = scene;
   const isChance = facts.player === "chance" && session.isPersonsTurn;
-  const moves = isChance ? scene.legal : (board.buttons?.(scene) ?? []);
+  const listed = isChance && !board.picksChance ? scene.legal : (board.buttons?.(scene) ?? []);
   const choice = (move) =>
     button(`move ${move}`, () => session.play(move, { ifLegal: true }), labelFor(facts)(move));
   return [
     isChance && button("chance", () => session.rollChance(), "At random", { class: "primary" }),
-    moves.slice(0, isChance && moves.length > MOST_BUTTONS ? 0 : MOST_BUTTONS).map(choice),
+    listed.slice(0, isChance && listed.length > MOST_BUTTONS ? 0 : MOST_BUTTONS).map(choice),
     board.controls?.(scene),
-    moves.length > MOST_BUTTONS &&
-      html("span", { class: "quiet" }, `Or type any of ${moves.length}, up to ${moves.at(-1)}.`),
+    listed.length > MOST_BUTTONS &&
+      html("span", { class: "quiet" }, `Or type any of ${listed.length}, up to ${listed.at(-1)}.`),
   ];
 }
 
 function advicePanel(board) {
-  const { facts, advice, league, state } = session;
+  const { facts, advice, league, state, thinkingFor } = session;
   const isCurrent = advice?.facts === facts;
-  const canAsk = !isCurrent && !session.isThinking && typeof facts.player === "number";
-  const ask =
-    canAsk &&
-    button("follow", () => session.think(), state.side === facts.player ? "Hint" : "Ask again");
-  if (advice && !isCurrent && facts.dealt && !facts.finished) {
+  const ask = askButton(isCurrent);
+  if (advice?.purpose === "move" && facts.dealt) {
     const move = labelFor(advice.facts)(seenAs(advice.reply.move, advice.facts));
-    const played = html(
-      "div",
-      { role: "status" },
-      html("h3", {}, "The league played"),
-      html("strong", {}, move),
-    );
-    const note = html("p", { class: "quiet" }, "Its reasons would give its hand away.");
+    const heading = html("h3", {}, "The league played");
+    const played = html("div", { role: "status" }, heading, html("strong", {}, move));
+    const note = html("p", { class: "quiet" }, "Its reasons would give its secrets away.");
     return [html("div", { class: "verdict" }, played), note, ask];
   }
-  if (advice) {
-    const context = {
-      league,
-      label: labelFor(advice.facts),
-      drawHand: (hand) => board.hand?.(hand) ?? hand,
-      hand: session.hands[facts.player],
-      play: isCurrent ? (move) => session.play(move) : null,
-    };
-    return [drawAdvice(advice.reply, context), ask];
-  }
+  const context = advice && {
+    league,
+    label: labelFor(advice.facts),
+    drawHand: (hand) => board.hand?.(hand) ?? hand,
+    hand: advice.facts.player === session.seat ? session.hand : null,
+    budget: state.simulations ?? league.default_simulations,
+    isSearching: isCurrent && thinkingFor !== null,
+    isLeagues: advice.purpose === "move",
+    play: isCurrent && advice.purpose !== "move" ? (move) => session.play(move) : null,
+  };
+  if (["advice", "move"].includes(advice?.purpose)) return [drawAdvice(advice.reply, context), ask];
   // The last advice stays, dimmed, so that the page does not jump at every move.
-  if (session.isThinking && state.side === null && byId("choice"))
+  if (thinkingFor === "advice" && state.side === null && byId("choice")) {
     return [...byId("advice").children];
-  return [html("p", { class: "quiet" }, idleWords()), ask];
+  }
+  const chart = advice?.purpose === "chart" && drawChart(advice.reply, context);
+  return [html("p", { class: "quiet" }, idleWords(session)), chart, ask];
 }
 
-function idleWords() {
-  const { facts } = session;
-  if (session.isThinking) return "Thinking…";
-  if (facts.finished) return "The game is over. Undo a move, or start a new game.";
-  if (facts.player === "chance") return "Choose what chance does.";
-  return session.isPersonsTurn ? "Make a move, or ask the league." : "The league has not moved.";
+function askButton(isCurrent) {
+  const { facts, advice, state, league, thinkingFor } = session;
+  if (session.isOver || facts.player === "chance") return null;
+  if (thinkingFor && thinkingFor !== "belief") return null;
+  if (!session.isPersonsTurn) return button("follow", () => session.think(), "Let the league move");
+  const isOwn = facts.player === session.seat && (session.hand || facts.hands.length < 2);
+  if ((league.hidden_information && !isOwn) || (isCurrent && advice.purpose === "advice")) return null;
+  return button("follow", () => session.think(), state.side === null ? "Ask again" : "Hint");
 }
 
 function drawSettings(board) {
@@ -195,36 +250,17 @@ function drawSettings(board) {
   const budget = state.simulations ?? league.default_simulations;
   const steps = BUDGET_STEPS.map((step) => Math.ceil(step * league.default_simulations));
   const budgets = new Set([budget, ...steps.filter((count) => count <= league.max_simulations)]);
-  fillMenu(
-    byId("simulations"),
-    [...budgets].sort((a, b) => a - b),
-    budget,
-  );
+  fillMenu(byId("simulations"), [...budgets].sort((a, b) => a - b), budget);
   fillMenu(byId("rule"), league.rules, state.rule ?? league.rules[0]);
-  fillMenu(
-    byId("league"),
-    session.leagues.map(({ name }) => name),
-    league.name,
-  ).hidden = false;
-  const training = league.games
-    ? `${league.games.toLocaleString("en")} games of self-play`
-    : "untrained";
-  put(byId("about"), `${league.game} · ${league.members} members · ${training}`);
+  fillMenu(byId("level"), LEVELS, state.level ?? LEVELS.at(-1));
+  fillMenu(byId("league"), session.leagues.map(({ name }) => name), league.name).hidden = false;
+  byId("keep").checked = session.keepsTree;
+  byId("keep").parentElement.hidden = league.hidden_information;
+  put(byId("about"), about(session));
   byId("text").placeholder = `Paste ${board.example}`;
   byId("text").setAttribute("aria-label", byId("text").placeholder);
+  byId("move").placeholder = board.moveExample ?? "Type a move";
   document.title = `League: ${league.name}`;
-}
-
-/** An open menu would close if its options were replaced. */
-function fillMenu(menu, values, chosen) {
-  if ([...menu.options].map(({ value }) => value).join("\n") !== values.join("\n")) {
-    put(
-      menu,
-      values.map((value) => html("option", { value }, value)),
-    );
-  }
-  menu.value = chosen;
-  return menu;
 }
 
 async function start() {
@@ -232,19 +268,24 @@ async function start() {
     const { leagues } = await call("v1/leagues");
     byId("login").hidden = true;
     put(byId("error"));
+    if (session?.facts) return;
     byId("about").textContent = "Warming up…";
     session = new Session(leagues, draw, showError);
   } catch (error) {
     showError(error);
     return;
   }
-  const linked = readLink();
+  await followLink();
+}
+
+async function followLink() {
+  const link = readLink();
   const first = session.leagues[0].name;
-  if (await session.open({ ...linked, league: linked.league ?? first })) return;
+  const league = link.state.league ?? first;
+  if (await session.open({ ...link, state: { ...link.state, league } })) return;
   const fault = byId("error").textContent;
-  await session.open(
-    freshState(session.leagues.find(({ name }) => name === linked.league)?.name ?? first),
-  );
+  const known = session.leagues.find(({ name }) => name === league)?.name ?? first;
+  await session.open({ state: freshState(known), moves: [], game: null, hands: {} });
   byId("error").textContent = `The link cannot be opened. ${fault}`;
 }
 
@@ -255,15 +296,32 @@ function onSubmit(form, field, use) {
   });
 }
 
-onSubmit("type", "move", (move) => session.play(move));
-onSubmit("paste", "text", (text) => session.load(text));
+onSubmit("type", "move", (text) => {
+  const { facts } = session;
+  try {
+    return session.play(boardOf(facts).parse?.(text, facts) ?? text);
+  } catch (error) {
+    return showError(error);
+  }
+});
+onSubmit("paste", "text", async (text) => {
+  if (await session.load(text)) return true;
+  const { textContent: fault } = byId("error");
+  byId("error").textContent = boardOf(session.facts).explain?.(fault, text) ?? fault;
+  return false;
+});
 onSubmit("login", "token", async (token) => {
   setToken(token);
   await start();
   return true;
 });
+for (const [id, find] of Object.entries(STEPS)) byId(id).onclick = () => session.go(find);
 byId("undo").onclick = () => session.undo();
 byId("restart").onclick = () => session.restart();
+byId("restore").onclick = () => session.restore();
+byId("analyse").onclick = () => session.review();
+byId("download").onclick = () =>
+  download(session.root.annotated, `review.${boardOf(session.facts).suffix}`);
 byId("flip").onclick = () => {
   isFlipped = !isFlipped;
   draw();
@@ -276,14 +334,21 @@ byId("share").onclick = async () => {
   );
   put(byId("notice"), isCopied ? "Copied." : "The address bar holds the link.");
 };
-byId("league").onchange = (event) => session.open(freshState(event.target.value));
-byId("rule").onchange = (event) => session.change({ rule: event.target.value });
-byId("simulations").onchange = (event) =>
-  session.change({ simulations: Number(event.target.value) });
-addEventListener("hashchange", start);
+byId("league").onchange = ({ target }) => session.restart(target.value);
+byId("rule").onchange = ({ target }) => session.change({ rule: target.value });
+byId("keep").onchange = ({ target }) => session.change({ keep: target.checked });
+for (const name of ["simulations", "level"]) {
+  byId(name).onchange = ({ target }) => session.change({ [name]: Number(target.value) });
+}
+addEventListener("popstate", () => session && followLink());
 addEventListener("keydown", (event) => {
-  if (!session?.facts || event.target.matches("input, textarea, select")) return;
-  if (event.key === "u" && !(event.ctrlKey || event.metaKey || event.altKey)) session.undo();
+  const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented);
+  if (!session?.facts || !isPlain || event.target.matches("input, textarea, select")) return;
+  if (event.key === "u") session.undo();
+  if (KEYS[event.key] && !event.target.closest(".scroll")) {
+    event.preventDefault();
+    session.go(STEPS[KEYS[event.key]]);
+  }
   if (event.key === "Escape" && picked) {
     picked = null;
     draw();

@@ -1,17 +1,26 @@
-// One game on the page, and what happens next in it. The service holds the rules and no state.
+// One game on the page, and what happens next in it. The service holds the rules.
 
-import { call } from "./api.js";
+import { call, stream } from "./api.js";
+import { describe, drawOutcome, handAt, isCharted, seenAs } from "./facts.js";
 import { freshState, writeLink } from "./link.js";
+import { Node } from "./tree.js";
 
-const MOST_CHARTED_HANDS = 300;
-const MOST_MOVES_OF_ALL_HANDS = 60; // Past this, as on a city's map, only one hand's are shown.
+const newDeal = () => Math.floor(Math.random() * 1e9);
 
 export class Session {
-  state = null; // What the link holds.
-  facts = null; // The service's description of that position.
-  advice = null; // {reply, facts}: of this position, or of the league's last move.
-  isThinking = false;
-  #handOfSeat = [null, null];
+  state = null; // The settings, and where the game began.
+  root = null;
+  node = null; // The position shown.
+  hands = {}; // The person's private state, by the moves from which on it holds.
+  facts = null; // The service's description of the position.
+  advice = null; // {reply, facts, purpose}: of this position, or of the league's last move.
+  thinkingFor = null; // The purpose of the search under way: move, advice, chart or belief.
+  isReviewing = false;
+  notice = "";
+  discarded = null; // The game that a new one replaced.
+  #token = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  #search = new AbortController();
+  #review = new AbortController();
   #pending = Promise.resolve();
 
   constructor(leagues, onChange, onError) {
@@ -22,101 +31,212 @@ export class Session {
     return this.leagues.find((league) => league.name === this.state.league);
   }
 
-  get isPersonsTurn() {
-    const { side } = this.state;
-    return !this.facts.finished && (side === null || side === this.facts.player);
+  get isOver() {
+    return this.facts.finished || Boolean(this.node.isClaimed);
   }
 
-  /** Each seat's hand, where the person may see it. */
-  get hands() {
-    const { facts, state } = this;
-    return [0, 1].map((seat) => {
-      if (facts.dealt) return seat === state.side || facts.finished ? facts.dealt[seat] : null;
-      return seat === facts.player ? state.hand : null;
+  get isPersonsTurn() {
+    const { side } = this.state;
+    return !this.isOver && (side === null || side === this.facts.player);
+  }
+
+  /** Whose cards the person holds, or null where nothing is hidden. */
+  get seat() {
+    return this.state.side ?? this.state.seat;
+  }
+
+  get hand() {
+    return this.facts.dealt?.[this.seat] ?? this.facts.hand;
+  }
+
+  /** A kept tree makes advice depend on the way here, so by default a link's has none. */
+  get keepsTree() {
+    return this.state.keep ?? this.state.side !== null;
+  }
+
+  open({ state, moves, game, hands }) {
+    this.#search.abort();
+    return this.#inTurn(async () => {
+      const root = new Node();
+      if (game && state.deal === null) {
+        const main = await describe(state, game);
+        root.grow(main.moves, main.history);
+      }
+      await this.#enter(moves, { state, root, hands, mayDropHand: true });
     });
   }
 
-  open(state) {
-    return this.#inTurn(() => this.#enter(state));
-  }
-
   change(settings) {
-    return this.#inTurn(() => this.#enter({ ...this.state, ...settings }));
+    return this.#inTurn(() => this.#reenter({ state: { ...this.state, ...settings } }));
   }
 
   /** With `ifLegal`, a stray click does nothing; a typed move gets the service's reason. */
   play(move, { ifLegal = false } = {}) {
     return this.#inTurn(() => {
-      if (ifLegal && !(this.isPersonsTurn && this.facts.legal_moves.includes(move))) return null;
-      if (!this.isPersonsTurn && !this.facts.finished) throw new Error("It is the league's turn.");
-      return this.#enter(this.#after(move));
+      const { facts } = this;
+      if (ifLegal && !(this.isPersonsTurn && facts.legal_moves.includes(move))) return null;
+      if (this.node.isClaimed) throw new Error("The draw has been claimed.");
+      if (!this.isPersonsTurn && !facts.finished) throw new Error("It is the league's turn.");
+      return this.#after(move).catch((error) => {
+        error.message = error.message.replace(/^move \d+, ('.*?'), is/, "$1 is");
+        throw error;
+      });
     });
   }
 
-  /** Against the league, back to the person's last turn. */
+  /** `find` is given the node shown when its turn comes, so that quick steps add up. */
+  go(find) {
+    return this.#inTurn(() => {
+      const node = this.facts.dealt ? null : find(this.node);
+      return node && node !== this.node && this.#enter(node.moves, { isBrowsing: true });
+    });
+  }
+
+  /** Against the league, back to the person's last turn. The moves after it stay in the list. */
   undo() {
     return this.#inTurn(async () => {
-      let state = this.state;
-      do state = { ...state, moves: state.moves.slice(0, -1), hand: null };
-      while (
-        state.moves.length &&
-        state.side !== null &&
-        (await describe(state)).player !== state.side
-      );
-      await this.#enter(state);
+      const { state } = this;
+      let moves = this.node.moves;
+      if (this.node.isClaimed) this.node.isClaimed = false;
+      else {
+        do moves = moves.slice(0, -1);
+        while (
+          moves.length &&
+          state.side !== null &&
+          (await describe(state, moves)).player !== state.side
+        );
+      }
+      await this.#enter(moves);
     });
   }
 
-  restart() {
-    return this.#inTurn(() => this.#enter(this.#newGame(this.state.side)));
+  claimDraw() {
+    return this.#inTurn(() => {
+      this.node.isClaimed = true;
+      return this.#reenter();
+    });
   }
 
-  /** A hidden game needs a new deal to be played, since the person has seen both hands. */
+  count() {
+    return this.#inTurn(() => this.#reenter({ count: true, isBrowsing: true }));
+  }
+
+  restart(league = null) {
+    return this.#inTurn(() => this.#begin(league ? freshState(league) : this.#anew()));
+  }
+
+  restore() {
+    return this.#inTurn(() => {
+      const { node, ...game } = this.discarded;
+      return this.#begin(game.state, node.moves, game);
+    });
+  }
+
+  /** A hidden game needs a new deal to be played, and is analysed from the seat that played it. */
   takeSide(side) {
     return this.#inTurn(() => {
-      const { state, facts } = this;
-      if (side !== null && this.league.hidden_information) return this.#enter(this.#newGame(side));
-      this.#handOfSeat = facts.dealt ?? this.#handOfSeat;
-      return this.#enter({ ...state, side, deal: null, moves: facts.moves });
+      const { state, facts, hand, seat } = this;
+      if (side !== null && this.league.hidden_information) return this.#begin(this.#anew(side));
+      if (!facts.dealt) return this.#reenter({ state: { ...state, side } });
+      const hands = { [facts.view?.has_secret_moves ? facts.moves.join(" ") : ""]: hand };
+      const analysing = { ...state, side, seat, deal: null };
+      return this.#enter(facts.moves, { state: analysing, root: new Node(), hands });
+    });
+  }
+
+  takeSeat(seat) {
+    return this.#inTurn(() => {
+      const hands = this.facts.view?.has_secret_moves ? {} : this.hands;
+      return this.#reenter({ state: { ...this.state, seat }, hands, mayDropHand: true });
+    });
+  }
+
+  hold(hand) {
+    return this.#inTurn(() => {
+      const since = this.facts.view?.has_secret_moves ? this.node.moves.join(" ") : "";
+      return this.#reenter({ hands: { ...this.hands, [since]: hand } });
     });
   }
 
   load(text) {
     return this.#inTurn(async () => {
-      const { position, moves } = await call("v1/position", { league: this.state.league, text });
-      await this.#enter({ ...this.#newGame(null), position, moves });
+      const request = { league: this.state.league, text };
+      const { position, moves, record, warnings } = await call("v1/position", request);
+      const state = { ...this.#anew(null), position, seat: this.seat };
+      const hands = this.hand && !this.facts.view?.has_secret_moves ? { "": this.hand } : {};
+      const root = Object.assign(new Node(), { record, text });
+      await this.#begin(state, moves, { root, hands, notice: warnings.join(" ") });
+      if (moves.length > 1 && !this.league.hidden_information) this.review();
     });
   }
 
+  /** All that chance does before a player is to move, such as the whole flop. */
   rollChance() {
-    return this.play(drawOutcome(this.facts), { ifLegal: true });
+    return this.#inTurn(async () => {
+      while (this.facts.player === "chance") await this.#after(drawOutcome(this.facts));
+    });
   }
 
-  /** Ask about this position. An answer that comes after the game has moved on is dropped. */
-  async think() {
+  async review() {
+    const { state, root } = this;
+    const { league, position, simulations, rule } = state;
+    const nodes = root.end.path;
+    const game = root.text && root.pasted === root.end ? { text: root.text } : {};
+    const moves = game.text ? {} : { position, moves: nodes.map(({ move }) => move) };
+    const request = { league, simulations, rule, ...game, ...moves };
+    this.#review.abort();
+    const { signal } = (this.#review = new AbortController());
+    this.isReviewing = true;
+    this.onChange();
+    try {
+      const analysis = await call("v1/analysis", request, signal);
+      for (const move of analysis.moves) nodes[move.ply - 1].review = move;
+      root.annotated = analysis.annotated;
+    } catch (error) {
+      if (!signal.aborted) this.onError(error);
+    }
+    if (!signal.aborted) this.isReviewing = false;
+    this.onChange();
+  }
+
+  /** Ask about this position. Moving on ends the search, in the service too. */
+  async think(purpose = this.isPersonsTurn ? "advice" : "move") {
+    const { facts } = this;
+    this.#search.abort();
+    const { signal } = (this.#search = new AbortController());
+    const show = (reply) => {
+      if (signal.aborted || (purpose === "move" && facts.dealt)) return;
+      this.advice = { reply, facts, purpose };
+      this.onChange();
+    };
+    this.thinkingFor = purpose;
+    this.onChange();
+    const request = this.#question(purpose);
+    const answer = await stream("v1/advice/stream", request, signal, show).catch((error) => error);
+    await this.#inTurn(async () => {
+      if (signal.aborted) return;
+      this.thinkingFor = null;
+      if (answer instanceof Error) throw answer;
+      if (purpose === "move") await this.#after(answer.move, { reply: answer, facts, purpose });
+      else show(answer);
+    });
+  }
+
+  #question(purpose) {
     const { state, facts } = this;
-    const isLeaguesTurn = !this.isPersonsTurn;
-    const request = {
+    const isOwn = facts.player === this.seat;
+    return {
       league: state.league,
       position: facts.position,
       moves: facts.moves,
-      hand: facts.dealt?.[facts.player] ?? state.hand,
+      hand: facts.dealt?.[facts.player] ?? (isOwn ? facts.hand : null) ?? facts.hands.at(-1),
       simulations: state.simulations,
       rule: state.rule,
-      strategy: !isLeaguesTurn && isCharted(facts),
+      level: purpose === "move" ? state.level : null,
+      // A hidden game's earlier searches give the same answer whether or not they are kept.
+      session: this.keepsTree || this.league.hidden_information ? this.#token : null,
+      strategy: purpose !== "move" && isCharted(facts),
     };
-    this.isThinking = true;
-    this.onChange();
-    const reply = await call("v1/advice", request).catch((error) => {
-      if (this.facts === facts) this.onError(error);
-    });
-    await this.#inTurn(async () => {
-      if (this.facts !== facts) return;
-      this.isThinking = false;
-      this.advice = reply ? { reply, facts } : null;
-      if (reply && isLeaguesTurn) await this.#enter(this.#after(reply.move), this.advice);
-      else this.onChange();
-    });
   }
 
   /** Changes apply one after another, however quickly they are asked for. False if it failed. */
@@ -124,6 +244,8 @@ export class Session {
     this.#pending = this.#pending.then(change).then(
       () => true,
       (error) => {
+        if (this.#search.signal.aborted) this.thinkingFor = null;
+        if (this.facts) this.onChange();
         this.onError(error);
         return false;
       },
@@ -131,62 +253,92 @@ export class Session {
     return this.#pending;
   }
 
-  #after(move) {
-    const { state, facts } = this;
-    const recorded = facts.dealt ? move : seenAs(move, facts);
-    return { ...state, moves: [...state.moves, recorded], hand: null };
+  #after(move, advice = null) {
+    const { facts, node, state } = this;
+    const options = { advice, asMain: state.side !== null };
+    if (facts.dealt) return this.#enter([...node.moves, move], options);
+    if (Object.hasOwn(facts.next_hands, move)) {
+      const moves = [...node.moves, seenAs(move, facts)];
+      const hands = { ...this.hands, [moves.join(" ")]: facts.next_hands[move] };
+      return this.#enter(moves, { ...options, hands });
+    }
+    // As text, so that several moves or a whole flop can be typed at once.
+    const isKnown = facts.legal_moves.includes(move);
+    const moves = [...node.moves, seenAs(move, facts)];
+    return this.#enter(isKnown ? moves : moves.join(" "), options);
   }
 
-  #newGame(side) {
-    const { league, simulations, rule } = this.state;
+  #anew(side = this.state.side) {
     const isDealt = side !== null && this.league.hidden_information;
-    const deal = isDealt ? Math.floor(Math.random() * 1e9) : null;
-    return { ...freshState(league), simulations, rule, side, deal };
+    const deal = isDealt ? newDeal() : null;
+    return { ...this.state, position: null, side, deal };
   }
 
-  async #enter(state, advice = null) {
-    let facts = await describe(state);
-    const own =
-      typeof state.moves === "string" ? state.moves.split(" ").filter(Boolean) : state.moves;
-    const wishes = facts.dealt
-      ? []
-      : [state.hand, this.#handOfSeat[facts.player], facts.hands.at(-1)];
-    const hand = wishes.find((wish) => facts.hands.includes(wish)) ?? null;
-    if (hand) this.#handOfSeat[facts.player] = hand;
-    if (hand && isSprawling(facts)) {
-      facts = { ...(await describe(state, hand)), isOneHands: true };
+  async #begin(state, moves = [], options = {}) {
+    const { root, node, hands } = this;
+    const discarded = root.children.length ? { state: this.state, root, node, hands } : null;
+    const fresh = { state, root: new Node(), hands: {}, mayDropHand: true };
+    await this.#enter(moves, { ...fresh, ...options, discarded, isNewEntry: Boolean(discarded) });
+    if (this.root.text) this.root.pasted ??= this.root.end;
+  }
+
+  #reenter(options) {
+    return this.#enter(this.node.moves, options);
+  }
+
+  /** Nothing changes unless the service takes the position. */
+  async #enter(moves, options = {}) {
+    const { root = this.root, advice = null } = options;
+    let { state = this.state, hands = this.hands } = options;
+    const found = await handAt(state, moves, hands, options);
+    const { facts } = found;
+    if (facts.player === "chance" && !facts.moves.length && facts.view?.is_undealt) {
+      const { current } = await describe(state, [drawOutcome(facts)]);
+      return this.#enter([], { ...options, state: { ...state, position: current } });
     }
-    this.state = { ...state, league: facts.league, moves: facts.dealt ? own : facts.moves, hand };
-    Object.assign(this, { facts, advice, isThinking: false });
-    writeLink(this.state);
+    if (facts.is_hidden && state.side !== null && !facts.dealt) {
+      const analysing = { ...state, side: null, seat: state.side };
+      const other = facts.moves.length ? analysing : { ...state, deal: newDeal() };
+      return this.#enter(moves, { ...options, state: other });
+    }
+    ({ hands } = found);
+    state = { ...state, league: facts.league, seat: found.seat };
+    const own = typeof moves === "string" ? moves.split(" ").filter(Boolean) : moves;
+    const node = root.grow(facts.dealt ? own : facts.moves, facts.history, options.asMain);
+    this.#search.abort();
+    if (root !== this.root) {
+      this.#review.abort();
+      this.isReviewing = false;
+      this.discarded = options.discarded ?? null;
+    }
+    const notice = options.notice || found.notice;
+    Object.assign(this, { state, root, node, hands, facts, advice, notice, thinkingFor: null });
+    this.#writeLink(options.isNewEntry);
     this.onChange();
-    if (facts.player === "chance") {
-      if (state.side !== null) await this.#enter(this.#after(drawOutcome(facts)), advice);
-    } else if (!facts.finished && state.side !== facts.player) {
-      this.think();
+    if (facts.player === "chance" && state.side !== null && !options.isBrowsing) {
+      return this.#after(drawOutcome(facts), advice);
     }
+    const purpose = this.#purpose(options.isBrowsing);
+    return purpose && void this.think(purpose);
   }
-}
 
-/** What the other player sees of a move. */
-export function seenAs(move, { secret_moves: secrets }) {
-  return Object.hasOwn(secrets, move) ? secrets[move] : move;
-}
+  /** What to ask unbidden. */
+  #purpose(isBrowsing) {
+    const { state, facts, node } = this;
+    if (this.isOver || facts.player === "chance") return null;
+    if (!this.isPersonsTurn) return isBrowsing && node.children.length ? null : "move";
+    if (state.side !== null) return facts.view?.shows_belief_to === state.side ? "belief" : null;
+    const canAdvise = facts.player === this.seat && (facts.hand || facts.hands.length < 2);
+    if (canAdvise || !this.league.hidden_information) return "advice";
+    return isCharted(facts) ? "chart" : null;
+  }
 
-function describe({ league, position, moves, deal }, hand = null) {
-  return call("v1/position", { league, position, moves, deal, hand });
-}
-
-function isSprawling({ view, legal_moves: moves, secret_moves: secrets }) {
-  return !view && moves.length + Object.keys(secrets).length > MOST_MOVES_OF_ALL_HANDS;
-}
-
-function isCharted(facts) {
-  const { length } = facts.hands;
-  return length > 1 && length <= MOST_CHARTED_HANDS && !facts.isOneHands && !isSprawling(facts);
-}
-
-function drawOutcome({ legal_moves: moves, probabilities }) {
-  let left = Math.random();
-  return moves.find((_, at) => (left -= probabilities[at]) < 0) ?? moves.at(-1);
+  #writeLink(isNewEntry) {
+    const { state, facts, root, node, hands } = this;
+    const game = facts.dealt || root.end === node ? null : root.end.moves.join(" ");
+    const hand = facts.view?.has_secret_moves ? null : facts.hand;
+    const secret = facts.dealt ? { side: null, deal: null, seat: state.side } : {};
+    const shown = { ...state, ...secret, moves: facts.moves.join(" "), game, hand };
+    writeLink(shown, { state, moves: node.moves, game, hands }, isNewEntry);
+  }
 }

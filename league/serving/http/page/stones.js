@@ -1,9 +1,10 @@
 // Boards on which a move is one click: Connect Four, tic-tac-toe and Go.
 
-import { html, percent, range, svg } from "./dom.js";
+import { button, html, percent, range, svg } from "./dom.js";
 import { grid } from "./grid.js";
 
 const GO_COLUMNS = "ABCDEFGHJKLMNOPQRST";
+const DIRECTIONS = [[0, 1], [1, 0], [1, 1], [1, -1]];
 const LEAST_SHOWN = 0.05;
 
 const seatOf = (mark) => "XO".indexOf(mark);
@@ -22,10 +23,22 @@ function hint({ advice }, move) {
   return html("span", { class: ["hint", isBest && "best"] }, percent(share));
 }
 
+/** The cells of every four in a row, each as "row,column". */
+function fours(rows) {
+  const lines = rows.flatMap((marks, row) =>
+    [...marks].flatMap((_, column) =>
+      DIRECTIONS.map(([down, across]) => range(4).map((at) => [row + at * down, column + at * across])),
+    ),
+  );
+  const isFour = (cells) => /XXXX|OOOO/.test(cells.map(([row, column]) => rows[row]?.[column]).join(""));
+  return new Set(lines.filter(isFour).flat().map(String));
+}
+
 export const connectFour = {
   example: "moves, as in 4453",
   draw(scene) {
     const { rows } = scene.facts.view;
+    const winning = fours(rows);
     const columnAt = (_, column) => {
       const move = String(column + 1);
       const marks = rows.map((row) => row[column]);
@@ -37,6 +50,7 @@ export const connectFour = {
           `seat${seatOf(mark)}`,
           isLast && "last",
           row === landing && "next",
+          winning.has(`${row},${column}`) && "winning",
         ];
         return html("span", { class: classes }, row === landing && hint(scene, move));
       });
@@ -78,24 +92,42 @@ export const go = {
   example: "an SGF or moves",
   buttons: (scene) => scene.legal.filter((move) => move === "pass"),
   label: (move) => (move === "pass" ? "Pass" : move),
-  margin: (facts) => ` by ${Math.abs(facts.view.lead)}`,
+  suffix: "sgf",
+  result: ({ view }) => Math.sign(view.count.lead),
+  ending: ({ view }) => (view.count.lead ? ` by ${Math.abs(view.count.lead)}` : ""),
+  controls: ({ facts, count }) => (facts.view.count ? tally(facts.view) : button("count", count, "Count")),
   draw(scene) {
-    const { rows } = scene.facts.view;
+    const { rows, count } = scene.facts.view;
     const size = rows.length;
     const pointAt = (row, column) => {
       const move = GO_COLUMNS[column] + (size - row);
       const mark = rows[row][column];
       const classes = ["stone", `seat${seatOf(mark)}`, scene.facts.moves.at(-1) === move && "last"];
+      const owner = count?.owners[row][column] ?? mark;
+      const isDead = mark !== "." && owner !== mark;
+      const territory = owner !== mark && html("span", { class: `territory seat${seatOf(owner)}` });
       return {
         ...pickable(scene, move),
-        label: `${move}: ${holder(scene, mark)}`,
-        content: html("span", { class: classes }, hint(scene, move)),
+        // The service says why an empty point is banned.
+        onPick: () => scene.play(move, { ifLegal: mark !== "." || !scene.legal.length }),
+        label: `${move}: ${holder(scene, mark)}${isDead ? ", dead" : ""}`,
+        content: [
+          html("span", { class: [...classes, isDead && "dead"] }, !count && hint(scene, move)),
+          territory,
+        ],
       };
     };
     const attributes = { class: ["board", "go", `turn${scene.facts.player}`], "--size": size };
     return html("div", attributes, goLines(size), grid(size, size, pointAt));
   },
 };
+
+function tally({ count: { areas, dead, lead }, komi }) {
+  const leader = lead ? `${lead > 0 ? "Black" : "White"} leads by ${Math.abs(lead)}` : "It is even";
+  const removed = dead ? ` ${dead} faded stone${dead > 1 ? "s are" : " is"} judged dead.` : "";
+  const words = `By area, Black has ${areas[0]}, and White ${areas[1]} with ${komi} komi. ${leader}.`;
+  return html("p", { id: "count", class: "quiet" }, words + removed);
+}
 
 function goLines(size) {
   const [last, corner] = [size - 1, size < 12 ? 2 : 3];
@@ -113,7 +145,7 @@ function goLines(size) {
     {
       viewBox: `-1 -1 ${size + 1} ${size + 1}`,
       "aria-hidden": true,
-      "font-size": 0.17 + size / 90,
+      "font-size": 0.2 + size / 70,
     },
     svg("path", { d: lines.join("") }),
     stars.map(([cx, cy]) => svg("circle", { cx, cy, r: 0.08 })),

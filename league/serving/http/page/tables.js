@@ -23,22 +23,36 @@ function die(face) {
   return svg("svg", { ...attributes, class: ["die", !face && "back"] }, pips);
 }
 
+/** How a hand of poker ends. */
+export const folding = {
+  isFolded: ({ moves }) => moves.at(-1) === "f",
+  ending({ view, result }) {
+    if (result !== null) return "";
+    return `A showdown: the better hand wins ${Math.min(...view.stakes).toLocaleString("en")}`;
+  },
+};
+
 /** Two seats across a table, with the person's own at the bottom. */
 export function felt(scene, drawHand, middle, noteOf = () => null) {
+  const aside = (player) => {
+    if (scene.side !== null) return html("small", {}, scene.league.players[player]);
+    return player === scene.seat && html("small", {}, "You");
+  };
   const seat = (player) =>
     html(
       "div",
       { class: ["seat", scene.facts.player === player && "acting"] },
-      html("span", { class: "name" }, scene.nameOf(player)),
+      html("span", { class: "name" }, scene.nameOf(player), aside(player)),
       html("span", { class: "held" }, drawHand(scene.hands[player])),
       html("span", { class: "note" }, noteOf(player)),
     );
-  const near = scene.side ?? 0;
+  const near = scene.seat ?? 0;
   const centre = html("div", { class: "middle" }, middle);
   return html("div", { class: "board felt" }, seat(1 - near), centre, seat(near));
 }
 
 export const poker = {
+  ...folding,
   example: "betting, as in cr",
   buttons: everyMove,
   hand: card,

@@ -1,0 +1,49 @@
+"""Reviewing a game from a file."""
+
+from os import PathLike
+from pathlib import Path
+
+from league.api.loading import open_league
+from league.evaluation.analysis.annotation import can_annotate
+from league.evaluation.analysis.records import read_record
+from league.evaluation.analysis.review import Analysis, review
+from league.recipes.registry import agent_for
+from league_envs._util.errors import InputError
+from league_envs._util.files import read_text, write_atomically
+from league_envs.games.go import sgf
+from league_envs.games.go.game import Go
+
+Location = str | PathLike[str]
+_MAX_MEGABYTES = 64
+
+
+def analyse(
+    league: Location,
+    file: Location,
+    *,
+    game: int | None = None,
+    simulations: int | None = None,
+    rule: str | None = None,
+    out: Location | None = None,
+    force: bool = False,
+) -> Analysis:
+    """The best move, the loss and a mark for each move of a PGN, an SGF or a list of moves.
+
+    `game` picks one of a file's games, from 1. `simulations` is the budget for each position.
+    `out` gets the annotated PGN or SGF; only `force` replaces a file.
+    """
+    if game is not None and game < 1:
+        raise InputError(f"the game is {game}; a file's games count from 1")
+    agent, path = agent_for(open_league(league)), Path(file).expanduser()
+    target = None if out is None else Path(out).expanduser()
+    if target and not can_annotate(agent.game):
+        raise InputError(
+            "only Go, and chess with the `chess` extra, have an annotated form; use --json"
+        )
+    if target and target.exists() and not force:
+        raise InputError(f"{target} exists; choose another name, or replace it with --force")
+    text = sgf.read_source(path) if isinstance(agent.game, Go) else read_text(path, _MAX_MEGABYTES)
+    analysis = review(agent, read_record(agent.game, text, game), simulations, rule)
+    if target:
+        write_atomically(target, str(analysis.annotated).encode())
+    return analysis

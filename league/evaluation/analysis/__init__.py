@@ -1,0 +1,1 @@
+"""Reviewing a played game, move by move."""

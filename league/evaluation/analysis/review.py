@@ -1,0 +1,120 @@
+"""Each move of a game beside the best one, by what it loses."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from league.evaluation.analysis.annotation import annotate
+from league.evaluation.analysis.records import Record
+from league.team.advice import Advice
+from league.team.agent import Agent
+from league.team.questions import Plan, Query, Question
+from league_envs._util.errors import InputError
+from league_envs.core.game import CHANCE, Game
+from league_envs.core.hidden_game import HiddenGame
+
+Mark = Literal["blunder", "mistake", "inaccuracy"]
+
+# The least loss for each mark, as a share of the largest payoff. Twice the loss in expected score.
+LEAST_LOSS: dict[Mark, float] = {"blunder": 0.3, "mistake": 0.2, "inaccuracy": 0.1}
+MAX_PLIES = 2_000
+
+
+@dataclass(frozen=True)
+class ReviewedMove:
+    """Values are for `player`, who made the move, in the game's payoff units."""
+
+    move: str
+    best: str
+    loss: float
+    mark: Mark | None
+    ply: int  # Its place among the game's moves, from 1. Chance's moves count, but are not listed.
+    player: int
+    value: float
+    best_value: float
+    line: tuple[str, ...]  # The expected play, starting with `best`.
+    san: str | None = None
+    best_san: str | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    moves: tuple[ReviewedMove, ...]
+    position: str | None  # Where they start.
+    simulations: int  # For each search.
+    annotated: str | None  # The game as PGN or SGF, with the marks and the better lines.
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def review(
+    agent: Agent,
+    record: Record,
+    simulations: int | None = None,
+    rule: str | None = None,
+    max_total: float = np.inf,
+) -> Analysis:
+    """A move that is not the league's own gets a whole search to itself, so that its value does
+    not rest on the few visits that it had beside the best."""
+    game = agent.game
+    if isinstance(game, HiddenGame):
+        raise InputError(
+            f"{game.spec} hides information, so its moves cannot be marked from a record; ask for "
+            "advice on each decision, with the hand"
+        )
+    plan = Plan(agent.check_simulations(simulations), None, agent.check_rule(rule), None)
+    states, branches = game.history(record.position, record.moves)
+    plies = np.flatnonzero(game.player(states)[:-1] != CHANCE).tolist()
+    _check_size(len(plies), plan.simulations, max_total)
+    played = list(map(game.format_move, states, branches))
+    queries = {ply: Query(Question(states[ply], tuple(branches[:ply]), 0), plan) for ply in plies}
+    best = _advise(agent, queries)
+    doubted = [ply for ply in plies if best[ply].move != played[ply]]
+    own = best | _advise(
+        agent, {ply: queries[ply]._replace(allowed=frozenset([branches[ply]])) for ply in doubted}
+    )
+    moves = tuple(_compare(game, ply, own[ply], best[ply]) for ply in plies)
+    annotated = annotate(game, record, branches, moves)
+    return Analysis(moves, record.position, plan.simulations, annotated)
+
+
+def mark_for(loss: float) -> Mark | None:
+    return next((mark for mark, least in LEAST_LOSS.items() if loss >= least), None)
+
+
+def _check_size(plies: int, simulations: int, max_total: float) -> None:
+    if not plies:
+        raise InputError("the game has no moves to analyse; for one position, ask for advice")
+    if plies > MAX_PLIES:
+        raise InputError(f"the game has {plies:,} moves; the limit is {MAX_PLIES:,}")
+    if plies * simulations > max_total:
+        raise InputError(
+            f"{plies:,} moves at {simulations:,} simulations is past the limit of {max_total:,} "
+            f"in all; give at most {max(1, int(max_total // plies)):,} simulations"
+        )
+
+
+def _advise(agent: Agent, queries: dict[int, Query]) -> dict[int, Advice]:
+    answers = agent.decide(list(queries.values()))
+    return {ply: answer.advice for ply, answer in zip(queries, answers, strict=True)}
+
+
+def _compare(game: Game, ply: int, own: Advice, best: Advice) -> ReviewedMove:
+    if own.value > best.value:  # Its own search showed the played move to be better.
+        best = own
+    loss = best.value - own.value
+    return ReviewedMove(
+        move=own.move,
+        best=best.move,
+        loss=loss,
+        mark=mark_for(loss / game.max_payoff),
+        ply=ply + 1,
+        player=own.player,
+        value=own.value,
+        best_value=best.value,
+        line=best.candidates[0].line or (best.move,),
+        san=own.candidates[0].san,
+        best_san=best.candidates[0].san,
+    )

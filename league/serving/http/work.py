@@ -1,0 +1,144 @@
+"""What runs on a queue's thread: replaying histories, searching, and putting replies together."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from league.evaluation.analysis.notation import written_line
+from league.evaluation.analysis.records import Record, read_record
+from league.evaluation.analysis.review import review
+from league.search.deadline import DeadlineError
+from league.serving.http.catalog import Edition, Served
+from league.serving.http.errors import Refusal
+from league.serving.http.metrics import Metrics
+from league.serving.http.notes import taking_notes
+from league.serving.http.positions import describe, read_moves
+from league.serving.http.schemas import AnalysisRequest, PositionRequest
+from league.serving.http.sessions import Sessions
+from league.serving.http.settings import ANALYSIS_BUDGETS
+from league.team.advice import Advice
+from league.team.agent import Answer
+from league.team.questions import Ask, Query
+from league_envs._util.errors import InputError
+from league_envs.own.faults import RulesError
+
+_WRITTEN_LINES, _WRITTEN_PLIES = 7, 7
+
+Reply = dict[str, Any]
+Outcome = Reply | Exception
+Task = Callable[[], Outcome]  # It has its queue's thread to itself.
+
+
+class Worker(NamedTuple):
+    served: Served
+    metrics: Metrics
+    sessions: Sessions
+
+    def search(self, items: list[Any]) -> list[Outcome]:
+        """The items are asks, which are searched together, or else tasks."""
+        if not isinstance(items[0], Ask):
+            return [task() for task in items]
+        edition = self.served.edition
+        posed = [_attempt(partial(_pose, edition, ask)) for ask in items]
+        answers = edition.agent.decide([q for q, _ in posed if not isinstance(q, Exception)])
+        self._count(answers)
+        remaining = iter(answers)
+        return [
+            q if isinstance(q, Exception) else self._reply(edition, q, next(remaining), notes)
+            for q, notes in posed
+        ]
+
+    def think(
+        self, ask: Ask, session: str | None, on_progress: Callable[[Reply], None] | None = None
+    ) -> Outcome:
+        edition = self.served.edition
+        query, notes = _attempt(partial(_pose, edition, ask))
+        if isinstance(query, Exception):
+            return query
+
+        def streamed(answer: Answer) -> Reply:
+            lines = {"written_lines": _written_lines(edition, query, answer.advice)}
+            return self._reply(edition, query, answer, notes) | lines
+
+        report = None if on_progress is None else lambda a: on_progress(streamed(Answer(a)))
+        with self.sessions.lend(self.served.name, session) as recall:
+            answer = edition.agent.think(query, recall, report)
+        self._count([answer])
+        return streamed(answer) if on_progress else self._reply(edition, query, answer, notes)
+
+    def analyse(self, request: AnalysisRequest, simulations: int) -> Outcome:
+        (agent, version), served = self.served.edition, self.served
+
+        def read_and_review() -> Reply:
+            if request.text is not None and (request.position or request.moves):
+                raise InputError("give either `text`, or `position` and `moves`")
+            if request.text is not None:
+                record = read_record(served.game, request.text, request.game)
+            elif isinstance(request.moves, str) and not request.position:
+                record = read_record(served.game, request.moves, request.game)
+            else:
+                record = Record(request.position or None, request.moves or ())
+            read_moves(served.game, record.moves)
+            most = ANALYSIS_BUDGETS * served.max_simulations
+            return vars(review(agent, record, simulations, request.rule, most))
+
+        found, notes = _attempt(read_and_review)
+        context = {"league": served.name, "version": version, "warnings": notes}
+        return found if isinstance(found, Exception) else found | context
+
+    def describe(self, requests: list[PositionRequest]) -> list[Outcome]:
+        attempts = (_attempt(partial(describe, self.served.game, r)) for r in requests)
+        context = {"league": self.served.name}
+        return [
+            facts if isinstance(facts, Exception) else facts | context | {"warnings": notes}
+            for facts, notes in attempts
+        ]
+
+    def _count(self, answers: list[Answer]) -> None:
+        if answers:
+            spent = sum(answer.advice.simulations for answer in answers)
+            self.metrics.count_search(self.served.name, len(answers), spent)
+
+    def _reply(self, edition: Edition, query: Query, answer: Answer, notes: list[str]) -> Reply:
+        advice = answer.advice
+        return vars(advice) | {
+            "point_of_view": self.served.game.seat_names[advice.player],
+            "reason": advice.reason or _reason(advice, query),
+            "league": self.served.name,
+            "version": edition.version,
+            "warnings": notes,
+            "strategy": answer.strategy,
+        }
+
+
+def _pose(edition: Edition, ask: Ask) -> Query:
+    read_moves(edition.agent.game, ask.moves)
+    return edition.agent.pose(ask)
+
+
+def _attempt(read: Callable[[], Any]) -> tuple[Any, list[str]]:
+    """The result or the exception, which must not reach the rest of the batch; and warnings."""
+    with taking_notes() as notes:
+        try:
+            return read(), notes
+        except DeadlineError:
+            raise
+        except RulesError as error:  # It quotes the operator's code, and is not the caller's fault.
+            return error, notes
+        except InputError as error:
+            return Refusal(422, str(error)), notes
+        except Exception as error:
+            return error, notes
+
+
+def _written_lines(edition: Edition, query: Query, advice: Advice) -> dict[str, str]:
+    game, state = edition.agent.game, query.question.state
+    best = [candidate for candidate in advice.candidates[:_WRITTEN_LINES] if candidate.san]
+    return {c.move: written_line(game, state, c.line[:_WRITTEN_PLIES]) for c in best}
+
+
+def _reason(advice: Advice, query: Query) -> str:
+    member = f"Member {advice.member}"
+    if advice.rule is None:
+        return f"{member} {'is the only one' if query.plan.member is None else 'was asked alone'}."
+    return f"{member} was chosen by the {advice.rule} rule."
