@@ -21,6 +21,7 @@ import tempfile
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -68,11 +69,11 @@ def run_together(commands, patience):
             if not lines[name].done():
                 child.kill()
     for name, child in started.items():
-        try:
-            yield name, json.loads(child.communicate("\n", timeout=60)[0])
-        except (ValueError, subprocess.TimeoutExpired):
-            child.kill()
-            yield name, "failed"
+        with suppress(OSError):
+            print(file=child.stdin, flush=True)
+        line = child.stdout.readline()
+        child.kill()
+        yield name, json.loads(line) if line.startswith("{") else "failed"
 
 
 def tower(game, options):
@@ -98,7 +99,12 @@ def train(preset, seconds, options):
     sets = {"device": options.device, "tracking.yardstick_seconds": RAMP_SECONDS}
     sets |= config_of(preset, options.small)
     minutes = (RAMP_SECONDS + seconds) / 60
-    league.train(preset, run, minutes=minutes, overrides=sets, progress=times.append)
+
+    def note(progress):
+        times.append(progress)
+        print(f"  {time.strftime('%X')} {progress}", file=sys.stderr, flush=True)
+
+    league.train(preset, run, minutes=minutes, overrides=sets, progress=note)
     logged = [json.loads(line)["metrics"] for line in (run / "metrics.jsonl").open()]
     done = logged[-1]["total/simulations"] - logged[1]["total/simulations"]
     keys = "cluster/workers", "cluster/learner_busy", "total/games", "total/learner_steps"
@@ -109,15 +115,18 @@ def train(preset, seconds, options):
 def sparse(game, options):
     run, found = train(game, options.seconds, options)
     step = partial(runners.bare_self_play, run)
-    bare = runners.rivals(step, options.seconds / 3, int(found["workers"]), RAMP_SECONDS / 2)
+    bare = runners.rivals(
+        step, min(options.seconds / 3, 6), int(found["workers"]), RAMP_SECONDS / 2
+    )
     return found | {"bare": bare.per_second, "share": found["rate"] / bare.per_second}
 
 
 def learn(preset, options):
     run, found = train(preset, 60 * options.learn_minutes - RAMP_SECONDS, options)
-    games, simulations = (2, 8) if options.small else (100, 200)
-    result = league.match(run, options.opponent, games=games, simulations=simulations)
-    return found | {"match": result}
+    if options.games:
+        match = league.match(run, options.opponent, games=options.games, simulations=200)
+        found |= {key: match[key] for key in ("wins", "losses", "elo", "elo_interval")}
+    return found
 
 
 def compare(results):
@@ -139,6 +148,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=12)
     parser.add_argument("--learn-minutes", type=float, default=8)
     parser.add_argument("--opponent", default="builtin:go-9x9")
+    parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--compile-seconds", type=float, default=150)
     parser.add_argument("--device", default="cuda", choices=["cuda", "cpu"])
     parser.add_argument("--small", action="store_true")

@@ -147,4 +147,4 @@ if __name__ == "__main__":
         result = network(name, place, small == "1", kind == "compiled")
     else:
         result = {"learner": learner, "yardstick": yardstick}[kind](name, place, small == "1")
-    print(json.dumps({key: float(f"{value:.4g}") for key, value in result.items()}))
+    print(json.dumps({key: float(f"{value:.4g}") for key, value in result.items()}), flush=True)

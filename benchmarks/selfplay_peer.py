@@ -109,4 +109,4 @@ while clock() - began < seconds:
     state, key = jax.block_until_ready(play(layers, state, key))
     moves += batch
 rate = moves * simulations / (clock() - began)
-print(json.dumps({"rate": round(rate)}) if is_tower else rate)
+print(json.dumps({"rate": round(rate)}) if is_tower else rate, flush=True)

@@ -1,11 +1,12 @@
 """The sparse pattern network, for training. `sparse_evaluator` runs the same weights in search.
 
-On a CPU its two sparse layers are Numba kernels. Elsewhere they are dense products, which waste
+On a CPU its layers are Numba kernels. Elsewhere they are dense products, which waste
 arithmetic that a GPU has to spare, and whose shapes do not depend on the data.
 """
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -13,6 +14,7 @@ from torch.nn import functional
 from league.nets import sparse_kernels
 from league.nets.backend import Tensors
 from league.nets.heads import Prediction, member_linear, member_rows
+from league.nets.sparse_head_kernels import heads_backward, heads_forward
 from league_envs._util.simd import LANES
 from league_envs.core.game import PAD
 
@@ -44,18 +46,30 @@ class SparseModule(nn.Module):
             self.register_parameter(name, nn.Parameter(torch.randn(shape) * spreads.get(name, 0)))
 
     def forward(self, inputs: Tensors, all_heads: bool = False) -> Prediction:
-        is_cpu = self.embedding.is_cpu
-        embed, score = (sum_rows, move_logits) if is_cpu else (dense_sum_rows, dense_move_logits)
-        members = None if all_heads else inputs["member"].long()
-        latent = self.latent[:, None] if members is None else member_rows(self.latent, members)
-        trunk = (embed(self.embedding, inputs["patterns"]) + latent).relu_()
-        hidden = member_linear(trunk, self.shared_head + self.own_head, self.head_bias, members)
-        hidden, last = hidden.relu(), (self.shared_outputs + self.own_outputs).mT
-        outputs = member_linear(hidden, last, self.output_bias, members)
-        moves = self.move_embedding, self.move_bias, inputs["move_patterns"]
+        embed, run_heads, score = KERNELS if self.embedding.is_cpu else DENSE
+        hidden, outputs = run_heads(
+            None if all_heads else inputs["member"],
+            embed(self.embedding, inputs["patterns"]),
+            self.latent,
+            self.shared_head + self.own_head,
+            self.head_bias,
+            self.shared_outputs + self.own_outputs,
+            self.output_bias,
+        )
+        logits = score(hidden, self.move_embedding, self.move_bias, inputs["move_patterns"])
         if all_heads:
-            return Prediction.of(score(hidden, *moves), outputs.transpose(0, 1))
-        return Prediction.of(score(hidden[None], *moves).squeeze(1), outputs)
+            return Prediction.of(logits, outputs.transpose(0, 1))
+        return Prediction.of(logits.squeeze(1), outputs.squeeze(0))
+
+
+def dense_heads(members: Tensor | None, *layers: Tensor) -> tuple[Tensor, Tensor]:
+    """Hidden layers [K, B, H] and outputs [K, B, O]: of each row's member, or of all K."""
+    sums, latent, head, head_bias, last, last_bias = layers
+    members = None if members is None else members.long()
+    trunk = sums + (latent[:, None] if members is None else member_rows(latent, members))
+    hidden = member_linear(trunk.relu_(), head, head_bias, members).relu()
+    outputs = member_linear(hidden, last.mT, last_bias, members)
+    return (hidden, outputs) if members is None else (hidden[None], outputs[None])
 
 
 def dense_sum_rows(table: Tensor, patterns: Tensor) -> Tensor:
@@ -83,11 +97,25 @@ def _spread(patterns: Tensor, size: int) -> Tensor:
 
 
 def sum_rows(table: Tensor, patterns: Tensor) -> Tensor:
-    return _trimmed(_SumRows.apply(_in_lanes(table), patterns), table.shape[1])
+    """These three keep their layers padded to whole lanes."""
+    return _SumRows.apply(_in_lanes(table), patterns)
+
+
+def heads(members: Tensor | None, *layers: Tensor) -> tuple[Tensor, Tensor]:
+    sums, latent, head, head_bias, last, last_bias = layers
+    if members is None:
+        members = torch.arange(len(latent))[:, None].expand(-1, len(sums))
+    if spare := -head.shape[1] % LANES:
+        head = functional.pad(head, (0, 0, 0, spare))
+    padded = map(_in_lanes, (sums, latent, head, head_bias, last))
+    return _Heads.apply(members.int().reshape(-1, len(sums)).contiguous(), *padded, last_bias)
 
 
 def move_logits(hidden: Tensor, table: Tensor, bias: Tensor, moves: Tensor) -> Tensor:
     return _MoveLogits.apply(_in_lanes(hidden), _in_lanes(table), bias, moves)
+
+
+KERNELS, DENSE = (sum_rows, heads, move_logits), (dense_sum_rows, dense_heads, dense_move_logits)
 
 
 def _in_lanes(values: Tensor) -> Tensor:
@@ -95,8 +123,20 @@ def _in_lanes(values: Tensor) -> Tensor:
     return functional.pad(values, (0, spare)) if spare else values.contiguous()
 
 
-def _trimmed(values: Tensor, width: int) -> Tensor:
-    return values if values.shape[1] == width else values[:, :width]
+class _Heads(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, members: Tensor, *layers: Tensor) -> tuple[Tensor, Tensor]:
+        given: Any = tuple(layer.detach().numpy() for layer in layers), members.numpy()
+        hidden, outputs = heads_forward(*given)
+        context.inputs = *given, hidden
+        return torch.from_numpy(hidden), torch.from_numpy(outputs)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        found: Any = tuple(np.zeros_like(layer) for layer in context.inputs[0])
+        slopes = (gradient.contiguous().numpy() for gradient in gradients)
+        heads_backward(*context.inputs, *slopes, found)  # type: ignore[call-arg]
+        return (None, *map(torch.from_numpy, found))
 
 
 class _SumRows(torch.autograd.Function):

@@ -85,15 +85,24 @@ def test_a_sum_past_the_sixteen_bit_range_keeps_its_sign():
     assert build_evaluator(GAME, config, 3, weights)(STATES, LEGAL, MEMBERS).values.min() == 1
 
 
+def with_targets(batch, policy):
+    columns = dict(zip(("value", "near_value", "draw", "ply"), policy.T, strict=False))
+    return batch | columns | {"policy": policy.half(), "bonus": policy[:, 1:3]}
+
+
+@pytest.mark.parametrize("roles", [[], ["main", "surprise", "optimist"]])
 @pytest.mark.parametrize(
     ("spec", "shape"), [("connect-four", SHAPES[1]), ("connect-four", SHAPES[2]), ("chess", {})]
 )
-def test_the_gpus_formulation_gives_the_kernels_losses_and_gradients(monkeypatch, spec, shape):
-    game, config = make_game(spec), resolve_config({"game": spec, "network": shape})
+def test_the_gpus_formulation_gives_the_kernels_losses_and_gradients(
+    monkeypatch, spec, shape, roles
+):
+    population = {"members": 3, "roles": roles}
+    config = resolve_config({"game": spec, "network": shape, "population": population})
+    game = make_game(spec)
     batch = inputs_of(config.network, game, random_states(game, 60, 18))
     is_legal, torch_rng = batch["legal"] >= 0, torch.Generator().manual_seed(0)
-    batch["policy"] = torch.rand(is_legal.shape, generator=torch_rng) * is_legal
-    batch["value"], batch["bonus"] = batch["policy"][:, 0], batch["policy"][:, 1:3]
+    batch = with_targets(batch, torch.rand(is_legal.shape, generator=torch_rng) * is_legal)
 
     def losses_and_gradients():
         module = scrambled(config.network, game)
@@ -104,8 +113,7 @@ def test_the_gpus_formulation_gives_the_kernels_losses_and_gradients(monkeypatch
         return losses, {name: parameter.grad for name, parameter in module.named_parameters()}
 
     by_kernels = losses_and_gradients()
-    monkeypatch.setattr(sparse, "sum_rows", sparse.dense_sum_rows)
-    monkeypatch.setattr(sparse, "move_logits", sparse.dense_move_logits)
+    monkeypatch.setattr(sparse, "KERNELS", sparse.DENSE)
     torch.testing.assert_close(by_kernels, losses_and_gradients(), atol=1e-4, rtol=1e-4)
 
 
@@ -148,7 +156,6 @@ def test_a_training_step_stays_on_its_device_and_reads_nothing_back(body):
     batch = {name: column.to("meta") for name, column in inputs_of(config.network).items()}
     assert module(batch).logits.shape == LEGAL.shape
     assert {output.device.type for output in module(batch, all_heads=True)} == {"meta"}
-    zeros = torch.zeros(LEGAL.shape, device="meta")
-    batch |= {"policy": zeros.half(), "value": zeros[:, 0], "bonus": zeros[:, :2]}
+    batch = with_targets(batch, torch.zeros(LEGAL.shape, device="meta"))
     sum(alphazero_losses(module, batch, config).values()).backward()
     assert all(parameter.grad.is_meta for parameter in module.parameters())
