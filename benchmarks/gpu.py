@@ -97,6 +97,9 @@ def train(preset, seconds, options):
     """The real command. Its rate is from the first measure after the ramp to the end."""
     run, times = options.out / preset, []
     sets = {"device": options.device, "tracking.yardstick_seconds": RAMP_SECONDS}
+    sets |= (
+        {} if options.games and preset.endswith("gpu") else {"population.calibration_positions": 0}
+    )
     sets |= config_of(preset, options.small)
     minutes = (RAMP_SECONDS + seconds) / 60
 
