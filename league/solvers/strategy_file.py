@@ -89,10 +89,6 @@ def to_table(names: Sequence[Names], profile: Profile) -> Table:
     }
 
 
-def save_strategy(path: Path, form: SequenceForm, profile: Profile) -> None:
-    StrategyFile(to_table(form.names, profile), form.spec, form.digest).write(path)
-
-
 def to_profile(form: SequenceForm, table: Mapping[str, Any]) -> Profile:
     """Every information state with a choice must be there. Actions left out are never played."""
     points = list(named_points(form.names))
