@@ -1,11 +1,26 @@
 # One image for every role. From the repository's root:
 #   docker build -f deploy/Dockerfile -t selfplay-league:cpu .
 #   docker build -f deploy/Dockerfile -t selfplay-league:cuda --build-arg DEVICE=cuda .
+# And a small one that only serves, without torch, Ray or MLflow:
+#   docker build -f deploy/Dockerfile -t selfplay-league:slim --target slim .
 ARG DEVICE=cpu
 
 FROM python:3.11-slim AS base
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 COPY constraints.txt /src/
+
+FROM base AS slim
+COPY slim /src/slim
+COPY configs /src/configs
+COPY envs /src/envs
+COPY league /src/league
+# hadolint ignore=DL3013
+RUN pip install --no-cache-dir -c /src/constraints.txt "/src/slim[chess]" \
+    && useradd --create-home --uid 1000 league
+USER 1000
+WORKDIR /home/league
+ENV HOME=/home/league NUMBA_CACHE_DIR=/home/league/.cache/numba
+CMD ["league", "serve", "--help"]
 
 FROM base AS torch-cpu
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu

@@ -11,6 +11,10 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "Advice": "league.team.advice",
+    "Analysis": "league.evaluation.analysis.review",
+    "analyse": "league.api.analysing",
+    "Client": "league.client",
+    "ServiceError": "league.client",
     "LoadedLeague": "league.api.team",
     "Progress": "league.training.monitor",
     "PuzzleScores": "league.evaluation.puzzles.scoring",

@@ -5,16 +5,13 @@ from pathlib import Path
 
 from league.api.loading import open_league
 from league.evaluation.analysis.annotation import can_annotate
-from league.evaluation.analysis.records import read_record
+from league.evaluation.analysis.records import read_file
 from league.evaluation.analysis.review import Analysis, review
 from league.recipes.registry import agent_for
 from league_envs._util.errors import InputError
-from league_envs._util.files import read_text, write_atomically
-from league_envs.games.go import sgf
-from league_envs.games.go.game import Go
+from league_envs._util.files import write_atomically
 
 Location = str | PathLike[str]
-_MAX_MEGABYTES = 64
 
 
 def analyse(
@@ -42,8 +39,7 @@ def analyse(
         )
     if target and target.exists() and not force:
         raise InputError(f"{target} exists; choose another name, or replace it with --force")
-    text = sgf.read_source(path) if isinstance(agent.game, Go) else read_text(path, _MAX_MEGABYTES)
-    analysis = review(agent, read_record(agent.game, text, game), simulations, rule)
+    analysis = review(agent, read_file(agent.game, path, game), simulations, rule)
     if target:
         write_atomically(target, str(analysis.annotated).encode())
     return analysis

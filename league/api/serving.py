@@ -114,8 +114,9 @@ def _split_name(spec: Location) -> tuple[str | None, Location]:
 def _open(spec: Location) -> Source:
     if isinstance(spec, str) and spec.lower().startswith(("builtin:", "untrained:")):
         return Source(spec.split(":")[1].lower(), open_league(spec), alias=spec)
-    if is_url(spec) or str(spec).lower().startswith("runs:"):
-        return Source(Path(spec).stem, open_league(spec))
+    if is_url(spec) or str(spec).lower().startswith(("runs:", "models:")):
+        model = re.match(r"models:/+([^/@]+)", str(spec), re.IGNORECASE)
+        return Source(model[1] if model else Path(spec).stem, open_league(spec))
     path = Path(spec).expanduser().absolute()
     if path.is_dir():
         name, path = path.resolve().name, RunFolder(path).league_path

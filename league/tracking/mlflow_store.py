@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from league.storage.bucket import NO_METADATA
 from league.tracking.failures import TrackingError, explained, without_password
+from league.tracking.mlflow_model import LEAGUE_FILE, MODEL_FOLDER, write_model
 from league_envs._util.errors import InputError
 from league_envs._util.files import write_atomically
 
@@ -105,6 +106,8 @@ class MlflowRun:
                     self.log(points)
                 for path in files:
                     self._attach(path)
+                    if status and path.name == LEAGUE_FILE:
+                        self._attach_model(path)
             finally:
                 if status:
                     self._client.set_terminated(self._id, status)
@@ -150,21 +153,23 @@ class MlflowRun:
             tags=[RunTag(key, str(value)) for key, value in tags.items()],
         )
 
-    def _attach(self, path: Path) -> None:
+    def _attach_model(self, league: Path) -> None:
+        with tempfile.TemporaryDirectory(prefix="league") as scratch:
+            for path in write_model(league, self._id, Path(scratch)):
+                self._attach(path, MODEL_FOLDER)
+
+    def _attach(self, path: Path, folder: str | None = None) -> None:
         if self._own_artifacts is None:
-            self._client.log_artifact(self._id, str(path))
+            self._client.log_artifact(self._id, str(path), folder)
         else:  # MLflow's client would remember where the folder was before a move.
-            target = self._own_artifacts / self._id / "artifacts" / path.name
+            target = self._own_artifacts / self._id / "artifacts" / (folder or "") / path.name
             write_atomically(target, path.read_bytes())
 
 
 def download_artifact(run_id: str, name: str, folder: Path) -> Path:
     """From the store that MLFLOW_TRACKING_URI names."""
-    if not (uri := os.environ.get("MLFLOW_TRACKING_URI")):
-        raise InputError(f"set MLFLOW_TRACKING_URI to the MLflow that has run {run_id}")
+    uri = _named_store(f"run {run_id}")
     shown = without_password(uri)
-    if uri.startswith(_SQLITE) and not Path(unquote(uri.removeprefix(_SQLITE))).is_file():
-        raise InputError(f"there is no MLflow database at {shown}")  # MLflow would make one.
     try:
         with explained(uri):
             client = _client(uri)
@@ -173,6 +178,31 @@ def download_artifact(run_id: str, name: str, folder: Path) -> Path:
     except TrackingError as error:
         raise InputError(f"cannot read run {run_id}: {error}") from None
     raise InputError(f"run {run_id} at {shown} has no {name}; `league sync` attaches a league")
+
+
+def download_model(model: str, folder: Path) -> Path:
+    """The league of `models:/NAME/VERSION` or `models:/NAME@ALIAS`, from the same store."""
+    uri = _named_store(model)
+    try:
+        with explained(uri):
+            _client(uri)
+            from mlflow.artifacts import download_artifacts
+
+            found = download_artifacts(artifact_uri=model, dst_path=str(folder), tracking_uri=uri)
+    except TrackingError as error:
+        raise InputError(f"cannot read {model}: {error}") from None
+    if not (path := Path(found) / LEAGUE_FILE).is_file():
+        raise InputError(f"{model} holds no league; register a training's runs:/ID/{MODEL_FOLDER}")
+    return path
+
+
+def _named_store(wanted: str) -> str:
+    if not (uri := os.environ.get("MLFLOW_TRACKING_URI")):
+        raise InputError(f"set MLFLOW_TRACKING_URI to the MLflow that has {wanted}")
+    if uri.startswith(_SQLITE) and not Path(unquote(uri.removeprefix(_SQLITE))).is_file():
+        shown = without_password(uri)
+        raise InputError(f"there is no MLflow database at {shown}")  # MLflow would make one.
+    return uri
 
 
 def _client(uri: str) -> Any:

@@ -52,7 +52,7 @@ def test_the_scripts_pass_shellcheck():
 def test_the_dockerfile_passes_hadolint_and_drops_root():
     lint("hadolint", "Dockerfile")
     text = (DEPLOY / "Dockerfile").read_text()
-    assert re.findall(r"^USER (.*)", text, re.M) == ["1000"]
+    assert re.findall(r"^USER (.*)", text, re.M) == ["1000", "1000"]  # slim, and full
     copied = {name for line in re.findall(r"^COPY (.*) \S+$", text, re.M) for name in line.split()}
     let_in = re.findall(r"^!(.*)", (DEPLOY / "Dockerfile.dockerignore").read_text(), re.M)
     assert copied == set(let_in)

@@ -164,6 +164,20 @@ class Game(ABC):
         """
         return None
 
+    def view_details(
+        self, states: States, branches: Sequence[int], wants_count: bool = False
+    ) -> dict[str, Any]:
+        """More keys for the last state's view: those that need its history, or that cost time."""
+        return {}
+
+    def move_labels(self, states: States, branches: Sequence[int]) -> list[str]:
+        """A history as players say it. `states[0]` is before the first branch."""
+        return list(map(self.format_move, states, branches))
+
+    def move_number(self, state: State) -> str | None:
+        """What stands before the next move in a written game, if it is not the count of moves."""
+        return None
+
     def common_names(self, state: State) -> list[str] | None:
         """The legal moves in their order, as players write them, if `format_move` does not."""
         return None

@@ -4,11 +4,14 @@ import logging
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from league_envs._util.arrays import States
 from league_envs._util.errors import InputError
+from league_envs._util.files import read_text
 from league_envs.core.game import Game
 from league_envs.games.chess import pgn
 from league_envs.games.chess.game import Chess
@@ -16,6 +19,7 @@ from league_envs.games.go import layout, sgf
 from league_envs.games.go.game import Go
 
 T = TypeVar("T")
+_MAX_MEGABYTES = 64
 _log = logging.getLogger("league_envs.records")  # The service hands this family's warnings on.
 
 
@@ -29,6 +33,11 @@ class Record(NamedTuple):
     sgf_nodes: "Sequence[sgf.Node | None]" = ()  # of each move; None for a pass that was implied
 
 
+def read_file(game: Game, path: Path, number: int | None = None) -> Record:
+    text = sgf.read_source(path) if isinstance(game, Go) else read_text(path, _MAX_MEGABYTES)
+    return read_record(game, text, number)
+
+
 def read_record(game: Game, text: str, number: int | None = None) -> Record:
     """`number` counts a file's games from 1. Without it the first is read, with a warning."""
     text = text.replace("\ufeff", "").strip()
@@ -37,6 +46,19 @@ def read_record(game: Game, text: str, number: int | None = None) -> Record:
     if isinstance(game, Chess):
         return _read_chess(game, text, number)
     return _pick([Record(None, text)], number)
+
+
+def agreed_ending(game: Game, states: States, branches: Sequence[int]) -> float | None:
+    """Player 0's result, if a Go game's last two passes left dead stones on the board.
+
+    The rules count such stones as alive, and by the rules those passes would be blunders.
+    """
+    if not isinstance(game, Go) or list(branches[-2:]) != [game.pass_action] * 2:
+        return None
+    from league_envs.games.go.status import judge  # It is slow to import.
+
+    found = judge(game, states[-1])
+    return float(np.sign(found.lead)) if found.dead.any() else None
 
 
 def _pick(games: Iterable[T], number: int | None) -> T:

@@ -1,12 +1,12 @@
 """Each move of a game beside the best one, by what it loses."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from league.evaluation.analysis.annotation import annotate
-from league.evaluation.analysis.records import Record
+from league.evaluation.analysis.records import Record, agreed_ending
 from league.team.advice import Advice
 from league.team.agent import Agent
 from league.team.questions import Plan, Query, Question
@@ -76,6 +76,8 @@ def review(
         agent, {ply: queries[ply]._replace(allowed=frozenset([branches[ply]])) for ply in doubted}
     )
     moves = tuple(_compare(game, ply, own[ply], best[ply]) for ply in plies)
+    if (result := agreed_ending(game, states, branches)) is not None:
+        moves = (*moves[:-2], *(_as_agreed(move, result) for move in moves[-2:]))
     annotated = annotate(game, record, branches, moves)
     return Analysis(moves, record.position, plan.simulations, annotated)
 
@@ -99,6 +101,12 @@ def _check_size(plies: int, simulations: int, max_total: float) -> None:
 def _advise(agent: Agent, queries: dict[int, Query]) -> dict[int, Advice]:
     answers = agent.decide(list(queries.values()))
     return {ply: answer.advice for ply, answer in zip(queries, answers, strict=True)}
+
+
+def _as_agreed(move: ReviewedMove, result: float) -> ReviewedMove:
+    value = result * (1 - 2 * move.player)
+    best = replace(move, best=move.move, best_value=value, line=(move.move,))
+    return replace(best, value=value, loss=0.0, mark=None)
 
 
 def _compare(game: Game, ply: int, own: Advice, best: Advice) -> ReviewedMove:

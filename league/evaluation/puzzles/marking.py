@@ -30,6 +30,7 @@ class Marks(NamedTuple):
     moves: Array  # [P] the first that it played
     spent: Array  # simulations, for each decision
     seconds: Doubles  # of CPU time, for each batch of puzzles
+    lines: Array  # [P] a list of all that it played, if the puzzles are kept; else empty
 
 
 class Sheet(NamedTuple):
@@ -63,15 +64,19 @@ def mark(
         puzzles if keep_puzzles else (),
         np.array([puzzle.chance(agent.game) for puzzle in puzzles]),
         np.array([-1 if puzzle.rating is None else puzzle.rating for puzzle in puzzles]),
-        {s: attempt(puzzles, partial(agent.choose, **s._asdict())) for s in dict.fromkeys(solvers)},
+        {
+            solver: attempt(puzzles, partial(agent.choose, **solver._asdict()), keep_puzzles)
+            for solver in dict.fromkeys(solvers)
+        },
     )
 
 
-def attempt(puzzles: Sequence[Puzzle], choose: Chooser) -> Marks:
+def attempt(puzzles: Sequence[Puzzle], choose: Chooser, keep_lines: bool = False) -> Marks:
     """`choose` is given positions alone, never an answer. A wrong move ends a line."""
     credits, depth = np.ones(len(puzzles)), 0
     moves: list[Array] = []
     spent: list[Array] = []
+    lines = np.fromiter(([] for _ in puzzles), object, len(puzzles) * keep_lines)
     began = time.process_time()
     while rows := [
         row for row, p in enumerate(puzzles) if credits[row] >= 1 and depth < len(p.steps)
@@ -79,7 +84,10 @@ def attempt(puzzles: Sequence[Puzzle], choose: Chooser) -> Marks:
         choices, simulations = choose(np.stack([puzzles[row].steps[depth].state for row in rows]))
         for row, *choice in zip(rows, *(field.tolist() for field in choices), strict=True):
             credits[row] = puzzles[row].credit(depth, *choice)
+            if keep_lines:
+                lines[row].append(choice[0])
         moves.append(choices.actions)
         spent.append(simulations)
         depth += 1
-    return Marks(credits, moves[0], np.concatenate(spent), np.array([time.process_time() - began]))
+    seconds = np.array([time.process_time() - began])
+    return Marks(credits, moves[0], np.concatenate(spent), seconds, lines)

@@ -11,13 +11,22 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from league.evaluation.puzzles.marking import Sheet
 from league.evaluation.puzzles.scoring import PuzzleScores
 from league.evaluation.report.destination import SIGNATURE
-from league.evaluation.report.figures import occupancy_maps
-from league.evaluation.report.puzzle_sections import PuzzleSections
+from league.evaluation.report.heat_maps import occupancy_maps
+from league.evaluation.report.puzzle_sections import PuzzleSections, member_names
 from league.evaluation.report.study import Study
 from league.team.agent import Agent
 
 Report = tuple[str, Iterable[Sequence[Any]]]
-_PREFERENCE_SIMULATIONS, _MAX_FIRST_MOVES = 200, 10
+_PREFERENCE_SIMULATIONS, _MAX_FIRST_MOVES = 200, 30
+_SOLVERS = {
+    "chance": "A random move",
+    "selector": "The selector's member",
+    "any_member": "The best member for each decision (a ceiling)",
+    "any_copy": "The best copy of member 0 for each decision (their ceiling)",
+    "homogeneous": "Copies of member 0",
+    "single": "Member 0, with the whole budget",
+    "single_adaptive": "Member 0 as a single adaptive searcher, free to stop early",
+}
 
 
 def puzzle_report(
@@ -26,8 +35,11 @@ def puzzle_report(
     """A hidden-information game has no sheet, and gets the summary alone."""
     shares = asdict(scores.solved)
     shares |= {f"member_{member}": share for member, share in enumerate(shares.pop("members"))}
-    sections = marked and PuzzleSections(agent.game, *marked)
-    page = _render("puzzles", agent, files=files, scores=scores, shares=shares, sections=sections)
+    shares = {key: share for key, share in shares.items() if share is not None}
+    names = _SOLVERS | {f"member_{m}": name for m, name in enumerate(member_names(agent.league))}
+    named = [(names[key], share) for key, share in shares.items()]
+    sections = marked and PuzzleSections(agent.league, *marked)
+    page = _render("puzzles", agent, files=files, scores=scores, shares=named, sections=sections)
     return page, sections.table() if sections else [("solver", "solved"), *shares.items()]
 
 
@@ -51,6 +63,7 @@ def _render(name: str, agent: Agent, **values: Any) -> str:
     return pages.get_template(f"{name}.html").render(
         signature=SIGNATURE,
         league=league,
+        names=member_names(league),
         occupancy=occupancy_maps(league),
         first_moves=_first_moves(agent),
         specialties=Counter(chosen),
@@ -58,8 +71,8 @@ def _render(name: str, agent: Agent, **values: Any) -> str:
     )
 
 
-def _first_moves(agent: Agent) -> tuple[list[str], list[list[float]]] | None:
-    """The likeliest first moves, and [members, moves] each member's own liking for them."""
+def _first_moves(agent: Agent) -> tuple[dict[str, list[float]], int] | None:
+    """Each member's liking for the likeliest first moves, and how many first moves there are."""
     game = agent.game
     if not agent.is_anytime or game.player(game.initial())[0] < 0:
         return None
@@ -67,6 +80,6 @@ def _first_moves(agent: Agent) -> tuple[list[str], list[list[float]]] | None:
     team_search.think(_PREFERENCE_SIMULATIONS * agent.league.members)
     roots = team_search.search.roots()
     shares = roots.policy()
-    slots = np.sort(np.argsort(-shares.sum(axis=0), kind="stable")[:_MAX_FIRST_MOVES])
-    names = [game.format_move(game.initial()[0], int(a)) for a in roots.actions[0, slots]]
-    return names, shares[:, slots].tolist()
+    slots = np.argsort(-shares.sum(axis=0), kind="stable")[:_MAX_FIRST_MOVES]
+    names = game.common_names(game.initial()[0]) or list(game.legal_moves(game.initial()[0]))
+    return {names[slot]: shares[:, slot].tolist() for slot in slots}, len(names)

@@ -14,8 +14,8 @@ from league.evaluation.puzzles.scoring import BASELINES, Shares
 from league.evaluation.report.boards import draw_board
 from league.evaluation.report.figures import line_chart
 from league.evaluation.report.study import Study
+from league.team.league import League
 from league_envs._util.arrays import Array
-from league_envs.core.game import Game
 
 _MAX_BOARDS, _MAX_COLUMNS, _MAX_THEMES = 15, 200, 30
 
@@ -26,11 +26,18 @@ class Row(NamedTuple):
     solved: Estimate
     lead: Estimate | None  # The selector's over it.
     spent: float | None
+    seconds: float | None  # Of CPU time, for each decision.
+
+
+def member_names(league: League) -> list[str]:
+    names = map(league.name_of, range(league.members))
+    return [name[0].upper() + name[1:] for name in names]
 
 
 class PuzzleSections:
-    def __init__(self, game: Game, study: Study, sheet: Sheet) -> None:
-        self._game, self._study, self._sheet, self._lineup = game, study, sheet, study.lineup
+    def __init__(self, league: League, study: Study, sheet: Sheet) -> None:
+        self._game, self._names = league.game, member_names(league)
+        self._study, self._sheet, self._lineup = study, sheet, study.lineup
         self._members = np.array([sheet.solved(member) for member in study.lineup.members])
         self._moves = np.array([sheet.marks[member].moves for member in study.lineup.members])
 
@@ -41,17 +48,19 @@ class PuzzleSections:
             ("Member 0, whole budget", "baseline", lineup.single),
             ("Member 0, free to stop early", "baseline", lineup.single_adaptive),
             ("Copies of member 0, same rule", "baseline", lineup.homogeneous),
-            *((f"Member {s.member}, its share", "member", s) for s in lineup.members),
+            *((f"{self._names[m]}, its share", "member", s) for m, s in enumerate(lineup.members)),
         ]
         rows = [self._row(name, kind, self._sheet.solved(s), s) for name, kind, s in solvers]
         rows.append(self._row("Any member (a ceiling)", "bound", self._members.max(axis=0)))
+        copies = np.array([self._sheet.solved(copy) for copy in lineup.copies])
+        rows.append(self._row("Any copy (their ceiling)", "bound", copies.max(axis=0)))
         return [*rows, self._row("Chance", "bound", self._sheet.chance)]
 
     def size_chart(self) -> str:
         by_size = self._study.by_size
         lines = {
             "selector": [self._sheet.solved(solver).mean() for solver in by_size.values()],
-            "any member (a ceiling)": [self._members[:n].any(axis=0).mean() for n in by_size],
+            "any member alone": [self._members[:n].any(axis=0).mean() for n in by_size],
         }
         return line_chart(list(by_size), "members in the team", lines)
 
@@ -60,8 +69,8 @@ class PuzzleSections:
         shares = [Shares.of(lineup.solved(self._sheet)) for lineup in by_budget.values()]
         names = {
             "selector": "selector",
-            "any member (a ceiling)": "any_member",
-            "member 0, whole budget": "single",
+            "any member alone": "any_member",
+            "member 0": "single",
             "copies of member 0": "homogeneous",
         }
         lines = {name: [getattr(share, key) for share in shares] for name, key in names.items()}
@@ -116,19 +125,33 @@ class PuzzleSections:
     def _row(self, name: str, kind: str, solved: Array, solver: Solver | None = None) -> Row:
         selector = self._lineup.selector
         lead = None if solver == selector else estimate_lead(self._sheet.solved(selector), solved)
-        spent = float(self._sheet.marks[solver].spent.mean()) if solver else None
-        return Row(name, kind, estimate_share(solved), lead, spent)
+        if solver is None:
+            return Row(name, kind, estimate_share(solved), lead, None, None)
+        marks = self._sheet.marks[solver]
+        costs = float(marks.spent.mean()), float(marks.seconds.sum() / len(marks.spent))
+        return Row(name, kind, estimate_share(solved), lead, *costs)
 
     def _lone_solve(self, row: int, member: int) -> dict[str, Any]:
-        puzzle, moves = self._sheet.puzzles[row], self._moves[:, row]
-        others = Counter(np.delete(moves, member).tolist())
+        """The step of the puzzle at which most of the others go wrong."""
+        puzzle = self._sheet.puzzles[row]
+        lines = [self._sheet.marks[solver].lines[row] for solver in self._lineup.members]
+        own = lines.pop(member)
+        ((length, count),) = Counter(map(len, lines)).most_common(1)
+        state = puzzle.steps[length - 1].state
+        others = Counter(line[-1] for line in lines if len(line) == length)
+
+        def name(move: int) -> str:
+            return self._game.move_labels(state[None], [move])[0]
+
         return {
             "id": puzzle.id,
-            "board": draw_board(self._game, puzzle.steps[0].state),
-            "player": int(self._game.player(puzzle.steps[0].state[None])[0]),
+            "board": draw_board(self._game, state),
+            "player": int(self._game.player(state[None])[0]),
+            "step": length,
+            "rest": len(lines) - count,
             "member": member,
-            "move": self._name(puzzle, moves[member]),
-            "others": [self._name(puzzle, move) for move, _ in others.most_common()],
+            "move": name(own[length - 1]),
+            "others": [name(move) for move, _ in others.most_common()],
         }
 
     def _name(self, puzzle: Puzzle, move: int) -> str:

@@ -8,10 +8,9 @@ import numpy as np
 from league.evaluation.analysis.records import read_record
 from league.evaluation.books import Opening
 from league.evaluation.matches.live import LiveGame
-from league.serving.http.details import Played, details_of, history_of
 from league.serving.http.schemas import PositionRequest
 from league.serving.http.settings import MAX_MOVES
-from league_envs._util.arrays import State
+from league_envs._util.arrays import State, States
 from league_envs._util.errors import InputError
 from league_envs.core.game import CHANCE, TERMINAL, Game
 from league_envs.core.hidden_game import HiddenGame
@@ -79,11 +78,20 @@ def _describe(
     if isinstance(game, HiddenGame):
         facts |= _private_facts(game, state, facts, request)
     if request.details:
-        played = Played(states, branches, request.count)
-        facts["history"] = history = history_of(game, played)
+        facts["history"] = _history(game, states, branches)
         secrecy = {"has_secret_moves": isinstance(game, HiddenGame) and game.secret_actions}
-        facts["view"] = (game.view(state) or {}) | secrecy | details_of(game, played, history)
+        details = game.view_details(states, branches, request.count)
+        facts["view"] = (game.view(state) or {}) | secrecy | details
     return facts
+
+
+def _history(game: Game, states: States, branches: Sequence[int]) -> list[Facts]:
+    players = ["chance" if player == CHANCE else player for player in game.player(states).tolist()]
+    moves = zip(states, players, game.move_labels(states, branches), strict=False)
+    return [
+        {"player": player, "label": label, "number": game.move_number(state)}
+        for state, player, label in moves
+    ]
 
 
 def _result(game: Game, state: State) -> float | None:

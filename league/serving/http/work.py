@@ -1,10 +1,9 @@
 """What runs on a queue's thread: replaying histories, searching, and putting replies together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from league.evaluation.analysis.notation import written_line
 from league.evaluation.analysis.records import Record, read_record
 from league.evaluation.analysis.review import review
 from league.search.deadline import DeadlineError
@@ -19,7 +18,9 @@ from league.serving.http.settings import ANALYSIS_BUDGETS
 from league.team.advice import Advice
 from league.team.agent import Answer
 from league.team.questions import Ask, Query
+from league_envs._util.arrays import State
 from league_envs._util.errors import InputError
+from league_envs.core.game import Game
 from league_envs.own.faults import RulesError
 
 _WRITTEN_LINES, _WRITTEN_PLIES = 7, 7
@@ -134,7 +135,20 @@ def _attempt(read: Callable[[], Any]) -> tuple[Any, list[str]]:
 def _written_lines(edition: Edition, query: Query, advice: Advice) -> dict[str, str]:
     game, state = edition.agent.game, query.question.state
     best = [candidate for candidate in advice.candidates[:_WRITTEN_LINES] if candidate.san]
-    return {c.move: written_line(game, state, c.line[:_WRITTEN_PLIES]) for c in best}
+    return {c.move: _written_line(game, state, c.line[:_WRITTEN_PLIES]) for c in best}
+
+
+def _written_line(game: Game, state: State, moves: Sequence[str]) -> str:
+    """All but the first move, as in `12... Nc6 13. Bb5`."""
+    words: list[str | None] = []
+    for ply, move in enumerate(moves):
+        branch = game.parse_move(state, move)
+        if ply:
+            is_numbered = ply == 1 or game.player(state[None])[0] == 0
+            words.append(game.move_number(state) if is_numbered else None)
+            words += game.move_labels(state[None], [branch])
+        state = game.play_on(game.after(state, branch))
+    return " ".join(filter(None, words))
 
 
 def _reason(advice: Advice, query: Query) -> str:

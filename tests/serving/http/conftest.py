@@ -35,6 +35,11 @@ def league_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def serve():
+    return running
+
+
+@pytest.fixture(scope="session")
 def api(league_file):
     with running([league_file(name) for name in GAMES], follow_seconds=0) as client:
         yield client

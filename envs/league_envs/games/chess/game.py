@@ -10,7 +10,7 @@ from pydantic import Field
 from league_envs._util.arrays import Array, Floats, Ints, State, States
 from league_envs._util.errors import InputError
 from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
-from league_envs.games.chess import fen, pgn, rules, san
+from league_envs.games.chess import details, fen, pgn, rules, san
 from league_envs.games.chess.actions import NUM_ACTIONS
 from league_envs.games.chess.algebraic import san_names
 from league_envs.games.chess.board import BOARD_WIDTH
@@ -138,6 +138,20 @@ class Chess(Game):
             target = 6 if target > origin else 2
         suffix = fen.PIECES[promotion] if target >= 56 and board.pawns >> origin & 1 else ""
         return fen.SQUARES[origin ^ view] + fen.SQUARES[target ^ view] + suffix
+
+    def view_details(
+        self, states: States, branches: Sequence[int], wants_count: bool = False
+    ) -> dict[str, Any]:
+        return details.details_of(self, states, branches)
+
+    def move_labels(self, states: States, branches: Sequence[int]) -> list[str]:
+        pairs = zip(states, branches, strict=False)
+        return [details.label(self, state.tobytes(), int(branch)) for state, branch in pairs]
+
+    def move_number(self, state: State) -> str | None:
+        if state[STATUS] == UNDEALT:
+            return None
+        return f"{state[rules.MOVE_NUMBER]}{'...' if state[TURN] else '.'}"
 
     def common_names(self, state: State) -> list[str]:
         actions = self.legal(state[None])[0]

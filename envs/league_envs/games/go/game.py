@@ -166,6 +166,24 @@ class Go(Game):
         rows = list(map("".join, marks[::-1]))
         return {"kind": "go", "rows": rows, "lead": float(black_lead(state))}
 
+    def view_details(
+        self, states: States, branches: Sequence[int], wants_count: bool = False
+    ) -> dict[str, Any]:
+        """The count takes dead stones off, as players do. The rules' own result does not."""
+        state, count = states[-1], None
+        if wants_count or self._is_over(state[None])[0]:
+            from league_envs.games.go.status import judge  # It is slow to import.
+
+            found = judge(self, state)
+            marks = np.array(list(".XO"))[found.owners].reshape(self.size, -1)
+            count = {
+                "owners": list(map("".join, marks[::-1])),
+                "areas": [int((found.owners == sign).sum()) for sign in (1, -1)],
+                "dead": int(found.dead.sum()),
+                "lead": found.lead,
+            }
+        return {"komi": float(state[at.KOMI] / 2), "count": count}
+
     def render(self, state: State) -> str:
         marks = np.array(["X", "O", "."])[self.board.colours(state)].reshape(self.size, self.size)
         rows = [f"{row + 1:2} {' '.join(marks[row])}" for row in reversed(range(self.size))]

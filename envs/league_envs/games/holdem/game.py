@@ -221,6 +221,16 @@ class Holdem(HiddenGame):
             "raises": [least, most] if least <= most else None,
         }
 
+    def view_details(
+        self, states: States, branches: Sequence[int], wants_count: bool = False
+    ) -> dict[str, Any]:
+        street = ROUNDS[min(3, max(1, states[-1, DEALT] - 1))]
+        return {"earlier": notation.spent_on_earlier_streets(states)[-1], "street": street}
+
+    def move_labels(self, states: States, branches: Sequence[int]) -> list[str]:
+        earlier = notation.spent_on_earlier_streets(states)
+        return list(map(notation.spoken, states, branches, earlier))
+
     def render(self, state: State) -> str:
         board = " ".join(NAMES[card] for card in reversed(cards_in(state[BOARD])))
         lines = [f"{ROUNDS[state[ROUND]]}, pot {state[SPENT : SPENT + 2].sum()}", f"board {board}"]

@@ -5,9 +5,9 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 
-from league_envs._util.arrays import State
+from league_envs._util.arrays import State, States
 from league_envs._util.errors import InputError
 from league_envs.core.game import CHANCE
 from league_envs.games.holdem import betting
@@ -48,6 +48,21 @@ def format_branch(branch: int) -> str:
     if branch >= RAISE:
         return f"r{branch - RAISE}"
     return NAMES[branch - DEAL] if branch >= DEAL else "fc"[branch]
+
+
+def spent_on_earlier_streets(states: States) -> list[int]:
+    """For each state of a hand, what either player had put in when its street began."""
+    stakes = states[:, betting.SPENT : betting.SPENT + 2].max(axis=1)
+    return list(accumulate((stakes * (states[:, TURN] == CHANCE)).tolist(), max))
+
+
+def spoken(state: State, branch: int, earlier: int) -> str:
+    """With the amount for this street, and not the total for the hand."""
+    least, faced = sorted(state[betting.SPENT : betting.SPENT + 2])
+    if branch >= RAISE:
+        return f"{'bet' if faced == earlier else 'raise to'} {branch - RAISE - earlier:,}"
+    words = {FOLD: "fold", CALL: "call" if least < faced else "check"}
+    return words.get(branch) or format_branch(branch)
 
 
 def parse_branch(state: State, text: str) -> int:

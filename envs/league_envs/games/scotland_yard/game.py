@@ -6,8 +6,9 @@ landed on him, so he owns up on his next turn, with the forced move `caught`.
 """
 
 import textwrap
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -167,6 +168,13 @@ class ScotlandYard(HiddenGame):
 
     def format_private(self, player: int, private: int) -> str:
         return str(private + 1) if player == 0 else "none"
+
+    def view_details(
+        self, states: States, branches: Sequence[int], wants_count: bool = False
+    ) -> dict[str, Any]:
+        from league_envs.games.scotland_yard.drawing import drawn_game
+
+        return drawn_game(self, states, branches)
 
     def render(self, state: State) -> str:
         layout = self.layout

@@ -15,7 +15,7 @@ import { about, idleWords, nameOf, status } from "./words.js";
 import { yard } from "./yard.js";
 
 // A board is {example, draw(scene)}. It may add: buttons, controls and handPicker(scene); label,
-// parse and hand; chance, mover, result and ending, for the status; explain, drawn and canFlip.
+// narrate, parse and hand; chance, mover, result and ending, for the status; explain, drawn and canFlip.
 const BOARDS = {
   chess,
   "connect-four": connectFour,
@@ -103,14 +103,15 @@ function draw() {
     put(byId("notice"), session.notice);
   }
   const scene = sceneOf(board);
-  Object.assign(document.querySelector("main"), { hidden: false, className: facts.view?.kind });
+  const main = document.querySelector("main");
+  [main.hidden, main.dataset.kind] = [false, facts.view.kind ?? "plain"];
   keepingFocus(() => {
     put(byId("stage"), board.draw(scene));
     put(byId("modes"), modeButtons());
     put(byId("hands"), handControls(board, scene));
     put(byId("moves"), moveButtons(board, scene));
     put(byId("advice"), advicePanel(board));
-    put(byId("history"), moveList(session));
+    put(byId("history"), moveList(session, board));
     put(byId("review"), reviewOf(session));
     drawTools(board);
   });
@@ -139,7 +140,8 @@ function drawTools(board) {
   byId("flip").hidden = !board.canFlip;
   byId("restore").hidden = !session.discarded;
   byId("record").hidden = !root.children.length && !facts.moves.length;
-  byId("analyse").hidden = league.hidden_information;
+  const isReviewed = root.end.review && !session.isReviewing;
+  byId("analyse").hidden = league.hidden_information || Boolean(isReviewed);
   byId("analyse").textContent = session.isReviewing ? "Reviewing…" : "Review the game";
   byId("download").hidden = !root.annotated;
   byId("download").textContent = `Save as ${board.suffix?.toUpperCase()}`;

@@ -9,10 +9,11 @@ const [WIDTH, HEIGHT] = [560, 96];
 const spaced = (items) => items.flatMap((item, at) => (at ? [" ", item] : [item]));
 const titleOf = ({ entry }) => `${entry.number ?? ""} ${entry.label}`.trim();
 
-export function moveList(session) {
+export function moveList(session, { narrate = (label) => label }) {
   const { facts, root } = session;
   if (facts.dealt) {
-    const plain = ({ label, player }) => html("span", { class: `ply by${player}` }, label);
+    const plain = ({ label, player }, at) =>
+      html("span", { class: `ply by${player}` }, narrate(label, facts.moves[at - 1]));
     return spaced(facts.history.map(plain));
   }
   const button = (node, depth, isNumbered) => {
@@ -28,7 +29,7 @@ export function moveList(session) {
       onclick: () => session.go(() => node),
     };
     const shown = number && (isNumbered || player === 0) && html("small", {}, `${number} `);
-    return html("button", attributes, shown, label, GLYPHS[mark]);
+    return html("button", attributes, shown, narrate(label, node.parent.move), GLYPHS[mark]);
   };
   const line = (first, start) => {
     const items = [];

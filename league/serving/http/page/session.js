@@ -67,7 +67,10 @@ export class Session {
   }
 
   change(settings) {
-    return this.#inTurn(() => this.#reenter({ state: { ...this.state, ...settings } }));
+    return this.#inTurn(async () => {
+      await this.#reenter({ state: { ...this.state, ...settings }, isBrowsing: true });
+      if (this.root.end.review && (settings.simulations || settings.rule)) this.review();
+    });
   }
 
   /** With `ifLegal`, a stray click does nothing; a typed move gets the service's reason. */

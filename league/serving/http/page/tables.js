@@ -56,6 +56,11 @@ export const poker = {
   example: "betting, as in cr",
   buttons: everyMove,
   hand: card,
+  /** A move of the history. It faces a bet if the one before it was one. */
+  narrate(move, before) {
+    const [call, raise] = before === "r" ? ["call", "raise"] : ["check", "bet"];
+    return { f: "fold", c: call, r: raise }[move] ?? move;
+  },
   label(move, { view }) {
     const isOpen = view.stakes[0] === view.stakes[1];
     return { f: "Fold", c: isOpen ? "Check" : "Call", r: isOpen ? "Bet" : "Raise" }[move] ?? move;

@@ -75,7 +75,7 @@ function log({ log: moves, rounds, reveals }) {
       "li",
       { class: classes, title: title.filter(Boolean).join(": ") },
       html("small", {}, at + 1),
-      station ?? ticket?.[0].toUpperCase(),
+      station ?? (ticket === "black" ? "?" : ticket?.[0].toUpperCase()),
     );
   };
   return html("ol", { class: "log", "aria-label": "Mr X's moves" }, range(rounds).map(round));

@@ -1,0 +1,128 @@
+import io
+
+import chess.pgn
+import numpy as np
+import pytest
+from sgfmill import sgf
+
+from league.api.loading import open_league
+from league.evaluation.analysis.records import Record, read_record
+from league.evaluation.analysis.review import review
+from league.recipes.registry import agent_for
+from league_envs import make_game
+from support.records import FINISHED_SGF, LICHESS
+
+FOOLS_MATE = "1. f3 e5 2. g4 Qh4# 0-1"
+
+
+def test_losses_match_the_exact_solver_where_search_proves_them():
+    agent, rng = agent_for(open_league("untrained:tic-tac-toe")), np.random.default_rng(0)
+    game, marks = agent.game, set()
+
+    def exact(state):
+        """For player 0, by plain minimax."""
+        if not (legal := game.legal_moves(state)):
+            return float(game.payoff(state[None])[0])
+        best = (max, min)[game.player(state[None])[0]]
+        return best(exact(game.after(state, branch)) for branch in legal.values())
+
+    for _ in range(6):
+        moves = []
+        while legal := list(game.legal_moves(game.replay(None, moves))):
+            moves.append(rng.choice(legal))
+        states = game.history(None, moves)[0]
+        for move in review(agent, Record(None, moves), 2000).moves[4:]:
+            loss = abs(exact(states[move.ply - 1]) - exact(states[move.ply]))
+            assert move.loss == pytest.approx(loss)
+            assert move.mark == ("blunder" if loss else None)
+            marks.add(move.mark)
+    assert marks == {"blunder", None}
+
+
+def test_a_pgn_keeps_its_tags_comments_and_variations(cli, tmp_path):
+    file, out = tmp_path / "game.pgn", tmp_path / "reviewed.pgn"
+    file.write_bytes(LICHESS.replace("\n", "\r\n").encode("utf-16"))
+    moves = cli("analyse", "builtin:chess", file, "--out", out, "--json").json["moves"]
+    assert [m["san"] for m in moves[-4:]] == ["Bxd1", "Bxf7+", "Ke7", "Nd5#"]
+    assert (moves[9]["move"], moves[9]["value"], moves[-1]["loss"]) == (
+        "g4d1",
+        pytest.approx(-1, abs=0.3),
+        0,
+    )
+    game = chess.pgn.read_game(io.StringIO(text := out.read_text()))
+    assert not game.errors and [m.uci() for m in game.mainline_moves()] == [
+        m["move"] for m in moves
+    ]
+    for kept in ('[WhiteElo "1712"]', "Björn", "[%clk 0:02:55]", "Philidor", "4. d4 exd4"):
+        assert kept in text
+    glyphs = {"blunder": 4, "mistake": 2, "inaccuracy": 6}
+    for node, move in zip(game.mainline(), moves, strict=True):
+        if move["mark"]:
+            assert node.nags == {glyphs[move["mark"]]}
+            assert node.parent.has_variation(chess.Move.from_uci(move["best"]))
+    assert "--force" in cli("analyse", "builtin:chess", file, "--out", out).refusal
+    assert out.read_text() == text
+
+
+def test_a_file_of_several_games_says_so_and_one_can_be_picked(cli, tmp_path, caplog):
+    (file := tmp_path / "games.pgn").write_text(f'{LICHESS}[Event "?"]\n\n{FOOLS_MATE}\n')
+    command = ["analyse", "builtin:chess", file, "--simulations", 200]
+    assert "Bxf7+" in cli(*command).out and "only the first" in caplog.text
+    second = cli(*command, "--game", 2, "--json").json
+    assert (second["moves"][2]["mark"], second["moves"][2]["value"]) == ("blunder", -1)
+    assert "2. g4 $4" in second["annotated"] and "Anna" not in second["annotated"]
+    assert "the text holds 2" in cli(*command, "--game", 3).refusal
+
+
+@pytest.mark.parametrize(
+    ("league", "text", "options", "cause"),
+    [
+        ("untrained:chess", '[Variant "Atomic"]\n\n1. e4 *', [], "Atomic"),
+        ("untrained:chess", "1. e4 e4", [], "'e4', is illegal"),
+        ("untrained:chess", "", [], "no moves"),
+        ("untrained:go", "(;SZ[19];B[dd])", [], "19×19"),
+        ("untrained:connect-four", "44", ["--out", "game.pgn"], "annotated form"),
+    ],
+)
+def test_what_cannot_be_reviewed_is_refused(cli, tmp_path, league, text, options, cause):
+    (file := tmp_path / "game.txt").write_text(text)
+    assert cause in cli("analyse", league, file, *options).refusal
+
+
+def test_an_sgf_is_annotated_in_place_and_agreed_dead_stones_make_no_pass_a_blunder():
+    agent = agent_for(open_league("builtin:go-9x9"))
+    analysis = review(agent, read_record(agent.game, FINISHED_SGF), 30)
+    assert [(m.move, m.mark, m.value) for m in analysis.moves[-2:]] == [
+        ("pass", None, -1),
+        ("pass", None, 1),
+    ]
+    before, after = (sgf.Sgf_game.from_string(t) for t in (FINISHED_SGF, analysis.annotated))
+    nodes = after.get_main_sequence()
+    assert [n.get_move() for n in nodes] == [n.get_move() for n in before.get_main_sequence()]
+    assert (after.get_player_name("w"), nodes[0].get("C")) == ("Shiro", "A friendly game")
+    marked = [n.has_property("BM") or n.has_property("DO") for n in nodes[1:]]
+    assert any(marked) and marked == [m.mark is not None for m in analysis.moves]
+    listed = review(agent, Record(None, "A1 J9 pass"), 30).annotated
+    assert read_record(agent.game, listed).moves == ["A1", "J9", "pass"]
+
+
+@pytest.mark.parametrize(
+    ("nodes", "moves"),
+    [
+        (";B[aa];W[bb]", "A9 B8"),
+        ("B[aa];W[bb]", "A9 B8"),
+        ("AB[cc][gg]HA[2];W[aa];B[bb]", "A9 B8"),
+        (";B[cc];B[gg];W[aa];B[bb]", "A9 B8"),
+        (";B[aa];W[bb];W[cc]", "A9 B8 pass C7"),
+        (";B[aa];W[];B[];W[bb]", "A9 B8"),
+        (";B[aa];W[];B[];B[bb]", "A9 pass B8"),
+        (";B[aa];W[];B[];W[];B[]", "A9 pass pass"),
+        (";B[aa];AW[ee];W[bb]", "B8"),
+    ],
+)
+def test_irregular_sgfs_give_legal_moves_to_the_same_board(nodes, moves):
+    game, text = make_game("go"), f"(;SZ[9]{nodes})"
+    record = read_record(game, text)
+    assert record.moves == moves.split()
+    reached = game.replay(record.position, record.moves)
+    assert game.view(reached)["rows"] == game.view(game.parse_position(text))["rows"]
