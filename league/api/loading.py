@@ -15,8 +15,29 @@ from league.tracking.mlflow_store import download_artifact
 from league_envs._util.errors import InputError
 
 
-def open_league(spec: str | PathLike[str]) -> League:
+class Loaded:
+    """A league in memory, which stands wherever a league's name does."""
+
+    def __init__(self, league: League, source: str | PathLike[str] = "") -> None:
+        self._league, self._source = league, source
+
+
+LeagueSource = str | PathLike[str] | Loaded
+
+
+def name_of(source: LeagueSource) -> str:
+    """As the user gave it."""
+    if isinstance(source, Loaded):
+        return str(source._source) or repr(source)
+    return str(source)
+
+
+def open_league(spec: LeagueSource) -> League:
     """A run folder or exported file, also in S3; `builtin:NAME`, `untrained:GAME`, `runs:/ID`."""
+    if isinstance(spec, Loaded):
+        return spec._league
+    if not isinstance(spec, str | PathLike):
+        raise InputError(f"a league is a name, a path or a loaded league, not {spec!r:.60}")
     kind, _, name = spec.partition(":") if isinstance(spec, str) else ("", "", "")
     if kind.lower() == "builtin":
         return read_league(builtin_path(name))

@@ -5,18 +5,11 @@ from contextlib import ExitStack
 
 from league.recipes.presets import merge
 from league.recipes.registry import recipe_for
-from league.storage.config import OPERATING_KEYS
+from league.storage.config import OPERATING_KEYS, is_adjustable
 from league.storage.run_folder import RunFolder, flatten
 from league.training.config import TrainConfig
 from league.training.footprint import Footprint, check_memory, weight_bytes
 
-_LEARNING_KEYS = (
-    "learner.batch_size",
-    "learner.learning_rate",
-    "replay.capacity",
-    "replay.minimum",
-    "search.simulations",
-)
 _SHARE_OF_MEMORY = 0.5  # that a run may need before its replay is no longer grown
 
 
@@ -61,7 +54,8 @@ def _as_begun(config: TrainConfig, given: Collection[str], folder: RunFolder) ->
         return config
     stored = folder.identity()["config"]
     begun = flatten(TrainConfig.parse(stored).model_dump(exclude=OPERATING_KEYS))
-    kept = {*_LEARNING_KEYS, *(begun.keys() - flatten(stored).keys())}.difference(given)
+    newer = begun.keys() - flatten(stored).keys()
+    kept = {"replay.capacity", *filter(is_adjustable, begun), *newer}.difference(given)
     return _changed(config, {key: begun[key] for key in kept})
 
 

@@ -1,5 +1,6 @@
 """Training, and what there is to do with a run folder afterwards."""
 
+import logging
 import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -9,19 +10,22 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from league.api.checking import require_valid_rules
-from league.api.loading import open_league
+from league.api.loading import LeagueSource, open_league
+from league.api.parents import find_parent, inherit
 from league.api.planning import plan
 from league.recipes.presets import merge, presets, read_source, refuse_paths, resolve_config
 from league.recipes.registry import recipe_for
+from league.storage.config import is_adjustable
 from league.storage.league_file import pack_league
 from league.storage.locations import fetched_url, is_url
 from league.storage.run_folder import RunFolder, flatten
 from league.tracking.mlflow_store import ui_command
 from league.tracking.tracker import LINK_FILE, Link
 from league.training.config import TrainConfig
-from league.training.loop import RunStatus, run_status, sync_run, train_run
+from league.training.loop import Origin, RunStatus, run_status, sync_run, train_run
 from league.training.monitor import Progress
 from league.training.runner import LocalRunner, RunnerFactory
+from league.training.warm_start import first_checkpoint
 from league_envs._util.errors import InputError
 from league_envs._util.files import write_atomically
 
@@ -29,6 +33,7 @@ Location = str | PathLike[str]
 
 _OTHER_FORMATS = {".onnx", ".pt", ".pth", ".ckpt", ".h5", ".keras", ".pb", ".tflite", ".gguf"}
 _OTHER_FORMATS |= {".npy", ".npz", ".pkl", ".pickle", ".json", ".yaml", ".zip", ".gz", ".zst"}
+_log = logging.getLogger(__name__)
 
 
 def train(
@@ -40,12 +45,14 @@ def train(
     address: str | None = None,
     overrides: Mapping[str, Any] | None = None,
     progress: Callable[[Progress], None] | None = None,
+    parent: LeagueSource | None = None,
 ) -> RunStatus:
     """Train from a preset's name, a YAML file or a mapping. The same call again resumes.
 
     `out` is a folder or s3://BUCKET/FOLDER. `overrides` may use dotted keys, as in
     {"population.members": 3}. With no `address`, a private Ray starts and stops by itself.
-    `progress` is called at each measure of strength.
+    `progress` is called at each measure of strength. With a `parent`, the run begins from that
+    league's weights, and takes its network, members and search unless they are given.
     """
     folder = RunFolder(out)
     if {"runtime_resources", "working_dir_files"} <= set(folder.path.parts):
@@ -60,13 +67,22 @@ def train(
         values = preset["values"]
     given = {"minutes": minutes, "seed": seed}
     changes = {**(overrides or {}), **{key: v for key, v in given.items() if v is not None}}
-    resolved = resolve_config(values, changes)
+    resolved, chosen = resolve_config(values, changes), merge({} if preset else values, changes)
+    given_keys = set(flatten(chosen))
+    if found := find_parent(parent, resolved, folder):
+        given_keys |= found.differences(resolved)
+        resolved = inherit(found, values, chosen)
     require_valid_rules(resolved.game)
     start_runner = _runner_factory(resolved, address)
     with ExitStack() as stack:
-        given_keys = flatten(merge({} if preset else values, changes))
         planned = plan(resolved, given_keys, folder, address, stack)
-        return train_run(planned, recipe_for(planned), folder, start_runner, preset, progress)
+        recipe = recipe_for(planned)
+        first = (
+            first_checkpoint(found.league, recipe, found.record) if found and found.league else None
+        )
+        origin = Origin(preset, found.stored() if found else None, first)
+        _tell_adjustments(planned, folder)
+        return train_run(planned, recipe, folder, start_runner, origin, progress)
 
 
 def status(run: Location) -> RunStatus:
@@ -81,7 +97,7 @@ def sync(run: Location, tracking_uri: str | None = None) -> RunStatus:
     return sync_run(TrainConfig.parse(values), folder)
 
 
-def export(run: Location, file: Location, *, half: bool = False, force: bool = False) -> Path:
+def export(run: LeagueSource, file: Location, *, half: bool = False, force: bool = False) -> Path:
     """Write a league to one file; with `half`, as float16. Only `force` replaces a file."""
     if is_url(file):
         raise InputError(f"cannot export to {file}; name a file on this machine")
@@ -111,6 +127,14 @@ def open_ui(run: Location, port: int) -> NoReturn:
     print(f"MLflow is starting at http://127.0.0.1:{port}. Ctrl-C stops it.", flush=True)
     os.chdir(folder.path)
     os.execve(command[0], command, environment)
+
+
+def _tell_adjustments(config: TrainConfig, folder: RunFolder) -> None:
+    changes = folder.changes(config) if folder.has_progress else {}
+    if changes and all(map(is_adjustable, changes)):
+        now = flatten(config.model_dump(mode="json"))
+        told = ", ".join(f"{key}={now[key]}" for key in changes)
+        _log.warning("The run goes on with %s, which it did not begin with.", told)
 
 
 def _read(source: str | Path | Mapping[str, Any]) -> dict[str, Any]:

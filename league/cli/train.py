@@ -19,6 +19,9 @@ def train(
         str, Argument(metavar="PRESET|FILE", help="A preset, a game or a YAML file.")
     ],
     out: Annotated[str, Option(metavar="RUN", help="The run's folder, or s3://BUCKET/FOLDER.")],
+    parent: Annotated[
+        str | None, Option("--from", metavar="LEAGUE", help="Begin from this league's weights.")
+    ] = None,
     minutes: Annotated[float | None, Option(help="Train for so long this time.")] = None,
     seed: Annotated[int | None, Option(help="The run's seed.")] = None,
     address: Annotated[
@@ -44,6 +47,7 @@ def train(
             address=address,
             overrides=overrides,
             progress=TrainingTable(line).show,
+            parent=parent,
         )
     _report(result, json)
 
@@ -98,7 +102,7 @@ def _report(result: "RunStatus", json: bool) -> None:
     if json:
         print_json(result.to_dict())
         return
-    print(f"{result.run}: {result.game}")
+    print(f"{result.run}: {result.game}" + (f", from {result.parent}" if result.parent else ""))
     print(f"{result.games:,} games, {result.learner_steps:,} learner steps")
     for name, value in result.strength.items():
         print(f"{name.replace('_', ' ')}: {value:.4g}")

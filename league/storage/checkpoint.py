@@ -8,6 +8,7 @@ from league.storage.archive import Format, under_prefix
 from league.storage.league_file import check_game_version
 from league.team.config import LeagueConfig
 from league.team.league import League
+from league.team.specialists import Specialists, Specialty
 from league.team.trust import Trust
 from league_envs._util.arrays import Array
 
@@ -40,7 +41,9 @@ class Checkpoint(NamedTuple):
             self.counters["games"],
             self.counters["learner_steps"],
             dict(self.facts.get("thresholds", ())),
-            trust=Trust.read(self.facts.get("trust")),
+            Specialists(tuple(Specialty(*row) for row in self.facts.get("specialists", ()))),
+            Trust.read(self.facts.get("trust")),
+            self.facts.get("parent"),
         )
 
     def for_replicas(self) -> "Checkpoint":

@@ -25,6 +25,7 @@ def pack_league(league: League, half: bool = False) -> bytes:
         "thresholds": list(league.thresholds.items()),
         "specialists": league.specialists.openings,
         "trust": league.trust,
+        "parent": league.parent,
     }
     dtype = np.float16 if half else np.float32
     weights = {
@@ -46,8 +47,8 @@ def read_league(path: Path) -> League:
     standings = under_prefix("standings", arrays)
     counts, thresholds = (facts["games"], facts["learner_steps"]), dict(facts.get("thresholds", ()))
     specialists = Specialists(tuple(Specialty(*row) for row in facts.get("specialists", ())))
-    trust = Trust.read(facts.get("trust"))
-    return League(config, weights, standings, *counts, thresholds, specialists, trust)
+    trust, parent = Trust.read(facts.get("trust")), facts.get("parent")
+    return League(config, weights, standings, *counts, thresholds, specialists, trust, parent)
 
 
 def check_game_version(path: Path, spec: str, version: int) -> None:

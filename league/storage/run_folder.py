@@ -12,9 +12,10 @@ import yaml
 
 from league.storage.archive import DamagedFileError, Format
 from league.storage.checkpoint import CHUNK_FORMAT, Checkpoint, read_checkpoint
-from league.storage.config import OPERATING_KEYS, RetentionConfig, RunConfig
+from league.storage.config import OPERATING_KEYS, RetentionConfig, RunConfig, is_adjustable
 from league.storage.league_file import pack_league, read_league
 from league.storage.locations import open_store
+from league.storage.series import Series
 from league.team.league import League
 from league_envs._util.errors import InputError
 
@@ -31,7 +32,7 @@ class RunFolder:
         self.store = open_store(location)
         self.location, self.path = self.store.location, self.store.path
         self.league_path, self.config_path = self.path / _LEAGUE, self.path / _CONFIG
-        self._retention = RetentionConfig()
+        self.series, self._retention = Series(self.store), RetentionConfig()
         self._last_chunks: list[str] | None = None  # Those of the newest checkpoint, if known.
 
     @property
@@ -46,7 +47,7 @@ class RunFolder:
         )
 
     def identity(self) -> dict[str, Any]:
-        """`config`, and the `preset` that it came from, with that preset's values at the time."""
+        """`config` as it began; its `preset` and `parent`, with the values that each gave it."""
         if (content := self.store.read(_IDENTITY)) is None:
             raise InputError(f"{self.location} is not a run folder: it has no run.json")
         try:
@@ -62,12 +63,17 @@ class RunFolder:
         return identity
 
     @contextmanager
-    def claim(self, config: RunConfig, preset: Mapping[str, Any] | None) -> Iterator[None]:
+    def claim(
+        self,
+        config: RunConfig,
+        preset: Mapping[str, Any] | None,
+        parent: Mapping[str, Any] | None = None,
+    ) -> Iterator[None]:
         """Hold the folder for one trainer."""
         self._check_same_run(config)
         with self.store.held():
             self._check_same_run(config)
-            self._describe(config, preset)
+            self._describe(config, {"preset": preset, "parent": parent})
             self._retention = config.retention
             yield
 
@@ -180,17 +186,16 @@ class RunFolder:
         stems = [n.removesuffix(_SUFFIX) for n in self.store.names(folder) if n.endswith(_SUFFIX)]
         return sorted((int(stem) for stem in stems if stem.isdecimal()), reverse=True)
 
-    def _describe(self, config: RunConfig, preset: Mapping[str, Any] | None) -> None:
+    def _describe(self, config: RunConfig, origins: Mapping[str, Any]) -> None:
         values = config.model_dump(mode="json", exclude={"tracking": {"uri"}})  # It may be secret.
-        is_replaced = self.exists and bool(self._changes(config))
+        is_replaced = self.exists and not self.has_progress and bool(self.changes(config))
         for name in (_CONFIG, "tracking.json", "metrics.jsonl") if is_replaced else ():
             self.store.delete(name)
             (self.path / name).unlink(missing_ok=True)
         present = self.store.names()
         if is_replaced or _IDENTITY not in present:
             identity = {"format": FORMAT.name, "version": FORMAT.version, "config": values}
-            identity["preset"] = preset
-            self.store.write(_IDENTITY, json.dumps(identity, indent=2).encode())
+            self.store.write(_IDENTITY, json.dumps({**identity, **origins}, indent=2).encode())
         if _CONFIG not in present:
             for name, content in config.source_files().items():
                 self.store.write(f"game/{name}", content)
@@ -201,18 +206,20 @@ class RunFolder:
             if any(not name.startswith(".") for name in self.store.names()):
                 raise InputError(f"{self.location} holds other files; give a new or empty folder")
             return
-        if self.has_progress and (changes := self._changes(config)):
+        changes = [text for key, text in self.changes(config).items() if not is_adjustable(key)]
+        if changes and self.has_progress:
             raise InputError(
                 f"{self.location} holds another run ({'; '.join(changes[:3])}). Give another "
                 f"folder, or resume that run with {self._whole(_CONFIG)} as the config"
             )
 
-    def _changes(self, config: RunConfig) -> list[str]:
+    def changes(self, config: RunConfig) -> dict[str, str]:
+        """By key, how the run as it began differs from `config`."""
         stored = type(config).parse(self.identity()["config"])
         old, new = (
             flatten(c.model_dump(mode="json", exclude=OPERATING_KEYS)) for c in (stored, config)
         )
-        return [f"{k} is {old[k]}, not {new[k]}" for k in old if old[k] != new.get(k, old[k])]
+        return {k: f"{k} is {old[k]}, not {new[k]}" for k in old if old[k] != new.get(k, old[k])}
 
 
 def _checkpoint_name(number: int) -> str:

@@ -1,6 +1,7 @@
 """A trained league: its config, its weights, and what self-play showed about its members."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from league.nets.weights import Weights
 from league.team.config import LeagueConfig
@@ -22,6 +23,8 @@ class League:
     thresholds: dict[int, float] = field(default_factory=dict)  # The run-off's, by budget.
     specialists: Specialists = field(default_factory=Specialists)
     trust: Trust | None = None  # The joint rule's, once it has been calibrated.
+    # Of a warm start: that `league`, a digest of its `weights`, and all its `learner_steps`.
+    parent: dict[str, Any] | None = None
 
     @property
     def game(self) -> Game:

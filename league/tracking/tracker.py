@@ -64,7 +64,7 @@ class Tracker:
         artifacts: Sequence[Path] = (),
     ) -> None:
         self._folder, self._experiment, self._artifacts = folder, config.experiment, artifacts
-        self._params, self._tags = params, tags
+        self._params, self._tags, self._name = params, tags, config.name or folder.name
         self._link = Link.read(folder)
         self._uri = config.uri or os.environ.get("MLFLOW_TRACKING_URI") or self._link.uri
         shown = self._uri and without_password(self._uri)
@@ -182,7 +182,7 @@ class Tracker:
 
     def _open(self) -> MlflowRun:
         run = MlflowRun(self._uri, self._folder)
-        run_id = run.open(self._link.run_id, self._experiment, self._folder.name)
+        run_id = run.open(self._link.run_id, self._experiment, self._name)
         if run_id != self._link.run_id:
             self._save(run_id=run_id, sent_bytes=0)
         return run

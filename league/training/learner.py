@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from league_envs.core.registry import make_game
 
 _COUNTERS = ("games", "samples", "simulations", "stale_samples")
 _ROWS_AT_ONCE = 8192  # that are encoded again, when a run resumes
+_INHERITED = ("thresholds", "trust", "specialists")  # They hold until the weights change.
 
 StepperFactory = Callable[[TrainConfig, Recipe, Checkpoint | None], Stepper]
 
@@ -47,6 +49,8 @@ class Learner:
         self._counts = dict.fromkeys(_COUNTERS, 0)
         self._steps_owed = 0.0
         self._records, self._record_bytes = bytearray(), 0
+        self._parent: dict[str, Any] | None = None
+        self._inherited: dict[str, Any] = {}
         if checkpoint is not None:
             self._restore(checkpoint)
 
@@ -62,7 +66,8 @@ class Learner:
         if self._optimiser.steps - version > config.replay.max_staleness:
             self._counts["stale_samples"] += added
             return
-        self._payoff_table.record(rollout.results)
+        if not self._is_parent_still:
+            self._payoff_table.record(rollout.results)
         if rollout.inputs is None:
             rollout = encoded(self._recipe, rollout, self._rng)
         for table, inputs in (rollout.inputs or {}).items():
@@ -93,9 +98,8 @@ class Learner:
 
     def league(self) -> League:
         weights, standings = self._stepper.averaged_weights(), self._payoff_table.arrays()
-        return League(
-            self._config, weights, standings, self._counts["games"], self._optimiser.steps
-        )
+        counts = self._counts["games"], self._optimiser.steps
+        return League(self._config, weights, standings, *counts, parent=self._parent)
 
     def checkpoint(self) -> Checkpoint:
         """It takes with it the games' records and the samples that no earlier one took."""
@@ -118,15 +122,22 @@ class Learner:
             "replay_chunks": {table: list(journal.spans) for table, journal in journals.items()},
             "snapshots": len(self._snapshots),
             "random_state": self._rng.bit_generator.state,
-        }
+            "parent": self._parent,
+        } | (self._inherited if self._is_parent_still else {})
         return Checkpoint(facts, arrays, records, chunks)
+
+    @property
+    def _is_parent_still(self) -> bool:
+        """Until its first step, a warm start plays exactly as its parent does."""
+        return self._parent is not None and not self._optimiser.steps
 
     def _journal(self, table: str) -> Journal:
         return self._journals.setdefault(table, Journal(table, self._config.replay))
 
     def _restore(self, checkpoint: Checkpoint) -> None:
         facts, arrays = checkpoint.facts, checkpoint.arrays
-        self._record_bytes = facts.get("record_bytes", 0)
+        self._record_bytes, self._parent = facts.get("record_bytes", 0), facts.get("parent")
+        self._inherited = {name: facts[name] for name in _INHERITED if name in facts}
         self._counts = {name: checkpoint.counters[name] for name in _COUNTERS}
         self._steps_owed = facts["steps_owed"]
         self._rng.bit_generator.state = facts["random_state"]

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from league.nets.device import evaluating_on
 from league.storage.checkpoint import Checkpoint
@@ -19,6 +19,8 @@ from league.training.recipe import Recipe
 from league.training.runner import Runner, RunnerFactory
 from league_envs._util.errors import InputError
 
+_SERIES_GROWTH = 1.25
+
 
 @dataclass(frozen=True)
 class RunStatus:
@@ -32,9 +34,18 @@ class RunStatus:
     mlflow_uri: str
     mlflow_run_id: str | None  # None if the tracking server has never answered.
     strength: dict[str, float] = field(default_factory=dict)  # As last measured.
+    parent: str | None = None  # The league that it began from.
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+class Origin(NamedTuple):
+    """Where a run came from. The first two go into its run.json."""
+
+    preset: Mapping[str, Any] | None = None
+    parent: Mapping[str, Any] | None = None
+    checkpoint: Checkpoint | None = None  # To begin from, until the run has one of its own.
 
 
 def run_status(folder: RunFolder, checkpoint: Checkpoint | None = None) -> RunStatus:
@@ -54,6 +65,7 @@ def run_status(folder: RunFolder, checkpoint: Checkpoint | None = None) -> RunSt
         uri,
         link.run_id,
         facts.get("strength", {}),
+        (facts.get("parent") or {}).get("league"),
     )
 
 
@@ -62,14 +74,14 @@ def train_run(
     recipe: Recipe,
     folder: RunFolder,
     start_runner: RunnerFactory,
-    preset: Mapping[str, Any] | None = None,
+    origin: Origin,
     show: Callable[[Progress], None] | None = None,
 ) -> RunStatus:
     with (
         StopRequest() as stop,
         evaluating_on("cpu" if config.device == "cpu" else "auto"),  # The trainer may have no GPU.
-        folder.claim(config, preset),
-        start_runner(config, recipe, folder.resumable) as runner,
+        folder.claim(config, origin.preset, origin.parent),
+        start_runner(config, recipe, lambda: folder.resumable() or origin.checkpoint) as runner,
         _tracked(config, folder) as tracker,
     ):
         stop.listen()
@@ -91,9 +103,13 @@ def sync_run(config: TrainConfig, folder: RunFolder) -> RunStatus:
 
 @contextmanager
 def _tracked(config: TrainConfig, folder: RunFolder, is_training: bool = True) -> Iterator[Tracker]:
-    params = flatten(config.model_dump(exclude=OPERATING_KEYS))
+    """MLflow's parameters cannot change, so what a resume changes is told in tags."""
+    identity, now = folder.identity(), flatten(config.model_dump())
+    params = flatten(TrainConfig.parse(identity["config"]).model_dump(exclude=OPERATING_KEYS))
     operating = config.model_dump(include=OPERATING_KEYS, exclude={"tracking"})
     tags = flatten(operating if is_training else {}) | {"run": folder.location}
+    tags |= {key: now[key] for key in folder.changes(config)} | config.tracking.tags
+    tags |= {"parent": parent["league"]} if (parent := identity.get("parent")) else {}
     artifacts = [folder.league_path, folder.config_path]
     with Tracker(folder.path, config.tracking, params, tags, artifacts) as tracker:
         yield tracker
@@ -116,6 +132,9 @@ class _Session:
         self._recipe = recipe
         self._began: float | None = None
         self._copies = 0
+        if not folder.has_progress:
+            folder.series.clear()
+        self._earlier_seconds = self._last_in_series = max(folder.series.seconds(), default=0.0)
 
     def run(self) -> Checkpoint:
         config, runner, monitor = self._config, self._runner, self._monitor
@@ -126,6 +145,7 @@ class _Session:
             self._keep_copy()
             if self._seconds() >= monitor.due:
                 monitor.measure(runner, self._seconds())
+            self._extend_series()
             if self._seconds() >= saving_due:
                 saving_due = self._seconds() + config.checkpoint_seconds
                 self._save()
@@ -133,8 +153,10 @@ class _Session:
         runner.halt()
         if not self._stop.is_made:  # Whoever sent a signal may not wait long.
             monitor.measure(runner, self._seconds())
+        self._extend_series(is_end=True)
         checkpoint = self._save()
-        if not self._stop.is_made and (league := self._recipe.calibrate(runner.league())):
+        is_wanted = not self._stop.is_made and "thresholds" not in checkpoint.facts
+        if is_wanted and (league := self._recipe.calibrate(runner.league())):
             checkpoint = self._save(thresholds=list(league.thresholds.items()), trust=league.trust)
         return checkpoint
 
@@ -144,6 +166,8 @@ class _Session:
         before = runner.current_counters()
         if not self._stop.is_made:
             self._monitor.measure(runner, 0)
+        if not self._folder.has_progress:
+            self._extend_series(is_end=True)
         while runner.counters in ({}, before) and not self._must_stop():
             runner.advance()
         self._began = time.monotonic()
@@ -155,12 +179,27 @@ class _Session:
             self._copies = due
             self._folder.keep_copy(self._runner.league())
 
+    def _extend_series(self, is_end: bool = False) -> None:
+        """A league is due each time that the run has lasted a quarter as long again."""
+        seconds, most = self._earlier_seconds + self._seconds(), self._config.retention.series
+        is_due = seconds >= max(_SERIES_GROWTH * self._last_in_series, self._last_in_series + 1)
+        if most and (is_end or is_due):
+            self._last_in_series = seconds
+            self._folder.series.add(seconds, self._runner.league(), most)
+
     def _seconds(self) -> float:
         return time.monotonic() - self._began if self._began else 0
 
     def _must_stop(self) -> bool:
-        limit, games = self._config.max_games, self._runner.counters.get("games", 0)
-        return self._stop.is_made or (limit is not None and games >= limit)
+        config, counters = self._config, self._runner.counters
+        limits = {
+            "games": config.max_games,
+            "learner_steps": config.max_steps,
+            "simulations": config.max_simulations,
+        }
+        return self._stop.is_made or any(
+            limit is not None and counters.get(name, 0) >= limit for name, limit in limits.items()
+        )
 
     def _save(self, **facts: Any) -> Checkpoint:
         checkpoint = self._runner.checkpoint()

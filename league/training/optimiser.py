@@ -14,7 +14,6 @@ from league.training.config import LearnerConfig
 from league_envs._util.arrays import Array
 from league_envs._util.errors import InputError
 
-_WARM_UP_STEPS = 20
 _MOMENTS = ("exp_avg", "exp_avg_sq")
 _LEAST_SHARED = 1 << 15  # A smaller parameter is not worth dividing among threads.
 
@@ -61,14 +60,16 @@ class Optimiser:
     @property
     def learning_rate(self) -> float:
         """It depends on the step alone, so a run can stop at any time and go on later."""
-        rate = self._config.learning_rate / math.sqrt(1 + self.steps / self._config.decay_steps)
-        return rate * min(1, (self.steps + 1) / _WARM_UP_STEPS)
+        config, age = self._config, self.steps + self._config.earlier_steps
+        rate = config.learning_rate / math.sqrt(1 + age / config.decay_steps)
+        return rate * min(1, (self.steps + 1) / config.warm_up_steps)
 
     def begin_step(self) -> None:
         self._rate.fill_(self.learning_rate)
         self.steps += 1
         # Early weights change fast, so the average looks back over a tenth of the run at most.
-        self._share.fill_(1 / min(self._config.average_steps, 1 + self.steps / 10))
+        age = self.steps + self._config.earlier_steps
+        self._share.fill_(1 / min(self._config.average_steps, 1 + age / 10))
 
     @torch.no_grad()
     def update(self, gradients: list[list[Tensor]], part: int = 0) -> None:
@@ -126,7 +127,7 @@ class Optimiser:
     def diverged(self, subject: str) -> DivergedError:
         return DivergedError(
             f"the {subject} not finite at step {self.steps:,}, so training has stopped and the "
-            "last checkpoint is untouched; try a lower learner.learning_rate in a new run"
+            "last checkpoint is untouched; try a lower learner.learning_rate"
         )
 
     def _divide(self, count: int) -> list[list[_Piece]]:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from league.recipes.presets import full_config
-from league.storage.config import OPERATING_KEYS
+from league.storage.config import OPERATING_KEYS, is_adjustable
 from league_envs._util.settings import Settings
 from league_envs.own.plugins import Kind
 
@@ -21,7 +21,7 @@ def is_section(field):
 
 
 def mark(name):
-    return " \\*" if name in OPERATING_KEYS else ""
+    return " \\*" if name in OPERATING_KEYS or is_adjustable(name) else ""
 
 
 def plugin_note(field):
@@ -32,7 +32,7 @@ def plugin_note(field):
     return ""
 
 
-def table(settings, is_top=False):
+def table(settings, prefix=""):
     rows = ["| Key | Default | Meaning |", "|---|---|---|"]
     for name, field in settings.model_fields.items():
         if not is_section(field):
@@ -40,17 +40,17 @@ def table(settings, is_top=False):
             choices = [c for c in getattr(field.annotation, "__args__", ()) if isinstance(c, str)]
             meaning = field.description + (f" One of {', '.join(choices)}." if choices else "")
             meaning += plugin_note(field)
-            rows.append(f"| `{name}`{mark(name) * is_top} | {default} | {meaning} |")
+            rows.append(f"| `{name}`{mark(prefix + name)} | {default} | {meaning} |")
     return "\n".join(rows) + "\n"
 
 
 def reference():
     sections = [
-        f"## {name}{mark(name)}\n\n{table(field.annotation)}"
+        f"## {name}{mark(name)}\n\n{table(field.annotation, name + '.')}"
         for name, field in full_config().model_fields.items()
         if is_section(field)
     ]
-    return "\n".join([OPENING.replace(" * ", " \\* "), table(full_config(), True), *sections])
+    return "\n".join([OPENING.replace(" * ", " \\* "), table(full_config()), *sections])
 
 
 if __name__ == "__main__":
