@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from league.serving.split_root import SplitRoot
 from league.team.agent import Agent
 from league.team.levels import LEVELS, Level
 from league.team.selector import Kept, TeamSearch
@@ -16,6 +18,7 @@ from league_envs.core.game import Game
 
 DEFAULT_MEGABYTES = 512
 _MOVES_TO_PLAN_FOR = 30
+_SIMULATIONS_TO_RANK = 256
 
 
 def seconds_for_move(
@@ -64,6 +67,7 @@ class Thinker:
     megabytes: int = DEFAULT_MEGABYTES  # The search ends when its trees fill this.
     lines: int = 1
     level: Level = LEVELS[-1]
+    threads: int = 1  # More than one serves only one line, and a rule that grows one tree.
     report_seconds: float = 0.5
     memory: Memory = field(default_factory=Memory)
     rng: np.random.Generator = field(default_factory=np.random.default_rng)  # For a level's lapses
@@ -90,9 +94,13 @@ class Thinker:
                 on_progress(self._thought(team_search, LEVELS[-1]))
                 due = time.monotonic() + self.report_seconds
 
-        search_within(team_search, budget, self.megabytes, report)
+        with ThreadPoolExecutor(self.threads) as pool:
+            team_search, trees = self._spread(state, team_search, budget, pool)
+            search_within(team_search, budget, max(1, self.megabytes // trees), report)
         if self.level.is_full:  # A kept tree would add to a level's budget.
-            self.memory.last = team_search
+            self.memory.last = (
+                team_search.leader if isinstance(team_search, SplitRoot) else team_search
+            )
         return self._thought(team_search, self.level)
 
     def after(self, game: Game, history: Sequence[State]) -> "Thinker":
@@ -106,6 +114,22 @@ class Thinker:
         apart = replace(self, level=LEVELS[-1], memory=Memory())
         for _ in range(2):
             apart.think(state, Budget(simulations=64 * self.agent.league.members))
+
+    def _spread(
+        self, state: State, whole: TeamSearch, budget: Budget, pool: Executor
+    ) -> tuple[TeamSearch, int]:
+        """Each thread starts from a copy of the tree so far, and half the memory must stay free."""
+        copies = (self.megabytes << 19) // max(1, whole.search.bytes_used)
+        threads = min(self.threads, copies)
+        if threads < 2 or self.lines > 1 or whole.trees_each > 1:
+            return whole, 1
+        search_within(whole, Budget(budget.seconds / 8, _SIMULATIONS_TO_RANK), self.megabytes)
+
+        def begin(moves: list[int], kept: Kept) -> TeamSearch:
+            asked = state[None], self.rule, self.member
+            return self.agent.begin_search(*asked, allowed=[moves], kept=kept)
+
+        return SplitRoot(whole, begin, threads, pool), threads
 
     def _thought(self, team_search: TeamSearch, level: Level) -> Thought:
         selection = team_search.selection()

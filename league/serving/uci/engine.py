@@ -1,8 +1,10 @@
 """A league as a UCI engine. One thread reads commands while another searches."""
 
 import math
+import os
 import threading
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from league.serving.thinking import Memory, Thinker, seconds_for_move
 from league.serving.uci.commands import Go, Options, parse_go, parse_position
@@ -15,6 +17,7 @@ from league_envs._util.errors import InputError
 from league_envs.core.game import MAX_HISTORY, TERMINAL, Game
 from league_envs.games.chess.game import Chess, Chess960
 
+_MOST_THREADS = 4  # They take turns at Python's lock between kernels, so more slow each other.
 _GREETING_PATIENCE = 3.0  # Seconds. Clients give `uci` little time, and `isready` plenty.
 
 
@@ -142,6 +145,10 @@ class UciEngine:
         searching = options.member, options.rule, options.megabytes, options.lines, level
         thinker = Thinker(self._agent, *searching, memory=self._memory).after(game, self._history)
         limits.simulations = thinker.limit(limits.simulations)
+        if limits.simulations == math.inf:  # A count of nodes is better spent on one tree.
+            thinker = replace(
+                thinker, threads=min(options.threads, _MOST_THREADS, os.cpu_count() or 1)
+            )
         find = Analysis(thinker, game, state, allowed or None, options.shows_wdl, self._send)
         return SearchThread(go, self._send, limits, find, most_pondered=thinker.limit(math.inf))
 
