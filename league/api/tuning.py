@@ -51,9 +51,9 @@ def tune(
 ) -> dict[str, Any]:
     """Find search settings that beat the league's own. Returns what `league tune` prints.
 
-    Each trial plays `games` games, and the most promising plays `confirm` fresh ones. `ranges`
-    gives the keys to tune, each with its lowest and highest value. `out` gets a copy of the league,
-    with the new settings if they won the fresh games. `workers` is by default one for each core.
+    Each trial plays `games` games, and the most promising settings play `confirm` fresh ones.
+    `ranges` gives the keys to tune, each with its two ends. `out` gets a copy of the league, with
+    the new settings if they won the fresh games. `workers` is by default one for each core.
     """
     _check_counts(trials, games, confirm, workers, address)
     path, team = None if out is None else _new_file(out), open_league(league)

@@ -13,7 +13,7 @@ def tune(
     league: LeagueSpec,
     trials: Annotated[int, Option(help="Settings to try.")] = 60,
     games: Annotated[int, Option(help="In each trial.")] = 60,
-    confirm: Annotated[int, Option(help="Fresh games for the most promising trial.")] = 1000,
+    confirm: Annotated[int, Option(help="Fresh games for the most promising settings.")] = 1000,
     simulations: Simulations = None,
     rule: Rule = None,
     member: Annotated[int | None, Option(help="Tune this member alone.")] = None,
@@ -66,7 +66,7 @@ def _as_range(key: str, ends: str) -> tuple[float, float]:
 
 
 def _report(result: dict[str, Any]) -> None:
-    print("The most promising trial, at {simulations:,} simulations:".format(**result))
+    print("The most promising settings, at {simulations:,} simulations:".format(**result))
     for key, value in result["settings"].items():
         print(f"  {key}={value:g} (now {result['current'][key]:g})")
     low, high = result["elo_interval"]

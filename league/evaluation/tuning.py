@@ -109,11 +109,7 @@ def run_trials(
     for first in range(0, trials, at_once):
         asked = [study.ask(space) for _ in range(min(at_once, trials - first))]
         values = [
-            {
-                key: float(np.clip(float(f"{x:.3g}"), *ranges[key]))
-                for key, x in trial.params.items()
-            }
-            for trial in asked
+            {key: _rounded(x, *ranges[key]) for key, x in trial.params.items()} for trial in asked
         ]
         for trial, own, result in zip(asked, values, score(values), strict=True):
             study.tell(trial, result)
@@ -121,7 +117,7 @@ def run_trials(
 
 
 def most_promising(ranges: Ranges, trials: Sequence[Trial]) -> Values:
-    """The top score is mostly luck. This trial is best once its neighbours' games count too."""
+    """The top score is mostly luck. This is the centre of the trials that a smooth fit prefers."""
     places = np.column_stack(
         [_in_unit([trial.values[key] for trial in trials], *ends) for key, ends in ranges.items()]
     )
@@ -129,7 +125,19 @@ def most_promising(ranges: Ranges, trials: Sequence[Trial]) -> Values:
     model = GaussianProcessRegressor(trend + WhiteKernel(0.5, (0.02, 1)), normalize_y=True)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model.fit(places, [trial.score for trial in trials])
-    return trials[int(model.predict(places).argmax())].values
+    centre = places[np.argsort(-model.predict(places))[: 1 + len(trials) // 5]].mean(axis=0)
+    return {
+        key: _rounded(_from_unit(place, *ends), *ends)
+        for place, (key, ends) in zip(centre, ranges.items(), strict=True)
+    }
+
+
+def _rounded(value: float, low: float, high: float) -> float:
+    return min(max(float(f"{value:.3g}"), low), high)
+
+
+def _from_unit(place: float, low: float, high: float) -> float:
+    return low * (high / low) ** place if low > 0 else low + place * (high - low)
 
 
 def _in_unit(values: list[float], low: float, high: float) -> np.ndarray:

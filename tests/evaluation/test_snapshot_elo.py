@@ -8,6 +8,8 @@ from league.evaluation import snapshot_elo
 from league.evaluation.matches.elo import score_of
 from league.evaluation.snapshot_elo import Anchor, SnapshotElo, play_pairs
 from league.recipes.registry import agent_for
+from league.storage.locations import open_store
+from league.training.run_elo import ANCHOR_FILE, _read_anchor
 
 
 @pytest.fixture
@@ -38,6 +40,14 @@ def test_it_follows_a_rise_far_past_what_one_opponent_can_show(ratings):
 def test_a_run_that_stalls_does_not_drift_up(ratings):
     truths = [0, 0, *[70] * 40]  # Luck often shows 120.
     assert np.mean([ratings(truths)[-1] for _ in range(40)]) == pytest.approx(70, abs=25)
+
+
+def test_a_version_1_anchor_opens(fixtures, tmp_path):
+    store = open_store(tmp_path)
+    store.write("checkpoints/00000001.safetensors", b"")
+    store.write(ANCHOR_FILE, (fixtures / "anchor-v1.safetensors").read_bytes())
+    anchor = _read_anchor(store)
+    assert (anchor.elo, anchor.learner_steps, anchor.weights["bias"].tolist()) == (250, 9, [0, 1])
 
 
 def test_a_trained_league_beats_an_untrained_one_and_splits_with_itself():
