@@ -3,7 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
-from league.api.loading import open_league
+from league.api.loading import LeagueSource, open_league
 from league.evaluation.analysis.annotation import can_annotate
 from league.evaluation.analysis.records import read_file
 from league.evaluation.analysis.review import Analysis, review
@@ -15,7 +15,7 @@ Location = str | PathLike[str]
 
 
 def analyse(
-    league: Location,
+    league: LeagueSource,
     file: Location,
     *,
     game: int | None = None,

@@ -11,7 +11,7 @@ from league.storage.league_file import read_league
 from league.storage.locations import fetched_url, is_url
 from league.storage.run_folder import RunFolder
 from league.team.league import League
-from league.tracking.mlflow_store import download_artifact
+from league.tracking.mlflow_store import download_artifact, download_model
 from league_envs._util.errors import InputError
 
 
@@ -45,6 +45,8 @@ def open_league(spec: LeagueSource) -> League:
         return _untrained(name)
     if kind.lower() == "runs":
         return _from_mlflow(name)
+    if kind.lower() == "models":
+        return _from_registry(f"models:{name}")
     if is_url(spec):
         return _from_url(str(spec))
     path = Path(spec).expanduser()
@@ -53,7 +55,7 @@ def open_league(spec: LeagueSource) -> League:
     if not path.exists():
         raise InputError(
             f"there is no league at '{spec}'; give a run folder, an exported file, "
-            "builtin:NAME, untrained:GAME or an MLflow run as runs:/ID"
+            "builtin:NAME, untrained:GAME or MLflow's runs:/ID or models:/NAME/VERSION"
         )
     return _from_file(path)
 
@@ -81,6 +83,11 @@ def _from_mlflow(place: str) -> League:
     run_id, _, name = place.strip("/").partition("/")
     with tempfile.TemporaryDirectory(prefix="league") as folder:
         return read_league(download_artifact(run_id, name or "league.safetensors", Path(folder)))
+
+
+def _from_registry(model: str) -> League:
+    with tempfile.TemporaryDirectory(prefix="league") as folder:
+        return read_league(download_model(model, Path(folder)))
 
 
 def _untrained(game: str) -> League:
