@@ -33,8 +33,6 @@ class TreeConfig(Settings):
     visits_per_leaf: float = Field(
         32.0, ge=1, description="A tree puts one more leaf in a batch for each so many visits."
     )
-    optimism: float = Field(0, description="")
-    weighted_visits: float = Field(1, description="")
 
 
 def _retuned(name: str, default: float) -> Any:
@@ -60,10 +58,10 @@ class PlayConfig(TreeConfig):
         1.0, gt=0, le=10, description="Multiplies `exploration` in the joint tree."
     )
     team_temperature: float = Field(
-        1.0, gt=0, le=10, description="Multiplies `prior_temperature` there."
+        0.8, gt=0, le=10, description="Multiplies `prior_temperature` there."
     )
     uncertainty_power: float = Field(
-        0.0, ge=0, le=4, description="There, a value counts for less the more the members disagree."
+        1.0, ge=0, le=4, description="There, a value counts for less the more the members disagree."
     )
     style: float = Field(
         0.0, ge=0, le=100, description="With 1, a member alone follows its intrinsic reward too."

@@ -85,9 +85,16 @@ class Search:
         found[self._trees["strength"] != 0] = NO_NODE  # Its returns were another searcher's.
         if (found == NO_NODE).all():
             return
-        self._make_room_for_nodes(earlier._node_count)
-        self._make_room_for_edges(earlier._edge_count)
-        sources = np.empty(count + earlier._node_count, np.int32)
+        # Two games with one history take over the same tree, so the copies may outgrow the whole.
+        is_found = found != NO_NODE
+        copies = int(np.bincount(trees[is_found]).max())
+        most_nodes = int(earlier._nodes["visits"][found[is_found]].sum())  # Each had a visit.
+        most_nodes = min(most_nodes, copies * earlier._node_count)
+        self._make_room_for_nodes(most_nodes)
+        self._make_room_for_edges(
+            min(copies * earlier._edge_count, most_nodes * self._game.max_legal)
+        )
+        sources = np.empty(count + most_nodes, np.int32)
         self._node_count, self._edge_count = reuse.graft(
             *old, found, self._nodes, self._edges, self._edge_count, sources
         )
