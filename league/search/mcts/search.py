@@ -88,8 +88,9 @@ class Search:
         # Two games with one history take over the same tree, so the copies may outgrow the whole.
         is_found = found != NO_NODE
         copies = int(np.bincount(trees[is_found]).max())
-        most_nodes = int(earlier._nodes["visits"][found[is_found]].sum())  # Each had a visit.
-        most_nodes = min(most_nodes, copies * earlier._node_count)
+        most_nodes = copies * earlier._node_count
+        if not self._game.has_chance:  # Then every node has had a visit of its own.
+            most_nodes = min(most_nodes, int(earlier._nodes["visits"][found[is_found]].sum()))
         self._make_room_for_nodes(most_nodes)
         self._make_room_for_edges(
             min(copies * earlier._edge_count, most_nodes * self._game.max_legal)
