@@ -38,6 +38,8 @@ _HOMES = {
     "check": "league.api.checking",
     "depth": "league.api.depths",
     "match": "league.api.matches",
+    "rate": "league.api.rating",
+    "join": "league.api.joining",
     "tune": "league.api.tuning",
 }
 

@@ -7,11 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from league.api.ladder import climb
+from league.api.loading import LeagueSource, Loaded, name_of, open_league
 from league.evaluation.depth import plot as plotting
 from league.evaluation.depth.formula import Turn, check_settings, summarise
 from league.evaluation.depth.lookahead import HiddenLookahead, OpenLookahead
 from league.evaluation.depth.playing import Judge, play
+from league.evaluation.depth.searching import searching_judge
 from league.evaluation.depth.table_file import SUFFIXES, read_table
+from league.recipes.registry import agent_for
 from league_envs import Game, HiddenGame, InputError, make_game
 from league_envs._util.files import content_suffix
 from league_envs.core.registry import is_game
@@ -23,23 +27,25 @@ Location = str | os.PathLike[str]
 
 
 def depth(
-    source: Location,
-    *others: Location,
+    source: LeagueSource,
+    *others: LeagueSource,
     lookahead: int | None = None,
     hidden_factor: float | None = None,
     games: int | None = None,
     simulations: int | None = None,
     seed: int = 0,
     plot: Location | None = None,
+    ladder: bool = False,
 ) -> dict[str, Any]:
     """The depth of a table of turns, of a game, or of a game as a league plays it.
 
-    Returns what `league depth` prints. With `others`, `comparison` lists every result.
+    Returns what `league depth` prints. With `others`, `comparison` lists every result. With
+    `ladder`, each game or league also gets its Elo at several budgets of search.
     """
     check_settings(lookahead, hidden_factor)
     if games is not None and not 2 <= games <= MAX_GAMES:
         raise InputError(f"an interval needs 2 to {MAX_GAMES:,} games, not {games:,}")
-    specs = [os.fspath(spec) for spec in (source, *others)]
+    specs = [spec if isinstance(spec, Loaded) else os.fspath(spec) for spec in (source, *others)]
     if simulations is not None and not any(map(_is_league, specs)):
         raise InputError("simulations are for a league's search; name a league, or leave them out")
     if plot is not None:
@@ -52,13 +58,16 @@ def depth(
         else summarise(name, _play_games(*what, hidden_factor, games, seed), is_measured=True)
         for name, what in opened
     ]
+    for result, spec, (_, what) in zip(results, specs, opened, strict=True) if ladder else ():
+        player = spec if _is_league(spec) else "mcts"
+        result["ladder"] = None if isinstance(what, list) else climb(what[0], player, games, seed)
     if plot is not None:
         plotting.write_plot(plot, results)
     return results[0] | ({"comparison": results} if others else {})
 
 
-def _is_league(spec: str) -> bool:
-    if spec.lower().startswith(_LEAGUE_PREFIXES):
+def _is_league(spec: str | Loaded) -> bool:
+    if isinstance(spec, Loaded) or spec.lower().startswith(_LEAGUE_PREFIXES):
         return True
     is_there = os.path.exists(os.path.expanduser(spec)) or spec.lower().endswith(".safetensors")
     return not is_game(spec) and not _is_table(spec) and is_there
@@ -69,16 +78,15 @@ def _is_table(spec: str) -> bool:
 
 
 def _open(
-    spec: str, lookahead: int | None, hidden_factor: float | None, simulations: int | None
+    spec: str | Loaded, lookahead: int | None, hidden_factor: float | None, simulations: int | None
 ) -> tuple[str, list[Turn] | tuple[Game, Judge]]:
-    if _is_league(spec):
-        from league.api.loading import open_league
-        from league.evaluation.depth.searching import searching_judge
-        from league.recipes.registry import agent_for
-
+    if isinstance(spec, Loaded) or _is_league(spec):
         league = open_league(spec)
         _check_width(league.game)
-        return spec, (league.game, searching_judge(agent_for(league), simulations, lookahead))
+        return name_of(spec), (
+            league.game,
+            searching_judge(agent_for(league), simulations, lookahead),
+        )
     if _is_table(spec):
         return read_table(Path(spec).expanduser(), lookahead, hidden_factor)
     _check_width(game := make_game(spec))

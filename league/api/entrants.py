@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from league.api.loading import open_league
+from league.api.loading import LeagueSource, name_of, open_league
 from league.api.plugins import named_rule
 from league.evaluation.matches.gtp import GtpPlayer
 from league.evaluation.matches.players import Player
@@ -27,18 +27,19 @@ class Entrant:
 
     def __init__(
         self,
-        spec: str,
+        source: LeagueSource,
         settings: Mapping[str, object] | None,
         league_defaults: Mapping[str, object],
     ) -> None:
+        spec = name_of(source)
         prefix, _, self._command = spec.partition(":")
         self._spec, self._engine = spec, _ENGINES.get(prefix.lower()) if ":" in spec else None
         is_league = not self._engine and spec.lower() not in BASELINES
-        self.league = open_league(spec) if is_league else None
+        self.league = open_league(source) if is_league else None
         self._settings = {
             key.strip().lower(): " ".join(str(value).split())
-            for source in (league_defaults if is_league else {}, settings or {})
-            for key, value in source.items()
+            for given in (league_defaults if is_league else {}, settings or {})
+            for key, value in given.items()
             if value is not None
         }
         searching = (*PlayConfig.model_fields, *GTCFRConfig.model_fields)

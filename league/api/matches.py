@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from league.api.entrants import Entrant, agreed_game
+from league.api.loading import LeagueSource
 from league.api.plugins import named_rule
 from league.evaluation.books import Opening, read_book
 from league.evaluation.matches import openings
@@ -28,8 +29,8 @@ PathLike = str | os.PathLike[str]
 
 
 def match(
-    a: PathLike,
-    b: PathLike,
+    a: LeagueSource,
+    b: LeagueSource,
     *,
     game: str | None = None,
     games: int | None = None,
@@ -61,8 +62,8 @@ def match(
     check_timeout(timeout)
     shared = {"simulations": simulations, "rule": named_rule(rule)}
     entrants = [
-        Entrant(os.fspath(a), settings_a, shared),
-        Entrant(os.fspath(b), settings_b, shared),
+        Entrant(a, settings_a, shared),
+        Entrant(b, settings_b, shared),
     ]
     rules = agreed_game(entrants, game)
     records = None if out is None else RecordFile(Path(out), rules)

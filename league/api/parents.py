@@ -46,6 +46,8 @@ def find_parent(
             f"{name} plays {league.config.game}, and its weights mean nothing in {plain.game}; "
             "start from a league of the same game, or leave out --from"
         )
+    if league.parts:
+        raise InputError(f"{name} is joined from several networks; start from one of those leagues")
     steps = league.learner_steps + (league.parent or {}).get("learner_steps", 0)
     record = {"league": name, "weights": _digest(league), "learner_steps": steps}
     minimum = min(_REPLAY_MINIMUM_FACTOR * plain.replay.minimum, plain.replay.capacity)

@@ -26,6 +26,8 @@ _COMMANDS = {
     "advise": "advise",
     "analyse": "analyse",
     "match": "match",
+    "rate": "rate",
+    "join": "rate",
     "tune": "tune",
     "play": "play",
     "serve": "serve",

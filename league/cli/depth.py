@@ -32,6 +32,9 @@ def depth(
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw depth by turn: .png, .svg or .pdf.")
     ] = None,
+    ladder: Annotated[
+        bool, Option("--ladder", help="Also rate the same search at several budgets.")
+    ] = False,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
@@ -46,6 +49,7 @@ def depth(
         simulations=simulations,
         seed=seed,
         plot=plot,
+        ladder=ladder,
     )
     if json:
         print_json(result)
@@ -65,6 +69,15 @@ def depth(
         "H",
     )
     print_table(header, map(_summary, result.get("comparison", [result])))
+    if climbed := [each for each in result.get("comparison", [result]) if each.get("ladder")]:
+        print("\nElo over random play, by simulations for each move")
+        budgets = [f"{rung['simulations']:,}" for rung in climbed[0]["ladder"][1:]]
+        print_table(["game", *budgets], map(_rungs, climbed))
+
+
+def _rungs(result: dict[str, Any]) -> list[str]:
+    rungs = ((rung["elo"], rung["elo_interval"][1]) for rung in result["ladder"][1:])
+    return [result["game"], *(f"{elo:.0f} ± {high - elo:.0f}" for elo, high in rungs)]
 
 
 def _summary(result: dict[str, Any]) -> list[str]:

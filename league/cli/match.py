@@ -118,6 +118,12 @@ def _report(result: dict[str, Any]) -> None:
         print(
             "A scored {:.1%} in the first seat, and {:.1%} in the second".format(*result["by_seat"])
         )
+        first = result["first_player"]
+        print(
+            "The first seat scored {:.1%}, or {:+.0f} Elo (95%: {:+.0f} to {:+.0f})".format(
+                first["score"], first["elo"], *first["elo_interval"]
+            )
+        )
     if "sprt" in result:
         _report_test(result["sprt"])
     payoffs = result["payoff"], *result["payoff_interval"]

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from league.evaluation.matches.monte_carlo import monte_carlo_player
 from league.evaluation.matches.players import Player, RandomPlayer
 from league.recipes.registry import named_recipe
-from league_envs._util.errors import InputError
 from league_envs.core.game import Game
 
 
@@ -30,7 +30,7 @@ def baseline_player(game: Game, name: str, rng: np.random.Generator, **settings:
     if name == "random":
         return RandomPlayer(rng)
     if name == "mcts":
-        raise InputError(f"the player mcts plays only scotland-yard, not {game.name}")
+        return monte_carlo_player(game, rng, **settings)
     from league.recipes.holdem.players import PassivePlayer
 
     return PassivePlayer(game, name)

@@ -1,13 +1,19 @@
 """Finding the recipe for a config or a league."""
 
+from typing import TypeVar
+
 from league.team.agent import Agent
+from league.team.joining import parts_of
 from league.team.kinds import RECIPES
 from league.team.league import League
 from league.training.config import TrainConfig
 from league.training.recipe import Recipe
+from league_envs._util.errors import InputError
 from league_envs.core.game import Game
 from league_envs.core.registry import make_game
 from league_envs.own.library import find_entry_point
+
+AnyAgent = TypeVar("AnyAgent", bound=Agent)
 
 
 def recipe_for(config: TrainConfig) -> Recipe:
@@ -21,6 +27,13 @@ def recipe_of(league: League) -> Recipe:
 
 def agent_for(league: League) -> Agent:
     return recipe_of(league).agent(league)
+
+
+def agents_of_parts(league: League, kind: type[AnyAgent]) -> list[AnyAgent]:
+    agents = [agent for part in parts_of(league) if isinstance(agent := agent_for(part), kind)]
+    if len(agents) < len(league.parts):
+        raise InputError("these leagues search in different ways, so they cannot be joined")
+    return agents
 
 
 def named_recipe(game: Game) -> type[Recipe] | None:

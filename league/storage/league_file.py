@@ -26,6 +26,7 @@ def pack_league(league: League, half: bool = False) -> bytes:
         "specialists": league.specialists.openings,
         "trust": league.trust,
         "parent": league.parent,
+        "parts": [part.league_values() for part in league.parts],
     }
     dtype = np.float16 if half else np.float32
     weights = {
@@ -48,7 +49,10 @@ def read_league(path: Path) -> League:
     counts, thresholds = (facts["games"], facts["learner_steps"]), dict(facts.get("thresholds", ()))
     specialists = Specialists(tuple(Specialty(*row) for row in facts.get("specialists", ())))
     trust, parent = Trust.read(facts.get("trust")), facts.get("parent")
-    return League(config, weights, standings, *counts, thresholds, specialists, trust, parent)
+    parts = tuple(map(LeagueConfig.parse, facts.get("parts", ())))
+    return League(
+        config, weights, standings, *counts, thresholds, specialists, trust, parent, parts
+    )
 
 
 def check_game_version(path: Path, spec: str, version: int) -> None:

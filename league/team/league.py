@@ -25,6 +25,7 @@ class League:
     trust: Trust | None = None  # The joint rule's, once it has been calibrated.
     # Of a warm start: that `league`, a digest of its `weights`, and all its `learner_steps`.
     parent: dict[str, Any] | None = None
+    parts: tuple[LeagueConfig, ...] = ()  # Of a joined league. Part n has the weights "n/NAME".
 
     @property
     def game(self) -> Game:

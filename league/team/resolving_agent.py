@@ -21,7 +21,8 @@ from league.team import mixed_advice
 from league.team.advice import Advice, Proposal
 from league.team.agent import Agent, Answer, Assessment, Mover
 from league.team.config import LeagueConfig
-from league.team.diversity import IntrinsicReward, intrinsic_reward
+from league.team.diversity import IntrinsicReward
+from league.team.joining import rewards_as_trained
 from league.team.league import League
 from league.team.payoff_table import PayoffTable
 from league.team.questions import (
@@ -70,7 +71,7 @@ class ResolvingAgent(Agent):
         self.payoff_table = PayoffTable(rules, config.population)
         if league.standings:
             self.payoff_table.restore(league.standings)
-        self._reward = intrinsic_reward(self.payoff_table.occupancy, config.population)
+        self._reward = rewards_as_trained(league, self.payoff_table.occupancy)
         self.search = GTCFR(rules, evaluator, config.gtcfr, tilts(self.game, config, self._reward))
 
     def check_rule(self, rule: str | None) -> str:

@@ -41,6 +41,10 @@ def write_plot(path: Path, results: Sequence[dict[str, Any]]) -> None:
     # A dollar sign would start mathematics.
     labels = [f"{r['game'][:50]}: {r['depth']:.1f}".replace("$", r"\$") for r in results]
     figure.legend(lines, labels, loc="outside upper center", ncols=3, frameon=False, fontsize=8)
+    save_figure(figure, path)
+
+
+def save_figure(figure: Any, path: Path) -> None:
     image = io.BytesIO()
     figure.savefig(image, format=path.suffix[1:].lower(), dpi=150, metadata={"Creator": _MAKER})
     write_atomically(path, image.getvalue())

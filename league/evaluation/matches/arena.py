@@ -86,12 +86,14 @@ class Tally:
         self._big_blind = getattr(game, "big_blind", None)
         self._pairs: dict[int, list[float]] = defaultdict(list)
         self._by_seat: tuple[list[float], list[float]] = [], []
+        self._first_seat: dict[int, list[float]] = defaultdict(list)
         self._seen: set[int] = set()
         self._forfeits: list[dict[str, Any]] = []
 
     def add(self, played: Played) -> None:
         self._pairs[played.number // 2].append(played.payoff_of_a)
         self._by_seat[played.number % 2].append(self._score(played.payoff_of_a))
+        self._first_seat[played.number // 2].append(self._score(played.payoff))
         self._seen.add(
             hash((played.opening.position, played.branches, played.deal, played.actions))
         )
@@ -116,6 +118,7 @@ class Tally:
             "losses": sum(payoff < 0 for payoff in payoffs),
             "score": self._score(payoff.value),
             "by_seat": [fmean(scores) if scores else None for scores in self._by_seat],
+            "first_player": self._first_player(),
             "elo": elo.value,
             "elo_interval": [elo.low, elo.high],
             "payoff": payoff.value,
@@ -123,6 +126,12 @@ class Tally:
             **(in_milli_big_blinds(payoff, self._big_blind) if self._big_blind else {}),
             "forfeits": sorted(self._forfeits, key=lambda forfeit: forfeit["game"]),
         }
+
+    def _first_player(self) -> dict[str, Any]:
+        """Each pair has both players in the first seat, so their strengths cancel."""
+        pairs = list(self._first_seat.values())
+        score, elo = fmean(score for pair in pairs for score in pair), estimate_elo(pairs)
+        return {"score": score, "elo": elo.value, "elo_interval": [elo.low, elo.high]}
 
     def _score(self, payoff: float) -> float:
         return 0.5 + payoff / (2 * self._max_payoff)

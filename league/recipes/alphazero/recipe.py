@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from league.nets.backend import Columns, Tensors
+from league.nets.joined import JoinedEvaluator, Part
 from league.nets.network import Network
 from league.nets.policy_value import network_for
+from league.recipes.registry import agents_of_parts
 from league.team.league import League
 from league.team.tree_agent import TreeAgent
 from league.training.config import TrainConfig
@@ -83,7 +85,11 @@ class AlphaZero(Recipe):
         return calibrate(self.agent(league), self.config)
 
     def agent(self, league: League) -> TreeAgent:
-        return TreeAgent(league)
+        if not league.parts:
+            return TreeAgent(league)
+        agents = agents_of_parts(league, TreeAgent)
+        parts = [Part(agent.evaluator, agent.heads, agent.league.members) for agent in agents]
+        return TreeAgent(league, JoinedEvaluator(parts, league.config.network.draws))
 
     def _network(self) -> Network:
         config = self.config

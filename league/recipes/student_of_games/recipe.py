@@ -8,7 +8,9 @@ import numpy as np
 from league.nets.backend import Columns, Tensors
 from league.nets.config import NetworkConfig
 from league.nets.counterfactual_inference import CounterfactualEvaluator
+from league.nets.joined import JoinedCounterfactuals
 from league.nets.weights import Weights
+from league.recipes.registry import agents_of_parts
 from league.recipes.student_of_games.config import StudentOfGamesConfig
 from league.recipes.student_of_games.samples import TABLE
 from league.search.gtcfr.evaluator import Evaluator
@@ -70,7 +72,11 @@ class StudentOfGames(Recipe):
         return counterfactual_losses(network, batches[TABLE], self.config.learner.value_weight)
 
     def agent(self, league: League) -> ResolvingAgent:
-        return ResolvingAgent(league, self.rules, self.evaluator(league.weights))
+        if not league.parts:
+            return ResolvingAgent(league, self.rules, self.evaluator(league.weights))
+        evaluators = [agent.search.evaluator for agent in agents_of_parts(league, ResolvingAgent)]
+        sizes = [part.population.members for part in league.parts]
+        return ResolvingAgent(league, self.rules, JoinedCounterfactuals(evaluators, sizes))
 
     def yardstick(self, league: League) -> dict[str, float]:
         from league.evaluation.exploitability import measure_exploitability

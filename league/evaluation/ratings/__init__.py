@@ -1,0 +1,1 @@
+"""Rating many players at once."""
