@@ -1,6 +1,6 @@
 """`league advise`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -17,6 +17,9 @@ from league.cli.options import (
 )
 from league.cli.output import print_json, print_table
 from league.cli.solutions import Purify, Threshold
+
+if TYPE_CHECKING:
+    from league.team.advice import Advice, Candidate
 
 _SHOWN_CANDIDATES = 8
 _SHOWN_PLIES = 8
@@ -59,16 +62,7 @@ def advise(
     if json:
         print_json(advice.to_dict())
         return
-    source = f"member {advice.member}" + (f", chosen by {advice.rule}" if advice.rule else "")
-    worth = f"{advice.value:+.3f}{' (proven)' if advice.proven else ''}"
-    print(f"Play {advice.move} ({source}). Value for the side to move: {worth}.\n")
-    print_table(
-        ["move", "probability", "value", "line"],
-        [
-            (c.move, f"{c.probability:.3f}", f"{c.value:+.3f}", " ".join(c.line[:_SHOWN_PLIES]))
-            for c in advice.candidates[:_SHOWN_CANDIDATES]
-        ],
-    )
+    _print_choice(advice)
     if advice.belief:
         likeliest = list(advice.belief.items())[:_SHOWN_STATIONS]
         rest = len(advice.belief) - len(likeliest)
@@ -76,5 +70,40 @@ def advise(
         print(f"\nMr X is at {', '.join(places)}" + (f", or one of {rest} more." if rest else "."))
     if len(advice.members) > 1:
         print()
-        rows = [(p.member, p.move, f"{p.value:+.3f}") for p in advice.members]
-        print_table(["member", "proposes", "value"], rows)
+        _print_members(advice)
+
+
+def _print_choice(advice: "Advice") -> None:
+    (own,) = (candidate for candidate in advice.candidates if candidate.move == advice.move)
+    worth = f"{own.value:+.3f}{' (proven)' if advice.proven else ''}"
+    if advice.mate:
+        worth += f", {'won' if advice.mate > 0 else 'lost'} in {abs(advice.mate)}"
+    elif advice.wdl:
+        worth += " (win {:.0%}, draw {:.0%}, loss {:.0%})".format(*advice.wdl)
+    print(f"Play {_name(own)}. Value for the side to move: {worth}.\n{advice.reason}\n")
+    shown = advice.candidates[:_SHOWN_CANDIDATES]
+    header = ["move", "probability", "value"]
+    rows = [[_name(c), f"{c.probability:.3f}", f"{c.value:+.3f}"] for c in shown]
+    if own.visits is not None:
+        header += ["visits", "line"]
+        for row, candidate in zip(rows, shown, strict=True):
+            row += [f"{candidate.visits:,}", " ".join(candidate.line[:_SHOWN_PLIES])]
+    print_table(header, rows)
+
+
+def _print_members(advice: "Advice") -> None:
+    rows = [
+        (
+            p.member,
+            p.move,
+            f"{p.value:+.3f}",
+            "" if p.score is None else f"{p.score:.4g}",
+            p.role or "",
+        )
+        for p in advice.members
+    ]
+    print_table(["member", "proposes", "value", "score", "role"], rows)
+
+
+def _name(candidate: "Candidate") -> str:
+    return f"{candidate.move} ({candidate.san})" if candidate.san else candidate.move

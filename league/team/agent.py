@@ -103,7 +103,8 @@ class Agent(ABC):
         query = self._pose(ask, check_floor(ask.purify, ask.threshold))
         if ask.level is not None:
             most = Level.of(ask.level).limit(query.plan.simulations, self.default_simulations)
-            query = query._replace(plan=query.plan._replace(simulations=int(most)), level=ask.level)
+            plan = query.plan._replace(simulations=int(most))
+            query = query._replace(plan=plan, level=ask.level, seed=ask.seed)
         if ask.search:
             self.with_search(ask.search)
             plan = query.plan._replace(search=tuple(sorted(ask.search.items())))
@@ -125,24 +126,28 @@ class Agent(ABC):
             for at in range(0, len(rows), size):
                 some = rows[at : at + size]
                 answers.update(zip(some, agent._search([queries[r] for r in some]), strict=True))
-        return [self._at_level(query, answers[row]) for row, query in enumerate(queries)]
+        return [self._finish(query, answers[row]) for row, query in enumerate(queries)]
 
     def think(
         self, query: Query, recall: Recall, on_progress: Callable[[Advice], None] | None = None
     ) -> Answer:
         """One query, going on from `recall`. With an empty one, the answer is `decide`'s."""
         agent = self.with_search(dict(query.plan.search))
-        return self._at_level(query, agent._think(query, recall, on_progress))
+        return self._finish(query, agent._think(query, recall, on_progress))
 
     def _think(
         self, query: Query, recall: Recall, on_progress: Callable[[Advice], None] | None
     ) -> Answer:
         return self._search([query])[0]
 
-    def _at_level(self, query: Query, answer: Answer) -> Answer:
-        if query.level is None:
-            return answer
-        return answer._replace(advice=at_level(answer.advice, query, self.game))
+    def _finish(self, query: Query, answer: Answer) -> Answer:
+        advice = answer.advice
+        if advice.reason is None:
+            how = f"was chosen by the {advice.rule} rule" if advice.rule else "searched alone"
+            advice = replace(advice, reason=f"Member {advice.member} {how}.")
+        if query.level is not None:
+            advice = at_level(advice, query, self.game)
+        return answer._replace(advice=advice)
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no request pays for it."""

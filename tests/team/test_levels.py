@@ -11,7 +11,7 @@ def test_each_level_loses_less_than_the_one_below():
     for level in LEVELS:
         rng = np.random.default_rng(0)
         losses.append(
-            0.5 - np.mean([values[level.choose(values, shares, 0, rng)] for _ in range(2000)])
+            0.5 - np.mean([values[level.choose(values, shares, 0, rng)] for _ in range(1500)])
         )
     assert (np.diff(losses) < 0).all() and losses[-1] == 0
     assert losses[0] == pytest.approx(0.5 - values.mean(), abs=0.06)

@@ -171,6 +171,7 @@ class Service:
                 if (is_loaded := await asyncio.to_thread(served.refresh)) is not None:
                     outcome = "loaded" if is_loaded else "refused"
                     self.metrics.reloads.labels(served.name, outcome).inc()
+                    self.sessions.forget()
 
     def _check_open(self) -> None:
         if self.is_draining:

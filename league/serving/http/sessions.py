@@ -32,6 +32,11 @@ class Sessions:
             if token is not None and recall.bytes_used <= MAX_BYTES:
                 self._keep((league, token), recall)
 
+    def forget(self) -> None:
+        """A tree holds on to the network that grew it, which may have been replaced."""
+        with self._lock:
+            self._recalls.clear()
+
     def _keep(self, key: Hashable, recall: Recall) -> None:
         with self._lock:
             self._recalls[key] = recall

@@ -45,7 +45,7 @@ class Worker(NamedTuple):
         self._count(answers)
         remaining = iter(answers)
         return [
-            q if isinstance(q, Exception) else self._reply(edition, q, next(remaining), notes)
+            q if isinstance(q, Exception) else self._reply(edition, next(remaining), notes)
             for q, notes in posed
         ]
 
@@ -59,13 +59,13 @@ class Worker(NamedTuple):
 
         def streamed(answer: Answer) -> Reply:
             lines = {"written_lines": _written_lines(edition, query, answer.advice)}
-            return self._reply(edition, query, answer, notes) | lines
+            return self._reply(edition, answer, notes) | lines
 
         report = None if on_progress is None else lambda a: on_progress(streamed(Answer(a)))
         with self.sessions.lend(self.served.name, session) as recall:
             answer = edition.agent.think(query, recall, report)
         self._count([answer])
-        return streamed(answer) if on_progress else self._reply(edition, query, answer, notes)
+        return streamed(answer) if on_progress else self._reply(edition, answer, notes)
 
     def analyse(self, request: AnalysisRequest, simulations: int) -> Outcome:
         (agent, version), served = self.served.edition, self.served
@@ -100,11 +100,10 @@ class Worker(NamedTuple):
             spent = sum(answer.advice.simulations for answer in answers)
             self.metrics.count_search(self.served.name, len(answers), spent)
 
-    def _reply(self, edition: Edition, query: Query, answer: Answer, notes: list[str]) -> Reply:
+    def _reply(self, edition: Edition, answer: Answer, notes: list[str]) -> Reply:
         advice = answer.advice
         return vars(advice) | {
             "point_of_view": self.served.game.seat_names[advice.player],
-            "reason": advice.reason or _reason(advice, query),
             "league": self.served.name,
             "version": edition.version,
             "warnings": notes,
@@ -149,10 +148,3 @@ def _written_line(game: Game, state: State, moves: Sequence[str]) -> str:
             words += game.move_labels(state[None], [branch])
         state = game.play_on(game.after(state, branch))
     return " ".join(filter(None, words))
-
-
-def _reason(advice: Advice, query: Query) -> str:
-    member = f"Member {advice.member}"
-    if advice.rule is None:
-        return f"{member} {'is the only one' if query.plan.member is None else 'was asked alone'}."
-    return f"{member} was chosen by the {advice.rule} rule."

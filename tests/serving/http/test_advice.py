@@ -95,11 +95,15 @@ def test_the_reply_says_who_chose_why_and_for_whom(api):
     reply = ask(api, league="chess", moves=["f3", "e5", "g4"], allowed="Qh4 a6")
     assert (reply["move"], reply["value"], reply["proven"]) == ("d8h4", 1, True)
     assert (reply["player"], reply["point_of_view"]) == (1, "Black")
-    assert reply["reason"] == f"Member {reply['member']} was chosen by the run-off rule."
+    assert reply["reason"].startswith(f"One tree heard all {len(reply['members'])} members")
+    assert (reply["mate"], reply["candidates"][0]["san"]) == (1, "Qh4#")
     facts = {found["name"]: found for found in api.get("/v1/leagues").json()["leagues"]}["chess"]
     assert (reply["league"], reply["version"]) == ("chess", facts["version"])
     assert len(reply["members"]) == facts["members"]
-    assert ask(api, league="go", member=1, simulations=5)["reason"] == "Member 1 was asked alone."
+    alone = ask(api, league="go", member=1, simulations=5)
+    assert alone["reason"] == f"Member 1 ({alone['members'][0]['role']}) searched alone."
+    mixed = ask(api, league="leduc", hand="Ks", simulations=5)
+    assert mixed["reason"] == f"Member {mixed['member']} was chosen by the lcb rule."
 
 
 def test_an_opening_specialist_is_named_as_the_reason(api, start, league_file, tmp_path):
@@ -108,8 +112,10 @@ def test_an_opening_specialist_is_named_as_the_reason(api, start, league_file, t
     path.write_bytes(pack_league(replace(plain, specialists=Specialists((centre,)))))
     client = start(path)
     inside, outside = ask(client, moves="441"), ask(client, moves="141")
-    assert (inside["rule"], inside["member"], outside["rule"]) == ("opening", 1, "run-off")
-    assert inside["reason"] == "Member 1 is the specialist for this opening."
+    assert (inside["rule"], inside["member"], outside["rule"]) == ("opening", 1, "joint")
+    assert (
+        inside["reason"] == f"{plain.name_of(1).capitalize()} is the specialist for this opening."
+    )
     assert inside["version"] != ask(api, league="connect-four")["version"]
 
 
@@ -165,7 +171,7 @@ def slow_line(search, tree, slot):
     line = [int(edge["action"])]
     while edge["child"] != NO_NODE:
         node = search._nodes[edge["child"]]
-        own = search._edges[node["first"] : node["first"] + node["count"]][None]
+        own = search._edges[node["first"] : node["first"] + max(0, node["count"])][None]
         if node["player"] < 0 or not own["visits"].any():
             break
         values = own["value"] * (1 - 2 * node["player"])

@@ -92,7 +92,7 @@ def test_analysis_is_the_commands_and_has_limits(api, cli, league_file, tmp_path
     assert served.items() >= cli(*command, "--json").json.items()
     assert Client(api.url, "connect-four").analyse("1122335").moves[-1].best == "4"
     for body, cause in (
-        ({"league": "chess", "text": LICHESS, "simulations": 50_000}, "at most 38,461"),
+        ({"league": "chess", "text": LICHESS, "simulations": 45_000}, "13 moves at 45,000"),
         ({"league": "chess", "text": "e4", "moves": "e4"}, "either"),
         ({"league": "chess"}, "no moves"),
         ({"league": "chess", "moves": "e4", "rule": "evil.py:Rule"}, "unknown rule"),

@@ -38,7 +38,8 @@ export function keepingFocus(redraw) {
   const key = waiting?.holder === active ? waiting.key : active.dataset.key;
   const holder = active.closest("[data-region]");
   redraw();
-  if (!holder || (active !== holder && active.checkVisibility())) return;
+  const isKept = active === document.activeElement && active.offsetParent && active !== holder;
+  if (!holder || isKept) return;
   const heir = key && document.querySelector(`[data-key="${CSS.escape(key)}"]`);
   waiting = heir ? null : { key, holder };
   (heir || holder).focus({ preventScroll: true });

@@ -23,13 +23,14 @@ function deck(name, isFree, chosen, onPick) {
   return html("div", { class: "deck", role: "group", "aria-label": name }, DECK.map(choice));
 }
 
-function handPicker({ facts, picked, pick, hold }) {
+function handPicker({ facts, drafts, picked, pick, hold }) {
   const onsubmit = (event) => {
     event.preventDefault();
     hold(field.value.trim());
   };
   const field = html("input", {
-    value: facts.hand,
+    value: drafts.hand ?? facts.hand,
+    oninput: () => (drafts.hand = field.value),
     placeholder: "AsKd",
     required: "",
     autocapitalize: "off",

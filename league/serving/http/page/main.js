@@ -241,10 +241,14 @@ function askButton(isCurrent) {
   const { facts, advice, state, league, thinkingFor } = session;
   if (session.isOver || facts.player === "chance") return null;
   if (thinkingFor && thinkingFor !== "belief") return null;
-  if (!session.isPersonsTurn) return button("follow", () => session.think(), "Let the league move");
+  const think = () => {
+    put(byId("error"));
+    session.think();
+  };
+  if (!session.isPersonsTurn) return button("follow", think, "Let the league move");
   const isOwn = facts.player === session.seat && (session.hand || facts.hands.length < 2);
   if ((league.hidden_information && !isOwn) || (isCurrent && advice.purpose === "advice")) return null;
-  return button("follow", () => session.think(), state.side === null ? "Ask again" : "Hint");
+  return button("follow", think, state.side === null ? "Ask again" : "Hint");
 }
 
 function drawSettings(board) {
