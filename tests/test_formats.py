@@ -35,6 +35,19 @@ def test_a_version_1_run_resumes(name, fixtures, tmp_path):
     np.testing.assert_equal(saved, under_prefix(f"replay/{table}", stored.arrays))
 
 
+def test_a_version_2_checkpoint_of_a_tower_resumes_with_its_chunks_of_replay(fixtures):
+    folder = RunFolder(fixtures / "runs/tower-v2")
+    config, stored = TrainConfig.parse(folder.identity()["config"]), folder.resumable()
+    learner = Learner(config, recipe_for(config), stored)
+    assert list(stored.chunks) == ["moves-000000000000-000000000182"]
+    assert learner.measures()["learner/replay_size"] == int(0.4 * 182)
+    np.testing.assert_equal(learner.checkpoint().arrays, stored.arrays)
+    assert (
+        stored.arrays["weights/stem.norm.num_batches_tracked"]
+        == learner.counters()["learner_steps"]
+    )
+
+
 @pytest.mark.parametrize("name", ["tic-tac-toe", "kuhn"])
 def test_a_version_1_league_gives_the_advice_that_it_gave(name, fixtures):
     team = league.load(fixtures / f"runs/{name}-v1/league.safetensors")

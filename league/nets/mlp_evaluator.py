@@ -1,4 +1,4 @@
-"""The MLP as search's evaluator on a CPU, for large boards: it skips zeros and illegal moves."""
+"""The MLP as search's evaluator on a CPU, for boards: it skips zeros and illegal moves."""
 
 import math
 
@@ -14,15 +14,16 @@ from league_envs._util.simd import LANES, add_scaled, dot, load, relu, store
 from league_envs.core.game import PAD, Game
 
 _U = np.uint64  # Unsigned indices spare Numba its test for negative ones.
-_FEWEST_INPUTS = 512  # With fewer, the whole product of matrices costs little.
+# With few inputs and wide layers, whole products of matrices are quicker.
+_MANY_INPUTS, _NARROW = 512, 256
 
 
 class MlpEvaluator(Twin):
     @staticmethod
     def suits(game: Game, config: NetworkConfig) -> bool:
         shape = game.observation_shape
-        is_large_board = len(shape) == 3 and math.prod(shape) >= _FEWEST_INPUTS
-        return config.body == "mlp" and is_large_board and config.width % LANES == 0
+        is_quicker = math.prod(shape) >= _MANY_INPUTS or config.width <= _NARROW
+        return config.body == "mlp" and len(shape) == 3 and is_quicker and config.width % LANES == 0
 
     def __init__(self, game: Game, config: NetworkConfig, weights: Weights) -> None:
         """`weights` must have the shapes of a DenseModule's."""

@@ -55,7 +55,9 @@ class RemoteBackend:
         self._weights, self._is_live = weights, weights is self._server.live
         self._fingerprint = 0
         for name in sorted(weights):
-            self._fingerprint = zlib.crc32(np.ascontiguousarray(weights[name]), self._fingerprint)
+            self._fingerprint = zlib.crc32(
+                np.ascontiguousarray(weights[name]).data, self._fingerprint
+            )
 
     def submit(self, inputs: Columns) -> _Ticket:
         self._finish()

@@ -82,7 +82,7 @@ class InferenceServer:
 
     def _hear(self, client: _Client) -> None:
         """A client says first what its inputs look like. After that it makes requests."""
-        message, files = b"", []
+        message, files = b"", list[int]()
         with suppress(ConnectionError):
             message, files, _, _ = socket.recv_fds(client.link, channel.MAX_MESSAGE, 1)
         if not message:

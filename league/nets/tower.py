@@ -111,7 +111,7 @@ class _Layer(nn.Module):
         elif board.is_cuda and not torch.compiler.is_compiling():
             return self._fused(board, skip)
         else:
-            total = functional.conv2d(board, *self._folded, padding=self._padding)
+            total = functional.conv2d(board, self._folded[0], self._folded[1], 1, self._padding)
         return (total if skip is None else total + skip).relu_()
 
     def _fused(self, board: Tensor, skip: Tensor | None) -> Tensor:

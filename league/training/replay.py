@@ -54,7 +54,7 @@ class Replay:
     def _pinned(self, values: Array) -> Tensor:
         """From pinned memory a copy to the GPU waits for nothing."""
         if self._device.type != "cuda":
-            return torch.from_numpy(np.require(values, requirements="CW"))
+            return torch.from_numpy(np.require(values, requirements=["C", "W"]))
         dtype = torch.from_numpy(np.empty(0, values.dtype)).dtype
         pinned = torch.empty(values.shape, dtype=dtype, pin_memory=True)
         pinned.numpy()[...] = values

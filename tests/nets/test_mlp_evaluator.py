@@ -12,13 +12,17 @@ from league_envs import make_game
 from support.leagues import random_states
 
 
-@pytest.mark.parametrize(("spec", "width", "depth"), [("chess", 128, 3), ("go", 64, 1)])
+@pytest.mark.parametrize(
+    ("spec", "width", "depth"), [("chess", 128, 3), ("go", 64, 1), ("connect-four", 256, 3)]
+)
 def test_it_agrees_with_torch(spec, width, depth):
     torch.manual_seed(0)
     game, config = make_game(spec), NetworkConfig(body="mlp", width=width, depth=depth)
     network = (mlp := network_for(game, config, 3)).module()
     torch.nn.init.normal_(network.own_scale)
-    states = np.concatenate([game.initial(), random_states(game, 8, 41)])
+    states = np.concatenate(
+        [game.initial(), random_states(game, 8, 11 if spec == "connect-four" else 41)]
+    )
     legal, members = game.legal(states), np.arange(len(states), dtype=np.int32) % 3
     evaluate = build_evaluator(game, config, 3, weights_of(network), "cpu")
     assert isinstance(evaluate, MlpEvaluator)

@@ -6,13 +6,15 @@ import torch
 
 from league.nets import sparse
 from league.nets.config import NETWORKS, NetworkConfig
-from league.nets.device import resolve_device
+from league.nets.device import evaluating_on, resolve_device
 from league.nets.planes import encode_planes, expand_planes
 from league.nets.policy_value import build_evaluator, network_for
 from league.nets.torch_backend import padded_size
 from league.nets.weights import weights_of
 from league.recipes.alphazero.losses import alphazero_losses
 from league.recipes.presets import resolve_config
+from league.recipes.registry import agent_for, recipe_for
+from league.team.league import League
 from league_envs import InputError, make_game
 from support.leagues import random_states
 
@@ -146,6 +148,20 @@ def test_auto_is_cuda_where_there_is_one(monkeypatch):
     assert resolve_device("auto").type == "cpu"
     with pytest.raises(InputError, match="no CUDA device"):
         resolve_device("cuda")
+
+
+def test_the_device_reaches_an_agents_search_and_auto_spares_small_networks(monkeypatch):
+    """A GPU is said to be there, and any use of it would fail."""
+
+    def chosen(body, **shape):
+        config = resolve_config({"game": "tic-tac-toe"}, {"network": {"body": body, **shape}})
+        agent = agent_for(League(config, weights_of(recipe_for(config).network())))
+        return agent.choose(agent.game.replay(None, "1 4 2 5")[None], 30)[0].actions.tolist()
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert chosen("sparse") == chosen("mlp", width=32) == [2]
+    with evaluating_on("cpu"):
+        assert chosen("tower", width=8, depth=1) == [2]
 
 
 @pytest.mark.parametrize("body", ["sparse", "mlp", "resnet", "tower"])
