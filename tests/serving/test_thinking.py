@@ -4,6 +4,7 @@ import pytest
 from league.api.loading import open_league
 from league.recipes.registry import agent_for
 from league.serving.thinking import Thinker
+from league.team.selector import Kept
 from league.team.timed_search import Budget
 from support.leagues import random_states
 
@@ -23,6 +24,16 @@ def test_threads_prove_the_solvers_result_and_so_does_the_tree_that_they_leave(a
             assert line.proof and np.sign(line.value) == np.sign(max(results.values()))
             assert np.sign(results[line.branches[0]]) == np.sign(line.value)
             state = game.after(state, line.branches[0])
+
+
+def test_many_positions_may_take_over_one_tree(agent):
+    """As in a match, when several games have had the same moves."""
+    start = agent.game.initial()
+    earlier = agent.begin_search(start)
+    visits = earlier.decide(500).roots.visits
+    later = agent.begin_search(start.repeat(8, axis=0), kept=Kept(earlier, np.zeros(8, np.int32)))
+    assert (later.search.roots().visits == visits).all()
+    assert len(set(later.decide(100).chosen.values.tolist())) == 1
 
 
 def test_threads_keep_to_the_allowed_moves_and_count_all_their_work(agent):
