@@ -128,7 +128,8 @@ class Tracker:
             ) from None
 
     def _deliver(self) -> None:
-        closings, told = 0, set()
+        closings = 0
+        told: set[bool] = set()  # Whether each kind of failure that was reported is permanent.
         while True:
             self._wake.clear()
             status, began = self._status, time.monotonic()
