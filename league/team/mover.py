@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 _MOST_KEPT_SIMULATIONS = 400_000  # Over all the games in play. Their trees take up to 2 GB.
 _MOST_PLIES_BETWEEN = 4
 
-History = tuple[str | None, tuple[int, ...]]
+# With the seat, lest one game of a pair profit from the search in the other.
+History = tuple[int, str | None, tuple[int, ...]]
 
 
 class TreeMover:
@@ -55,14 +56,14 @@ class TreeMover:
         team_search = self._agent.begin_search(states, self._rule, member, kept=kept)
         actions = team_search.decide(self._simulations).chosen.actions.tolist()
         for place, (turn, action) in enumerate(zip(turns, actions, strict=True)):
-            history = turn.position, (*turn.branches, action)
+            history = turn.seat, turn.position, (*turn.branches, action)
             self._kept[history] = team_search, place
             self._fresh.add(history)
         return actions
 
     def _earlier(self, turn: Turn) -> tuple[TeamSearch | None, int]:
         for end in range(len(turn.branches), max(0, len(turn.branches) - _MOST_PLIES_BETWEEN), -1):
-            if (history := (turn.position, turn.branches[:end])) in self._kept:
+            if (history := (turn.seat, turn.position, turn.branches[:end])) in self._kept:
                 self._fresh.discard(history)
                 return self._kept[history]
         return None, 0
