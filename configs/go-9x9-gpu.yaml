@@ -1,4 +1,4 @@
-# 9×9 Go with a ResNet, tuned for minutes on one GPU and 16 cores. It grows with the machine.
+# 9×9 Go with a ResNet, sized for minutes on one GPU and 16 cores. It has not been tuned.
 game: go:size=9,komi=7.5
 minutes: 8
 checkpoint_seconds: 120

@@ -91,6 +91,7 @@ class _Layer(nn.Module):
         self.norm = nn.BatchNorm2d(outputs)
         self._padding = size // 2, size // 2
         self._folded: list[Tensor] = []
+        self._can_fuse = True
 
     def fold(self) -> None:
         """In place after the first time, because a CUDA graph keeps the tensors' addresses."""
@@ -108,9 +109,12 @@ class _Layer(nn.Module):
     def forward(self, board: Tensor, skip: Tensor | None = None) -> Tensor:
         if self.training or not self._folded:
             total = self.norm(self.convolution(board))
-        elif board.is_cuda and not torch.compiler.is_compiling():
-            return self._fused(board, skip)
         else:
+            if board.is_cuda and self._can_fuse and not torch.compiler.is_compiling():
+                try:
+                    return self._fused(board, skip)
+                except RuntimeError:  # cuDNN has no such kernel for some GPUs and widths.
+                    self._can_fuse = False
             total = functional.conv2d(board, self._folded[0], self._folded[1], 1, self._padding)
         return (total if skip is None else total + skip).relu_()
 

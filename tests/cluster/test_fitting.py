@@ -37,6 +37,11 @@ def planned(monkeypatch, tmp_path):
     return on
 
 
+def begin(path, config):
+    with (folder := RunFolder(path)).claim(config, None):
+        folder.save(Learner(config, recipe_for(config), None).checkpoint())
+
+
 def sizes(config):
     learner, cores = config.learner, config.cluster.learner_cpus
     return learner.batch_size, learner.learning_rate, cores, config.search.simulations
@@ -65,8 +70,7 @@ def test_replay_grows_only_as_far_as_memory_allows(planned):
 
 
 def test_a_run_keeps_what_it_learns_by_on_another_machine(planned, tmp_path):
-    with RunFolder(tmp_path).claim(planned(SERVER), None):
-        pass
+    begin(tmp_path, planned(SERVER))
     resumed = planned(LAPTOP)
     assert sizes(resumed) == (400, 0.002, 0, 10)
     with RunFolder(tmp_path).claim(resumed, None):
@@ -74,8 +78,7 @@ def test_a_run_keeps_what_it_learns_by_on_another_machine(planned, tmp_path):
 
 
 def test_a_run_from_before_a_key_existed_ignores_what_presets_now_say_of_it(planned, tmp_path):
-    with RunFolder(tmp_path).claim(planned(LAPTOP), None):
-        pass
+    begin(tmp_path, planned(LAPTOP))
     identity = json.loads((tmp_path / "run.json").read_text())
     del identity["config"]["network"]["draws"]
     (tmp_path / "run.json").write_text(json.dumps(identity))
