@@ -39,6 +39,8 @@ _HOMES = {
     "depth": "league.api.depths",
     "match": "league.api.matches",
     "rate": "league.api.rating",
+    "sweep": "league.api.sweeping",
+    "Outputs": "league.api.inspecting",
     "join": "league.api.joining",
     "tune": "league.api.tuning",
 }
@@ -49,7 +51,11 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'league' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    found = getattr(import_module(_HOMES[name]), name)
+    if name.islower():
+        found = globals()[name] = import_module("league.api.arguments").with_clear_errors(found)
+        found.__module__ = __name__  # Pickle finds a function by its module and name.
+    return found
 
 
 def __dir__() -> list[str]:

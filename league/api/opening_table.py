@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from league.api.loading import open_league
+from league.api.loading import LeagueSource, Loaded, name_of, open_league
 from league.api.plugins import WithAgent
 from league.api.spreading import RunLog, in_pieces
 from league.evaluation.books import Opening, read_book
@@ -33,7 +33,7 @@ _GAMES_AT_ONCE = 512
 
 
 def openings(
-    league: Location,
+    league: LeagueSource,
     book: Location | None = None,
     *,
     depth: int | None = None,
@@ -47,7 +47,7 @@ def openings(
     report: Location | None = None,
     log: bool = False,
     on_progress: Callable[[int, int], None] | None = None,
-    against: Location | None = None,
+    against: LeagueSource | None = None,
 ) -> dict[str, Any]:
     """Each member plays member 0 from each opening. Returns what `league openings` prints.
 
@@ -149,9 +149,12 @@ def _table(team: League, chosen: list[Opening], members: list[list[int]]) -> Spe
     return Specialists(tuple(Specialty(key, o.name, len(o.moves), m) for key, o, m in rows))
 
 
-def _store(team: League, source: Location, out: Location | None) -> str | None:
+def _store(team: League, source: LeagueSource, out: Location | None) -> str | None:
     """Where it went. A league that is not the user's own file or run needs `out`."""
     is_half = all(np.array_equal(w, w.astype(np.float16)) for w in team.weights.values())
+    if out is None and isinstance(source, Loaded):
+        return None
+    source = name_of(source)
     path = Path(source if out is None else out).expanduser()
     if out is not None or path.is_file():
         write_atomically(path.resolve(), pack_league(team, is_half))

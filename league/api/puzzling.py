@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from league.api.inspecting import answer_rows
 from league.api.plugins import WithAgent
 from league.api.spreading import RunLog, in_pieces
 from league.evaluation.puzzles import hidden
@@ -76,6 +77,15 @@ def score_puzzles(league: League, exam: Exam) -> PuzzleScores:
     if exam.log:
         exam.log.send(league.learner_steps, _metrics(scores), exam.report or ())
     return scores
+
+
+def puzzle_rows(league: League, exam: Exam) -> list[dict[str, Any]]:
+    if isinstance(league.game, HiddenGame):
+        raise InputError("under hidden information an answer is a mixed strategy; use puzzles()")
+    agent = agent_for(league).with_search(exam.search)
+    budget, rule = agent.check_simulations(exam.simulations), agent.check_rule(exam.rule)
+    work = partial(answer_rows, agent, simulations=budget, rule=rule)
+    return list(chain(*in_pieces(work, _stream(league, exam, []), _PUZZLES_AT_ONCE, None)))
 
 
 def _stream(league: League, exam: Exam, skipped: list[Skipped]) -> Iterator[Any]:

@@ -89,8 +89,9 @@ def _entry(player: Contestant) -> _Entry:
     settings: Mapping[str, object] = {}
     if isinstance(player, tuple) and len(player) == 2 and isinstance(player[1], Mapping):
         player, settings = player
-    elif isinstance(player, str) and (found := _WITH_SETTINGS.fullmatch(player)):
-        if not os.path.exists(player):
+    elif isinstance(player, str) and not os.path.exists(player):
+        found = _WITH_SETTINGS.fullmatch(player)
+        if found:
             player, settings = found[1], dict(item.split("=") for item in found[2].split(","))
     if not isinstance(player, str | os.PathLike | Loaded):
         raise InputError(

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from league.api.loading import open_league
+from league.api.loading import LeagueSource, Loaded, open_league
 from league.serving.http import server
 from league.serving.http.catalog import Source, stamp_of
 from league.serving.http.service import Service
@@ -82,11 +82,13 @@ def ray_application(args: Mapping[str, Any]) -> Any:
     return application(sources, settings, replicas=1)
 
 
-def open_sources(leagues: Location | Iterable[Location] | Mapping[str, Location]) -> list[Source]:
+def open_sources(
+    leagues: LeagueSource | Iterable[LeagueSource] | Mapping[str, LeagueSource],
+) -> list[Source]:
     if isinstance(leagues, Mapping):
-        given: list[tuple[str | None, Location]] = list(leagues.items())
+        given: list[tuple[str | None, LeagueSource]] = list(leagues.items())
     else:
-        specs = [leagues] if isinstance(leagues, str | PathLike) else leagues
+        specs = [leagues] if isinstance(leagues, str | PathLike | Loaded) else leagues
         given = [_split_name(spec) for spec in specs]
     if not given:
         raise InputError("give at least one league, such as builtin:connect-four")
@@ -106,12 +108,14 @@ def open_sources(leagues: Location | Iterable[Location] | Mapping[str, Location]
     return sources
 
 
-def _split_name(spec: Location) -> tuple[str | None, Location]:
+def _split_name(spec: LeagueSource) -> tuple[str | None, LeagueSource]:
     named = _NAMED.fullmatch(spec) if isinstance(spec, str) else None
-    return (named[1], named[2]) if named and not Path(spec).exists() else (None, spec)
+    return (named[1], named[2]) if named and not Path(str(spec)).exists() else (None, spec)
 
 
-def _open(spec: Location) -> Source:
+def _open(spec: LeagueSource) -> Source:
+    if isinstance(spec, Loaded):
+        return Source((league := open_league(spec)).game.name, league)
     if isinstance(spec, str) and spec.lower().startswith(("builtin:", "untrained:")):
         return Source(spec.split(":")[1].lower(), open_league(spec), alias=spec)
     if is_url(spec) or str(spec).lower().startswith(("runs:", "models:")):

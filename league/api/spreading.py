@@ -1,12 +1,12 @@
 """Running an evaluation here or on a cluster, and logging it to its run."""
 
 import copy
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
+from league.api.loading import LeagueSource, name_of
 from league.storage.run_folder import RunFolder
 from league.tracking.results import log_to_run
 from league.tracking.tracker import Link
@@ -31,7 +31,8 @@ def in_pieces(
 class RunLog:
     """Made before the work, so that a league with no run is refused at once."""
 
-    def __init__(self, league: str | os.PathLike[str]) -> None:
+    def __init__(self, source: LeagueSource) -> None:
+        league = name_of(source)
         self._folder = Path(league).expanduser().resolve()
         if not (self._folder.is_dir() and RunFolder(self._folder).exists):
             raise InputError(f"{league} is not a run folder on this machine, so it has no log")

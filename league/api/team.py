@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from league.api.arguments import with_clear_errors
 from league.api.loading import LeagueSource, Loaded, name_of, open_league
 from league.api.plugins import named_rule
 from league.evaluation.puzzles.puzzle import DEFAULT_MARGIN, DEFAULT_SOLVER_NODES, ReadOptions
@@ -13,8 +13,11 @@ from league.recipes.registry import agent_for
 from league.team.advice import Advice
 from league.team.agent import Agent
 from league.team.questions import Ask
+from league_envs._util.arrays import Array
 
 if TYPE_CHECKING:
+    from league.api.inspecting import Outputs
+    from league.api.opponents import LeagueOpponent
     from league.evaluation.puzzles.scoring import PuzzleScores
 
 Location = str | PathLike[str]
@@ -39,6 +42,7 @@ class LoadedLeague(Loaded):
     def members(self) -> int:
         return self._league.members
 
+    @with_clear_errors
     def advise(
         self,
         moves: str | Sequence[str] = (),
@@ -83,9 +87,10 @@ class LoadedLeague(Loaded):
         )
         return self._agent.advise(ask)
 
+    @with_clear_errors
     def puzzles(
         self,
-        files: Location | Iterable[Location] = (),
+        files: Location | Iterable[Any] = (),
         *,
         simulations: int | None = None,
         rule: str | type | Mapping[str, Any] | None = None,
@@ -104,21 +109,86 @@ class LoadedLeague(Loaded):
     ) -> "PuzzleScores":
         """Score the first `limit` usable puzzles. With no file, the game's solver makes some.
 
+        `files` may also be a data frame or a list of mappings, with the columns of a puzzle file.
         `address` spreads the work over a Ray cluster. `report` names an HTML page to write, with a
         CSV beside it. `log` sends the result to the run's MLflow. With `per_member`,
         `simulations` is each member's budget, and not the whole team's.
         """
+        from league.api.inspecting import puzzle_files
         from league.api.puzzling import Exam, score_puzzles
         from league.api.spreading import RunLog
         from league.evaluation.report.destination import Destination
 
-        paths = [Path(f) for f in ([files] if isinstance(files, str | PathLike) else files)]
         themes = [themes] if isinstance(themes, str) else themes
         options = ReadOptions(themes, min_rating, max_rating, margin, solver_nodes)
         outputs = Destination.of(report), RunLog(self._source) if log else None
         searching = simulations, per_member, named_rule(rule), search or {}
-        exam = Exam(paths, options, limit, *searching, seed, address, *outputs)
-        return score_puzzles(self._league, exam)
+        with puzzle_files(files) as paths:
+            exam = Exam(paths, options, limit, *searching, seed, address, *outputs)
+            return score_puzzles(self._league, exam)
+
+    @with_clear_errors
+    def puzzle_rows(
+        self,
+        files: Location | Iterable[Any] = (),
+        *,
+        simulations: int | None = None,
+        rule: str | type | Mapping[str, Any] | None = None,
+        limit: int | None = None,
+        seed: int = 0,
+        search: Mapping[str, Any] | None = None,
+    ) -> list[dict[str, Any]]:
+        """For each puzzle, a row for the selector and one for each member, ready for pandas.
+
+        Each of them has all the `simulations`.
+        """
+        from league.api.inspecting import puzzle_files
+        from league.api.puzzling import Exam, puzzle_rows
+
+        searching = simulations, False, named_rule(rule), search or {}
+        with puzzle_files(files) as paths:
+            exam = Exam(paths, ReadOptions(), limit, *searching, seed, None, None, None)
+            return puzzle_rows(self._league, exam)
+
+    @with_clear_errors
+    def evaluate(self, positions: Iterable[Any]) -> "Outputs":
+        """Every member's raw policy and value, with no search.
+
+        A position is its moves, or a mapping with `position` and `moves`, or a data frame's row.
+        """
+        from league.api.inspecting import evaluate
+
+        return evaluate(self._agent, positions)
+
+    @with_clear_errors
+    def module(self, part: int | None = None) -> Any:
+        """A copy of the network, as a torch module. A joined league has one for each `part`."""
+        from league.api.inspecting import module_of
+
+        return module_of(self._league, part)
+
+    @property
+    def payoff_table(self) -> Array:
+        """[M, M] the first seat's mean payoff in self-play; NaN for members that have not met."""
+        from league.api.inspecting import statistic
+
+        return statistic(self._league, "payoffs", "payoff_games") * self._league.game.max_payoff
+
+    @property
+    def occupancies(self) -> Array:
+        """[M, D] the mean diversity features of each member's moves in self-play."""
+        from league.api.inspecting import statistic
+
+        return statistic(self._league, "occupancy", "occupancy_games")
+
+    @with_clear_errors
+    def opponent(
+        self, *, member: int | None = None, simulations: int | None = None, rule: str | None = None
+    ) -> "LeagueOpponent":
+        """For the `opponent` of a Gymnasium environment: the team, or one `member`."""
+        from league.api.opponents import LeagueOpponent
+
+        return LeagueOpponent(self._league, simulations, named_rule(rule), member)
 
     @cached_property
     def _agent(self) -> Agent:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from league.api.loading import open_league
+from league.api.loading import LeagueSource, open_league
 from league.api.matches import MAX_GAMES, PathLike
 from league.api.plugins import named_rule
 from league.evaluation import tuning
@@ -33,7 +33,7 @@ Play = Callable[[Iterable[Bout]], Iterable[PairScores]]
 
 
 def tune(
-    league: PathLike,
+    league: LeagueSource,
     *,
     trials: int = 60,
     games: int = 60,

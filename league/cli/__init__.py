@@ -16,6 +16,7 @@ _COMMANDS = {
     "show": "games",
     "check": "check",
     "train": "train",
+    "sweep": "sweep",
     "status": "train",
     "sync": "train",
     "export": "train",
@@ -89,7 +90,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 @contextmanager
 def _readers_heard() -> Iterator[None]:
-    """Readers say what they read, on standard error."""
+    """Readers say what they read, and slow steps that they have begun, on standard error."""
     notes, handler = logging.getLogger("league.read"), logging.StreamHandler()
     notes.setLevel(logging.INFO)
     notes.addHandler(handler)

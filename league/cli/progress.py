@@ -37,6 +37,12 @@ class StatusLine:
             self._spinner.update(self._task, description=text)
             self._spinner.live.start(refresh=True)
 
+    def announce(self, text: str) -> None:
+        """As `update`, but a pipe gets it too, as a line."""
+        self.update(text)
+        if not self.console.is_terminal:
+            self.console.print(text)
+
 
 class TrainingTable:
     """A row for each measure of a run."""

@@ -221,6 +221,12 @@ class Agent(ABC):
     def assessor(self, simulations: int | None) -> Callable[[Question], Assessment]:
         """For measuring a game's depth."""
 
+    def outputs(self, states: States) -> tuple[Array, Array]:
+        """With no search: each member's policy [B, M, L], and its value [B, M] from -1 to 1."""
+        raise InputError(
+            "this league's network values whole ranges, not positions; ask advise with a member"
+        )
+
     def select(self, rule: str | None = None, member: int | None = None) -> tuple[int, int]:
         """Under hidden information: the member that plays each seat for a whole game."""
         return member or 0, member or 0

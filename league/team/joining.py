@@ -7,6 +7,7 @@ import numpy as np
 from league.team.config import LeagueConfig
 from league.team.diversity import IntrinsicReward, intrinsic_reward
 from league.team.league import League
+from league.team.payoff_table import PayoffTable
 from league.team.roles import MAIN
 from league.team.trust import Trust
 from league_envs._util.arrays import Array, Doubles
@@ -87,11 +88,15 @@ def _trust(leagues: Sequence[League]) -> Trust:
 def _standings(parts: list[League]) -> dict[str, Array]:
     """Members of different parts have played no games. Other features cannot be compared."""
     features = {part.config.population.diversity_features for part in parts}
-    if len(features) > 1 or not all(part.standings for part in parts):
+    if len(features) > 1 and parts[0].config.search.method == "gtcfr":
+        raise InputError("GT-CFR members play by their diversity features, so these must agree")
+    if len(features) > 1 or not any(part.standings for part in parts):
         return {}
     from scipy.linalg import block_diag
 
-    tables = {name: [part.standings[name] for part in parts] for name in parts[0].standings}
+    game = parts[0].config.with_diversity(parts[0].game)
+    own = [part.standings or PayoffTable(game, part.config.population).arrays() for part in parts]
+    tables = {name: [standings[name] for standings in own] for name in own[0]}
     return {
         name: block_diag(*each) if name.startswith("payoff") else np.concatenate(each)
         for name, each in tables.items()

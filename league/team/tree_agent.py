@@ -18,7 +18,7 @@ from league.search.mcts.search import MAX_LEAVES, Search
 from league.team.advice import Advice
 from league.team.agent import Agent, Answer, Assessment, Mover
 from league.team.diversity import intrinsic_reward
-from league.team.joint import JOINT
+from league.team.joint import JOINT, member_priors
 from league.team.kinds import SELECTORS
 from league.team.league import League
 from league.team.mover import TreeMover
@@ -212,6 +212,11 @@ class TreeAgent(Agent):
 
     def win_draw_loss(self, states: States, chosen: Choices) -> Doubles | None:
         return win_draw_loss(self, states, chosen)
+
+    def outputs(self, states: States) -> tuple[Array, Array]:
+        members = np.arange(self.league.members, dtype=np.int32)
+        values = self.heads.opinions(states, members).values
+        return member_priors(self, states, members.tolist()), values
 
     def vary(self, states: States, members: Ints, seeds: Array, simulations: int) -> Array:
         count, actions = max(1, _NODES_AT_ONCE // max(simulations, 200)), []

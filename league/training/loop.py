@@ -18,6 +18,7 @@ from league.training.monitor import Monitor, Progress
 from league.training.recipe import Recipe
 from league.training.runner import Runner, RunnerFactory
 from league_envs._util.errors import InputError
+from league_envs._util.notes import notes
 
 _SERIES_GROWTH = 1.25
 
@@ -156,6 +157,8 @@ class _Session:
         self._extend_series(is_end=True)
         checkpoint = self._save()
         is_wanted = not self._stop.is_made and "thresholds" not in checkpoint.facts
+        if is_wanted and (count := config.population.calibration_positions):
+            notes.info("Training is saved. Calibrating the selector on %d positions.", count)
         if is_wanted and (league := self._recipe.calibrate(runner.league())):
             checkpoint = self._save(thresholds=list(league.thresholds.items()), trust=league.trust)
         return checkpoint
@@ -163,6 +166,7 @@ class _Session:
     def _start(self) -> None:
         """Starting actors and compiling kernels are not training: the clock waits for them."""
         runner = self._runner
+        notes.info("Starting self-play. The clock waits for its first games.")
         before = runner.current_counters()
         if not self._stop.is_made:
             self._monitor.measure(runner, 0)

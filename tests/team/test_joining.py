@@ -8,6 +8,7 @@ from league.api.loading import open_league
 from league.nets.weights import weights_of
 from league.recipes.presets import resolve_config
 from league.recipes.registry import agent_for, recipe_for
+from league.search.gtcfr.evaluator import Queries
 from league.team.joint import member_priors
 from league.team.league import League
 from league.training.recipe import seeded_network
@@ -65,13 +66,22 @@ def test_a_joined_league_serves_the_other_commands(parts, cli, tmp_path):
 def test_members_of_a_hidden_game_keep_their_strategies(fixtures):
     trained = league.load(fixtures / "runs/kuhn-v1/league.safetensors")
     team = league.join(trained, "untrained:kuhn", trained)
-    for member in range(trained.members):
-        there = team.members - trained.members + member
+    alone, joined = (agent_for(open_league(each)).search for each in (trained, team))
+    count, offset = 2 * trained.members, team.members - trained.members
+    np.testing.assert_array_equal(joined.tilts[offset:], alone.tilts)
+    game, members = alone.game, np.arange(count, dtype=np.int32) // 2
+    states, beliefs = game.initial(count), np.random.default_rng(0).dirichlet([1] * 3, (count, 2))
+    public = states, game.player(states), game.observe(states), game.at_stake(states)
+    queries = Queries(*public, members, beliefs, game.compatible(states, beliefs))
+    mixed = queries._replace(members=members + np.resize(np.int32([offset, 0]), count))
+    for method in "evs", "logits":
         was, now = (
-            t.advise(hand="K", member=m, simulations=8, seed=0)
-            for t, m in [(trained, member), (team, there)]
+            getattr(alone.evaluator, method)(queries),
+            getattr(joined.evaluator, method)(mixed),
         )
-        assert now.value == pytest.approx(was.value, abs=1e-6)
+        np.testing.assert_allclose(now, was, atol=1e-5)
+    was, now = trained.advise(hand="K", member=1), team.advise(hand="K", member=offset + 1)
+    assert now.value == pytest.approx(was.value, abs=1e-6)
     assert league.exploit(team, simulations=8).exploitability >= 0
 
 

@@ -46,6 +46,7 @@ def test_with_no_steps_it_gives_its_parents_advice_and_leaves_the_parent_alone(
     settings = "--set", "cluster.workers=0", "--set", "max_games=1"
     status = cli("train", "tic-tac-toe", "--from", parent, "--out", tmp_path, *settings, "--json")
     assert status.json["games"] > 0 == status.json["learner_steps"]
+    assert "Starting self-play" in status.err
     assert status.json["parent"] == league.status(tmp_path).parent == str(parent)
     assert json.loads((tmp_path / "run.json").read_text())["parent"]["league"] == str(parent)
     assert open_league(tmp_path).trust == open_league(parent).trust is not None

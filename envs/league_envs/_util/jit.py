@@ -14,6 +14,8 @@ from filelock import FileLock
 from numba.core.dispatcher import Dispatcher
 from numba.extending import intrinsic
 
+from league_envs._util.notes import notes
+
 F = TypeVar("F", bound=Callable[..., Any])
 _COMPILED = Dispatcher, type(intrinsic(lambda context: None))
 
@@ -61,7 +63,9 @@ def _shared_cache_class() -> Any:
 
         def load_overload(self, *arguments: Any) -> Any:
             with suppress(OSError):
-                return self._load(*arguments)
+                if (compiled := self._load(*arguments)) is not None:
+                    return compiled
+            _tell_of_compiling()
             return None
 
         def save_overload(self, *arguments: Any) -> None:
@@ -69,6 +73,11 @@ def _shared_cache_class() -> Any:
                 self._save(*arguments)
 
     return SharedCache
+
+
+@cache
+def _tell_of_compiling() -> None:
+    notes.info("Compiling kernels, which can take a minute. They are kept for the next time.")
 
 
 @cache

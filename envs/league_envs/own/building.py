@@ -10,6 +10,7 @@ from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.options import option_defaults, parse_options
 from league_envs.own import library
+from league_envs.own.cards import PlainCardGame, plays_from_the_hand
 from league_envs.own.faults import RulesError, Witness
 from league_envs.own.loading import LOCK, load_entry_point, load_file
 from league_envs.own.plain import PlainGame, PlainHiddenGame
@@ -64,6 +65,12 @@ def _arrive(spec: str, shipment: library.Shipment, taken: Collection[str]) -> Ga
     return from_entry_point(name, point, options)
 
 
+def _adapter(rules: type) -> type[Game]:
+    if not issubclass(rules, HiddenRules):
+        return PlainGame
+    return PlainCardGame if plays_from_the_hand(rules) else PlainHiddenGame
+
+
 def _build(rules: Any, name: str, prefix: str, option_text: str, witness: Witness) -> Game:
     if missing := sorted(rules.__abstractmethods__):
         raise RulesError(f"{rules.__name__} must define {', '.join(missing)}")
@@ -71,8 +78,7 @@ def _build(rules: Any, name: str, prefix: str, option_text: str, witness: Witnes
         options, defaults = parse_options(name, rules, option_text), option_defaults(rules)
         changed = ",".join(f"{k}={v}" for k, v in sorted(options.items()) if v != defaults[k])
         is_plain = not issubclass(rules, Game)
-        adapter = PlainHiddenGame if issubclass(rules, HiddenRules) else PlainGame
-        base = adapter if is_plain else rules
+        base = _adapter(rules) if is_plain else rules
         members: dict[str, Any] = {
             method: witness.watch(function, f"{rules.__name__}.{method}")
             for method in _METHODS

@@ -59,7 +59,7 @@ class _Plain(Game):
     def legal(self, states: States) -> Ints:
         legal = np.full((len(states), self.max_legal), PAD, np.int32)
         live = np.flatnonzero(states[:, -1] != TERMINAL)
-        for row, state in zip(live.tolist(), _tuples(states[live]), strict=True):
+        for row, state in zip(live.tolist(), self._tuples(states[live]), strict=True):
             moves = self.author.legal(state)
             try:
                 moves = list(moves)
@@ -75,13 +75,15 @@ class _Plain(Game):
         return legal
 
     def step(self, states: States, branches: Ints) -> States:
-        return self._rows("step", list(map(self.author.step, _tuples(states), branches.tolist())))
+        return self._rows(
+            "step", list(map(self.author.step, self._tuples(states), branches.tolist()))
+        )
 
     def chance(self, states: States) -> Floats:
         chances = np.zeros((len(states), self.max_legal), np.float32)
         counts = (self.legal(states) != PAD).sum(axis=1)
         for row in np.flatnonzero(states[:, -1] == CHANCE):
-            shares = list(self.author.chance(state := _tuple(states[row])))
+            shares = list(self.author.chance(state := self._tuple(states[row])))
             if len(shares) != counts[row] or min(shares) < 0 or not abs(sum(shares) - 1) < 1e-4:
                 self._refuse(
                     "chance",
@@ -96,9 +98,9 @@ class _Plain(Game):
 
     def patterns(self, states: States) -> Ints:
         """Each player to move has features of its own, so a state needs no point of view."""
-        return (states[:, :-1] + self._offsets + self._size * (states[:, -1:] == 1)).astype(
-            np.int32
-        )
+        return (
+            states[:, : self._places] + self._offsets + self._size * (states[:, -1:] == 1)
+        ).astype(np.int32)
 
     def observe(self, states: States) -> Floats:
         features = np.zeros((len(states), 2 * self._size), np.float32)
@@ -108,18 +110,24 @@ class _Plain(Game):
     def occupancy(self, states: States, movers: Ints) -> Floats:
         """For each seat and each set of symmetric places, the share that holds each value."""
         if self._own_occupancy:
-            return self._checked_occupancy(_tuples(states), movers.tolist())
+            return self._checked_occupancy(self._tuples(states), movers.tolist())
         size, count = self.occupancy_size, len(states)
-        cells = (2 * (states[:, :-1] + self._pools) + movers[:, None]) % size
+        cells = (2 * (states[:, : self._places] + self._pools) + movers[:, None]) % size
         cells += size * np.arange(count)[:, None]
         shares = np.bincount(cells.ravel(), np.tile(self._weights, count), size * count)
         return np.minimum(shares, 1).astype(np.float32).reshape(count, size)
 
     def format_move(self, state: State, branch: int) -> str:
-        return str(self.author.format_move(_tuple(state), int(branch)))
+        return str(self.author.format_move(self._tuple(state), int(branch)))
 
     def render(self, state: State) -> str:
-        return str(self.author.render(_tuple(state)))
+        return str(self.author.render(self._tuple(state)))
+
+    def _tuple(self, state: State) -> tuple[int, ...]:
+        return tuple(state[: self._places].tolist())
+
+    def _tuples(self, states: States) -> list[tuple[int, ...]]:
+        return list(map(tuple, states[:, : self._places].tolist()))
 
     def _pool(self, leaders: Array) -> None:
         """Places with the same leader share their diversity features."""
@@ -156,15 +164,15 @@ class _Plain(Game):
         return rows
 
     def _rows(self, method: str, states: Sequence[Any]) -> States:
-        rows = np.empty((len(states), self.state_width), np.int64)
-        if states and not self._are_valid(states, rows[:, :-1]):
-            state = next(s for s in states if not self._are_valid([s], rows[:1, :-1]))
+        rows = np.zeros((len(states), self.state_width), np.int64)
+        if states and not self._are_valid(states, rows[:, : self._places]):
+            state = next(s for s in states if not self._are_valid([s], rows[:1, : self._places]))
             self._refuse(
                 method,
                 f"it returned {state!r}, not a tuple of {self._places} whole numbers, "
                 f"each within values = {self.author.values}",
             )
-        states = _tuples(rows)
+        states = self._tuples(rows)
         answers = list(map(self.author.player, states))
         players: list[Any] = [_PLAYERS.get(answer) for answer in answers]
         if None in players:
@@ -256,7 +264,7 @@ class PlainGame(_Plain):
         over = np.flatnonzero(states[:, -1] == TERMINAL)
         payoffs[over] = [
             self._checked_payoff(self.author.payoff(state), state)
-            for state in _tuples(states[over])
+            for state in self._tuples(states[over])
         ]
         return payoffs
 
@@ -281,9 +289,8 @@ class PlainHiddenGame(_Plain, HiddenGame):
         if not all(p.shape == (count,) and p.min() >= 0 and 0 < p.sum() < np.inf for p in priors):
             self._refuse("prior", f"it must return {count} weights, none below 0 and not all 0")
         self._prior = np.array([prior / prior.sum() for prior in priors])
-        dealt = [np.flatnonzero(prior).tolist() for prior in priors]
-        self._pairs = [pair for pair in product(*dealt) if rules.can_coexist(*pair)]
-        if not self._pairs:
+        self._pairs = [pair for pair in product(*self._held(priors)) if rules.can_coexist(*pair)]
+        if not any(priors[0][first] and priors[1][second] for first, second in self._pairs):
             self._refuse("can_coexist", "no two hands can be dealt together")
         self._coexist = self._table([1.0] * len(self._pairs))
         self._payoffs = lru_cache(_PAYOFF_BYTES // (8 * count**2 + 500))(self._payoffs_afresh)
@@ -298,12 +305,16 @@ class PlainHiddenGame(_Plain, HiddenGame):
         values = np.zeros(reach.shape)
         endings, owners = np.unique(states, axis=0, return_inverse=True)
         for number in np.flatnonzero(endings[:, -1] == TERMINAL):
-            rows, payoffs = owners.ravel() == number, self._payoffs(_tuple(endings[number]))
+            rows, payoffs = owners.ravel() == number, self._payoffs(self._tuple(endings[number]))
             values[rows, 0], values[rows, 1] = reach[rows, 1] @ payoffs.T, -reach[rows, 0] @ payoffs
         return values
 
     def format_private(self, player: int, private: int) -> str:
         return self._hands[private]
+
+    def _held(self, priors: list[Array]) -> list[list[int]]:
+        """The hands that each player can ever have."""
+        return [np.flatnonzero(prior).tolist() for prior in priors]
 
     def _payoffs_afresh(self, state: tuple[int, ...]) -> Doubles:
         payoffs = [self.author.payoff(state, *pair) for pair in self._pairs]
@@ -315,11 +326,3 @@ class PlainHiddenGame(_Plain, HiddenGame):
         table = np.zeros((self.num_private, self.num_private))
         table[tuple(zip(*self._pairs, strict=True))] = entries
         return table
-
-
-def _tuple(state: State) -> tuple[int, ...]:
-    return tuple(state[:-1].tolist())
-
-
-def _tuples(states: States) -> list[tuple[int, ...]]:
-    return list(map(tuple, states[:, :-1].tolist()))

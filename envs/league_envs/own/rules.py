@@ -61,7 +61,11 @@ class Rules(BaseRules):
 
 
 class HiddenRules(BaseRules):
-    """Each player is dealt one hand in secret. The state, and every move, is seen by both."""
+    """Each player is dealt one hand in secret. The state is seen by both.
+
+    By default any hand can make any legal move, which both see. A game of cards overrides
+    `playable`; and for secret moves, such as discards, `shown` and `hand_after` too.
+    """
 
     hands: Sequence[str]  # Their names. The methods are given positions in this list.
 
@@ -76,3 +80,15 @@ class HiddenRules(BaseRules):
     def can_coexist(self, first: int, second: int) -> bool:
         """Whether the two hands can be dealt together."""
         return True
+
+    def playable(self, state: State, hand: int) -> Sequence[int]:
+        """The moves that the player to act has with this hand."""
+        return self.legal(state)
+
+    def shown(self, state: State, move: int) -> int:
+        """What the opponent sees of a move. This is what `step` is given."""
+        return move
+
+    def hand_after(self, state: State, hand: int, move: int) -> int:
+        """The mover's hand after a move. It must remember the deal, and each secret move."""
+        return hand

@@ -1,30 +1,26 @@
 """One game against a chosen opponent, as a Gymnasium environment."""
 
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from league_envs._util.arrays import Floats
+from league_envs._util.arrays import Bools, Floats
 from league_envs._util.errors import InputError
 from league_envs.core.game import TERMINAL
 from league_envs.core.registry import make_game
 from league_envs.core.table import open_table
-from league_envs.wrappers import spaces
-
-Opponent = Callable[[Floats, dict[str, Any]], int]
-_MAX_DEALS = 1000
+from league_envs.wrappers import opponents, spaces
 
 
 class GameEnv(gymnasium.Env):
     """The agent sits in `seat` (0, 1, or None for a random one in each game).
 
-    `opponent` is "random", a function of (observation, info) that returns an action, or None to
-    let the agent move for both sides; rewards are then for whoever has just moved. An illegal
-    action forfeits the game with a warning, since Gymnasium's tools ignore masks, or raises an
-    InputError if `strict`.
+    `opponent` is "random"; a league, by name or loaded, or its `opponent(member=...)`; a function
+    of (observation, info) that returns an action; or None to let the agent move for both sides,
+    with rewards for whoever has just moved. An illegal action forfeits the game with a warning,
+    since Gymnasium's tools ignore masks, or raises an InputError if `strict`.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
@@ -32,20 +28,18 @@ class GameEnv(gymnasium.Env):
     def __init__(
         self,
         game: str,
-        opponent: Opponent | str | None = "random",
+        opponent: Any = "random",
         seat: int | None = 0,
         strict: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        if not (opponent in ("random", None) or callable(opponent)):
-            raise InputError(f"opponent is {opponent!r}; give 'random', a function or None")
-        if seat not in (0, 1, None):
-            raise InputError(f"seat is {seat!r}; give 0, 1 or None")
+        opponents.check_seat(seat)
         self.game = make_game(game)
         self.render_mode = render_mode
         self.observation_space = spaces.observation_space(self.game)
         self.action_space = spaces.action_space(self.game)
-        self._opponent, self._wanted_seat, self._strict = opponent, seat, strict
+        self._replies = opponents.replies_of(opponent, self.game)
+        self._wanted_seat, self._strict = seat, strict
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -54,12 +48,12 @@ class GameEnv(gymnasium.Env):
         wanted = self._wanted_seat
         self._seat = int(self.np_random.integers(2)) if wanted is None else wanted
         # A game may end before the agent's first turn, as when the opponent folds at once.
-        for _ in range(_MAX_DEALS):
+        for _ in range(opponents.MAX_DEALS):
             self._table = open_table(self.game, 1, self.np_random)
             self._let_opponent_move()
             if self._player() != TERMINAL:
                 return self._view()
-        raise InputError(f"the opponent ended {_MAX_DEALS} games before the agent's first turn")
+        raise opponents.no_turn_error()
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         mover = self._player()
@@ -78,6 +72,10 @@ class GameEnv(gymnasium.Env):
         reward = float(self._table.payoff()[0]) * (1 - 2 * mover) + 0.0
         return observation, reward, self._player() == TERMINAL, False, info
 
+    def action_masks(self) -> Bools:
+        """[A] as sb3-contrib asks for it."""
+        return self._table.action_mask()[0].astype(bool)
+
     def render(self) -> Any:
         return self.game.render(self._table.states[0]) if self.render_mode else None
 
@@ -95,10 +93,5 @@ class GameEnv(gymnasium.Env):
         return self._table.observe(viewer)[0], info
 
     def _let_opponent_move(self) -> None:
-        while self._opponent is not None and self._player() == 1 - self._seat:
-            observation, info = self._view()
-            if callable(self._opponent):
-                action = self._opponent(observation, info)
-            else:
-                action = int(self.np_random.choice(np.flatnonzero(info["action_mask"])))
-            self._table.play(np.array([action]))
+        if self._replies:
+            opponents.let_reply(self._replies, self._table, np.array([self._seat]))
