@@ -21,7 +21,7 @@ _NAMED = re.compile(r"([\w.-]+)=(.+)", re.DOTALL)
 
 
 def serve(
-    leagues: Location | Iterable[Location] | Mapping[str, Location],
+    leagues: LeagueSource | Iterable[LeagueSource] | Mapping[str, LeagueSource],
     *,
     host: str = "127.0.0.1",
     port: int = 8000,

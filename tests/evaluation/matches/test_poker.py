@@ -61,7 +61,8 @@ def test_random_draws_the_kind_of_move_and_then_the_size():
 
 def test_a_baseline_refuses_another_game_or_a_setting_that_it_lacks(cli):
     assert "plays poker" in cli("match", "call", "random", "--game", "tic-tac-toe").refusal
-    assert "only scotland-yard" in cli("match", "mcts", "random", "--game", "kuhn").refusal
+    no_budget = "--game", "kuhn", "--set-a", "simulations=0"
+    assert "mcts takes 1 to" in cli("match", "mcts", "random", *no_budget).refusal
     assert "no setting 'member'" in cli("match", "mcts", "random", "--set-a", "member=0").refusal
     assert "seconds is a number" in cli("match", "mcts", "random", "--set-a", "seconds=nan").refusal
 
