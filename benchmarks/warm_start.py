@@ -1,4 +1,4 @@
-"""Elo against the parent after a warm start's first steps, with and without its gentle beginning."""
+"""Elo against the parent after a warm start's first steps, with and without the gentle start."""
 
 import common  # noqa: F401  # isort: skip
 

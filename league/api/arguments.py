@@ -8,7 +8,8 @@ from typing import Any, ParamSpec, TypeVar
 
 from league_envs._util.errors import InputError
 
-Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 def with_clear_errors(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

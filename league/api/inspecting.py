@@ -79,7 +79,7 @@ def statistic(league: League, name: str, counts: str) -> Array:
 @contextmanager
 def puzzle_files(source: PuzzleSource) -> Iterator[list[Path]]:
     """Rows in memory are read as a JSON Lines file is, with all of its checks."""
-    items = [source] if isinstance(source, str | PathLike) else _rows(source)
+    items: list[Any] = [source] if isinstance(source, str | PathLike) else _rows(source)
     if all(isinstance(item, str | PathLike) for item in items):
         if not items and hasattr(source, "to_dict"):
             raise InputError("the table has no puzzles")
@@ -151,7 +151,7 @@ def _plain(value: Any) -> Any:
 
 
 def _state(game: Game, place: Place, number: int) -> State:
-    row = _filled(place) if isinstance(place, Mapping) else {"moves": place}
+    row: dict[str, Any] = _filled(place) if isinstance(place, Mapping) else {"moves": place}
     moves = row.get("moves", ())
     try:
         if not row.keys() & {"position", "moves"} or not isinstance(moves, str | list | tuple):

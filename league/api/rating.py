@@ -75,7 +75,7 @@ def rate(
     rules, openings = agreed_game(entrants, game), None if book is None else Path(book)
     reach = _RUN_REACH if run else MAX_PLAYERS
     tournament = Tournament(rules, entrants, games, seed, openings, opening_plies, timeout, reach)
-    result = {"game": rules.spec} | tournament.run(address, on_pairing)
+    result: dict[str, Any] = {"game": rules.spec} | tournament.run(address, on_pairing)
     named = zip(entries, _distinct_names(entries), result["ratings"], strict=True)
     result["ratings"] = [entry.facts | {"name": name} | rating for entry, name, rating in named]
     if picture:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -41,7 +42,7 @@ class Tournament:
         book = read_book(self.game, self.book) if self.book else None
         pairings, forfeits = [], [0] * count
         table: list[list[float | None]] = [[None] * count for _ in range(count)]
-        for pairing, losers in in_pieces(lambda one: self._play(*one[0], book), due, 1, address):
+        for pairing, losers in in_pieces(partial(self._play, book), due, 1, address):
             a, b, scores = pairing
             table[a][b], table[b][a] = fmean(scores), 1 - fmean(scores)
             forfeits[a] += losers.count("A")
@@ -72,8 +73,11 @@ class Tournament:
         for entrant in self.entrants:
             entrant.player(self.game, self.timeout, np.random.default_rng(0)).close()
 
-    def _play(self, a: int, b: int, book: list[Opening] | None) -> tuple[Pairing, list[str]]:
+    def _play(
+        self, book: list[Opening] | None, piece: list[tuple[int, int]]
+    ) -> tuple[Pairing, list[str]]:
         """Each pairing has its own openings and deals, so that its errors are its own."""
+        ((a, b),) = piece
         game, pairs, tally = self.game, self.games // 2, Tally(self.game)
         rng, *rngs = np.random.default_rng([self.seed, a, b]).spawn(3)
         if book:
