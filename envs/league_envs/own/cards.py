@@ -69,12 +69,20 @@ class PlainCardGame(PlainHiddenGame):
         return super().compatible(states, reach * possible) * possible
 
     def terminal_values(self, states: States, reach: Doubles) -> Doubles:
-        values, count = np.zeros(reach.shape), self.num_private
-        for row in np.flatnonzero(states[:, -1] == TERMINAL):
-            firsts, seconds, payoffs = self._showdown(states[row].tobytes())
-            values[row, 0] = np.bincount(firsts, payoffs * reach[row, 1, seconds], count)
-            values[row, 1] = -np.bincount(seconds, payoffs * reach[row, 0, firsts], count)
-        return values
+        """Search asks about the same few endings many times over, and each has few deals."""
+        if not len(rows := np.flatnonzero(states[:, -1] == TERMINAL)):
+            return np.zeros(reach.shape)
+        keys = states[rows].view(f"V{8 * self.state_width}").ravel()
+        endings, owners = np.unique(keys, return_inverse=True)
+        tables = [self._showdown(ending) for ending in endings.tolist()]
+        sizes = np.array([len(table[0]) for table in tables])
+        counts = sizes[owners]
+        deals = np.arange(counts.sum()) + (sizes.cumsum()[owners] - counts.cumsum()).repeat(counts)
+        firsts, seconds, payoffs = (np.concatenate(c)[deals] for c in zip(*tables, strict=True))
+        starts, flat = (2 * self.num_private * rows).repeat(counts), reach.ravel()
+        firsts, seconds = starts + firsts, starts + self.num_private + seconds
+        gains = np.concatenate([payoffs * flat[seconds], -payoffs * flat[firsts]])
+        return np.bincount(np.concatenate([firsts, seconds]), gains, flat.size).reshape(reach.shape)
 
     def _held(self, priors: list[Array]) -> list[list[int]]:
         """Moves may lead to hands that are never dealt."""

@@ -92,11 +92,18 @@ def test_faulty_card_rules_are_named(tmp_path, cli, old, new, message):
 @pytest.mark.slow
 def test_the_example_passes_check_trains_and_becomes_less_exploitable(tmp_path):
     assert league.check(str(TRICKS))["passed"]
-    small = {"cluster.workers": 0, "population.members": 1, "network.width": 64, "max_steps": 200}
-    league.train(str(TRICKS), tmp_path, overrides=small)
-    before, after = (
-        league.exploit(each, simulations=2).exploitability
-        for each in (f"untrained:{TRICKS}", tmp_path)
-    )
-    print(before, after)
-    assert after < 0.8 * before
+    small = {
+        "cluster.workers": 0,
+        "population.members": 1,
+        "network.width": 64,
+        "search.simulations": 4,
+        "self_play": {"games": 32, "plies": 2},
+        "learner": {"reuse": 32, "batch_size": 128},
+        "replay.minimum": 300,
+        "tracking.yardstick_seconds": 1000,
+        "max_steps": 250,
+    }
+    seen = []
+    league.train(str(TRICKS), tmp_path, overrides=small, progress=seen.append)
+    before, after = (progress.strength["exploitability"] for progress in seen)
+    assert after < before / 2

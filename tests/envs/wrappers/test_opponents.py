@@ -85,5 +85,4 @@ def test_maskable_ppo_trains_against_a_member(team):
     options = {"n_steps": 128, "learning_rate": 0.005, "n_epochs": 4, "seed": 0, "device": "cpu"}
     model = contrib.MaskablePPO("MlpPolicy", env, **options).learn(1536)
     returns = model.get_env().envs[0].get_episode_rewards()
-    print(np.mean(returns[:100]), np.mean(returns[-100:]))
-    assert np.mean(returns[-100:]) > np.mean(returns[:100]) + 0.1
+    assert np.mean(returns[-100:]) > np.mean(returns[:100]) + 0.5
