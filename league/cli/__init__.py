@@ -40,7 +40,7 @@ _COMMANDS = {
     "infer": "infer",
     "depth": "depth",
 }
-_NOT_IN_SLIM = {"gymnasium", "jinja2", "matplotlib", "mlflow", "optuna", "pettingzoo", "ray"}
+_NOT_IN_SLIM = {"jinja2", "matplotlib", "mlflow", "optuna", "pettingzoo", "ray"}
 _NOT_IN_SLIM |= {"sklearn", "torch"}
 _SLIM_REMEDY = (
     "which the slim install leaves out. For everything: pip uninstall selfplay-league-slim, and "
