@@ -1,4 +1,4 @@
-# Chess on a few CPU cores. builtin:chess is the result of this preset.
+# Chess on a few CPU cores.
 game: chess
 minutes: 60
 population:
@@ -10,9 +10,8 @@ population:
   snapshot_share: 0
   calibration_positions: 1500
 network:
-  width: 256
+  width: 128
   head_width: 64
-  features: 2
   draws: true
 search:
   simulations: 24
@@ -21,6 +20,10 @@ search:
   discount: 0.997
   exploration: 1.25
   prior_temperature: 1.2
+play:
+  exploration: 1.8
+  prior_temperature: 1.8
+  root_temperature: 1.3
 self_play:
   games: 256
   max_plies: 240

@@ -1,4 +1,4 @@
-# 9×9 Go on a few CPU cores. builtin:go-9x9 is the result of this preset.
+# 9×9 Go on a few CPU cores.
 game: go:size=9,komi=7.5
 minutes: 30
 population:
@@ -11,7 +11,6 @@ population:
 network:
   width: 128
   head_width: 64
-  features: 2
 search:
   simulations: 16
   considered: 8

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import league
-from league.recipes.presets import builtin_path
+from league.recipes.presets import builtin_path, resolve_config
 from league.recipes.registry import recipe_for
+from league.search.config import PlayConfig
 from league.storage import league_file
 from league.storage.archive import Format, under_prefix
 from league.storage.run_folder import RunFolder
@@ -72,3 +73,18 @@ def test_a_file_from_a_later_release_asks_for_an_upgrade(cli, tmp_path):
 
 def test_the_shipped_leagues_are_small():
     assert sum(f.stat().st_size for f in builtin_path("leduc").parent.iterdir()) < 15e6
+
+
+def test_a_league_stored_without_settings_for_play_gets_its_presets(fixtures):
+    chess = league_file.read_league(builtin_path("chess")).config
+    assert chess.play == resolve_config({"game": "chess"}).play != PlayConfig()
+    noughts = league_file.read_league(fixtures / "runs/tic-tac-toe-v1/league.safetensors").config
+    assert noughts.play == PlayConfig()
+
+
+def test_a_version_2_league_keeps_its_roles_and_trust(fixtures):
+    stored = league_file.read_league(fixtures / "leagues/roles-v2.safetensors")
+    assert [stored.role_of(member) for member in range(3)] == ["main", "surprise", "optimist"]
+    assert np.sum(stored.trust.policy, axis=1) == pytest.approx(1, abs=1e-3)
+    advice = league.load(fixtures / "leagues/roles-v2.safetensors").advise("1425")
+    assert (advice.move, advice.rule, advice.wdl) == ("3", "joint", (1, 0, 0))

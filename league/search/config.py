@@ -45,11 +45,11 @@ def _retuned(name: str, default: float) -> Any:
 class PlayConfig(TreeConfig):
     """The search of advice, puzzles, matches and the engines."""
 
-    exploration: float = _retuned("exploration", 1.8)
+    exploration: float = _retuned("exploration", 1.25)
     exploration_growth: float = _retuned("exploration_growth", 0.15)
     unvisited_penalty: float = _retuned("unvisited_penalty", 0.15)
-    prior_temperature: float = _retuned("prior_temperature", 1.8)
-    root_temperature: float = _retuned("root_temperature", 1.3)
+    prior_temperature: float = _retuned("prior_temperature", 1.1)
+    root_temperature: float = _retuned("root_temperature", 1.15)
     backup_sharpness: float = _retuned("backup_sharpness", 3.5)
     forced_share: float = _retuned("forced_share", 0.06)
     visits_per_leaf: float = _retuned("visits_per_leaf", 48.0)

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from league.storage.archive import Format, under_prefix
-from league.storage.league_file import check_game_version
-from league.team.config import LeagueConfig
+from league.storage.league_file import check_game_version, stored_config
 from league.team.league import League
 from league.team.specialists import Specialists, Specialty
 from league.team.trust import Trust
@@ -35,7 +34,7 @@ class Checkpoint(NamedTuple):
 
     def league(self) -> League:
         return League(
-            LeagueConfig.parse(self.facts["config"]),
+            stored_config(self.facts["config"]),
             under_prefix("weights", self.arrays),
             under_prefix("standings", self.arrays),
             self.counters["games"],

@@ -1,7 +1,9 @@
 """The one file that holds a league."""
 
 from pathlib import Path
+from typing import Any
 
+import league_presets
 import numpy as np
 
 from league.storage.archive import Format, under_prefix, with_prefix
@@ -9,8 +11,9 @@ from league.team.config import LeagueConfig
 from league.team.league import League
 from league.team.specialists import Specialists, Specialty
 from league.team.trust import Trust
+from league_envs._util.documents import parse_yaml
 from league_envs._util.errors import InputError
-from league_envs.core.registry import recorded_game
+from league_envs.core.registry import GAMES, game_name, recorded_game
 
 FORMAT = Format("league", 2)  # Version 1 had no roles, play settings or trust.
 
@@ -39,7 +42,7 @@ def pack_league(league: League, half: bool = False) -> bytes:
 
 def read_league(path: Path) -> League:
     facts, arrays = FORMAT.read(path)
-    config = LeagueConfig.parse(facts["config"])
+    config = stored_config(facts["config"])
     check_game_version(path, config.game, facts["game_version"])
     weights = {
         name: array.astype(np.float32) if array.dtype.kind == "f" else array
@@ -53,6 +56,16 @@ def read_league(path: Path) -> League:
     return League(
         config, weights, standings, *counts, thresholds, specialists, trust, parent, parts
     )
+
+
+def stored_config(values: dict[str, Any]) -> LeagueConfig:
+    """Version 1 stored no settings for play, so it gets those of the preset named as its game."""
+    name = game_name(str(values.get("game")))
+    if "play" not in values and name in GAMES:
+        preset = Path(league_presets.__file__).with_name(f"{name}.yaml")
+        if preset.is_file():
+            values = values | {"play": parse_yaml(preset.read_text("utf-8"), name).get("play", {})}
+    return LeagueConfig.parse(values)
 
 
 def check_game_version(path: Path, spec: str, version: int) -> None:

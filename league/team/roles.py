@@ -12,9 +12,6 @@ NAMED_ROLES: dict[str, dict[str, Any]] = {
     "surprise": {"surprise": 2},
     "optimist": {"optimism": 3, "expectile": 0.8},
     "pessimist": {"expectile": 0.2},
-    "defender": {"defence": 1},
-    "corrector": {"correction": 1},
-    "endgame": {"from_ply": 70},
 }
 
 
@@ -29,9 +26,6 @@ class Role(Settings):
     expectile: float = Field(
         0.5, gt=0, lt=1, description="Any but 0.5 learns this expectile of the near-term value."
     )
-    defence: float = 0
-    correction: float = 0
-    from_ply: int = 0
 
     @model_validator(mode="before")
     @classmethod

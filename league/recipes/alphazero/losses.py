@@ -51,16 +51,8 @@ def _role_losses(prediction: Prediction, batch: Tensors, config: TrainConfig) ->
     news = news / (news.square().mean().sqrt() + 1e-6)
     others = []
     for member, role in enumerate(roles[1:], start=1):
-        weights = policy_weights(role, surprise, news)
-        value_weights = torch.ones_like(news)
-        if role.defence:
-            weights = 0.05 + batch["draw"].float() * (-8 * main - 1).sigmoid()
-        if role.correction:
-            weights = value_weights = 0.2 + news.square().clamp(max=10)
-        if role.from_ply:
-            weights = value_weights = 0.05 + (batch["ply"] >= role.from_ply).float()
-        weights, value_weights = weights / weights.mean(), value_weights / value_weights.mean()
-        errors = _value_errors(role, prediction.values[:, member], batch) * value_weights
+        weights = _policy_weights(role, surprise, news)
+        errors = _value_errors(role, prediction.values[:, member], batch)
         others.append((weights * cross_entropy[:, member] + value_weight * errors).mean())
     intrinsic = (prediction.intrinsic_values * is_mover[:, :, None]).sum(dim=1)
     return {
@@ -71,7 +63,7 @@ def _role_losses(prediction: Prediction, batch: Tensors, config: TrainConfig) ->
     } | _draw_loss(prediction.extras, batch)
 
 
-def policy_weights(role: Role, surprise: Tensor, news: Tensor) -> Tensor:
+def _policy_weights(role: Role, surprise: Tensor, news: Tensor) -> Tensor:
     """[B] with a mean of 1, from main's KL to the search's policy and its value's scaled error."""
     weights = torch.ones_like(news)
     if role.surprise:

@@ -117,8 +117,6 @@ class TreeSelfPlay(SelfPlayDriver):
         }
         if found.own_policy is not None:
             moves["own_policy"] = found.own_policy
-        if self._config.population.roles:
-            moves["ply"] = self._plies[games].astype(np.int16)
         self._trajectories.add(games, moves)
         return moves["move_value"]
 

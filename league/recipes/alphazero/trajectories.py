@@ -7,7 +7,7 @@ from league.search.mcts.tree import INTRINSIC_DISCOUNT
 from league_envs._util.arrays import Array, Floats
 from league_envs._util.jit import kernel
 
-_SAMPLE_COLUMNS = ("state", "member", "legal", "policy", "own_policy", "ply")
+_SAMPLE_COLUMNS = ("state", "member", "legal", "policy", "own_policy")
 _NEAR_LAMBDA = 0.5
 
 

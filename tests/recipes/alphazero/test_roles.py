@@ -20,10 +20,8 @@ ROLES = ["main", "surprise", "optimist", "pessimist"]
 MAIN, SURPRISE, OPTIMIST, PESSIMIST = range(4)
 
 
-@pytest.fixture(scope="module", params=["trained here", "builtin:chess"])
-def agent(request):
-    if request.param.startswith("builtin"):
-        return agent_for(open_league(request.param))
+@pytest.fixture(scope="module")
+def agent():
     changes = {"network.width": 64, "self_play.games": 256, "learner.batch_size": 256}
     return agent_for(runner_after("connect-four", 3000, **changes).league())
 
