@@ -211,8 +211,9 @@ def test_composes_commands_work_together_as_plain_processes(tmp_path):
                 *words, PATH=path, PYTHONUNBUFFERED="1", **image | variables
             )
 
-        jobs = {service: start(service) for service in services}
-        jobs["worker"].until_it_says("Ray runtime started")
+        # Ray gives a node 30 s to start, and nothing here restarts one as Compose would.
+        jobs = {node: start(node).until_it_says("runtime started") for node in ("head", "worker")}
+        jobs |= {service: start(service) for service in ("mlflow", "service")}
         jobs["mlflow"].until_it_says("startup complete")
         options = "--address", "head:6379", "--set", "max_games=600", "--json"
         trainer = start("head", "league", "train", "tic-tac-toe", "--out", "run", *options)
