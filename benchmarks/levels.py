@@ -12,8 +12,8 @@ from league.api.loading import open_league
 from league.recipes.registry import agent_for
 from league.team.levels import LEVELS
 from league.team.questions import Ask, Question
-from league_envs import PAD, TERMINAL
 from league_envs._util.intervals import wilson_interval
+from league_envs.core.game import PAD, TERMINAL
 
 MOST_PLIES = 300  # Then it is a draw.
 RANDOM_OPENING = 2

@@ -19,10 +19,10 @@ HEALTH = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
 
 
 @contextmanager
-def serving(league: str) -> Iterator[tuple[psutil.Process, int]]:
+def serving(league: str, **place) -> Iterator[tuple[psutil.Process, int]]:
     """`league serve` with its defaults, once it is ready, and its port."""
     command = [sys.executable, "-m", "league", "serve", league, "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **place) as process:
         try:
             line = process.stderr.readline()
             if not (port := re.search(r":(\d+)$", line)):
@@ -52,8 +52,8 @@ def random_histories(game: Game, count: int) -> list[list[str]]:
     return histories
 
 
-def advice_request(moves: list[str], simulations: int) -> bytes:
-    body = json.dumps({"moves": moves, "simulations": simulations})
+def advice_request(moves: list[str], simulations: int, rule: str | None = None) -> bytes:
+    body = json.dumps({"moves": moves, "simulations": simulations, "rule": rule})
     head = f"POST /v1/advice HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}"
     return f"{head}\r\nContent-Type: application/json\r\n\r\n{body}".encode()
 

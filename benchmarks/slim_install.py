@@ -1,9 +1,10 @@
 """Install the slim distribution in a fresh environment, measure it, and serve every shipped league.
 
-    python benchmarks/slim_install.py [--lend-kernels] [--keep FOLDER]
+    python benchmarks/slim_install.py [--lend-kernels] [--keep FOLDER] [--step STEP]
 
 It needs a package index. A first start compiles the kernels, which takes minutes; `--lend-kernels`
-copies this checkout's, once the size is measured. `--keep` reuses an environment's libraries.
+copies this checkout's, once the size is measured. `--keep` keeps the environment, so that the
+steps `install` and `serve` can run apart, the second with no network.
 """
 
 import argparse
@@ -54,7 +55,8 @@ def serve_all(home):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=home) as server:
         try:
             url = re.search(r"http://\S+", line := server.stderr.readline())
-            assert url and server.stderr.readline() == "Ready.\n", line + server.stderr.read()
+            assert url, line + server.stderr.read()
+            assert "Ready.\n" in server.stderr
             for name in names:
                 print(f"{name}: {first_advice(Client(url[0], name))}", flush=True)
         finally:
@@ -65,9 +67,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lend-kernels", action="store_true")
     parser.add_argument("--keep", type=Path)
+    parser.add_argument("--step", choices=["install", "serve"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        home = install(options.keep or Path(scratch))
+        folder = (options.keep or Path(scratch)).absolute()
+        home = folder / "venv" if options.step == "serve" else install(folder)
         (site,) = home.glob("lib/python*/site-packages")
         assert not [name for name in ("torch", "ray", "mlflow") if (site / name).exists()]
         files = [p for p in home.rglob("*") if p.is_file() and p.suffix not in (".nbi", ".nbc")]
@@ -75,7 +79,8 @@ def main():
         print(f"The environment takes {size / 1e6:.0f} MB of disk.", flush=True)
         if options.lend_kernels:
             lend_kernels(site)
-        serve_all(home)
+        if options.step != "install":
+            serve_all(home)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,21 @@
 import csv
 import json
+import re
 from html.parser import HTMLParser
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from league.api.loading import open_league
 from league.evaluation.intervals import estimate_lead, estimate_share
+from league.evaluation.puzzles.marking import Marks, Sheet
+from league.evaluation.puzzles.scoring import Lineup
 from league.evaluation.report.boards import draw_board
+from league.evaluation.report.puzzle_sections import PuzzleSections
+from league.evaluation.report.study import Study
 from league_envs import make_game
+from support.browser import chromium_page
 
 HOSTILE = ["<script>alert(1)</script>", '"><img/src=x>', "=SUM(A1)", "@cmd", "+1", "-1", "{{7*7}}"]
 
@@ -36,12 +44,13 @@ def test_the_report_is_whole_and_users_text_stays_text(cli, tmp_path):
     file.write_text("\n".join(map(json.dumps, rows)))
     command = ["puzzles", "builtin:connect-four", file, "--simulations", 20, "--json"]
     scores = cli(*command, "--report", path).json
-    assert scores == cli(*command).json
+    assert scores | {"seconds": None} == cli(*command).json | {"seconds": None}
     page = Page(path)
     assert "script" not in page.tags
     assert page.links
     assert all(link.startswith("data:") for link in page.links)
     wanted = ["Selector, gap", "Any member", "By budget", "By rating", "Move agreement", "plays"]
+    wanted += ["Any copy", "CPU ms", "the whole team's", "All 7 moves", "a disc in a cell"]
     assert [text for text in [*HOSTILE, "<b>.jsonl", *wanted] if text not in page.text] == []
     table = list(csv.DictReader(path.with_suffix(".csv").open()))
     assert [row["id"].removeprefix("'") for row in table] == [row["id"] for row in rows]
@@ -56,6 +65,43 @@ def test_a_report_replaces_only_an_earlier_report(cli, tmp_path):
     assert (tmp_path / "mine.csv").read_text() == "my puzzles"
     assert [cli(*command, tmp_path / "new.html").code for _ in range(2)] == [0, 0]
     assert "single adaptive" in Page(tmp_path / "new.html").text
+
+
+def test_a_lone_solve_shows_the_move_at_which_the_members_part():
+    league = open_league("untrained:chess")
+    game, lineup = league.game, Lineup.of(league.members, 100, "value", 0)
+    states, (e4, _, nf3) = game.history(None, "e4 e5 Nf3")
+    steps = [SimpleNamespace(state=state) for state in states[::2]]
+    marks = {}
+    for member, solver in enumerate(lineup.members):
+        lines = np.empty(1, object)
+        lines[0] = [e4, nf3 if member == 1 else game.parse_move(states[2], "Qh5")]
+        marks[solver] = Marks(np.array([member == 1.0]), np.array([e4]), None, None, lines)
+    sheet = Sheet([SimpleNamespace(id="one", steps=steps)], None, None, marks)
+    (shown,) = PuzzleSections(league, Study(lineup, {}, {}, {}), sheet).lone_solves()
+    assert (shown["member"], shown["step"], shown["move"], shown["others"]) == (
+        1,
+        2,
+        "Nf3",
+        ["Qh5"],
+    )
+    assert shown["board"].rows[3][4].side == 1  # Black's pawn has come to e5.
+
+
+def test_a_chess_report_labels_its_maps_and_fits_a_phone(cli, tmp_path):
+    file, path = tmp_path / "mates.epd", tmp_path / "report.html"
+    file.write_text("6k1/5ppp/8/8/8/8/8/R3K3 w - - bm Ra8#;\n7k/8/5K2/8/8/8/8/6Q1 w - - bm Qg7#;\n")
+    command = ["puzzles", "builtin:chess", file, "--simulations", 4, "--per-member"]
+    assert cli(*command, "--report", path).code == 0
+    text = Page(path).text
+    assert all(
+        words in text for words in ("Knights", "All 20 moves", "Nf3", "budget is per member")
+    )
+    assert not re.search(r"\b[a-z]+_[a-z]+\b", text)
+    with chromium_page() as page:
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.goto(path.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,9 @@ LICHESS = """[Event "Rated blitz game"]
 [Termination "Normal"]
 [Annotator "lichess.org"]
 
-1. e4 { [%eval 0.2] [%clk 0:03:00] } 1... e5 { [%eval 0.25] [%clk 0:03:00] } 2. Nf3 { [%clk 0:03:01] } \
-2... d6 { C41 Philidor Defense } 3. Bc4 Bg4?! { (0.4 → 1.1) Inaccuracy. Be7 was best. } \
+1. e4 { [%eval 0.2] [%clk 0:03:00] } 1... e5 { [%eval 0.25] [%clk 0:03:00] } 2. Nf3 \
+{ [%clk 0:03:01] } 2... d6 { C41 Philidor Defense } 3. Bc4 Bg4?! \
+{ (0.4 → 1.1) Inaccuracy. Be7 was best. } \
 { [%eval 1.1] [%clk 0:02:55] } (3... Be7 4. d4 exd4) 4. Nc3 g6 5. Nxe5 Bxd1 { [%eval #2] } \
 6. Bxf7+ Ke7 7. Nd5# { White wins by checkmate. } 1-0
 

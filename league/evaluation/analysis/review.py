@@ -17,7 +17,7 @@ from league_envs.core.hidden_game import HiddenGame
 Mark = Literal["blunder", "mistake", "inaccuracy"]
 
 # The least loss for each mark, as a share of the largest payoff. Twice the loss in expected score.
-LEAST_LOSS: dict[Mark, float] = {"blunder": 0.3, "mistake": 0.2, "inaccuracy": 0.1}
+LEAST_LOSS: dict[Mark, float] = {"blunder": 0.25, "mistake": 0.17, "inaccuracy": 0.1}
 MAX_PLIES = 2_000
 
 

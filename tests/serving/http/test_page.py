@@ -1,13 +1,12 @@
 import io
 import re
-import shutil
 from types import SimpleNamespace
 
 import chess.pgn
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from support.browser import FLAGS
+from support.browser import chromium_page
 from support.processes import wait_until
 from support.proxy import reverse_proxy
 from support.records import FINISHED_SGF, LICHESS
@@ -20,14 +19,8 @@ PRESSED = "aria-pressed", "true"
 
 @pytest.fixture(scope="module")
 def tab():
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
-        page = browser.new_page()
-        page.set_default_timeout(60_000)
+    with chromium_page() as page:
         yield page
-        browser.close()
 
 
 @pytest.fixture
@@ -59,7 +52,7 @@ def cell(page, name):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+    page.get_by_role("button", name=name, exact=True).first.click()
 
 
 def has_played(page, moves):
@@ -378,6 +371,22 @@ def test_a_failed_request_leaves_the_page_true(visit):
     expect(page.locator("#status")).to_have_text("Your move")
     press(page, "Hint")
     expect(page.get_by_role("button", name="Play it")).to_be_focused()
+
+
+def test_the_tree_is_kept_against_the_league_and_in_analysis_only_if_asked(visit):
+    page = visit("league=connect-four&simulations=10&level=3")
+    expect(page.locator("#choice")).to_be_visible()
+
+    def asked_after(action):
+        with page.expect_request("**/v1/advice/stream") as sent:
+            action()
+        return bool(sent.value.post_data_json["session"]), sent.value.post_data_json["level"]
+
+    assert asked_after(cell(page, 4).click) == (False, None)
+    assert asked_after(lambda: press(page, "Play Red")) == (True, 3)
+    expect(page.locator("#status")).to_have_text("Your move")
+    assert asked_after(lambda: press(page, "Analyse")) == (False, None)
+    assert asked_after(page.locator("#keep").click) == (True, None)
 
 
 def test_the_page_works_behind_a_proxy_under_a_prefix(visit, api):

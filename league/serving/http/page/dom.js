@@ -1,6 +1,7 @@
 // Building elements. Text is always set as text, never parsed as markup.
 
 const SVG = "http://www.w3.org/2000/svg";
+const LONGEST_PRESS = 600; // ms. A press that scrolls or opens a menu ends in no click.
 
 export const byId = (id) => document.getElementById(id);
 export const html = (tag, ...rest) => fill(document.createElement(tag), ...rest);
@@ -27,6 +28,26 @@ export function fillMenu(menu, values, chosen) {
   }
   menu.value = chosen;
   return menu;
+}
+
+/** A click is lost if its element is replaced between press and release, so `redraw` waits. */
+export function sparingClicks(redraw) {
+  let [isPressed, isDue, timer] = [false, false, 0];
+  const release = () => {
+    const wasDue = isDue;
+    [isPressed, isDue] = [false, false];
+    if (wasDue) redraw();
+  };
+  const releaseIn = (milliseconds) => {
+    clearTimeout(timer);
+    timer = setTimeout(release, milliseconds);
+  };
+  addEventListener("pointerdown", () => {
+    isPressed = true;
+    releaseIn(LONGEST_PRESS);
+  });
+  addEventListener("click", () => releaseIn(0));
+  return () => (isPressed ? (isDue = true) : redraw());
 }
 
 let waiting = null; // {key, holder}: a control that is gone, and what has its focus meanwhile.

@@ -3,7 +3,7 @@
 import { drawAdvice, drawChart } from "./advice.js";
 import { call, hasToken, setToken } from "./api.js";
 import { chess } from "./chess.js";
-import { button, byId, fillMenu, html, keepingFocus, put, range } from "./dom.js";
+import { button, byId, fillMenu, html, keepingFocus, put, range, sparingClicks } from "./dom.js";
 import { MOST_HAND_BUTTONS, seenAs } from "./facts.js";
 import { holdem } from "./holdem.js";
 import { freshState, readLink } from "./link.js";
@@ -42,6 +42,7 @@ let session = null;
 let picked = null; // The part of a move that has been clicked so far.
 let drafts = {}; // What has been entered into a board's controls, which outlasts a redraw.
 let drawnFacts = null;
+let erredAt = null; // The position at which the error that is shown came.
 let isFlipped = false;
 
 const boardOf = (facts) => BOARDS[facts.view?.kind] ?? plain;
@@ -49,6 +50,7 @@ const labelFor = (facts) => (move) => boardOf(facts).label?.(move, facts) ?? mov
 
 function showError(error) {
   let { message } = error;
+  erredAt = session?.facts;
   if (error.status === 401) {
     byId("login").hidden = false;
     byId("token").focus();
@@ -99,7 +101,7 @@ function draw() {
   const isNew = facts !== drawnFacts;
   if (isNew) {
     [drawnFacts, picked, drafts] = [facts, null, {}];
-    put(byId("error"), facts.warnings.join(" "));
+    if (erredAt !== facts) put(byId("error"), facts.warnings.join(" "));
     put(byId("notice"), session.notice);
   }
   const scene = sceneOf(board);
@@ -276,7 +278,7 @@ async function start() {
     put(byId("error"));
     if (session?.facts) return;
     byId("about").textContent = "Warming up…";
-    session = new Session(leagues, draw, showError);
+    session = new Session(leagues, sparingClicks(draw), showError);
   } catch (error) {
     showError(error);
     return;
@@ -292,7 +294,7 @@ async function followLink() {
   const fault = byId("error").textContent;
   const known = session.leagues.find(({ name }) => name === league)?.name ?? first;
   await session.open({ state: freshState(known), moves: [], game: null, hands: {} });
-  byId("error").textContent = `The link cannot be opened. ${fault}`;
+  showError(new Error(`The link cannot be opened. ${fault}`));
 }
 
 function onSubmit(form, field, use) {

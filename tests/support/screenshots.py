@@ -1,0 +1,58 @@
+"""Take the README's pictures again. It needs Chromium.
+
+python tests/support/screenshots.py [page] [report]
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+from support.browser import chromium_page
+
+IMAGES = Path(__file__).parent.parent.parent / "docs" / "images"
+LEAGUE = [sys.executable, "-m", "league"]
+# Morphy at the opera, Paris, 1858
+GAME = """[White "Morphy"] [Black "Duke Karl and Count Isouard"] [Result "1-0"]
+
+1. e4 e5 2. Nf3 d6 3. d4 Bg4 4. dxe5 Bxf3 5. Qxf3 dxe5 6. Bc4 Nf6 7. Qb3 Qe7 8. Nc3 c6 9. Bg5 b5
+10. Nxb5 cxb5 11. Bxb5+ Nbd7 12. O-O-O Rd8 13. Rxd7 Rxd7 14. Rd1 Qe6 15. Bxd7+ Nxd7 16. Qb8+ Nxb8
+17. Rd8# 1-0"""
+
+
+def take_page(page):
+    command = [*LEAGUE, "serve", "builtin:chess", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = re.search(r"http://\S+", server.stderr.readline())[0]
+            server.stderr.readline()
+            page.goto(f"{url}/#simulations=2400")
+            page.fill("#text", GAME)
+            page.click("#paste button")
+            page.wait_for_selector("#graph")
+            page.click('[data-key="ply 11 g8f6"]')
+            page.wait_for_selector('#advice[aria-busy="false"] #choice')
+            page.mouse.move(0, 0)
+            panel = page.locator("#advice").bounding_box()
+            page.set_viewport_size({"width": 1200, "height": int(panel["y"] + panel["height"]) + 8})
+            page.screenshot(path=IMAGES / "page.png")
+        finally:
+            server.terminate()
+
+
+def take_report(page):
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder) / "report.html"
+        subprocess.run([*LEAGUE, "puzzles", "builtin:connect-four", "--report", report], check=True)
+        page.set_viewport_size({"width": 1100, "height": 1280})
+        page.goto(report.as_uri())
+        page.screenshot(path=IMAGES / "report.png")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["page", "report"]:
+        with chromium_page(viewport={"width": 1200, "height": 1400}) as tab:
+            {"page": take_page, "report": take_report}[name](tab)
