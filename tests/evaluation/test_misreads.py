@@ -219,7 +219,9 @@ def test_no_default_stands_in_for_what_a_row_gives(keys, text, named):
 
 
 def test_other_columns_are_named_and_do_no_harm(cli, file):
-    path = file("id,moves,level,origin,best\nq,112233,3,my book,4\nr,112233,2,a friend,\n")
+    path = file(
+        "id,moves,level,origin,best\nq,112233,3,my book,4\nr,121421624656452665425614,2,x,\n"
+    )
     outcome = cli("puzzles", "builtin:connect-four", path, "--simulations", 20, "--json")
     assert outcome.json["puzzles"] == 2
     assert "columns used: id, moves, best; not used: level, origin" in outcome.err
