@@ -73,8 +73,8 @@ def _describe(result: dict[str, Any]) -> None:
     gain = "{:+.0f} Elo (95%: {:+.0f} to {:+.0f})".format(result["elo"], *result["elo_interval"])
     print(f"\nOn games that did not choose them, specialists gain {gain} over member 0.")
     for name, elo in result.get("against", {}).items():
-        shown = "{value:+.0f} Elo (95%: {low:+.0f} to {high:+.0f})".format(**elo)
-        print(f"Against the other league, {name.replace('_', ' ')}: {shown}.")
+        rating = "{value:+.0f} Elo (95%: {low:+.0f} to {high:+.0f})".format(**elo)
+        print(f"Against the other league, {name.replace('_', ' ')}: {rating}.")
     print("{distinct_games:,} of {games:,} games are distinct.".format(**result))
     stored = result["stored"]
     print(f"Stored in {stored}." if stored else "Not stored; --out FILE stores a copy.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import optuna
-from optuna.distributions import FloatDistribution
+from optuna.distributions import BaseDistribution, FloatDistribution
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
@@ -102,7 +102,9 @@ def run_trials(
 ) -> Iterator[Trial]:
     """`score` is given `at_once` trials together, so that it can spread them."""
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    space = {key: FloatDistribution(*ends, log=ends[0] > 0) for key, ends in ranges.items()}
+    space: dict[str, BaseDistribution] = {
+        key: FloatDistribution(*ends, log=ends[0] > 0) for key, ends in ranges.items()
+    }
     # One trial says little, so a third of them explore at random.
     sampler = optuna.samplers.TPESampler(n_startup_trials=max(8, trials // 3), seed=seed % 2**32)
     study = optuna.create_study(direction="maximize", sampler=sampler)

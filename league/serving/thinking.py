@@ -56,7 +56,7 @@ class Memory:
 
     def hand_over(self) -> Kept | None:
         last, self.last = self.last, None
-        return last and Kept(last, np.zeros(1, np.int32))
+        return Kept(last, np.zeros(1, np.int32)) if last else None
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,10 @@ class Blend(StagedEvaluator):
     def __init__(self, heads: AllHeads, trust: Trust, count: int, settings: PlayConfig) -> None:
         """It hears the first `count` members."""
         self._heads, self._power = heads, np.float32(settings.uncertainty_power)
-        self._members, self._bounds = np.arange(count, dtype=np.int32), np.float32(trust.bounds)
+        self._members, self._bounds = (
+            np.arange(count, dtype=np.int32),
+            np.array(trust.bounds, np.float32),
+        )
         self._usual = max(self._bounds.mean(), np.float32(1e-3))
         policy, self._value_shares = (_shares(rows, count) for rows in (trust.policy, trust.value))
         self._proposers = np.flatnonzero(policy.any(axis=0))

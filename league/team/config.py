@@ -117,7 +117,9 @@ class LeagueConfig(Settings):
     def plugins(self) -> list[tuple[Kind, str]]:
         """Each part that is not one of ours."""
         named = plugin_keys(type(self)).items()
-        specs = [(kind, reduce(getattr, key.split("."), self)) for key, kind in named]
+        specs: list[tuple[Kind, Any]] = [
+            (kind, reduce(getattr, key.split("."), self)) for key, kind in named
+        ]
         return [(k, spec) for k, spec in specs if isinstance(spec, str) and not k.is_builtin(spec)]
 
     def source_files(self) -> dict[str, bytes]:

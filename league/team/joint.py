@@ -61,6 +61,7 @@ class JointSearch(TeamSearch):
         return Selection(chosen, credited, proposals, rows, roots, self.spent(), scores)
 
     def reason(self, selection: Selection, row: int, names: list[str]) -> str:
+        assert selection.scores is not None
         credited, scores = int(selection.searchers[row]), selection.scores[row]
         shown = f"{names[credited]} gave it {scores[credited]:.0%}"
         if credited:

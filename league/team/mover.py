@@ -43,7 +43,7 @@ class TreeMover:
         may_keep = len(turns) * self._simulations <= _MOST_KEPT_SIMULATIONS
         for (member, earlier), pairs in groups.items():
             rows, places = np.array(pairs, np.int32).T.copy()
-            some, kept = [turns[row] for row in rows], earlier and Kept(earlier, places)
+            some, kept = [turns[row] for row in rows], Kept(earlier, places) if earlier else None
             if may_keep and self._agent.settings.keep_tree:
                 actions[rows] = self._search_and_keep(some, member, kept)
             else:

@@ -194,7 +194,7 @@ class ResolvingAgent(Agent):
         """What is recalled changes no answer. It saves solving the earlier decisions again."""
         origin = self.search.evaluator, query.plan
         earlier, memory = recall.kept or (None, None)
-        memory = memory if earlier == origin else Memory()
+        memory = memory if memory and earlier == origin else Memory()
         (answer,) = self._search([query], memory)
         memory = dict(list(memory.items())[-_RECALLED_DECISIONS * self.league.members :])
         parts = (part for s in memory.values() for part in (*(s.decision or ()), *s.successors))

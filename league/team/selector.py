@@ -103,7 +103,7 @@ class TeamSearch(ABC):
 
     def is_solved(self) -> Array:
         """[B] whether one of the position's trees has proven its result."""
-        return self.search.roots().is_solved.reshape(self.positions, -1).any(axis=1)
+        return np.any(self.search.roots().is_solved.reshape(self.positions, -1), axis=1)
 
 
 class Selector(ABC):

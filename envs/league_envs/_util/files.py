@@ -49,7 +49,7 @@ def read_text(path: Path, max_megabytes: int) -> str:
 
 def read_bytes(path: Path, max_megabytes: int) -> bytes:
     """A whole file, decompressed as needed."""
-    limit, blocks = max_megabytes << 20, []
+    limit, blocks = max_megabytes << 20, list[bytes]()
     with _open(path) as stream:
         while len(blocks) <= max_megabytes and (block := stream.read(1 << 20)):
             blocks.append(block)

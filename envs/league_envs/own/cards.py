@@ -82,7 +82,8 @@ class PlainCardGame(PlainHiddenGame):
         starts, flat = (2 * self.num_private * rows).repeat(counts), reach.ravel()
         firsts, seconds = starts + firsts, starts + self.num_private + seconds
         gains = np.concatenate([payoffs * flat[seconds], -payoffs * flat[firsts]])
-        return np.bincount(np.concatenate([firsts, seconds]), gains, flat.size).reshape(reach.shape)
+        sums: Any = np.bincount(np.concatenate([firsts, seconds]), gains, flat.size)
+        return sums.reshape(reach.shape)
 
     def _held(self, priors: list[Array]) -> list[list[int]]:
         """Moves may lead to hands that are never dealt."""

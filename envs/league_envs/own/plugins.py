@@ -160,7 +160,8 @@ def _watched(part: type, witness: Witness, kind: Kind | None = None, name: str =
         @wraps(method)
         def call(*arguments: Any, **options: Any) -> Any:
             result = method(*arguments, **options)
-            if witness.knows(file_of(own := type(result))):
+            own: type = type(result)
+            if witness.knows(file_of(own)):
                 with suppress(TypeError):  # Such as a named tuple.
                     result.__class__ = _watched(own, witness)
             return result

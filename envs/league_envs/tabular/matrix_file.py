@@ -64,7 +64,7 @@ def _read_rows(path: Path) -> tuple[list[Row], str]:
     last = [line for line in lines[: -_LAST_LINES - 1 : -1] if not re.match(r"\s*#+\s", line[1])]
     find = partial(find_row, last, separators=SEPARATORS + " ")
     found = find(lambda cells: len(cells) > 1 and is_number(cells[-1])) or find(_has_digits)
-    separator, rows, size = found[0] if found else "\t", [], 0
+    separator, rows, size = found[0] if found else "\t", list[Row](), 0
     for row in read_rows(enumerate(texts, start=1), separator):
         if row.fault:
             raise InputError(f"{path}, line {row.line}: {row.fault}")

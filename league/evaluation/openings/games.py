@@ -51,9 +51,8 @@ def play_openings(
         asked = table.states[rows], members[rows] * is_ours, noise[rows] + np.uint64(2 * ply)
         for side, is_own in (agent, is_ours), (rival, ~is_ours):
             if is_own.any():
-                actions[is_own] = side.vary(
-                    *(column[is_own] for column in asked), trial.simulations
-                )
+                states, movers, own_noise = (column[is_own] for column in asked)
+                actions[is_own] = side.vary(states, movers, own_noise, trial.simulations)
         table.play(actions, rows)
     games = zip(openings.tolist(), table.branches, strict=True)
     return Outcomes(

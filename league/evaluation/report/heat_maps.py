@@ -27,7 +27,7 @@ class HeatMaps(NamedTuple):
 
 
 def occupancy_maps(league: League) -> HeatMaps | None:
-    occupancy = league.standings["occupancy"][:_MAX_MEMBERS] if league.standings else np.zeros(0)
+    occupancy = league.standings.get("occupancy", np.zeros((0, 0)))[:_MAX_MEMBERS]
     if not occupancy.any():
         return None
     game = league.config.with_diversity(league.game)

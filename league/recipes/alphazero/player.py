@@ -110,10 +110,12 @@ class TreePlayer:
 
     def _leanings(self, states: States, members: Ints, roots: Roots) -> Floats:
         """[B, W] what turns main's log prior into that of the member that moves."""
-        leanings = np.zeros(roots.prior.shape, np.float32)
+        leanings: Floats = np.zeros(roots.prior.shape, np.float32)
         if self._has_roles and len(rows := np.flatnonzero(members)):
-            own = self._network(states[rows], self._game.legal(states[rows]), members[rows]).logits
-            own = own[:, : leanings.shape[1]] / self._config.search.prior_temperature
+            found = self._network(states[rows], self._game.legal(states[rows]), members[rows])
+            own: Array = (
+                found.logits[:, : leanings.shape[1]] / self._config.search.prior_temperature
+            )
             own = np.where(roots.is_allowed[rows], own - np.log(roots.prior[rows] + _TINY), -np.inf)
             leanings[rows] = np.maximum(own - own.max(axis=1, keepdims=True), -100)
         return leanings
@@ -157,11 +159,13 @@ class TreePlayer:
     def _reward(self, states: States, searchers: Ints, members: Ints) -> Floats:
         return self._intrinsic_reward.rewards(self._game.occupancy(states, searchers), members)
 
-    def _fit_width(self, actions: Ints, *policies: Floats | None) -> tuple[Array, list[Any]]:
-        """As replay keeps them. If moves must go, the first policy says which."""
+    def _fit_width(
+        self, actions: Ints, policy: Floats, own_policy: Floats | None
+    ) -> tuple[Array, list[Any]]:
+        """As replay keeps them. If moves must go, `policy` says which."""
         kept, is_cut = np.arange(actions.shape[1])[None], actions.shape[1] > self._width
         if is_cut:
-            ranks = np.where(actions == PAD, 1, np.negative(policies[0]))
+            ranks = np.where(actions == PAD, 1, -policy)
             kept = np.argsort(ranks, axis=1, kind="stable")[:, : self._width]
         legal = np.full((len(actions), self._width), PAD, self._action_type)
         legal[:, : kept.shape[1]] = np.take_along_axis(actions, kept, axis=1)
@@ -172,4 +176,4 @@ class TreePlayer:
             padded[:, : kept.shape[1]] = policy / totals
             return padded
 
-        return legal, [None if policy is None else fitted(policy) for policy in policies]
+        return legal, [fitted(policy), None if own_policy is None else fitted(own_policy)]

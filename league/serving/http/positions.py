@@ -52,7 +52,7 @@ def _describe(
     states, branches = game.history(position, moves)
     state = states[-1]
     player, legal = int(game.player(state[None])[0]), list(game.legal_moves(state))
-    facts = {
+    facts: Facts = {
         "position": position,
         "moves": list(map(game.format_move, states, branches)),
         "current": game.format_position(state),
@@ -111,7 +111,8 @@ def _private_facts(
     game: HiddenGame, state: State, public: Facts, request: PositionRequest
 ) -> Facts:
     mover = public["player"] if public["player"] in (0, 1) else None
-    seat, facts = mover if request.seat is None else request.seat, {}
+    seat = mover if request.seat is None else request.seat
+    facts: Facts = {}
     if mover is not None:
         facts["hands"] = _hands(game, state, mover)
     if request.seat is not None:

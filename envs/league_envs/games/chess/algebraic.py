@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 import numpy as np
+from numba import int64
 
 from league_envs._util.arrays import Array, Ints, State, States
 from league_envs._util.jit import kernel
@@ -48,7 +49,7 @@ def _describe(state: State, actions: Ints, children: States) -> Array:
     board, facts = load(state), np.zeros((len(actions), 7), np.int64)
     for index in range(len(actions)):
         row, child = facts[index], children[index]
-        row[0], row[1], row[2] = decode(np.int64(actions[index]))
+        row[0], row[1], row[2] = decode(int64(actions[index]))
         row[3], row[4] = first_kind(board, 1 << row[0]), board.ours >> row[1] & 1
         row[5] = first_kind(board, 1 << row[1]) != NO_PIECE
         row[6] = (checkers(load(child)) != 0) + (child[STATUS] == CHECKMATE)

@@ -108,7 +108,9 @@ def _move_weights(board: Board, states: States, ring: Array) -> Array:
     answering = np.flatnonzero(states[:, at.LAST] < points)
     is_near[answering[:, None], ring[states[answering, at.LAST]]] = True
 
-    weights = np.float32([1, 3, 100, 200, 200])[half_eyes] * np.where(is_near[:, :points], 8, 1)
+    weights = np.array([1, 3, 100, 200, 200], np.float32)[half_eyes] * np.where(
+        is_near[:, :points], 8, 1
+    )
     weights *= np.where(captures | rescues, 40, np.where(outcome <= at.SELF_ATARI, 0.05, 1))
     # A small string may be given up, to kill. A large one that must put itself in atari is in seki.
     is_large = around(is_mine & (tactics % at.SIZES == at.SIZES - 1)) > 0
