@@ -12,15 +12,10 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from support.browser import chromium_page
+from support.records import LICHESS
 
 IMAGES = Path(__file__).parent.parent.parent / "docs" / "images"
 LEAGUE = [sys.executable, "-m", "league"]
-# Morphy at the opera, Paris, 1858
-GAME = """[White "Morphy"] [Black "Duke Karl and Count Isouard"] [Result "1-0"]
-
-1. e4 e5 2. Nf3 d6 3. d4 Bg4 4. dxe5 Bxf3 5. Qxf3 dxe5 6. Bc4 Nf6 7. Qb3 Qe7 8. Nc3 c6 9. Bg5 b5
-10. Nxb5 cxb5 11. Bxb5+ Nbd7 12. O-O-O Rd8 13. Rxd7 Rxd7 14. Rd1 Qe6 15. Bxd7+ Nxd7 16. Qb8+ Nxb8
-17. Rd8# 1-0"""
 
 
 def take_page(page):
@@ -30,10 +25,10 @@ def take_page(page):
             url = re.search(r"http://\S+", server.stderr.readline())[0]
             server.stderr.readline()
             page.goto(f"{url}/#simulations=2400")
-            page.fill("#text", GAME)
+            page.fill("#text", LICHESS)
             page.click("#paste button")
             page.wait_for_selector("#graph")
-            page.click('[data-key="ply 11 g8f6"]')
+            page.click('[data-key="ply 8 f3e5"]')
             page.wait_for_selector('#advice[aria-busy="false"] #choice')
             page.mouse.move(0, 0)
             panel = page.locator("#advice").bounding_box()

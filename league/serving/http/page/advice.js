@@ -7,7 +7,7 @@ const PLIES_SHOWN = 9;
 const MOST_STACKED = 4;
 // What each rule does, and the name of its score.
 const RULES = {
-  joint: ["All members guide one search. Each shows how likely it found the chosen move.", "gave"],
+  joint: ["All members guide one search. Each shows how likely it found the chosen move."],
   "run-off": ["Each member proposes a move, and the first one judges them with more search."],
   visit: ["Each member searches alone, and the move with the most visits plays.", "score"],
   value: ["Each member searches alone, and the highest score, its best value, plays.", "score"],
@@ -43,7 +43,7 @@ export function drawAdvice(advice, context) {
     advice.wdl && chances(advice.wdl),
     isMixed && mix(advice, label),
     html("p", { class: "quiet", id: "reason" }, `${advice.reason} ${effort(advice, context)}`),
-    advice.members.length > 1 && members(advice, moveButton, isMixed),
+    advice.members.length > 1 && members(advice, label(advice.move), moveButton, isMixed),
     candidates(advice, moveButton, isMixed),
     html("p", { class: "quiet" }, scale(advice, league)),
     drawChart(advice, context),
@@ -101,18 +101,21 @@ function chances(wdl) {
   return html("div", attributes, wdl.map(part));
 }
 
-function members(advice, moveButton, isMixed) {
+function members(advice, chosen, moveButton, isMixed) {
   const [explanation, scoreName = "score"] = isMixed ? [MIXED_RULE] : (RULES[advice.rule] ?? []);
   const proposal = ({ member, move, value, role, score }) => {
     const isChosen = member === advice.member;
-    const figure = advice.rule === "joint" ? percent(score) : score?.toFixed(score > 9 ? 0 : 2);
+    const figure =
+      advice.rule === "joint"
+        ? `${chosen}: ${(100 * score).toFixed(1)}%`
+        : `${scoreName} ${score?.toFixed(score > 9 ? 0 : 2)}`;
     const own = `${isMixed ? "its mix" : "it says"} ${signed(value)}`;
     return html(
       "li",
       { class: [isChosen && "chosen"] },
       html("small", {}, role && html("b", {}, role), `Member ${member}`),
       moveButton(move, `member ${member}`, { class: "move" }),
-      html("small", { class: "score" }, score === null ? own : `${scoreName} ${figure}`),
+      html("small", { class: "score" }, score === null ? own : figure),
       isChosen && html("span", { class: "badge" }, "chosen"),
     );
   };
