@@ -42,6 +42,7 @@ let session = null;
 let picked = null; // The part of a move that has been clicked so far.
 let drafts = {}; // What has been entered into a board's controls, which outlasts a redraw.
 let drawnFacts = null;
+let drawnReview = null;
 let erredAt = null; // The position at which the error that is shown came.
 let isFlipped = false;
 
@@ -123,7 +124,8 @@ function draw() {
   if (byId("status").textContent !== words) put(byId("status"), words);
   byId("advice").setAttribute("aria-busy", ["move", "advice", "chart"].includes(session.thinkingFor));
   byId("advice").classList.toggle("stale", session.advice?.facts !== facts);
-  if (isNew) showCurrentMove();
+  if (isNew || drawnReview !== session.node.review) showCurrentMove();
+  drawnReview = session.node.review;
 }
 
 function showCurrentMove() {

@@ -96,7 +96,7 @@ function verdict(session) {
   const { node } = session;
   if (!node.review) return html("p", { id: "verdict" }, "\u00a0");
   const { mark, move, best, best_san: san, loss } = node.review;
-  if (move === best) return html("p", { id: "verdict" }, `${titleOf(node)} is the league's choice.`);
+  if (move === best) return html("p", { id: "verdict" }, `${titleOf(node)} loses nothing.`);
   const tryBest = async () => (await session.go(() => node.parent)) && session.play(best);
   const kind = mark ? ` is ${mark === "inaccuracy" ? "an" : "a"} ${mark}: it` : "";
   return html(
