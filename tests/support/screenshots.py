@@ -42,7 +42,7 @@ def take_report(page):
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "report.html"
         subprocess.run([*LEAGUE, "puzzles", "builtin:connect-four", "--report", report], check=True)
-        page.set_viewport_size({"width": 1100, "height": 1280})
+        page.set_viewport_size({"width": 1100, "height": 1440})
         page.goto(report.as_uri())
         page.screenshot(path=IMAGES / "report.png")
 
