@@ -9,7 +9,7 @@ population:
   calibration_positions: 1000
 network: {width: 256, draws: true}
 search: {simulations: 28, prior_temperature: 1.3, unvisited_penalty: 0.05, value_scale: 0.15}
-play: {exploration: 1.5, prior_temperature: 1.5, unvisited_penalty: 0.1}
+play: {exploration: 1.5, prior_temperature: 1.3, unvisited_penalty: 0.05, visits_per_leaf: 24}
 self_play: {games: 512, plies: 12, random_plies: 20, restart_share: 0.25, td_lambda: 0.88}
 learner: {batch_size: 1024, learning_rate: 0.006, decay_steps: 2000, reuse: 2, average_steps: 400}
 replay: {capacity: 1500000}

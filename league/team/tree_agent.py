@@ -24,6 +24,7 @@ from league.team.league import League
 from league.team.mover import TreeMover
 from league.team.questions import Ask, Plan, Query, Question, Recall, check_decision
 from league.team.rules import SplitSearch, proof_scores
+from league.team.run_off import RUN_OFF
 from league.team.selector import Choices, Kept, Searchers, Selection, TeamSearch
 from league.team.specialists import OPENING_RULE
 from league.team.timed_search import Budget, search_within
@@ -54,7 +55,9 @@ class TreeAgent(Agent):
         elif evaluator is None and isinstance(device := current_place(), str):
             self._heads = cache(partial(build_heads, *parts, device))
         self.settings = config.play
-        default = config.population.selector or JOINT
+        # Members without roles share their blind spots, so hearing them all would only cost time.
+        has_differing_members = config.population.roles or league.parts
+        default = config.population.selector or (JOINT if has_differing_members else RUN_OFF)
         self.selector_rules = tuple(dict.fromkeys([default, *SELECTORS.builtin]))
         self._selector = lru_cache(16)(lambda rule: SELECTORS.build(rule, league))
 

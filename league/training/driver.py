@@ -39,11 +39,14 @@ class SelfPlayDriver(ABC):
         self._samples: list[Columns] = []
         self._results, self._records = [Results.none(self._game)], [""]
         if not self._info:
-            _, self._info = self._env.reset(seed=int(self._rng.integers(2**63)))
+            self._deal()
             self._begin(np.arange(self._config.self_play.games))
         simulations = self._advance()
         samples = {self.table: join_columns(self._samples)}
         return Rollout(samples, Results.join(self._results), simulations, "".join(self._records))
+
+    def _deal(self) -> None:
+        _, self._info = self._env.reset(seed=int(self._rng.integers(2**63)))
 
     @abstractmethod
     def _advance(self) -> int:

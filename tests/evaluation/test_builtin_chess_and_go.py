@@ -18,10 +18,11 @@ CHESS = "builtin:chess"
 
 
 @pytest.mark.parametrize("name", ["chess", "go-9x9"])
-def test_a_league_is_small_and_has_the_shape_of_its_preset(name):
+def test_a_league_is_small_and_has_the_network_of_its_preset(name):
     shipped, preset = open_league(f"builtin:{name}").config, resolve_config(presets()[name])
-    assert (shipped.game, shipped.network) == (preset.game, preset.network)
-    assert shipped.population.members == preset.population.members
+    # They were trained with three members, no roles and no output for draws.
+    assert shipped.network == preset.network.model_copy(update={"draws": False})
+    assert (shipped.game, shipped.population.members) == (preset.game, 3)
     assert builtin_path(name).stat().st_size < 1_000_000
 
 

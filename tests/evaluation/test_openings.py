@@ -74,7 +74,9 @@ def test_advice_and_matches_use_the_specialist_transpositions_included(tmp_path)
         states, branches = team.game.history(None, moves)
         turn = Turn(None, tuple(branches), states[-1], len(moves) % 2, 0, [])
         assert player.choose([turn]) == [int(advice.move) - 1]
-    assert [loaded.advise(moves).rule for moves in ("123", "2134")] == ["joint"] * 2
+    assert [loaded.advise(moves).rule for moves in ("123", "2134")] == [
+        agent_for(team).check_rule(None)
+    ] * 2
     assert loaded.advise("1234", rule="lcb").rule == "lcb"
 
 

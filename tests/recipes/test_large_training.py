@@ -6,12 +6,12 @@ import pytest
 import league
 from league.api.team import LoadedLeague
 from league.recipes.presets import builtin_path, presets, resolve_config
-from league.recipes.registry import recipe_for
+from league.recipes.registry import agent_for, recipe_for
 from league.recipes.scotland_yard.yardstick import score_against_baseline
 from league.recipes.student_of_games.samples import TABLE
 from league.storage.league_file import pack_league, read_league
 from league.training.learner import Learner
-from support.leagues import runner_after
+from support.leagues import runner_after, swap_hands
 
 SMALL = {"replay.minimum": 10, "learner.batch_size": 16, "learner.reuse": 1}
 HOLDEM = SMALL | {"search.simulations": 3, "sound.odd_moves": 0.5}
@@ -40,7 +40,7 @@ def test_no_search_sees_the_cards_that_were_dealt():
         method = recipe_for(config)
         player = method.self_play(np.random.default_rng(0))
         if swap:
-            player._env.table.privates[:] = player._env.table.privates[:, ::-1].copy()
+            swap_hands(player)
         return player.play(Learner(config, method, None).parameters()).samples[TABLE]
 
     np.testing.assert_equal(samples(swap=False), samples(swap=True))
@@ -67,4 +67,7 @@ def test_the_shipped_holdem_league_knows_the_obvious():
 
 
 def test_the_shipped_scotland_yard_league_beats_a_quick_baseline():
-    assert score_against_baseline(read_league(builtin_path("scotland-yard")), 12, 1, 50) > 0.7
+    assert (
+        score_against_baseline(agent_for(read_league(builtin_path("scotland-yard"))), 12, 1, 50)
+        > 0.7
+    )

@@ -41,3 +41,16 @@ def runner_after(game, games, checkpoint=None, **overrides):
         while runner.counters["games"] < games:
             runner.advance()
     return runner
+
+
+def swap_hands(self_play):
+    """Once its first games are dealt, the two players exchange their private states."""
+    deal = self_play._deal
+
+    def deal_and_swap():
+        deal()
+        privates = self_play._env.table.privates
+        assert (privates[:, 0] != privates[:, 1]).any()
+        privates[:] = privates[:, ::-1].copy()
+
+    self_play._deal = deal_and_swap

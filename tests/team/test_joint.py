@@ -26,6 +26,11 @@ def untrained():
     return open_league("untrained:connect-four")
 
 
+def test_a_league_without_roles_keeps_the_run_off(untrained):
+    leagues = untrained, open_league("untrained:tic-tac-toe")
+    assert [agent_for(league).check_rule(None) for league in leagues] == ["joint", "run-off"]
+
+
 def with_a_believer(believer):
     """All the members but one would never play column 4."""
 
@@ -49,13 +54,13 @@ def test_the_default_rule_plays_another_members_idea_and_says_so(untrained, beli
 
 
 @pytest.mark.parametrize("name", ["connect-four", "chess", "go-9x9"])
-def test_every_member_of_a_shipped_league_changes_the_teams_search(name):
+def test_every_member_of_a_shipped_league_changes_the_joint_search(name):
     league = open_league(f"builtin:{name}")
     states = random_states(league.game, 12, 8)
 
     def visits(weights):
         agent = agent_for(replace(league, weights=weights))
-        return agent.begin_search(states).decide(60).roots.visits
+        return agent.begin_search(states, "joint").decide(60).roots.visits
 
     usual = visits(league.weights)
     for member in range(1, league.members):

@@ -68,9 +68,9 @@ def test_what_a_position_gets_depends_on_it_alone(team):
 
 def test_the_joint_search_of_a_position_depends_on_it_alone(team):
     states = random_states(team.game, 12, 8)
-    together = team.begin_search(states).decide(200).roots
+    together = team.begin_search(states, "joint").decide(200).roots
     for row, state in enumerate(states):
-        (visits,) = team.begin_search(state[None]).decide(200).roots.visits
+        (visits,) = team.begin_search(state[None], "joint").decide(200).roots.visits
         assert together.visits[row, : len(visits)].tolist() == visits.tolist()
 
 

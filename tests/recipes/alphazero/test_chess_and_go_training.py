@@ -71,6 +71,7 @@ def test_a_resnet_fits_the_moves_and_values_of_a_few_positions(body):
         "value": np.linspace(-0.8, 0.8, 6, dtype=np.float32),
         "bonus": np.zeros((6, 2), np.float32),
     }
+    batch |= {"near_value": batch["value"], "draw": np.zeros(6, np.float32)}
     model = seeded_network(method, 0)
     tensors = {name: torch.tensor(c) for name, c in (batch | method.encode(batch)).items()}
     optimiser = torch.optim.Adam(model.parameters(), 0.003)

@@ -12,7 +12,7 @@ from league.recipes.registry import recipe_for
 from league.recipes.student_of_games.samples import TABLE
 from league.storage.league_file import pack_league
 from league.training.learner import Learner
-from support.leagues import runner_after
+from support.leagues import runner_after, swap_hands
 from support.processes import LEAGUE, isolated, measures
 
 
@@ -24,7 +24,7 @@ def self_play(game, **overrides):
 
 def test_no_search_sees_the_private_states_that_were_dealt():
     (dealt, parameters), (swapped, _) = self_play("kuhn"), self_play("kuhn")
-    swapped._env.table.privates[:] = swapped._env.table.privates[:, ::-1].copy()
+    swap_hands(swapped)
     first, second = (player.play(parameters).samples[TABLE] for player in (dealt, swapped))
     np.testing.assert_equal(first, second)
 
