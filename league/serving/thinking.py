@@ -11,6 +11,7 @@ import numpy as np
 from league.serving.split_root import SplitRoot
 from league.team.agent import Agent
 from league.team.levels import LEVELS, Level
+from league.team.run_off import RUN_OFF
 from league.team.selector import Kept, TeamSearch
 from league.team.timed_search import Budget, search_within
 from league_envs._util.arrays import State
@@ -83,6 +84,9 @@ class Thinker:
         on_progress: Callable[[Thought], None] | None = None,
     ) -> Thought:
         """Always finds a move, however small the budget. A proven result ends the search early."""
+        if self.threads > 1 and self.member is None and self.agent.check_rule(self.rule) == RUN_OFF:
+            # Its judge has nearly all the search, and alone it grows one tree.
+            return replace(self, member=0).think(state, budget, allowed, on_progress)
         team_search = self.agent.begin_search(
             state[None], self.rule, self.member, allowed=[allowed], kept=self.memory.hand_over()
         )

@@ -112,7 +112,7 @@ def test_an_opening_specialist_is_named_as_the_reason(api, start, league_file, t
     path.write_bytes(pack_league(replace(plain, specialists=Specialists((centre,)))))
     client = start(path)
     inside, outside = ask(client, moves="441"), ask(client, moves="141")
-    assert (inside["rule"], inside["member"], outside["rule"]) == ("opening", 1, "run-off")
+    assert (inside["rule"], inside["member"], outside["rule"]) == ("opening", 1, "joint")
     assert (
         inside["reason"] == f"{plain.name_of(1).capitalize()} is the specialist for this opening."
     )
