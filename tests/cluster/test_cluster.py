@@ -211,7 +211,8 @@ def test_a_run_that_cannot_start_says_why(cluster, run, address, environment, se
 def test_measures_spread_over_the_cluster_equal_those_of_one_process(cluster, cli, words):
     job = cluster.head.start(*LEAGUE, *words.split(), "--address", ADDRESS)
     assert job.wait() == 0, job.err
-    assert json.loads(job.out) == cli(*words.split()).json
+    untimed = {"seconds": None}
+    assert json.loads(job.out) | untimed == cli(*words.split()).json | untimed
 
 
 def with_other_numba(folder):
