@@ -116,20 +116,22 @@ def test_calibration_finds_whom_to_trust_where():
 
 def test_a_move_that_search_never_tried_has_its_own_value():
     agent = agent_for(open_league("builtin:connect-four"))
-    advice = agent.advise(Ask(moves="112233", simulations=1))
+    advice = agent.advise(Ask(moves="112233", rule="joint", simulations=1))
     assert (advice.move, advice.mate) == ("4", 1)
     assert min(candidate.visits for candidate in advice.candidates) == 1
     for candidate in advice.candidates[1:]:
-        alone = agent.advise(Ask(moves="112233", simulations=1, allowed=[candidate.move]))
+        alone = agent.advise(
+            Ask(moves="112233", rule="joint", simulations=1, allowed=[candidate.move])
+        )
         assert candidate.value == pytest.approx(alone.value, abs=1e-5)
         assert candidate.value < 1
-    lost = agent.advise(Ask(moves="22334", simulations=2000))
+    lost = agent.advise(Ask(moves="22334", rule="joint", simulations=2000))
     assert (lost.mate, lost.value, lost.proven) == (-1, -1, True)
 
 
 def test_search_settings_reach_every_searcher_and_are_checked(cli):
     asked = "advise", "builtin:connect-four", "--moves", "44", "--simulations", 200, "--json"
-    for who in (), ("--member", 1), ("--rule", "lcb"):
+    for who in ("--rule", "joint"), ("--member", 1), ("--rule", "lcb"):
         usual, wide = (
             cli(*asked, *who, *more).json["candidates"]
             for more in ((), ("--search", "exploration=50", "--search", "Prior-Temperature=9"))
