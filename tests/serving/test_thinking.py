@@ -29,9 +29,10 @@ def test_threads_prove_the_solvers_result_and_so_does_the_tree_that_they_leave(a
 def test_many_positions_may_take_over_one_tree(agent):
     """As in a match, when several games have had the same moves."""
     start = agent.game.initial()
-    earlier = agent.begin_search(start)
+    earlier = agent.begin_search(start, member=0)
     visits = earlier.decide(500).roots.visits
-    later = agent.begin_search(start.repeat(8, axis=0), kept=Kept(earlier, np.zeros(8, np.int32)))
+    kept = Kept(earlier, np.zeros(8, np.int32))
+    later = agent.begin_search(start.repeat(8, axis=0), member=0, kept=kept)
     assert (later.search.roots().visits == visits).all()
     assert len(set(later.decide(100).chosen.values.tolist())) == 1
 
