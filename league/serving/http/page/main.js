@@ -101,7 +101,10 @@ function draw() {
   const board = boardOf(facts);
   const isNew = facts !== drawnFacts;
   if (isNew) {
-    [drawnFacts, picked, drafts] = [facts, null, {}];
+    // A late reply about the same position, as after a change of seat, keeps a half-made pick.
+    const place = (known) => JSON.stringify([known?.game, known?.position, known?.moves, known?.hand]);
+    if (place(facts) !== place(drawnFacts)) picked = null;
+    [drawnFacts, drafts] = [facts, {}];
     if (erredAt !== facts) put(byId("error"), facts.warnings.join(" "));
     put(byId("notice"), session.notice);
   }
