@@ -34,7 +34,7 @@ if ((others > 0)); then
 fi
 
 for _ in {1..60}; do
-    ray status --address "$head:$port" 2>/dev/null | grep -q node_ && break
+    [[ $(ray status --address "$head:$port" 2>/dev/null) == *node_* ]] && break
     sleep 2
 done
 league train "$@" --address "$head:$port" --set cluster.wait_seconds=300 &

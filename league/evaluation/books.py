@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from league.evaluation.conventions import counted_from_one, meant_by
+from league.evaluation.conventions import as_typed, counted_from_one, meant_by
 from league_envs._util.arrays import State
 from league_envs._util.errors import InputError
 from league_envs._util.files import content_suffix, read_lines
@@ -83,7 +83,7 @@ def _entries(game: Game, path: Path) -> Iterator[_Entry]:
         filled = (line for line in lines if not is_blank(line[1]))
         for number, text in counted_from_one(game, path, filled, lambda line: line[1]):
             is_epd = is_chess and epd.PLACEMENT.search(text)
-            yield number, partial(_from_epd, text) if is_epd else partial(_from_moves, game, text)
+            yield number, partial(_from_epd if is_epd else _from_moves, game, text)
 
 
 def _table_entries(game: Game, path: Path, table: Table, lines: Iterable[Line]) -> Iterator[_Entry]:
@@ -101,7 +101,8 @@ def _table_entries(game: Game, path: Path, table: Table, lines: Iterable[Line]) 
 
 
 def _moves_in(record: Record) -> str:
-    return next((record.cells[name] for name in _MOVE_COLUMNS if name in record.cells), "")
+    cells = {} if record.is_summary else record.cells
+    return next((as_typed(cells[name]) for name in _MOVE_COLUMNS if name in cells), "")
 
 
 def _sgf_entries(game: Any, path: Path) -> Iterator[_Entry]:
@@ -125,10 +126,11 @@ def _from_pgn(game: Game, record: pgn.PgnGame) -> Opening:
     return Opening(name, record.tags.get("fen"), tuple(record.moves))
 
 
-def _from_epd(text: str) -> Opening:
+def _from_epd(game: Game, text: str) -> Opening:
     position, operations = epd.split_epd(text)
-    name = next((operands for opcode, operands in operations if opcode.lower() == "id"), "")
-    return Opening(name, position, ())
+    named = {opcode.lower(): operands for opcode, operands in reversed(operations)}
+    pgn.require_variant(named.get("variant", ""), game.name == "chess960")
+    return Opening(named.get("id", ""), position, ())
 
 
 def _from_moves(game: Game, text: str) -> Opening:

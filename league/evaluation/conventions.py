@@ -34,6 +34,11 @@ def meant_by(name: str) -> str | None:
     return None
 
 
+def as_typed(cell: str) -> str:
+    """Where a column has gaps, pandas writes its whole numbers as 4.0."""
+    return re.sub(r"^([0-9]{1,15})\.0$", r"\1", cell)
+
+
 def counted_from_one(
     game: Game, source: object, items: Iterable[Item], moves_of: Callable[[Item], str]
 ) -> Iterator[Item]:

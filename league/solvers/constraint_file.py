@@ -17,6 +17,7 @@ from league_envs._util.settings import Settings
 
 VERSION = 1
 MAX_MEGABYTES = 64
+MAX_RULES = 100_000
 
 Weights = dict[tuple[int, int], float]  # by player and sequence
 Number = Annotated[float, Field(ge=-1e12, le=1e12)]
@@ -76,6 +77,11 @@ def read_rules(path: Path) -> list[Any]:
         raise InputError(
             f"{path} should hold one key, 'constraints', with a list of entries such as "
             "{at: Ks, play: r, at_least: 0.9}"
+        )
+    if len(rules) > MAX_RULES:
+        raise InputError(
+            f"{path} has {len(rules):,} constraints, which is past the limit of {MAX_RULES:,}; "
+            "pass so many from Python"
         )
     return rules
 

@@ -7,17 +7,22 @@ from typing import Any
 
 from league_envs._util.documents import parse_json, parse_yaml
 from league_envs._util.errors import InputError
-from league_envs._util.files import content_suffix, read_text, without_fences
+from league_envs._util.files import checked_size, content_suffix, read_text, without_fences
+from league_envs._util.memory import host_memory
 
 MAX_YAML_MEGABYTES = 8
+_MEMORY_PER_BYTE = 16  # A file's values take ten times its size, and its game needs room too.
 
 
 def read_document(path: Path, kind: str, version: int, max_megabytes: int) -> dict[str, Any]:
     """The file's top-level mapping, less its `version`, which must not be newer than ours."""
-    is_json = content_suffix(path) == ".json"
+    suffix = content_suffix(path)
+    if suffix in (".yaml", ".yml"):
+        max_megabytes = min(max_megabytes, MAX_YAML_MEGABYTES)
+    _require_memory(path, checked_size(path, max_megabytes))
     text = without_fences(read_text(path, max_megabytes))
     try:
-        document = _parse(text, is_json)
+        document = _parse(text, suffix == ".json")
     except ValueError as error:
         raise InputError(f"{path} is not a readable {kind} file: {str(error)[:200]}") from None
     if not isinstance(document, dict):
@@ -33,10 +38,21 @@ def read_document(path: Path, kind: str, version: int, max_megabytes: int) -> di
     return document
 
 
+def _require_memory(path: Path, size: int) -> None:
+    if (needed := size * _MEMORY_PER_BYTE) > (limit := host_memory()):
+        raise InputError(
+            f"using {path} takes about {needed / 1e9:.1f} GB, which is past the limit of "
+            f"{limit / 1e9:.1f} GB of memory here; use a machine with more"
+        )
+
+
 def _parse(text: str, is_json: bool) -> Any:
     try:
         return parse_json(text)
-    except json.JSONDecodeError:
-        if is_json or len(text) > MAX_YAML_MEGABYTES << 20:
+    except json.JSONDecodeError as error:
+        if is_json:
             raise
+        if len(text) > MAX_YAML_MEGABYTES << 20:
+            limit = f"past the limit of {MAX_YAML_MEGABYTES} MB for YAML"
+            raise ValueError(f"it is {limit}, and is not JSON: {error}") from None
     return parse_yaml(text.expandtabs(4), "the text")

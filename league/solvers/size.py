@@ -4,15 +4,13 @@ Sizes come from stochastic enumeration (Rubinstein 2013): go down the tree depth
 a uniform sample of each depth, in which every node stands for the same number of others.
 """
 
-import os
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 
 from league_envs._util.arrays import Array, Doubles, Ints, States
 from league_envs._util.errors import InputError
+from league_envs._util.memory import host_memory
 from league_envs.core.game import PAD, TERMINAL
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.tabular.histories import HistoryGame
@@ -35,14 +33,7 @@ class GameTooLargeError(InputError):
 
 def memory_limit(gigabytes: float | None = None) -> float:
     """In bytes. By default, half of what the machine or its container has."""
-    if gigabytes is not None:
-        return gigabytes * 1e9
-    sizes = []
-    with suppress(AttributeError, ValueError, OSError):
-        sizes.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
-    with suppress(ValueError, OSError):
-        sizes.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return min(sizes, default=16e9) / 2
+    return host_memory() / 2 if gigabytes is None else gigabytes * 1e9
 
 
 def require_room(game: Solvable, gigabytes: float | None = None) -> float:

@@ -1,4 +1,4 @@
-"""Files that once gave a wrong answer with no error. Each is read rightly, or refused by cause."""
+"""Files that invite a wrong answer with no error. Each is read rightly, or refused by cause."""
 
 import pytest
 
@@ -55,6 +55,10 @@ def keys(file):
         f"{FORK}1... Qb7 2. Nd6+! Kd7 3. Nxb7 *",
         f"{FORK}1... Qb7 2. Nd6+ $1 Kd7 3. Nxb7 *",
         f"{FORK}1... Qb7? (1... Qd5) 2. Nd6+ Kd7 3. Nxb7 1-0",
+        f'[Result "1–0"]\n{FORK}1... Qb7 2. Nd6+',
+        f"{FORK}1... Qb7 {{White to play and win}} 2. Nd6+ *",
+        f"{FORK}1... Qb7 2. Nd6+ Kd7 3. Nxb7 +- *",
+        f"{FORK_NOW}1. Nd6+ {{Black to move, and lost}} Kd7 2. Nxb7 *",
         f"{FORK_NOW}1. Nd6+ Kd7! 2. Nxb7 *",
         f"{FORK_NOW}1. Nd6+ Kd7 1-0",
     ],
@@ -71,9 +75,12 @@ def test_a_pgn_shows_who_solves(keys, text):
         (f"{FORK_NOW}1. Ng3? (1. Nd6+!) Kd7 *", "disagree on who solves"),
         (f"{FORK_NOW}1. Ng3? Kd7? 2. a3 *", "marked as a mistake"),
         (f'[Variant "Atomic"]\n{FORK_NOW}1. Nd6+ *', "variant is Atomic"),
+        (f"{BACK_RANK} bm Ra8; variant atomic;", "variant is atomic"),
+        (f"position,best,variant\n{BACK_RANK},Ra8,atomic", "variant is atomic"),
+        (f"{BACK_RANK} bm Ra8; am Ra8;", "both bm and am"),
     ],
 )
-def test_a_pgn_that_is_in_doubt_is_skipped(keys, text, reason):
+def test_a_chess_record_that_is_in_doubt_is_skipped(keys, text, reason):
     assert reason in keys("chess", text)[0]
 
 
@@ -124,6 +131,13 @@ def test_move_numbers_need_no_dots(moves):
         ("", "utf-8", "C[Not correct]", "C[That's right!]"),
         ("", "utf-8", "C[Wrong. F4 is RIGHT]", "TE[1]"),
         ("", "utf-8", "WV[]", ""),
+        ("", "utf-8", "C[Correct answer is F4]", "C[Correct move is this one]"),
+        ("", "utf-8", "C[Solved? No.]", "C[Solved.]"),
+        ("", "utf-8", "C[TOP RIGHT dies. COPYRIGHT 1990]", "C[Black lives.RIGHT]"),
+        ("", "utf-8", "C[正解ではない]", "C[正解です]"),
+        ("", "utf-8", "C[不是正解]", "C[正解]"),
+        ("", "utf-8", "C[정답이 아닙니다]", "C[정답입니다]"),
+        ("RE[B+R]", "utf-8", "", "C[RIGHT]"),
     ],
 )
 def test_a_go_problems_marks_in_its_own_charset(keys, charset, encoding, wrong, right):
@@ -144,6 +158,7 @@ def test_every_line_that_is_marked_right_counts(keys):
     ("content", "reason"),
     [
         (PROBLEM.format("", "C[Too slow]", "C[Black captures]").encode(), "no variation has a"),
+        (PROBLEM.format("", "", "GB[1]").encode(), "one says 'GB'"),
         (PROBLEM.format("", "C[失败]", "C[正解]").encode("gbk"), "name the charset"),
         ("(;SZ[9];B[ee]C[可能];W[cc];B[gg])".encode("sjis"), "name the file's charset"),
     ],
@@ -157,6 +172,12 @@ def test_a_game_with_no_root_node(keys):
     assert keys("go", text) == [{"E5"}, {"C7"}, {"G3"}]
     game = make_game("go")
     assert sgf.text_of(sgf.parse_root(game.format_position(game.replay(text))), "KM") == "6.5"
+
+
+def test_a_game_that_is_cut_short_hides_no_other(keys):
+    cut, whole = "(;SZ[9];B[aa]\n", "(;SZ[9];B[ee])\n"
+    first, second, third, fourth = keys("go", cut + whole + cut + whole)
+    assert (second, fourth, "malformed" in first, first) == ({"E5"}, {"E5"}, True, third)
 
 
 def test_a_large_komi_of_our_own_reads_back():
@@ -185,6 +206,13 @@ def test_a_book_that_counts_from_0_is_refused_but_one_slip_is_only_skipped(file,
     assert (first, "'0', is illegal" in slip) == ({"7"}, True)
 
 
+def test_what_pandas_and_a_total_row_add_does_not_count_from_0(file, keys):
+    book = read_book(make_game("connect-four"), file("name,moves\na,44.0\nb,16.0\nTotal,60\n"))
+    assert [opening.moves for opening in book] == [("4", "4"), ("1", "6")]
+    with pytest.raises(InputError, match="count moves from 0"):
+        keys("connect-four", "moves,best\n112233,4.0\n112233,0.0\n")
+
+
 def test_a_connectx_board_is_the_position_of_its_moves(file):
     game, board = make_game("connect-four"), [0] * 28 + [2, 2, 2, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0]
     rows = [
@@ -211,6 +239,7 @@ def test_a_connectx_board_is_the_position_of_its_moves(file):
         ("id,moves,value,margn\nq,44,0,0.5", "'margn'"),
         ("id,moves,best\nq,445566,3,7", "surplus is '7'"),
         ("id,moves,best,\nq,445566,3,7", "surplus is '7'"),
+        ("moves,best,best 2\n445566,3,7", "'best2'"),
         ("id,moves,best\nTotal,445566,3", "totals"),
     ],
 )
@@ -259,6 +288,8 @@ def test_a_book_of_another_variant_is_not_played_as_chess(file):
     pytest.importorskip("chess")
     with pytest.raises(InputError, match="variant is Atomic"):
         read_book(make_game("chess"), file('[Variant "Atomic"]\n\n1. e4 d5 *', "a.pgn"))
+    with pytest.raises(InputError, match="variant is atomic"):
+        read_book(make_game("chess"), file(f"{BACK_RANK} variant atomic;", "a.epd"))
     assert read_book(make_game("chess"), file('[Variant "From Position"]\n\n1. e4 d5 *', "a.pgn"))
 
 
@@ -283,6 +314,12 @@ def test_a_books_misspelt_column_is_refused(file):
         ("0.5;1,200\n1.125;2", [[0.5, 1200], [1.125, 2]]),
         ("1,125\t0,5\n1.200,5\t2", [[1.125, 0.5], [1200.5, 2]]),
         ("1.200,2\n3,4", [[1.2, 2], [3, 4]]),
+        (",L,R,Row min\nU,1,3,1\nD,0,4,0", [[1, 3], [0, 4]]),
+        (",L,R\nU,1,3\nD,0,4\nColumn maximum,1,4", [[1, 3], [0, 4]]),
+        (",min,pot,max\nU,1,3,2\nD,0,4,2", [[1, 3, 2], [0, 4, 2]]),
+        (",L,R\nU,1,3\nD,0,4\n,1,7", [[1, 3], [0, 4]]),
+        (",L,R\nU,1,3\nD,0,4\nTotal payoff,1,7", [[1, 3], [0, 4]]),
+        (",L,R\nfold,1,3\ncall,0,4\nall-in,1,6.9", [[1, 3], [0, 4], [1, 6.9]]),
         (",L,R,Mean\nU,1,3,2\nD,0,4,2\nSumme,1,7,4", [[1, 3], [0, 4]]),
     ],
 )
@@ -301,11 +338,46 @@ def test_a_matrix_is_judged_as_a_whole(file, text, payoffs):
         ("1.200;0.5\n0,5;4", "ambiguous"),
         ("#N/A,#N/A\n1,2\n3,4", "is not a number"),
         ("L,M,R\n1,2\n3,4", "3 labels for 2 columns"),
+        ("Year,2019,2020\na,1,2\nb,3,4", "labels or payoffs"),
+        ("1-,2\n3,4", "labels or payoffs"),
+        ("row,col,payoff\n1,1,0\n1,2,-1\n2,1,1\n2,2,0", "one payoff on each line"),
+        (",L,R\n,k€,€\nU,1,2\nD,3,4", "different units"),
+        (",L,R\nU,win,lose\nD,3,4", "'U' lies below the labels"),
+        ("action,L,R\nU,n/a,n/a\nD,3,4", "'U' lies below the labels"),
+        (",L,R\nU,,\nD,3,4", "'U' lies below the labels"),
     ],
 )
 def test_a_matrix_with_two_readings_is_refused(file, text, cause):
     with pytest.raises(InputError, match=cause):
         load_solvable(file(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",L,R\n,€,€\nU,1,2\nD,3,4",
+        "strategy;L;R\nunit;tonnes;tonnes\nU;1;2\nD;3;4",
+        "L,R\n[points],[points]\n1,2\n3,4",
+        ",Keeper,Keeper\n,L,R\nU,1,2\nD,3,4",
+    ],
+)
+def test_a_row_of_units_is_not_the_labels(file, text):
+    game = load_solvable(file(text))
+    assert (game.actions[1], game.payoffs.tolist()) == (["L", "R"], [[1, 2], [3, 4]])
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        (",L,R\nU,1,3\nD,2,4\nYhteensä,3,7", "the last row is the sum of the others"),
+        ("Bid,10,20,30\nlow,1,2,3\nhigh,4,5,6", "line 1 is read as payoffs"),
+        ("1,2\n3,4\n\n-1,-2\n-3,-4", "both players"),
+        ("1,-1,-2,2\n-3,3,4,-4", "both players"),
+    ],
+)
+def test_a_matrix_that_may_be_meant_otherwise_gets_a_warning(file, caplog, text, warning):
+    load_solvable(file(text))
+    assert warning in caplog.text
 
 
 def test_solving_a_matrix_says_its_shape(cli, file):
@@ -320,10 +392,13 @@ def test_a_depth_tables_totals_are_not_turns(file, row):
     assert round(league.depth(file(DEPTH + row))["depth"], 2) == 17.96
 
 
-@pytest.mark.parametrize("name", ["", "Yhteensä"])
-def test_totals_under_another_name_are_refused(file, name):
+@pytest.mark.parametrize(
+    "row",
+    [",9,13,10,4", "Yhteensä,9,13,10,4", "Overall,9,2,2,1", "Subtotal late,7,5,5,2\ne,1,2,2,1"],
+)
+def test_totals_under_another_name_are_refused(file, row):
     with pytest.raises(InputError, match="sum of those above"):
-        league.depth(file(f"{DEPTH}{name},9,13,10,4"))
+        league.depth(file(DEPTH + row))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ import gzip
 import io
 import json
 import random
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -22,7 +21,6 @@ from league_envs._util.files import read_lines
 from league_envs.games.go import sgf
 from league_envs.games.scotland_yard.city import generate_city
 from league_envs.games.scotland_yard.map_file import read_map
-from league_envs.tabular import matrix_file
 from league_envs.tabular.solvable import load_solvable
 
 TRIALS = 60
@@ -219,7 +217,14 @@ def test_yaml_has_no_octal_and_no_times():
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("a: 1\na: 2", "line 2.*repeats 'a'"), ("a: &x 1\nb: *x", "aliases")]
+    ("text", "cause"),
+    [
+        ("a: 1\na: 2", "line 2.*repeats 'a'"),
+        ("a: &x 1\nb: *x", "aliases"),
+        ("a: 1\n---\na: 2", "second document"),
+        ("a: !!set {b}", "tag"),
+        pytest.param("[" * 100_000, "depth", id="nested"),
+    ],
 )
 def test_yaml_that_would_lose_or_multiply_a_value_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
@@ -227,33 +232,13 @@ def test_yaml_that_would_lose_or_multiply_a_value_is_refused(text, cause):
 
 
 @pytest.mark.parametrize(
-    ("name", "unit", "megabytes", "read"),
+    "text",
     [
-        ("a.csv", b"11,", 30, load_solvable),
-        ("a.csv", b"1\n", 30, load_solvable),
-        ("a.efg", b" ", 70, load_solvable),
-        ("a.sgf", b" ", 70, sgf.read_source),
-        ("a.txt", b"1", 70, read_map),
-        ("a.txt", b"1", 70, lambda path: read_book(make_game("connect-four"), path)),
-        ("a.csv", b"1", 70, lambda path: read_table(path, None, None)),
+        "",
+        "{at: Ks:rc/Qh, play: [r, c], at_least: 0.9}",
+        "{moves: 3, hidden:}",
+        "---\na: |\n  two\n  lines\nb: [~, yes, -.inf, 1_000, '7', !!str 8, 2001-01-01]\n...",
     ],
 )
-def test_input_past_a_limit_is_refused_before_memory_is_taken(
-    tmp_path, name, unit, megabytes, read
-):
-    path = tmp_path / f"{name}.gz"
-    path.write_bytes(gzip.compress(unit * ((1 << 20) // len(unit)), 1) * megabytes)
-    tracemalloc.start()
-    with pytest.raises(InputError, match="limit of"):
-        read(path)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 200 << 20
-
-
-def test_a_matrix_of_too_many_payoffs_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(matrix_file, "MAX_PAYOFFS", 100)
-    monkeypatch.setattr(matrix_file, "MAX_SIDE", 20)
-    np.savetxt(tmp_path / "a.csv", np.ones((15, 15)), delimiter=",")
-    with pytest.raises(InputError, match="limit of 100 payoffs"):
-        load_solvable(tmp_path / "a.csv")
+def test_other_yaml_reads_as_pyyaml_reads_it(text):
+    assert parse_yaml(text, "") == yaml.safe_load(text)

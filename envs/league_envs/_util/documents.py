@@ -2,17 +2,25 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
 from league_envs._util.errors import InputError
 
+_TAG = "tag:yaml.org,2002:"
+_NUMBER_TAGS = f"{_TAG}int", f"{_TAG}float"
+_COLLECTION_TAGS = None, "!", f"{_TAG}seq", f"{_TAG}map"
+_LEADING_ZERO = re.compile(r"[-+]?0[0-9]+")
+
 
 def parse_yaml(text: str, origin: str) -> Any:
     """`origin` names the text in errors."""
+    # libyaml is twenty times as fast as PyYAML's own parser, but refuses `{key:}`.
+    parser = yaml.SafeLoader if re.search(r":[,\]}]", text) else yaml.CSafeLoader
     try:
-        return yaml.load(text, _StrictLoader)
+        return _Builder(yaml.parse(text, parser)).document()
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}," if error.problem_mark else ""
         raise InputError(f"{origin}{line} is not valid YAML: {error.problem}") from None
@@ -39,34 +47,58 @@ def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-class _StrictLoader(yaml.SafeLoader):
-    """Keys stay as typed, so `no` is a name. `3:1` is no time, and `010` is not octal."""
+class _Builder:
+    """Values straight from the parser's events.
 
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):  # They let a small file stand for a huge one.
-            raise _refusal("aliases are not supported; write the value out", self.peek_event())
-        return super().compose_node(parent, index)
+    `yaml.load` first builds a graph of nodes, a hundred times the size of the text, which the
+    garbage collector walks again and again. Keys stay as typed, so `no` is a name. `3:1` is no
+    time, and `010` is not octal.
+    """
 
-    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
-        if not isinstance(node, yaml.MappingNode):
-            raise _refusal("expected keys and values", node)
+    def __init__(self, events: Iterator[Any]) -> None:
+        self._events, self._scalars = events, yaml.SafeLoader("")
+
+    def document(self) -> Any:
+        values: list[Any] = []
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent):
+                if values:
+                    raise _refusal("a second document begins; keep one", event)
+                values.append(self._value(event))
+        return values[0] if values else None
+
+    def _value(self, event: Any) -> Any:
+        if isinstance(event, yaml.ScalarEvent):
+            return self._scalar(event)
+        if isinstance(event, yaml.AliasEvent):  # They let a small file stand for a huge one.
+            raise _refusal("aliases are not supported; write the value out", event)
+        if event.tag not in _COLLECTION_TAGS:
+            raise _refusal(f"the tag '{event.tag[:40]}' is not supported", event)
+        if isinstance(event, yaml.SequenceStartEvent):
+            return [self._value(item) for item in self._children()]
         mapping = {}
-        for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode):
+        for key in self._children():
+            if not isinstance(key, yaml.ScalarEvent):
                 raise _refusal("a key is not plain text", key)
             if key.value in mapping:
                 raise _refusal(f"it repeats '{key.value[:40]}'", key)
-            mapping[key.value] = self.construct_object(value, deep)
+            mapping[key.value] = self._value(next(self._events))
         return mapping
 
-    def construct_object(self, node: Any, deep: bool = False) -> Any:
-        if isinstance(node, yaml.ScalarNode) and node.tag.endswith((":int", ":float")):
-            if ":" in node.value:
-                return node.value
-            if re.fullmatch(r"[-+]?0[0-9]+", node.value):
-                return int(node.value)
-        return super().construct_object(node, deep)
+    def _children(self) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield event
+
+    def _scalar(self, event: Any) -> Any:
+        text, tag = event.value, event.tag
+        if tag in (None, "!"):
+            tag = self._scalars.resolve(yaml.ScalarNode, text, event.implicit)
+        if tag == f"{_TAG}str" or (tag in _NUMBER_TAGS and ":" in text):
+            return text
+        if tag in _NUMBER_TAGS and _LEADING_ZERO.fullmatch(text):
+            return int(text)
+        return self._scalars.construct_document(yaml.ScalarNode(tag, text, event.start_mark))
 
 
-def _refusal(problem: str, place: Any) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(problem=problem, problem_mark=place.start_mark)
+def _refusal(problem: str, event: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)

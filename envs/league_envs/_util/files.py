@@ -37,7 +37,8 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), 1):
             if len(line) == MAX_LINE_CHARACTERS:
                 raise InputError(
-                    f"{path}, line {number}, passes the limit of {MAX_LINE_CHARACTERS:,} characters"
+                    f"{path}, line {number}, passes the limit of {MAX_LINE_CHARACTERS:,} "
+                    "characters; give each entry a line of its own"
                 )
             yield number, _tidy(line.rstrip("\n"))
 
@@ -49,13 +50,13 @@ def read_text(path: Path, max_megabytes: int) -> str:
 
 def read_bytes(path: Path, max_megabytes: int) -> bytes:
     """A whole file, decompressed as needed."""
-    limit, blocks = max_megabytes << 20, list[bytes]()
-    with _open(path) as stream:
-        while len(blocks) <= max_megabytes and (block := stream.read(1 << 20)):
-            blocks.append(block)
-    if sum(map(len, blocks)) > limit:
-        raise InputError(f"{path} is past the limit of {max_megabytes} MB")
-    return b"".join(blocks)
+    checked_size(path, max_megabytes)
+    return b"".join(_blocks(path, max_megabytes))
+
+
+def checked_size(path: Path, max_megabytes: int) -> int:
+    """The bytes after decompression, none of which are kept. 0 for a pipe, which reads once."""
+    return sum(map(len, _blocks(path, max_megabytes))) if os.path.isfile(path) else 0
 
 
 def decode(content: bytes, declared: str | None = None) -> str:
@@ -84,6 +85,14 @@ def write_atomically(path: Path, content: bytes) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def _blocks(path: Path, max_megabytes: int) -> Iterator[bytes]:
+    with _open(path) as stream:
+        for count, block in enumerate(iter(lambda: stream.read(1 << 20), b"")):
+            if count == max_megabytes:
+                raise InputError(f"{path} is past the limit of {max_megabytes} MB")
+            yield block
 
 
 def _tidy(text: str) -> str:

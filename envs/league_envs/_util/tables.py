@@ -19,6 +19,10 @@ SUMMARY = re.compile(
     r"(?:total[se]?|totaal|sum(?:me|a|s)?|somme|gesamt|average|avg|mean|итого|合計|合计|Σ)\W*",
     re.IGNORECASE,
 )
+# A name that may be a summary's, if its numbers agree.
+LOOSE_SUMMARY = re.compile(
+    r"(?:(?:grand |sub-?)?totals?|sum|mean|average|overall|all|whole|altogether)\b.*", re.IGNORECASE
+)
 _COMMENT = re.compile(r'\s*(?:"?(?:#+(?:\s|$)|sep=)|```)', re.IGNORECASE)  # but #1 is a name
 _RULE = re.compile(r":?-{3,}:?|")  # Markdown's, below a header
 _PADDING = re.compile(r'(?<=") +(?=[;\t|,]|$)')

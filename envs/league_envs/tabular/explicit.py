@@ -1,7 +1,6 @@
 """Games that are written out in full, as a tree or a payoff matrix."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +14,7 @@ from league_envs.tabular.histories import Node
 
 MAX_PAYOFF = 1e100
 MAX_PAYOFF_RATIO = 1e12
+MAX_MATRIX_CELLS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,7 @@ def _digest(content: bytes) -> str:
 
 def distinct_labels(labels: Sequence[str]) -> list[str]:
     """The labels if they tell their owners apart; otherwise each one after its number."""
-    if all(labels) and max(Counter(labels).values(), default=1) == 1:
+    if all(labels) and len(set(labels)) == len(labels):
         return list(labels)
     return [f"{number} {label}".strip() for number, label in enumerate(labels, start=1)]
 

@@ -2,16 +2,19 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 from typing import NoReturn
 
 import numpy as np
 
+from league_envs._util.arrays import Array
 from league_envs._util.errors import InputError
 from league_envs._util.files import read_text, without_fences
 from league_envs._util.numbers import parse_number
 from league_envs.core.game import CHANCE, TERMINAL
 from league_envs.tabular.explicit import (
+    MAX_MATRIX_CELLS,
     MatrixGame,
     TreeGame,
     distinct_labels,
@@ -21,9 +24,11 @@ from league_envs.tabular.explicit import (
 from league_envs.tabular.histories import Node
 
 MAX_MEGABYTES = 64
+MAX_NODES = 1_000_000
 CHANCE_TOLERANCE = 0.011  # 0.33 three times is thirds.
 _HEADER = re.compile(r"^[ \t]*(EFG|NFG)\s+\d+\s+[A-Z]\b", re.I | re.M)
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s,{}"]+', re.S)
+_INTEGER = re.compile("[0-9]{1,17}")
 
 Payoffs = tuple[float, float]
 
@@ -46,11 +51,15 @@ class _Tokens:
     def __init__(self, spec: str, text: str, start: int) -> None:
         self.spec, self._text, self._matches = spec, text, _TOKEN.finditer(text, start)
         self.next, self._place, self._last_place = "", start, start
+        self._number = lru_cache(maxsize=4096)(parse_number)
         self.take()
 
     def take(self) -> str:
-        token, match, self._last_place = self.next, next(self._matches, None), self._place
-        self.next, self._place = (match[0], match.start()) if match else ("", self._place)
+        token, self._last_place = self.next, self._place
+        for match in self._matches:
+            self.next, self._place = match[0], match.start()
+            return token
+        self.next = ""
         return token
 
     def refuse(self, reason: str, place: int | None = None) -> NoReturn:
@@ -60,6 +69,10 @@ class _Tokens:
     def fail(self, wanted: str) -> NoReturn:
         found = repr(self.next[:40]) if self.next else "the end of the file"
         self.refuse(f"expected {wanted}, but found {found}", self._place)
+
+    def limit_nodes(self, count: int) -> None:
+        if count > MAX_NODES:
+            self.refuse(f"the game is past the limit of {MAX_NODES:,} nodes; write it as rules")
 
     def accept(self, token: str) -> bool:
         return self.next == token and bool(self.take())
@@ -74,23 +87,26 @@ class _Tokens:
 
     def label(self) -> str:
         """The next quoted text, if that is what comes next."""
-        return re.sub(r'\\(["\\])', r"\1", self.take()[1:-1]) if self.at_label else ""
+        text = self.take()[1:-1] if self.at_label else ""
+        return re.sub(r'\\(["\\])', r"\1", text) if "\\" in text else text
 
     def labels(self) -> list[str]:
         self.expect("{")
         labels = []
         while self.at_label:
             labels.append(self.label())
+            self.limit_nodes(len(labels))
         self.expect("}")
         return labels
 
     def integer(self, wanted: str, low: int = 0, high: int = 10**17) -> int:
-        if not re.fullmatch("[0-9]{1,17}", self.next) or not low <= int(self.next) <= high:
+        if not _INTEGER.fullmatch(self.next) or not low <= (number := int(self.next)) <= high:
             self.fail(wanted)
-        return int(self.take())
+        self.take()
+        return number
 
     def number(self, wanted: str) -> float:
-        number = parse_number(self.next)
+        number = self._number(self.next)
         if number is None:
             self.fail(wanted)
         self.take()
@@ -107,6 +123,8 @@ def _read_matrix(tokens: _Tokens) -> MatrixGame:
     tokens.expect("}")
     if not rows * columns:
         tokens.refuse("each player needs at least one strategy")
+    if rows * columns > MAX_MATRIX_CELLS:
+        tokens.refuse(f"{rows:,} by {columns:,} is past the limit of {MAX_MATRIX_CELLS:,} payoffs")
     tokens.label()
     if tokens.accept("{"):
         outcomes = [(0.0, 0.0)]
@@ -117,10 +135,10 @@ def _read_matrix(tokens: _Tokens) -> MatrixGame:
         tokens.expect("}")
         last = len(outcomes) - 1
         wanted = f"an outcome from 0 to {last}"
-        cells = [outcomes[tokens.integer(wanted, 0, last)] for _ in range(rows * columns)]
+        cells = (outcomes[tokens.integer(wanted, 0, last)] for _ in range(rows * columns))
     else:
-        cells = [tokens.payoffs() for _ in range(rows * columns)]
-    payoffs = np.array(cells)
+        cells = (tokens.payoffs() for _ in range(rows * columns))
+    payoffs: Array = np.fromiter(cells, np.dtype((float, 2)))
     require_constant_sum(tokens.spec, payoffs)
     return MatrixGame.of(tokens.spec, payoffs[:, 0].reshape(columns, rows).T.copy(), *labels)
 
@@ -149,6 +167,7 @@ class _TreeReader:
                 endings.append(total)
             else:
                 waiting += [(len(keys), total)] * self.sets[key].width
+                self.tokens.limit_nodes(len(keys) + 1 + len(waiting))
             keys.append(key or total[0])
             children.append([])
         require_constant_sum(self.tokens.spec, np.array(endings))
@@ -205,11 +224,10 @@ class _TreeReader:
     def _named_sets(self) -> dict[tuple[int, int], Node]:
         """A set goes by its label if no other has it, and otherwise by player:number."""
         uses = Counter(node.information for node in self.sets.values())
-        uses.update(f"{player + 1}:{number}" for player, number in self.sets)
+        numbered = [f"{player + 1}:{number}" for player, number in self.sets]
+        uses.update(numbered)
         named = {}
-        for (player, number), node in self.sets.items():
-            is_distinct = node.information and uses[node.information] == 1
-            name = node.information if is_distinct else f"{player + 1}:{number}"
-            actions = distinct_labels(node.actions)
-            named[player, number] = node._replace(information=name, actions=actions)
+        for (key, node), other in zip(self.sets.items(), numbered, strict=True):
+            name = node.information if node.information and uses[node.information] == 1 else other
+            named[key] = Node(node.player, name, distinct_labels(node.actions), node.probabilities)
         return named

@@ -12,16 +12,21 @@ from league_envs._util.errors import InputError
 from league_envs._util.files import read_text
 from league_envs._util.notes import counted, notes
 from league_envs._util.numbers import NumberStyle, is_number
-from league_envs._util.tables import SEPARATORS, SUMMARY, Row, find_row, read_rows
-from league_envs.tabular.explicit import MatrixGame
+from league_envs._util.tables import LOOSE_SUMMARY, SEPARATORS, SUMMARY, Row, find_row, read_rows
+from league_envs.tabular.explicit import MAX_MATRIX_CELLS, MatrixGame
 from league_envs.tabular.matrix_labels import find_labels
 
 MAX_MEGABYTES = 64
 MAX_SIDE = 100_000  # rows, or columns
-MAX_PAYOFFS = 4_000_000
 _MAX_LINE_CHARACTERS = 40 * MAX_SIDE
 _LAST_LINES = 1000  # They show the separator. Titles above may hold any mark.
 _BARE = re.compile(r"[-+0-9.eE]*")
+_BARE_WITH_COMMAS = re.compile(r"[-+0-9,eE]*")
+_BOUND = re.compile(
+    r"(?:(?:row|col(?:umn)?)s?\W*)?(?:min|max)(?:imum|ima)?(?:\W*(?:row|col(?:umn)?))?\W*"
+    r"|maximin|minimax|(?:worst|best)(?:\W?case)?",
+    re.IGNORECASE,
+)
 _PAIR = re.compile(r"\D?(\d+),\D?\1")  # Both players' payoffs.
 
 
@@ -42,6 +47,7 @@ def read_matrix(path: Path) -> MatrixGame:
     payoffs, row_labels = _without_summary(path, payoffs, row_labels, "row")
     transposed, column_labels = _without_summary(path, payoffs.T, column_labels, "column")
     game = MatrixGame.of(str(path), transposed.T, row_labels, column_labels)
+    _warn_of_both_players(path, game.payoffs)
     sides = zip(game.payoffs.shape, (row_labels, column_labels), ("row", "column"), strict=True)
     shape = [
         counted(size, f"{'' if named else 'un'}labelled {noun}") for size, named, noun in sides
@@ -54,8 +60,8 @@ def read_matrix(path: Path) -> MatrixGame:
 def _read_rows(path: Path) -> tuple[list[Row], str]:
     text = read_text(path, MAX_MEGABYTES)
     too_large = InputError(
-        f"{path} is past the limit of {MAX_PAYOFFS:,} payoffs, in at most {MAX_SIDE:,} rows or "
-        "columns; remove dominated actions, or give the game as a tree"
+        f"{path} is past the limit of {MAX_MATRIX_CELLS:,} payoffs, in at most {MAX_SIDE:,} rows "
+        "or columns; remove dominated actions, or give the game as a tree"
     )
     texts = text.split("\n", 3 * MAX_SIDE)
     if len(texts) > 3 * MAX_SIDE or max(map(len, texts)) > _MAX_LINE_CHARACTERS:
@@ -69,7 +75,7 @@ def _read_rows(path: Path) -> tuple[list[Row], str]:
         if row.fault:
             raise InputError(f"{path}, line {row.line}: {row.fault}")
         size += len(row.cells)
-        if size > MAX_PAYOFFS + 2 * MAX_SIDE or max(len(rows), len(row.cells)) > MAX_SIDE + 2:
+        if size > MAX_MATRIX_CELLS + 2 * MAX_SIDE or max(len(rows), len(row.cells)) > MAX_SIDE + 2:
             raise too_large
         if not row.is_comment:
             rows.append(row)
@@ -93,6 +99,9 @@ def _payoffs(row: Row, style: NumberStyle, separator: str) -> list[float]:
     if style.mark in ("", ".") and _is_bare(row):
         with suppress(ValueError):
             return list(map(float, row.cells))
+    elif style.mark == "," != separator and _BARE_WITH_COMMAS.fullmatch("".join(row.cells)):
+        with suppress(ValueError):
+            return [float(cell.replace(",", ".")) for cell in row.cells]
     payoffs = {cell: _payoff(cell, style, separator) for cell in dict.fromkeys(row.cells)}
     return [payoffs[cell] for cell in row.cells]
 
@@ -115,15 +124,53 @@ def _payoff(cell: str, style: NumberStyle, separator: str) -> float:
 def _without_summary(
     path: Path, payoffs: Doubles, labels: list[str], noun: str
 ) -> tuple[Doubles, list[str]]:
-    """A spreadsheet's row of sums or means is not an action. An action may be named `total`."""
-    is_summary = np.array([bool(SUMMARY.fullmatch(label)) for label in labels], dtype=bool)
-    if not (is_summary.any() and payoffs[~is_summary].size and np.isfinite(payoffs).all()):
+    """A row of sums, means, minima or maxima is not an action. An action may be named `total`."""
+    if not np.isfinite(payoffs).all():
+        return payoffs, labels
+    is_summary = np.array([_may_sum_up(label) for label in labels], dtype=bool)
+    if len(labels) > 2 and all(labels[:-1]) and not labels[-1]:
+        is_summary[-1] = True
+    if is_summary.all() or not is_summary.any():
+        _warn_of_a_total(path, payoffs, noun)
         return payoffs, labels
     actions, slack = payoffs[~is_summary], 0.02 * np.abs(payoffs).max()
-    summaries = actions.sum(axis=0), actions.mean(axis=0)
+    sums, bounds = (actions.sum(0), actions.mean(0)), (actions.min(0), actions.max(0))
     for at in np.flatnonzero(is_summary):
-        is_summary[at] = any(np.allclose(payoffs[at], figures, 0, slack) for figures in summaries)
-        outcome = "left out" if is_summary[at] else "an action, as it does not sum up the others"
-        notes.warning("%s: the %s '%s' is %s.", path, noun, labels[at], outcome)
+        if _BOUND.fullmatch(labels[at]):
+            is_summary[at] = len(actions) > 1 and any((payoffs[at] == f).all() for f in bounds)
+        elif SUMMARY.fullmatch(labels[at]):
+            is_summary[at] = any(np.allclose(payoffs[at], figures, 0, slack) for figures in sums)
+        else:  # As for an action named all-in.
+            is_summary[at] = len(actions) > 1 and any(np.allclose(payoffs[at], f) for f in sums)
+        if is_summary[at] or SUMMARY.fullmatch(labels[at]):
+            fate = "left out" if is_summary[at] else "an action, as it does not sum up the others"
+            notes.warning("%s: the %s '%s' is %s.", path, noun, labels[at], fate)
     kept = [label for label, is_dropped in zip(labels, is_summary, strict=True) if not is_dropped]
     return payoffs[~is_summary], kept
+
+
+def _may_sum_up(label: str) -> bool:
+    return any(names.fullmatch(label) for names in (SUMMARY, LOOSE_SUMMARY, _BOUND))
+
+
+def _warn_of_both_players(path: Path, payoffs: Doubles) -> None:
+    """The second player's payoffs may stand in a matrix below, or in every other column."""
+    half = len(payoffs) // 2
+    for first, second in (payoffs[:half], payoffs[half:]), (payoffs.T[::2], payoffs.T[1::2]):
+        if len(first) == len(second) > 1 and first.any() and np.array_equal(first, -second):
+            notes.warning(
+                "%s: half of the payoffs are the negatives of the others, but all are read as the "
+                "row player's. If they are both players', keep the row player's alone.",
+                path,
+            )
+
+
+def _warn_of_a_total(path: Path, payoffs: Doubles, noun: str) -> None:
+    """Under a name that is not known, or none. A small game may hold such a row by chance."""
+    above, last = payoffs[:-1], payoffs[-1]
+    if len(above) > 1 and len(last) > 1 and last.any() and np.allclose(above.sum(0), last, atol=0):
+        notes.warning(
+            "%s: the last %s is the sum of the others, but is read as an action. If it holds "
+            "totals, name it Total or remove it.",
+            *(path, noun),
+        )

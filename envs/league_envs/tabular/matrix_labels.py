@@ -17,6 +17,15 @@ _CORNER = re.compile(
     re.IGNORECASE,
 )
 _BROKEN = re.compile(r"#(?:n/a|[a-z/0]+[!?])|nan|[-+]?inf", re.IGNORECASE)
+_MISTYPED = re.compile(r"\W*\d[\d\W]*")
+_PAYOFF_NAME = re.compile(r"payoff|value|utility", re.IGNORECASE)
+_UNIT = re.compile(
+    r"[(\[]?(?:in )?((?:[km] ?|(?:thousand|million|billion)s? ?(?:of )?)?"
+    r"(?:[$€£¥%]|eur(?:os?)?|usd|gbp|chf|dollars|cents|points|pts|chips|bb|utils|years|kg|percent)"
+    r"|(?:thousand|million|billion)s?)[)\]]?",
+    re.IGNORECASE,
+)
+_UNITS_CORNER = re.compile(r"\W*(?:units?|einheit(?:en)?|unités?|currency|type)?\W*", re.IGNORECASE)
 _REMEDY = "label both the rows and the columns, and leave the corner between them empty"
 
 
@@ -29,12 +38,24 @@ class Labelled(NamedTuple):
 def find_labels(path: Path, rows: list[Row]) -> Labelled:
     start = next((i for i, row in enumerate(rows) if any(map(_is_payoff, row.cells))), None)
     if start is None:
-        raise InputError(f"{path} holds no payoffs; write one line of numbers for each row")
+        raise InputError(
+            f"{path} holds no payoffs; write one line of plain numbers for each row, "
+            "with no % or currency signs"
+        )
     above = rows[start - 1].cells if start else []
     has_header = len(above) == len(rows[start].cells) > 1
     if start + 1 < len(rows) and _is_label_row(path, rows[start:], has_header):
         start += 1
+    if start > 1 and _gives_units(path, *rows[start - 2 : start + 1]):
+        notes.warning("%s: line %d is read as units, and left out.", path, rows[start - 1].line)
+        rows, start = rows[: start - 1] + rows[start:], start - 1
     body, header = rows[start:], rows[start - 1].cells if start else []
+    is_list = len(header) == 3 and _PAYOFF_NAME.fullmatch(header[-1])
+    if is_list and len({row.cells[0] for row in body}) < len(body):
+        raise InputError(
+            f"{path} seems to list one payoff on each line; lay them out as a matrix, with a line "
+            "for each of the row player's actions"
+        )
     labelled = int(_has_row_labels(path, body, header))
     width = len(body[0].cells) - labelled
     for row in body:
@@ -72,15 +93,45 @@ def _is_label_row(path: Path, rows: list[Row], has_header: bool) -> bool:
         if _counts(first, 3) and _counts(below, 3):
             _refuse(path, rows[0], "the row")
         return False
-    if _is_one_family(corner, below):
+    if _is_payoff(corner) or _is_one_family(corner, below):
         return False
     is_named = bool(_CORNER.fullmatch(corner))
+    if _MISTYPED.fullmatch(corner) and not is_named and all(map(is_number, first + below)):
+        _refuse(path, rows[0], "the row")
     looks_like_labels = _rises(first) or not all(map(is_number, first))
     if looks_like_labels and (is_named or all(map(is_number, below))):
         return True
     is_square = len(below) == len(first)
     if is_named or _counts(first, 2 if is_square else 3) or (is_square and _rises(first, 3)):
         _refuse(path, rows[0], "the row")
+    if _rises(first, 2):
+        if len(below) > 1 and _is_one_family(below[0], below[1:]):
+            _refuse(path, rows[0], "the row")
+        notes.warning("%s: line %d is read as payoffs. If not, %s.", path, rows[0].line, _REMEDY)
+    return False
+
+
+def _gives_units(path: Path, header: Row, row: Row, below: Row) -> bool:
+    """Whether a row between the labels and the payoffs gives units, or has lost its numbers."""
+    (corner, *labels), (first, *rest), width = header.cells, row.cells, len(below.cells)
+    if len(header.cells) != width or len(set(labels) - {""}) != width - 1 or width < 2:
+        return False
+    units = [_UNIT.fullmatch(cell) for cell in row.cells]
+    if len(row.cells) == width and all(units[1:]):
+        if len({unit[1].lower() for unit in units if unit}) > 1:
+            raise InputError(
+                f"{path}, line {row.line}: the columns have different units; give every payoff in "
+                "one unit"
+            )
+        return True
+    if _UNITS_CORNER.fullmatch(first):
+        return len(row.cells) == width > 2 and len(set(rest)) == 1
+    has_corner = not corner or (width > 2 and _CORNER.fullmatch(corner))
+    if has_corner and not _CORNER.fullmatch(first):
+        raise InputError(
+            f"{path}, line {row.line}: the row {first[:30]!r} lies below the labels, but holds no "
+            "payoffs; give it numbers, or remove it"
+        )
     return False
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from league_envs._util.errors import InputError, suggest
 from league_envs._util.files import content_suffix, read_text
 from league_envs._util.notes import counted, notes
 from league_envs._util.numbers import NumberStyle
-from league_envs._util.tables import SUMMARY, find_table, plain_name
+from league_envs._util.tables import LOOSE_SUMMARY, SUMMARY, find_table, plain_name
 
 SUFFIXES = ".csv", ".tsv", ".txt", ".yaml", ".yml"
 MAX_TURNS = 100_000
@@ -106,6 +107,15 @@ def _require_no_total(path: Path, rows: list[Row], style: NumberStyle) -> None:
         for name in ("turns", "moves", "legitimate", "lookahead")
         if name in named[-1]
     }
+    starts: dict[float, int] = {}  # By a count of turns, the first row that follows so many.
+    for at, before in enumerate(accumulate([0.0, *sums.get("turns", [])][:-1])):
+        starts.setdefault(before, at)
+        covered = at - starts.get(before - sums["turns"][at], at)
+        if covered > 1 and LOOSE_SUMMARY.fullmatch(str(named[at].get("phase", ""))):
+            raise InputError(
+                f"{path}, {rows[at][0]}: its turns are the sum of those above it. If it is a row "
+                "of totals, name it Total or remove it; if it is a phase, give it another name"
+            )
     is_total = all(math.isclose(sum(column[:-1]), column[-1]) for column in sums.values())
     if is_total and len(rows) > 2 and len(sums) > 1 and len(rows) + len(sums) > 5:
         raise InputError(

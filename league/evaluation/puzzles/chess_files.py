@@ -1,7 +1,7 @@
 """Chess puzzles from Lichess's CSV, from EPD and from PGN."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -34,6 +34,10 @@ _UCI_LINE = re.compile(r"(?:[a-h][1-8][a-h][1-8][nbrq]?\s*){2,}", re.IGNORECASE)
 _MOVE = re.compile(r"[^\s,+#!?]+")
 _DRAW = re.compile(r"\bdrawn?\b|1/2-1/2|½-½", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:no|not|avoid\w*|wins?|loses?)\b", re.IGNORECASE)
+_WINS = [
+    re.compile(rf"\b{side} (?:to (?:play|move|win)|wins)\b|(?<!\S)(?:{glyphs})(?!\S)", re.I)
+    for side, glyphs in [("white", r"\+-|\$18|\$20"), ("black", r"-\+|\$19|\$21")]
+]
 _POINTS = re.compile(r"\s*(\S+?)\s*=\s*([0-9]{1,6})\s*")
 
 
@@ -48,6 +52,10 @@ def chess_entries(
     if any(epd.PLACEMENT.search(text) for _, text in head):
         return ((n, partial(_from_epd, game, t, options)) for n, t in lines if not is_blank(t))
     return None
+
+
+def require_variant(game: Game, entry: Mapping[str, str]) -> None:
+    pgn.require_variant(entry.get("variant", ""), game.name == "chess960")
 
 
 # Lines of moves
@@ -130,7 +138,7 @@ def _from_row(game: Game, check: KeyCheck, record: Record, options: ReadOptions)
         raise InputError("it has no FEN")
     row = record.cells
     name = row.get("puzzleid", row.get("id", ""))
-    pgn.require_variant(row.get("variant", ""), game.name == "chess960")
+    require_variant(game, row)
     if not ANSWER_KEYS.isdisjoint(record.columns):
         return parse_row(game, {**check(record), "position": row["fen"], "id": name}, options)
     missing = ("best",) if "moves" in row else ("best", "moves")
@@ -156,7 +164,7 @@ def _from_row(game: Game, check: KeyCheck, record: Record, options: ReadOptions)
 
 
 def _from_pgn(game: Game, record: pgn.PgnGame, options: ReadOptions) -> Puzzle:
-    pgn.require_variant(record.tags.get("variant", ""), game.name == "chess960")
+    require_variant(game, record.tags)
     if "fen" not in record.tags:
         raise InputError("it has no FEN tag")
     fen, name = record.tags["fen"], record.tags.get("puzzleid", "")
@@ -193,7 +201,17 @@ def _solver_of(game: Game, record: pgn.PgnGame) -> tuple[int, str]:
         )
     if shown:
         return sides.pop(), next(iter(shown))
-    return 0, "the last move" if last == 0 else f"{ASSUMED} (the first to move; add a Result)"
+    if last == 0:
+        return 0, "the last move"
+    if len(named := _named_winners(record)) == 1:
+        return int(game.player(states[:1])[0] != named.pop()), "the record's words"
+    return 0, f"{ASSUMED} (the first to move; add a Result)"
+
+
+def _named_winners(record: pgn.PgnGame) -> set[int]:
+    """The players that a task such as "White to play", or an evaluation such as +-, names."""
+    text = " ".join([*record.tags.values(), record.movetext])
+    return {player for player, words in enumerate(_WINS) if words.search(text)}
 
 
 # EPD
@@ -204,10 +222,13 @@ def _from_epd(game: Game, text: str, options: ReadOptions) -> Puzzle:
     state = game.parse_position(fen)
     check_decision(game, state)
     operations = _by_opcode(listed)
+    require_variant(game, operations)
     name = operations.get("id", "")
     if (mate_in := _mate_distance(operations)) is not None:
         return Puzzle(name, (Step(state, {}),), mate_in=mate_in, marked_by="a mate distance")
     best, avoid = (_actions(game, state, operations.get(opcode, "")) for opcode in ("bm", "am"))
+    if set(best) & set(avoid):
+        raise InputError("a move is in both bm and am; keep it in one")
     points = _sts_points(game, state, operations)
     if not (best or avoid or points):
         remarks = [f"{code} {operands}" for code, operands in listed if code.lower() != "id"]

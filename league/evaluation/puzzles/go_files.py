@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 
 from league.evaluation.puzzles.puzzle import ASSUMED, Entry, Puzzle, Step
@@ -14,18 +14,23 @@ from league_envs.core.game import Game
 from league_envs.games.go import sgf
 from league_envs.games.go.game import Go
 
-# As problem sites and books mark the end of a line. "The right side" is no mark.
+# As problem sites and books mark the end of a line. "The right side" is no mark, and nor is
+# "correct move is F4".
 _RIGHT = re.compile(
-    r"RIGHT|CORRECT|正解|正确|正確|正答|정해|정답|[✓✔]"
+    r"(?<!COPY|TOP.)(?<!UPPER.|LOWER.)(?<!BOTTOM.)RIGHT(?! SIDE| CORNER)|CORRECT"
+    r"|正[解确確答](?![は是在为為])|정해|정답|[✓✔]"
     r"|(?i:^\W*(?:(?:also|this is|that's|that is|it's|yes)\W+)*"
     r"(?:(?:correct|success|solved|well done|richtig|правильно|верно)\b"
+    r"(?!\?|(?: answer| move| line| play)? (?:is|was|would be) (?!this|here))"
     r"|(?:right|solution|answer|lösung)(?: too| answer| \d+)?\W*$))"
 )
 _WRONG = re.compile(
-    r"WRONG|INCORRECT|\bNOT (?:RIGHT|CORRECT)|[不非]正[解确確答]|失[败敗]|错误|錯誤|실패|오답|[✗✘]"
+    r"WRONG|INCORRECT|\bNOT (?:RIGHT|CORRECT)|(?:不是?|非)正[解确確答]|失[败敗]|错误|錯誤|[✗✘]"
+    r"|正解(?:では|じゃ)(?:な|ありません)|실패|오답|정[답해][이가]? ?아[니닙]"
     r"|(?i:^\W*(?:(?:also|this is|that's|that is|it's|no)\W+)*"
     r"(?:wrong|incorrect|fail|not (?:right|correct)|mistake|falsch|неверно|неправильно))"
 )
+_VERDICTS = "GB", "GW", "DO"  # Good for Black, good for White, and doubtful
 
 
 def is_sgf(path: Path, head: list[tuple[int, str]]) -> bool:
@@ -64,8 +69,10 @@ def _puzzles_of(game: Go, root: sgf.Node, name: str) -> list[Puzzle]:
     setup = list(takewhile(lambda node: sgf.move_of(game.board, node) is None, line))
     if len(setup) == len(line):
         raise InputError("it is a position with no answer; add the right move")
-    answers = _marked_lines(root)
     is_problem = any(node.has_property("AW") for node in setup)
+    # A game's comments may praise a move, and a problem may keep the result of its game.
+    is_game = _has_result(root) and not (is_problem and len(setup[-1]) > 1)
+    answers = set() if is_game else _marked_lines(root)
     if not answers and (not is_problem or _has_result(root)):
         return _moves_of_game(game, line, name)
     mark = "a mark such as RIGHT"
@@ -82,7 +89,9 @@ def _unmarked_answer(start: sgf.Node) -> tuple[sgf.Node, str]:
         raise InputError("every variation is marked wrong; mark the answer with C[RIGHT]")
     if len(lines) == 1:
         return lines[0][0], "the only variation that is not marked wrong"
-    if remark := next((text for line in lines for n in line for text in _remarks(n) if text), ""):
+    nodes = [node for line in lines for node in line]
+    verdicts = (name for node in nodes for name in _VERDICTS if node.has_property(name))
+    if remark := next(filter(None, chain(*map(_remarks, nodes), verdicts)), ""):
         raise InputError(
             f"no variation has a known mark, and one says {remark[:30]!r}; mark the answer with "
             "C[RIGHT], and name the charset in CA if the file is not UTF-8"
@@ -110,9 +119,9 @@ def _is_right(node: sgf.Node) -> bool:
 
 
 def _marked_lines(root: sgf.Node) -> set[sgf.Node]:
-    """Every node on the way to one that is marked right. A game with a result has none."""
+    """Every node on the way to one that is marked right."""
     on_the_way: set[sgf.Node] = set()
-    pending = [] if _has_result(root) else list(root)
+    pending = list(root)
     while pending:
         node = pending.pop()
         pending += node

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from league.evaluation.puzzles.chess_files import chess_entries
+from league.evaluation.puzzles.chess_files import chess_entries, require_variant
 from league.evaluation.puzzles.connect_four_files import is_pons_row, parse_board, pons_entries
 from league.evaluation.puzzles.go_files import is_sgf, sgf_entries
 from league.evaluation.puzzles.puzzle import ASSUMED, Entry, Puzzle, ReadOptions, Skipped
@@ -80,6 +80,8 @@ def _entries(game: Game, path: Path, options: ReadOptions) -> Iterator[Entry]:
 
 def _from_row(game: Game, read: Callable[[], Row], options: ReadOptions) -> Puzzle | None:
     row = read()
+    if game.record_suffix == ".pgn":
+        require_variant(game, row)
     if game.name == "connect-four" and "board" in row and "moves" not in row:
         return parse_row(game, row, options, *parse_board(game, row))
     return parse_row(game, row, options)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from league.evaluation.conventions import counted_from_one, meant_by
+from league.evaluation.conventions import as_typed, counted_from_one, meant_by
 from league.evaluation.puzzles.puzzle import (
     Puzzle,
     ReadOptions,
@@ -19,6 +19,7 @@ from league.team.questions import check_decision
 from league_envs._util.arrays import State
 from league_envs._util.documents import parse_json, without_repeats
 from league_envs._util.errors import InputError
+from league_envs._util.files import MAX_LINE_CHARACTERS
 from league_envs._util.notes import notes
 from league_envs._util.tables import Line, Record, find_table, is_blank, plain_name
 from league_envs.core.game import Game
@@ -34,8 +35,8 @@ _REMARK = re.compile(
     r"|url|author|date|year|level|difficulty|depth|pl(y|ies)|score|result|outcome|player|tomove"
     r"|side|turn|tags?|group|set|category|mark|.*id"
 )
+_MORE_ANSWERS = re.compile(r"(?:best|avoid)(?:move)?[0-9]+|also(?:best|right|correct)?")
 _MAX_UNUSED_KEYS = 20
-_MAX_OBJECT_LINES = 20_000
 
 
 def find_rows(
@@ -44,7 +45,7 @@ def find_rows(
     """None if `head`, the first few of `lines`, shows no such file. `own_keys` are the game's."""
     is_indented = re.match(r'[\s\[]*\{ *\n\s*"', "\n".join(t for _, t in head if not is_blank(t)))
     if is_indented or any(re.match(r'[\s\[]*\{\s*"', line) for _, line in head):
-        texts = _joined(lines) if is_indented else lines
+        texts = _joined(path, lines) if is_indented else lines
         records = _json_records(path, texts, {*_KEYS, *own_keys})
     elif table := find_table(head, partial(_is_header, {"moves", "position", *own_keys})):
         is_used = {*_KEYS, *own_keys}.__contains__
@@ -68,6 +69,11 @@ class KeyCheck:
     def __call__(self, record: Record) -> Row:
         row = record.checked()
         for key in row:
+            if _MORE_ANSWERS.fullmatch(key):
+                raise InputError(
+                    f"'{key[:40]}' is not a key that is read; give all such moves in one cell, "
+                    "with spaces between them, or rename it to notes"
+                )
             is_unknown = key not in _KEYS and key not in self._starts and not _REMARK.fullmatch(key)
             if is_unknown and (meant := self._meaning(key, record)):
                 raise InputError(
@@ -76,8 +82,7 @@ class KeyCheck:
                 )
         if not row.keys() & {"hand", *self._starts, *ANSWER_KEYS}:
             raise InputError("it has neither a position nor an answer")
-        # Where a column has gaps, pandas writes its whole numbers as 4.0.
-        return {key: re.sub(r"^([0-9]{1,15})\.0$", r"\1", cell) for key, cell in row.items()}
+        return {key: as_typed(cell) for key, cell in row.items()}
 
     def _meaning(self, key: str, record: Record) -> str | None:
         row, meant = record.cells, meant_by(key)
@@ -164,20 +169,27 @@ def _is_header(starts: set[str], columns: set[str]) -> bool:
 
 
 def _moves_in(record: Record) -> str:
-    return " ".join(record.cells.get(key, "") for key in ("moves", "best", "avoid"))
+    keys = () if record.is_summary else ("moves", "best", "avoid")
+    return " ".join(as_typed(record.cells.get(key, "")) for key in keys)
 
 
-def _joined(lines: Iterable[Line]) -> Iterator[Line]:
+def _joined(path: Path, lines: Iterable[Line]) -> Iterator[Line]:
     """Each object of indented JSON, as one line."""
     parts: list[Line] = []
-    depth = 0
+    depth = size = 0
     for number, line in lines:
         parts.append((number, line))
         bare = re.sub(r'"(?:[^"\\]|\\.)*+"?', "", line)
         depth += bare.count("{") - bare.count("}")
-        if depth <= 0 or len(parts) == _MAX_OBJECT_LINES:
+        size += len(line) + 1
+        if size > MAX_LINE_CHARACTERS:
+            raise InputError(
+                f"{path}: the object at line {parts[0][0]} passes the limit of "
+                f"{MAX_LINE_CHARACTERS:,} characters; close it, or give each puzzle one of its own"
+            )
+        if depth <= 0:
             yield parts[0][0], " ".join(text for _, text in parts)
-            parts, depth = [], 0
+            parts, depth, size = [], 0, 0
     if parts:
         yield parts[0][0], " ".join(text for _, text in parts)
 

@@ -63,7 +63,8 @@ class PgnGame:
     @property
     def result(self) -> str:
         """The tag's, or else the one that ends the moves."""
-        tag, text = self.tags.get("result", "*").strip(), _COMMENT.sub(" ", self.movetext).rstrip()
+        tag = re.sub(r"\s*[-–—:]\s*", "-", self.tags.get("result", "*").strip())
+        text = _COMMENT.sub(" ", self.movetext).rstrip()
         ending = next((result for result in RESULTS if text.endswith(result)), "*")
         return tag if tag in RESULTS[:-1] else ending
 
@@ -147,17 +148,16 @@ def read_games(lines: Iterable[tuple[int, str]]) -> Iterator[PgnGame]:
             if game and (game.lines or game.tags.keys() & tags.keys()):
                 yield game
                 game = None
-            game = game or PgnGame(number)
+            game, size = (game, size) if game else (PgnGame(number), 0)
             game.tags.update(tags)
             text, in_comment = _TAG.sub("", text).strip(), False
-            if not text:
-                continue
-        game = game or PgnGame(number)
-        size = len(text) + (size if game.lines else 0)
-        game.lines.append(text)
+        game, size = (game, size + len(line)) if game else (PgnGame(number), len(line))
         if size > MAX_GAME_CHARACTERS:
             limit = f"{MAX_GAME_CHARACTERS:,} characters"
             raise InputError(f"the game at line {game.line} is past the limit of {limit}")
+        if not text:
+            continue
+        game.lines.append(text)
         probe = _COMMENT.sub(_mark_if_open, "{" * in_comment + text)
         in_comment = probe.endswith("{")
         if probe.rstrip().endswith(RESULTS):

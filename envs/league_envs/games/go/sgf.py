@@ -25,6 +25,7 @@ _TAG_PROPERTIES = {"Event": "EV", "Round": "RO", "Date": "DT", "Black": "PB", "W
 _START = re.compile(rb"\(\s*;")
 _ROOT = re.compile(rb"\(\s*;[^;()]*\b(GM|FF|SZ)\s*\[")
 _NO_NODE = re.compile(r"\((?=\s*[A-Z]{1,2}\[)")  # Tygem leaves out the first semicolon.
+_TO_BRACKET = re.compile(rb"(?:[\sA-Za-z;]++|\[(?:[^\\\]]++|\\.)*+\])*+([()]?)", re.DOTALL)
 _MOVE = re.compile(rb";\s*[BW]\s*\[")
 _SWALLOWED = re.compile(rb"[\x80-\xff]\\\]\s*(?:;\s*[BW]\[|\)\s*\(\s*;)")
 _CHARSET = re.compile(rb"(?<![A-Za-z])CA\s*\[\s*([\w -]{1,40}?)\s*\]")
@@ -73,24 +74,39 @@ def _codec(charset: str) -> Any:
 
 def parse_trees(text: str) -> Iterator[Tree]:
     content, line, position = _NO_NODE.sub("(;", text).encode(errors="replace"), 1, 0
+    scanned = 0  # A game that is never closed seems to hold those after it, up to here.
     while start := _START.search(content, position):
         line += content.count(b"\n", position, start.start())
         position = start.start()
-        window = memoryview(content)[: position + (MAX_TREE_MEGABYTES << 20)]
-        end = sgf_grammar.tokenise(window, position)[1]
+        limit = position + (MAX_TREE_MEGABYTES << 20)
+        root = _ROOT.search(content, position + 1, scanned)
+        end, is_closed = _end_of(content, position, root.start() if root else limit)
+        if not is_closed and (root := _ROOT.search(content, position + 1, end)):
+            scanned, end = end, root.start()
+        if not is_closed and len(content) > limit < end + (1 << 16):
+            raise InputError(
+                f"the SGF game at line {line} is past the limit of {MAX_TREE_MEGABYTES} MB"
+            )
         try:
             yield Tree(line, _root_of(content, position, end))
         except ValueError as error:
-            if len(content) > len(window) < end + (1 << 16):
-                raise InputError(
-                    f"the SGF game at line {line} is past the limit of {MAX_TREE_MEGABYTES} MB"
-                ) from None
             yield Tree(line, None, f"the SGF is malformed ({error})")
             # Its remaining variations are not games. The next game starts with a root property.
             root = _ROOT.search(content, end)
             end = root.start() if root else len(content)
         line += content.count(b"\n", position, end)
         position = end
+
+
+def _end_of(content: bytes, position: int, stop: int) -> tuple[int, bool]:
+    """Where the game ends or stops being SGF, and whether it is closed. It builds nothing."""
+    depth = 0
+    for stretch in _TO_BRACKET.finditer(content, position, stop):
+        depth += stretch[1] == b"("
+        depth -= stretch[1] == b")"
+        if not (depth and stretch[1]):
+            break
+    return stretch.end(), not depth
 
 
 def _root_of(content: bytes, start: int, end: int) -> Node:
