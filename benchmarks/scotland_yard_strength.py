@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 import common
 import numpy as np
+from scotland_yard_search import add_league_arguments, league_asked_for
 
-from league.api.loading import open_league
 from league.evaluation.matches import arena
 from league.evaluation.matches.openings import START
 from league.evaluation.matches.players import Player
@@ -62,13 +62,13 @@ class Matched(Clocked):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("league", nargs="?", default="builtin:scotland-yard")
+    add_league_arguments(parser)
     parser.add_argument("--games", type=int, default=200)
     parser.add_argument("--simulations", type=int)
     parser.add_argument("--at-once", type=int, default=arena.GAMES_AT_ONCE, help="Games in a batch")
     parser.add_argument("--seed", type=int, default=0)
     asked = parser.parse_args()
-    team, rng = open_league(asked.league), np.random.default_rng(asked.seed)
+    team, rng = league_asked_for(asked), np.random.default_rng(asked.seed)
     game, arena.GAMES_AT_ONCE = team.game, asked.at_once
 
     def league_player() -> Player:

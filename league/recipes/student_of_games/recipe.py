@@ -14,6 +14,8 @@ from league.recipes.registry import agents_of_parts
 from league.recipes.student_of_games.config import StudentOfGamesConfig
 from league.recipes.student_of_games.samples import TABLE
 from league.search.gtcfr.evaluator import Evaluator
+from league.team.counter_selector import CounterSelector, check_kinds
+from league.team.counters import CountersConfig
 from league.team.league import League
 from league.team.resolving_agent import ResolvingAgent
 from league.training.config import TrainConfig
@@ -23,17 +25,23 @@ from league_envs._util.errors import InputError
 from league_envs._util.settings import Settings
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.open_game import with_private_states
+from league_envs.games.holdem.game import Holdem
+from league_envs.games.limit_poker import LimitPoker
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
 
 class StudentOfGames(Recipe):
-    sections: ClassVar[Mapping[str, type[Settings]]] = {"sound": StudentOfGamesConfig}
+    sections: ClassVar[Mapping[str, type[Settings]]] = {
+        "sound": StudentOfGamesConfig,
+        "counters": CountersConfig,
+    }
 
     def __init__(self, config: TrainConfig) -> None:
         if config.self_play.book:
             raise InputError("gtcfr plays every game from the start; leave out self_play.book")
+        check_kinds(config.section("counters", CountersConfig).kinds, config.population.members)
         super().__init__(config)
 
     @property
@@ -72,11 +80,17 @@ class StudentOfGames(Recipe):
         return counterfactual_losses(network, batches[TABLE], self.config.learner.value_weight)
 
     def agent(self, league: League) -> ResolvingAgent:
-        if not league.parts:
-            return ResolvingAgent(league, self.rules, self.evaluator(league.weights))
-        evaluators = [agent.search.evaluator for agent in agents_of_parts(league, ResolvingAgent)]
-        sizes = [part.population.members for part in league.parts]
-        return ResolvingAgent(league, self.rules, JoinedCounterfactuals(evaluators, sizes))
+        if league.parts:
+            parts = [agent.search.evaluator for agent in agents_of_parts(league, ResolvingAgent)]
+            sizes = [part.population.members for part in league.parts]
+            evaluator: Evaluator = JoinedCounterfactuals(parts, sizes)
+        else:
+            evaluator = self.evaluator(league.weights)
+        rules, counters = self.rules, self.config.section("counters", CountersConfig)
+        if not isinstance(self.game, LimitPoker | Holdem):
+            return ResolvingAgent(league, rules, evaluator)
+        selector = CounterSelector(league, rules, evaluator, counters)
+        return ResolvingAgent(league, rules, evaluator, selector if selector.kinds else None)
 
     def yardstick(self, league: League) -> dict[str, float]:
         from league.evaluation.exploitability import measure_exploitability

@@ -18,13 +18,14 @@ class Roots(NamedTuple):
     evs: Doubles  # [B, 2, H] what the previous search promised each private state
     seats: Ints  # [B] whose strategy is re-solved, or NO_GADGET where both ranges are known
     members: Ints
+    modelled: Doubles  # [B, any, 2, H] what a restricted search knows of its model; else empty
 
     @classmethod
     def known(cls, states: States, beliefs: Doubles, members: Array | int = 0) -> Self:
         count = len(states)
         seats, members = np.full(count, NO_GADGET), np.broadcast_to(members, count)
-        evs = np.zeros_like(beliefs)
-        return cls(states, beliefs, evs, seats.astype(np.int32), members.astype(np.int32))
+        evs, modelled = np.zeros_like(beliefs), np.zeros((count, 0, *beliefs.shape[1:]))
+        return cls(states, beliefs, evs, seats.astype(np.int32), members.astype(np.int32), modelled)
 
     @classmethod
     def fresh(cls, game: HiddenGame, states: States, members: Array | int = 0) -> Self:

@@ -24,6 +24,12 @@ class GTCFRConfig(Settings):
     belief_tolerance: float = Field(
         0.0, ge=0, le=1, description="A leaf keeps its value until so much of a range has moved."
     )
+    by_rounds: bool = Field(
+        True, description="Large Scotland Yard maps are searched by rounds, not by a growing tree."
+    )
+    doubt: float = Field(
+        0.1, ge=0, le=1, description="In that search, the belief that Mr X has moved at random."
+    )
     tilt: float = Field(
         0.005, ge=0, le=1, description="A move's diversity reward, times the largest payoff."
     )

@@ -14,7 +14,8 @@ def carried(game: HiddenGame, roots: Roots, branches: Ints) -> Roots:
     """The ranges, less the private states that the branches rule out."""
     states = game.step(roots.states, branches)
     reach = (roots.beliefs + TINY) * game.possible(states)
-    return Roots.known(states, reach / reach.sum(axis=2, keepdims=True), roots.members)
+    after = Roots.known(states, reach / reach.sum(axis=2, keepdims=True), roots.members)
+    return after._replace(modelled=roots.modelled)
 
 
 def follow(search: GTCFR, roots: Roots, branches: Ints, seats: Array) -> Roots:
@@ -24,7 +25,7 @@ def follow(search: GTCFR, roots: Roots, branches: Ints, seats: Array) -> Roots:
     players, is_open = game.player(after.states), game.possible(after.states).sum(axis=2) > 1
     rows = np.flatnonzero((players >= 0) & is_open[np.arange(len(seats)), 1 - seats])
     if len(rows):
-        states, beliefs, _, _, members = after.take(rows)
+        states, beliefs, _, _, members, _ = after.take(rows)
         features = game.observe(states).reshape(len(rows), -1)
         stakes, compatible = game.at_stake(states), game.compatible(states, beliefs)
         queries = Queries(states, players[rows], features, stakes, members, beliefs, compatible)

@@ -73,7 +73,7 @@ def resolve(
     for at in range(0, len(requests), size):
         some, solved = requests[at : at + size], ChainMap({}, {} if memory is None else memory)
         while steps := {_next_step(game, r, solved): None for r in some if r not in solved}:
-            roots = Roots.join([_root_of(game, step, solved) for step in steps])
+            roots = Roots.join([_root_of(search, step, solved) for step in steps])
             solved.update(_take_steps(search, list(steps), roots, simulations, seed))
         decisions += [cast(Decision, solved[request].decision) for request in some]
         if memory is not None:
@@ -123,10 +123,10 @@ def _next_step(game: HiddenGame, request: Request, solved: Mapping[Request, _Sol
     return request
 
 
-def _root_of(game: HiddenGame, step: Request, solved: Mapping[Request, _Solved]) -> Roots:
+def _root_of(search: GTCFR, step: Request, solved: Mapping[Request, _Solved]) -> Roots:
     if not step.branches:
-        return Roots.fresh(game, game.initial(), step.member)
-    _, branches, successors = solved[step.before(game)]
+        return search.start(np.array([step.member]), np.array([step.seat]))
+    _, branches, successors = solved[step.before(search.game)]
     return successors.take(branches == step.branches[-1])
 
 
@@ -147,7 +147,7 @@ def compose_policy(
 ) -> Doubles:
     """[E, H] what `resolve` would play everywhere, with `members[p]` in seat p."""
     policy = tree.uniform()  # Forced moves need no search.
-    roots = Roots.fresh(tree.game, tree.game.initial(2), np.array(members))
+    roots = search.start(np.array(members), np.arange(2))
     pending = [(roots, np.zeros(2, int), np.arange(2))]
     will_choose, expansions = _will_choose(tree), _expansions_below(tree)
     while pending:

@@ -22,6 +22,7 @@ from league.search.gtcfr.regrets import (
     start_policies,
     store_evs,
 )
+from league.search.gtcfr.rounds import search_by_rounds
 from league.search.gtcfr.simulation import mark_whole, random_streams, sample_queries, simulate
 from league_envs._util.arrays import Array, Doubles, Ints
 from league_envs.core.game import CHANCE
@@ -48,6 +49,13 @@ class GTCFR:
         config = self.config.model_copy(update={"expansions_per_update": expansions_per_update})
         return GTCFR(self.game, self.evaluator, config, self.tilts)
 
+    def start(self, members: Array, seats: Array) -> Roots:
+        """Where each member begins a game in its seat."""
+        return Roots.fresh(self.game, self.game.initial(len(members)), members)
+
+    def batch(self, roots: Roots, seeds: Array | int, queries: int) -> "Batch":
+        return Batch(self, roots, seeds, queries)
+
     def search(
         self, roots: Roots, simulations: int, seeds: Array | int = 0, queries: int = 0
     ) -> Solution:
@@ -58,6 +66,9 @@ class GTCFR:
         game, count = self.game, len(roots.states)
         size = count
         if isinstance(game, SearchedGame):
+            is_pursuit = self.config.by_rounds and game.secret_mover == 0
+            if is_pursuit and count and CHANCE not in game.player(roots.states):
+                return search_by_rounds(self, roots, simulations, seeds, queries)
             size = max(1, min(game.searches_at_once, game.max_simulations // simulations))
         if count > size:
             seeds = np.broadcast_to(seeds, count)
@@ -66,7 +77,7 @@ class GTCFR:
             return Solution.join(solved)
         rate = self.config.expansions_per_update
         updates, expansions = ceil(round(1 / rate, 6)), ceil(rate)
-        batch = Batch(self, roots, seeds, queries)
+        batch = self.batch(roots, seeds, queries)
         for done in range(0, simulations, expansions):
             for _ in range(updates):
                 check_deadline()
@@ -106,8 +117,7 @@ class Batch:
             self._find_frontier()
         nodes = forest.nodes
         sweep = nodes, forest.edges, forest.num_nodes, self.game.secret_actions
-        enter(self.gadget, nodes.reach)
-        spread_reach(*sweep)
+        self.spread()
         self._value_terminals()
         self._value_leaves()
         self.updates += 1
@@ -118,6 +128,12 @@ class Batch:
         add_weighted(self.reach_sum, nodes.reach, weight)
         add_weighted(self.cfv_sum, nodes.cfv, weight)
         update_gadget(self.gadget, nodes.cfv, optimism)
+
+    def spread(self) -> None:
+        """Set every node's reach."""
+        forest = self.forest
+        enter(self.gadget, forest.nodes.reach)
+        spread_reach(forest.nodes, forest.edges, forest.num_nodes, self.game.secret_actions)
 
     def expand(self) -> None:
         """One simulation in each tree, and the growth that it asks for."""
