@@ -1,4 +1,4 @@
-"""A hold'em league against simple opponents, its untrained self, and local best response."""
+"""Hold'em's member 0 against simple opponents, its untrained self, and local best response."""
 
 import argparse
 import time
@@ -7,19 +7,22 @@ import common  # noqa: F401
 
 import league
 
-MATCHES = {"random": "random", "call": "call", "untrained": "untrained:{game}"}
-RESPONDERS = {"lbr": None, "lbr-bets": "1,allin"}
+MATCHES = {"random": "random", "call": "call", "untrained": "untrained:{game}", "mcts": "mcts"}
+RESPONDERS = {"lbr": {}, "lbr-bets": {"bets": "1,allin"}, "lbr-wait": {"wait": 2}}
 
 
-def winnings(source: str, opponent: str, hands: int, simulations: int, seed: int) -> list[float]:
-    """The league's mbb/hand, then the ends of its 95% interval."""
-    shared = {"simulations": simulations, "seed": seed}
+def winnings(source: str, opponent: str, hands: int, **shared: int) -> list[tuple[float, float]]:
+    """The league's mbb/hand and half of its 95% interval: by AIVAT, and raw."""
     if opponent in RESPONDERS:
-        lost = league.exploit(source, hands=hands, bets=RESPONDERS[opponent], **shared).mbb_per_hand
-        return [-lost.value, -lost.high, -lost.low]
-    other = MATCHES[opponent].format(game=league.load(source).game)
-    result = league.match(source, other, games=hands, **shared)
-    return [result["mbb_per_hand"], *result["mbb_interval"]]
+        lost = league.exploit(source, hands=hands, **RESPONDERS[opponent], **shared).summary()
+        sign, results = -1, [lost, lost["raw"]]
+    else:
+        other = MATCHES[opponent].format(game=league.load(source).game)
+        alone = {"member": 0}  # The selector would adapt to the opponent between hands.
+        settings = {"settings_a": alone, "settings_b": alone if opponent == "untrained" else None}
+        won = league.match(source, other, games=hands, **settings, **shared)
+        sign, results = 1, [won["aivat"], won]
+    return [(sign * r["mbb_per_hand"], r["mbb_interval"][1] - r["mbb_per_hand"]) for r in results]
 
 
 if __name__ == "__main__":
@@ -32,10 +35,12 @@ if __name__ == "__main__":
     asked = parser.parse_args()
     for name in asked.against or [*MATCHES, *RESPONDERS]:
         began = time.process_time()
-        won = winnings(asked.league, name, asked.hands, asked.simulations, asked.seed)
+        settings = {"simulations": asked.simulations, "seed": asked.seed}
+        aivat, raw = winnings(asked.league, name, asked.hands, **settings)
         pace = (time.process_time() - began) / asked.hands
         print(
-            "{}: {:+,.0f} mbb/hand (95%: {:+,.0f} to {:+,.0f})".format(name, *won),
+            "{}: {:+,.0f} ± {:,.0f} mbb/hand by AIVAT,".format(name, *aivat),
+            "{:+,.0f} ± {:,.0f} raw,".format(*raw),
             f"in {asked.hands:,} hands; {pace:.2f} CPU s each",
             flush=True,
         )

@@ -1,7 +1,6 @@
 """Matches between two players, and a game against a league."""
 
 import os
-import secrets
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -15,12 +14,12 @@ from league.api.loading import LeagueSource
 from league.api.plugins import named_rule
 from league.evaluation.books import Opening, read_book
 from league.evaluation.matches import openings
+from league.evaluation.matches.aivat_tally import AivatTally
 from league.evaluation.matches.arena import Tally, in_order, play_games
-from league.evaluation.matches.person import Session
 from league.evaluation.matches.records import RecordFile
 from league.evaluation.matches.sprt import Sprt
-from league_envs import Game, HiddenGame, InputError
-from league_envs._util.errors import suggest
+from league.recipes.holdem.check_down import check_down
+from league_envs import Game, InputError
 
 DEFAULT_GAMES, DEFAULT_SPRT_GAMES, MAX_GAMES = 100, 20_000, 1_000_000
 MAX_TIMEOUT = 86_400
@@ -67,10 +66,11 @@ def match(
     ]
     rules = agreed_game(entrants, game)
     records = None if out is None else RecordFile(Path(out), rules)
-    opening_rng, *rngs = np.random.default_rng(seed).spawn(3)
+    opening_rng, *rngs, runout_rng = np.random.default_rng(seed).spawn(4)
     starts = choose_openings(rules, (games + 1) // 2, book, opening_plies, opening_rng, bool(test))
 
-    tally = Tally(rules)
+    tally, aivat = Tally(rules), AivatTally(rules)
+    has_league = any(entrant.league for entrant in entrants)
     with ExitStack() as stack:
         players = [
             stack.enter_context(closing(entrant.player(rules, timeout, rng)))
@@ -82,6 +82,8 @@ def match(
         finished = play_games(rules, players, starts, games, seed)
         for count, played in enumerate(in_order(finished) if test else finished, start=1):
             tally.add(played)
+            if has_league and (values := check_down(rules, runout_rng)):
+                aivat.add(played, values)
             if records:
                 records.add(played, names[::-1] if played.number % 2 else names)
             if on_game:
@@ -90,7 +92,10 @@ def match(
                 test.add(fmean(tally.pair_scores(played.number // 2)))
                 if test.accepted:
                     break
-    result = {"game": rules.spec, "a": names[0], "b": names[1], **tally.summary()}
+    result = {"game": rules.spec, "a": names[0], "b": names[1], **tally.summary()} | aivat.summary()
+    members = {side: p.hands_by_member() for side, p in zip("ab", players, strict=True) if p.adapts}
+    if members and not test:  # A test may end the match before its last hands are reviewed.
+        result["members"] = members
     return result | {"sprt": test.summary()} if test else result
 
 
@@ -114,35 +119,3 @@ def choose_openings(
 def check_timeout(timeout: float) -> None:
     if not 0 < timeout <= MAX_TIMEOUT:
         raise InputError(f"the timeout is above 0 and at most {MAX_TIMEOUT:,} s, not {timeout:g}")
-
-
-def play_in_terminal(
-    spec: str,
-    settings: Mapping[str, object],
-    seat_name: str,
-    position: str | None,
-    moves: str,
-    out: Path | None,
-    seed: int | None,
-) -> None:
-    entrant = Entrant(spec, None, settings)
-    if entrant.league is None:
-        raise InputError(f"play needs a league, such as untrained:tic-tac-toe, not {spec}")
-    game = entrant.league.game
-    if isinstance(game, HiddenGame) and (position or moves):
-        raise InputError(f"a game of {game.name} starts at the deal; leave out the position")
-    seat, seed = _parse_seat(game, seat_name), secrets.randbits(64) if seed is None else seed
-    records = None if out is None else RecordFile(out, game)
-    opponent = entrant.player(game, MAX_TIMEOUT, np.random.default_rng([seed, 1]))
-    opening = Opening("", position, tuple(game.split_moves(moves)))
-    played = Session(game, opponent, seat, input, print).play(opening, seed)
-    if records and played:
-        names = ["Human", entrant.label(opponent)]
-        records.add(played, names[::-1] if seat else names)
-
-
-def _parse_seat(game: Game, name: str) -> int:
-    seats = {"first": 0, "second": 1} | {s.lower(): n for n, s in enumerate(game.seat_names)}
-    if name.lower() not in seats:
-        raise InputError(f"{game.name} has no seat '{name}'. {suggest(name, seats)}")
-    return seats[name.lower()]

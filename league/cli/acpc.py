@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from league.cli.match import print_milli_big_blinds
+from league.cli.match import print_session
 from league.cli.options import Json, Member, Rule, Simulations
 from league.cli.output import print_json
 
@@ -45,7 +45,6 @@ def acpc(
     if json:
         print_json(result)
         return
-    print("{player} played {hands:,} hands of {game}, for {chips:+,} chips".format(**result))
-    print_milli_big_blinds(result)
+    print_session(result)
     if result["unscored_hands"]:
         print("The dealer did not show how {unscored_hands:,} more ended.".format(**result))

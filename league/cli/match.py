@@ -5,7 +5,16 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from league.cli.options import Json, Rule, Seed, Simulations, as_settings
+from league.cli.options import (
+    Book,
+    EngineTimeout,
+    Json,
+    OpeningPlies,
+    Rule,
+    Seed,
+    Simulations,
+    as_settings,
+)
 from league.cli.output import print_json
 
 _PLAYER = "A league, random, call, fold, mcts, uci:COMMAND or gtp:COMMAND."
@@ -39,16 +48,12 @@ def match(
         list[str] | None, Option(metavar="KEY=VALUE", help="The same for player B.")
     ] = None,
     game: Annotated[str | None, Option(help="The game, if neither player is a league.")] = None,
-    book: Annotated[Path | None, Option(help="Openings: TSV, PGN, EPD or SGF.")] = None,
-    opening_plies: Annotated[
-        int | None, Option(min=0, max=400, help="Random moves in each opening, with no book.")
-    ] = None,
+    book: Book = None,
+    opening_plies: OpeningPlies = None,
     out: Annotated[
         Path | None, Option(help="Save the games: .pgn for chess, .sgf for Go, else .jsonl.")
     ] = None,
-    timeout: Annotated[
-        float, Option(help="Seconds that an engine may overrun a move before it loses the game.")
-    ] = 30,
+    timeout: EngineTimeout = 30,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
@@ -92,9 +97,26 @@ def _as_leads(text: str) -> tuple[float, float]:
     return elo0, elo1
 
 
-def print_milli_big_blinds(result: dict[str, Any]) -> None:
+def print_milli_big_blinds(result: dict[str, Any], note: str = "") -> None:
     rates = result["mbb_per_hand"], *result["mbb_interval"]
-    print("{:+,.0f} mbb/hand (95%: {:+,.0f} to {:+,.0f})".format(*rates))
+    print("{:+,.0f} mbb/hand (95%: {:+,.0f} to {:+,.0f})".format(*rates) + note)
+
+
+def print_session(result: dict[str, Any]) -> None:
+    """Hands that another program dealt."""
+    from league.evaluation.matches.poker import listed
+
+    print("{player} played {hands:,} hands of {game}, for {chips:+,} chips".format(**result))
+    print_milli_big_blinds(result)
+    if "members" in result:
+        print(f"Hands by member: {listed(result['members'])}")
+
+
+def _report_payoff(result: dict[str, Any], note: str = "") -> None:
+    payoffs = result["payoff"], *result["payoff_interval"]
+    print("Payoff per game {:+.3f} (95%: {:+.3f} to {:+.3f})".format(*payoffs) + note)
+    if "mbb_per_hand" in result:
+        print_milli_big_blinds(result, note)
 
 
 def _report_test(test: dict[str, Any]) -> None:
@@ -111,6 +133,8 @@ def _report_test(test: dict[str, Any]) -> None:
 
 
 def _report(result: dict[str, Any]) -> None:
+    from league.evaluation.matches.poker import listed
+
     print("{a} against {b}, at {game}".format(**result))
     print("{wins} won, {draws} drawn, {losses} lost: a score of {score:.1%}".format(**result))
     print("Elo {:+.0f} (95%: {:+.0f} to {:+.0f})".format(result["elo"], *result["elo_interval"]))
@@ -126,10 +150,11 @@ def _report(result: dict[str, Any]) -> None:
         )
     if "sprt" in result:
         _report_test(result["sprt"])
-    payoffs = result["payoff"], *result["payoff_interval"]
-    print("Payoff per game {:+.3f} (95%: {:+.3f} to {:+.3f})".format(*payoffs))
-    if "mbb_per_hand" in result:
-        print_milli_big_blinds(result)
+    _report_payoff(result)
+    if "aivat" in result:
+        _report_payoff(result["aivat"], ", by AIVAT")
+    for side, hands in result.get("members", {}).items():
+        print(f"{side.upper()}'s hands by member: {listed(hands)}")
     print("{distinct_games} of {games} games are distinct".format(**result))
     forfeits = result["forfeits"]
     for forfeit in forfeits[:_MAX_FORFEITS_SHOWN]:

@@ -32,6 +32,13 @@ Address = Annotated[str | None, Option(help="Spread the work over this Ray clust
 Report = Annotated[
     Path | None, Option(metavar="HTML", help="Write a page of tables and charts, and a CSV.")
 ]
+Book = Annotated[Path | None, Option(help="Openings: TSV, PGN, EPD or SGF.")]
+OpeningPlies = Annotated[
+    int | None, Option(min=0, max=400, help="Random moves in each opening, with no book.")
+]
+EngineTimeout = Annotated[
+    float, Option(help="Seconds that an engine may overrun a move before it loses the game.")
+]
 Log = Annotated[bool, Option("--log", help="Send the result to the run's MLflow.")]
 
 

@@ -22,9 +22,12 @@ def play(
         Path | None, Option(help="Save the game: .pgn for chess, .sgf for Go, else .jsonl.")
     ] = None,
     seed: Annotated[int | None, Option(min=0, help="Fixes the cards and dice.")] = None,
+    games: Annotated[
+        int, Option(min=1, help="Seats swap after each. In poker the league adapts to you.")
+    ] = 1,
 ) -> None:
     """Play a game against a league, in the terminal."""
-    from league.api.matches import play_in_terminal
+    from league.api.playing import play_in_terminal
 
     settings = {"simulations": simulations, "rule": rule, "member": member}
-    play_in_terminal(league, settings, seat, position, moves, out, seed)
+    play_in_terminal(league, settings, seat, position, moves, out, seed, games)

@@ -5,7 +5,16 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from league.cli.options import Address, Json, Rule, Seed, Simulations
+from league.cli.options import (
+    Address,
+    Book,
+    EngineTimeout,
+    Json,
+    OpeningPlies,
+    Rule,
+    Seed,
+    Simulations,
+)
 from league.cli.output import print_json, print_table
 
 _MOST_COLUMNS = 16
@@ -25,16 +34,12 @@ def rate(
     rule: Rule = None,
     members: Annotated[bool, Option("--members", help="Add each league's members.")] = False,
     game: Annotated[str | None, Option(help="The game, if no player is a league.")] = None,
-    book: Annotated[Path | None, Option(help="Openings: TSV, PGN, EPD or SGF.")] = None,
-    opening_plies: Annotated[
-        int | None, Option(min=0, max=400, help="Random moves in each opening, with no book.")
-    ] = None,
+    book: Book = None,
+    opening_plies: OpeningPlies = None,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the ratings: .png, .svg or .pdf.")
     ] = None,
-    timeout: Annotated[
-        float, Option(help="Seconds that an engine may overrun a move before it loses the game.")
-    ] = 30,
+    timeout: EngineTimeout = 30,
     seed: Seed = 0,
     address: Address = None,
     json: Json = False,

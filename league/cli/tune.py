@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from league.cli.options import Address, Json, LeagueSpec, Rule, Seed, Simulations, as_settings
+from league.cli.options import Address, Book, Json, LeagueSpec, Rule, Seed, Simulations, as_settings
 from league.cli.output import print_json
 
 
@@ -21,7 +21,7 @@ def tune(
         list[str] | None,
         Option("--range", metavar="KEY=LOW,HIGH", help="Tune only these keys. Repeatable."),
     ] = None,
-    book: Annotated[Path | None, Option(help="Openings, in place of random ones.")] = None,
+    book: Book = None,
     out: Annotated[Path | None, Option(help="Write a copy of the league with the result.")] = None,
     workers: Annotated[int | None, Option(help="By default one for each core.")] = None,
     address: Address = None,

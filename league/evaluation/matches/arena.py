@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
@@ -14,6 +14,7 @@ from league.evaluation.matches.poker import in_milli_big_blinds
 from league_envs import Game
 
 GAMES_AT_ONCE = 100
+HANDS_BETWEEN_REVIEWS = 10  # Even, or a review would tell of a deal that is still to be replayed.
 _MOVES_AT_ONCE = 4_000_000  # Each turn lists its legal moves.
 
 
@@ -28,6 +29,8 @@ class Played:
     actions: tuple[str, ...]
     payoff: float  # player 0's
     concession: Concession | None = None
+    # The actions as the players gave them. One that is `Drawn` holds its strategy.
+    answers: tuple[int, ...] = field(default=(), compare=False, repr=False)
 
     @classmethod
     def of(cls, live: LiveGame, concession: Concession | None = None) -> "Played":
@@ -45,15 +48,22 @@ def play_games(
 ) -> Iterator[Played]:
     """Each game as it ends."""
     at_once = min(GAMES_AT_ONCE, max(2, _MOVES_AT_ONCE // game.max_legal))
+    if any(player.adapts for player in players):
+        at_once = HANDS_BETWEEN_REVIEWS
     starts = (opening for opening in openings for _ in range(2))
     for first in range(0, games, at_once):
         numbers = range(first, min(first + at_once, games))
         in_play = {n: LiveGame(game, n, next(starts), [seed, n // 2]) for n in numbers}
+        answers: dict[int, list[int]] = {n: [] for n in numbers}
+        begun = list(in_play.values())
         while in_play:
             for side, player in enumerate(players):
-                for played in _take_turns(player, side, list(in_play.values())):
+                for played in _take_turns(player, side, list(in_play.values()), answers):
                     del in_play[played.number]
-                    yield played
+                    yield replace(played, answers=tuple(answers.pop(played.number)))
+        for side, player in enumerate(players):
+            if player.adapts:
+                player.review([g.seen_from((g.number + side) % 2) for g in begun if g.is_over])
 
 
 def in_order(games: Iterable[Played]) -> Iterator[Played]:
@@ -66,7 +76,9 @@ def in_order(games: Iterable[Played]) -> Iterator[Played]:
             due += 1
 
 
-def _take_turns(player: Player, side: int, games: list[LiveGame]) -> Iterator[Played]:
+def _take_turns(
+    player: Player, side: int, games: list[LiveGame], given: dict[int, list[int]]
+) -> Iterator[Played]:
     """Move in each game that waits for `player`, and yield those that are then over."""
     waiting = [live for live in games if live.seat == (live.number + side) % 2]
     answers = player.choose([live.turn() for live in waiting]) if waiting else []
@@ -75,6 +87,7 @@ def _take_turns(player: Player, side: int, games: list[LiveGame]) -> Iterator[Pl
             yield Played.of(live, answer)
         else:
             live.play(answer)
+            given[live.number].append(answer)
     yield from (Played.of(live) for live in games if live.is_over)
 
 

@@ -5,7 +5,8 @@ import copy
 import numpy as np
 
 from league.evaluation.books import Opening
-from league.team.questions import Turn
+from league.team.opponent_models import FOLD
+from league.team.questions import SeenHand, Turn
 from league_envs import TERMINAL, Game, HiddenGame
 from league_envs._util.arrays import State
 from league_envs.core.table import open_table
@@ -49,6 +50,11 @@ class LiveGame:
         seat, actions = self.seat, np.flatnonzero(self._table.action_mask()[0]).tolist()
         history = self.opening.position, self.branches
         return Turn(*history, self.state, seat, self.private(seat), actions)
+
+    def seen_from(self, seat: int) -> SeenHand:
+        """A finished hand of poker. After a fold, nobody shows."""
+        shown = None if self.branches[-1] == FOLD else self.private(1 - seat)
+        return SeenHand(seat, self.branches, self.private(seat), shown)
 
     def name_of(self, action: int) -> str:
         if isinstance(self.game, HiddenGame):

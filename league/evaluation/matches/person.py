@@ -13,7 +13,10 @@ HELP = "Type a move, or: moves, hint, undo, resign, quit."
 
 
 class Session:
-    """`ask` reads a line and raises EOFError at the end of input; `say` prints one."""
+    """`ask` reads a line and raises EOFError at the end of input; `say` prints one.
+
+    Hints come from `adviser`, which is by default the opponent.
+    """
 
     def __init__(
         self,
@@ -22,8 +25,10 @@ class Session:
         seat: int,
         ask: Callable[[str], str],
         say: Callable[[str], None],
+        adviser: Player | None = None,
     ) -> None:
         self.game, self.opponent, self.seat, self.ask, self.say = game, opponent, seat, ask, say
+        self.adviser = adviser or opponent
 
     def play(self, opening: Opening, seed: int) -> Played | None:
         """The finished game, or None if the person left it."""
@@ -49,6 +54,8 @@ class Session:
                 live.play(int(choice))
                 self._tell_chance(live, len(earlier[-1].branches) + 1)
         self._conclude(live)
+        if self.opponent.adapts:
+            self.opponent.review([live.seen_from(1 - self.seat)])
         return Played.of(live)
 
     def _reply(self, live: LiveGame) -> None:
@@ -93,7 +100,7 @@ class Session:
             elif word == "moves":
                 self.say(" ".join(abbreviate(map(live.name_of, live.turn().actions))))
             elif word == "hint":
-                (action,) = self.opponent.choose([live.turn()])
+                (action,) = self.adviser.choose([live.turn()])
                 assert not isinstance(action, Concession)
                 self.say(f"The league would play {live.name_of(action)}.")
             else:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.team.questions import Turn
+from league.team.questions import SeenHand, Turn
 
 
 class Concession(NamedTuple):
@@ -18,10 +18,18 @@ class Concession(NamedTuple):
 
 class Player(ABC):
     name: str
+    adapts = False  # Whether it learns from finished hands of poker.
 
     @abstractmethod
     def choose(self, turns: Sequence[Turn]) -> Sequence[int | Concession]:
         """One answer for each turn. They are from different games, so they can share a search."""
+
+    def review(self, hands: Sequence[SeenHand]) -> None:  # noqa: B027
+        """The hands that have ended since the last review. No other may be in play."""
+
+    def hands_by_member(self) -> dict[str, int]:
+        """Of a player that adapts: how many of the reviewed hands each member played."""
+        return {}
 
     def close(self) -> None:  # noqa: B027
         """The match is over."""

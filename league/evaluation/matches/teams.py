@@ -6,7 +6,8 @@ import numpy as np
 
 from league.evaluation.matches.players import Player
 from league.team.agent import Agent
-from league.team.questions import Turn
+from league.team.questions import SeenHand, Turn
+from league.team.resolving_mover import ResolvingMover
 
 
 class LeaguePlayer(Player):
@@ -23,6 +24,17 @@ class LeaguePlayer(Player):
         rng: np.random.Generator,
     ) -> None:
         self._move = agent.mover(simulations, rule, member, rng)
+        self.adapts = isinstance(self._move, ResolvingMover) and self._move.selector is not None
+        self._kinds = {member: kind for kind, member in agent.counters.items()}
 
     def choose(self, turns: Sequence[Turn]) -> list[int]:
         return self._move(turns)
+
+    def review(self, hands: Sequence[SeenHand]) -> None:
+        if isinstance(self._move, ResolvingMover):
+            self._move.review(hands)
+
+    def hands_by_member(self) -> dict[str, int]:
+        """A counter-strategy goes by its kind of opponent."""
+        played = self._move.hands_played if isinstance(self._move, ResolvingMover) else {}
+        return {self._kinds.get(member, str(member)): played[member] for member in sorted(played)}

@@ -21,6 +21,7 @@ from league_envs._util.errors import InputError
 from league_envs._util.settings import Settings
 from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
+from league_envs.games.holdem.betting import ROUNDS
 from league_envs.games.holdem.config import HoldemConfig
 from league_envs.games.holdem.game import Holdem
 from league_envs.games.holdem.searched import SearchedHoldem
@@ -86,22 +87,29 @@ class HoldemRecipe(StudentOfGames):
         return holdem_losses(network, batches[TABLE], self.config.learner.value_weight)
 
     def yardstick(self, league: League) -> dict[str, float]:
-        from league.recipes.holdem.local_best_response import measure_lower_bound
+        from league.recipes.holdem.local_best_response import Responder, measure_lower_bound
 
-        agent = self.agent(league)
-        bound = measure_lower_bound(agent, (0, 0), _YARDSTICK_SIMULATIONS, _YARDSTICK_HANDS)
-        return {"mbb_against_lbr": -bound.mbb_per_hand.value}
+        budget = _YARDSTICK_SIMULATIONS, _YARDSTICK_HANDS
+        bound = measure_lower_bound(self.agent(league), (0, 0), *budget, Responder())
+        return {
+            "mbb_against_lbr": -bound.mbb_per_hand.value,
+            "raw_mbb_against_lbr": -bound.raw_mbb_per_hand.value,
+        }
 
     def exploit(self, league: League, asked: Exploit) -> Any:
         """A lower bound, by local best response. The seed deals the cards."""
-        from league.recipes.holdem.local_best_response import measure_lower_bound
+        from league.recipes.holdem.local_best_response import Responder, measure_lower_bound
         from league.solvers.spot.spot import parse_sizes
 
-        sizes = parse_sizes(asked.bets or "none", "bets")
-        bets = [*sizes.shares, *[math.inf] * sizes.all_in]
+        if not 0 <= (wait := asked.wait or 0) < len(ROUNDS):
+            raise InputError(f"wait is {wait}; give 0 to {len(ROUNDS) - 1} rounds")
+        sizes = parse_sizes(asked.bets or ("none" if asked.wait is None else "1,allin"), "bets")
+        responder = Responder([*sizes.shares, *[math.inf] * sizes.all_in], wait)
         if not 2 <= (hands := USUAL_HANDS if asked.hands is None else asked.hands) <= MAX_HANDS:
             raise InputError(f"hands is {hands}; give 2 to {MAX_HANDS:,}")
         agent = self.agent(league)
         budget = agent.check_simulations(asked.simulations)
         members = agent.select(asked.rule, asked.member)
-        return measure_lower_bound(agent, members, budget, hands, bets, asked.seed, asked.on_hand)
+        return measure_lower_bound(
+            agent, members, budget, hands, responder, asked.seed, asked.on_hand
+        )

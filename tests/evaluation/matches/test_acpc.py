@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from league.recipes.holdem.players import RandomBettor
+from league.team.counter_selector import CounterSelector, Verdict
+from league_envs.games.holdem.cards import format_hand
 from support.poker_referee import Hand
 
 HOST = "127.0.0.1"
@@ -112,6 +114,18 @@ def test_a_league_answers_bets_of_any_size(sit):
         match_of(4), "untrained:holdem", "--simulations", 4, "--seed", 0, "--json"
     )
     assert (outcome.json["hands"], outcome.json["chips"]) == (4, sum(winnings))
+
+
+def test_the_selector_is_told_each_hand_once_it_is_over_and_only_the_cards_shown(sit, monkeypatch):
+    told = []
+    monkeypatch.setattr(
+        CounterSelector, "choose", lambda _, hands: told.append(hands[-1]) or Verdict(3, "")
+    )
+    lines = b"0:0:f:TdAs|", b"1:1:r20000c///:2d2h|TdAs/2c8c3h/9c/Kh", b"0:2:f:TdAs|"
+    steps = (b"MATCHSTATE:%b\r\n" % line for line in lines)
+    outcome, _ = sit(script(*steps), "untrained:holdem", "--simulations", 1, "--json")
+    assert [hand.shown and format_hand(hand.shown) for hand in told] == [None, "2h2d", None]
+    assert outcome.json["members"] == {"0": 1, "loose": 2}
 
 
 def test_the_dealers_game_file_sets_the_stacks_and_blinds(sit, tmp_path):

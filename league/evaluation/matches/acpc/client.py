@@ -5,9 +5,8 @@ from typing import Any
 
 from league.evaluation.matches.acpc.connection import Connection
 from league.evaluation.matches.acpc.match_state import MatchState, another_game, read_match_state
-from league.evaluation.matches.elo import estimate_payoff
 from league.evaluation.matches.players import Concession, Player
-from league.evaluation.matches.poker import in_milli_big_blinds
+from league.evaluation.matches.single_hands import result_of, with_result_so_far
 from league_envs import TERMINAL, InputError
 from league_envs.games.holdem.betting import ACTS, CALL, TURN
 from league_envs.games.holdem.game import Holdem
@@ -41,17 +40,9 @@ class Client:
         try:
             self._converse(dealer, on_hand)
         except InputError as error:
-            if not self._winnings:
-                raise
-            so_far = f"hands finished: {len(self._winnings):,}, for {sum(self._winnings):+,} chips"
-            raise InputError(f"{error} ({so_far})") from None
-        chips = estimate_payoff([[won] for won in self._winnings], self._game.max_payoff)
-        return {
-            "hands": len(self._winnings),
-            "chips": sum(self._winnings),
-            **in_milli_big_blinds(chips, self._game.big_blind),
-            "unscored_hands": self._unscored,
-        }
+            raise with_result_so_far(error, self._winnings) from None
+        stakes = self._game.max_payoff, self._game.big_blind
+        return result_of(self._player, self._winnings, *stakes) | {"unscored_hands": self._unscored}
 
     def _converse(self, dealer: Connection, on_hand: Callable[[int], None] | None) -> None:
         dealer.send("VERSION:2.0.0")
@@ -93,6 +84,7 @@ class Client:
             self._open, won = None, seen.winnings(self._game)
             self._unscored += won is None
             self._winnings += [] if won is None else [won]
+            self._player.review([seen.seen()])
         return seen
 
     def _decide(self, seen: MatchState) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.team.questions import Turn
+from league.team.questions import SeenHand, Turn
 from league_envs import CHANCE, InputError
 from league_envs._util.arrays import State
 from league_envs.core.game import PAD
@@ -31,6 +31,12 @@ class MatchState(NamedTuple):
         legal, hand = game.legal(self.state[None])[0], self.hands[self.seat]
         assert hand is not None
         return Turn(None, self.branches, self.state, self.seat, hand, legal[legal != PAD].tolist())
+
+    def seen(self) -> SeenHand:
+        """A finished hand, with the opponent's cards only if the dealer showed them."""
+        hand = self.hands[self.seat]
+        assert hand is not None
+        return SeenHand(self.seat, self.branches, hand, self.hands[1 - self.seat])
 
     def winnings(self, game: Holdem) -> int | None:
         """Of a finished hand. None for a showdown at which the dealer hides a hand."""

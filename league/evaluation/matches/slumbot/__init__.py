@@ -1,0 +1,1 @@
+"""Playing Slumbot through its public HTTP API."""
