@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from http.client import HTTPResponse
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, NotRequired, TypedDict, Unpack
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
@@ -22,6 +22,16 @@ class ServiceError(Exception):
         self.status, self.detail = status, detail
 
 
+class EarlierHand(TypedDict):
+    """A finished hand of poker. `seat` and `hand` are the asker's own."""
+
+    seat: int
+    hand: str
+    moves: str
+    board: NotRequired[str]
+    shown: NotRequired[str | None]
+
+
 class AdviceOptions(TypedDict, total=False):
     position: str
     hand: str
@@ -37,6 +47,7 @@ class AdviceOptions(TypedDict, total=False):
     strategy: bool
     level: int
     search: Mapping[str, float]
+    earlier: Sequence[EarlierHand]
     session: str
 
 
@@ -115,6 +126,7 @@ class LeagueFacts(_Reply):
     rules: list[str]
     default_simulations: int
     max_simulations: int
+    counters: dict[str, int] = {}
 
 
 class _NoRedirects(HTTPRedirectHandler):

@@ -10,7 +10,7 @@ from league.storage.run_folder import RunFolder, flatten
 from league.training.config import TrainConfig
 from league.training.footprint import Footprint, check_memory, weight_bytes
 
-_SHARE_OF_MEMORY = 0.5  # that a run may need before its replay is no longer grown
+_SHARE_OF_MEMORY = 0.5  # Replay grows with the machine only while the run fits in this.
 
 
 def plan(
@@ -47,16 +47,17 @@ def plan(
 
 
 def _as_begun(config: TrainConfig, given: Collection[str], folder: RunFolder) -> TrainConfig:
-    """A run goes on by the values that it began with: on any machine, and whatever a later
-    release's preset says of keys that the run's own release did not have.
-    """
+    """A resumed run keeps the values that it began with, whatever the machine or the preset."""
     if not folder.has_progress:
         return config
     stored = folder.identity()["config"]
     begun = flatten(TrainConfig.parse(stored).model_dump(exclude=OPERATING_KEYS))
     newer = begun.keys() - flatten(stored).keys()
-    kept = {"replay.capacity", *filter(is_adjustable, begun), *newer}.difference(given)
-    return _changed(config, {key: begun[key] for key in kept})
+    kept = {"replay.capacity", *filter(is_adjustable, begun), *newer}
+    if "game" in given and config.game == begun["game"]:
+        # A user's own config took the rest from its game's preset, which may since have changed.
+        kept |= begun.keys() & flatten(config.model_dump()).keys()
+    return _changed(config, {key: begun[key] for key in kept.difference(given)})
 
 
 def _changed(config: TrainConfig, values: dict[str, object]) -> TrainConfig:

@@ -42,6 +42,11 @@ class LoadedLeague(Loaded):
     def members(self) -> int:
         return self._league.members
 
+    @property
+    def counters(self) -> dict[str, int]:
+        """In poker: the member for each kind of opponent. They follow the trained `members`."""
+        return dict(self._agent.counters)
+
     @with_clear_errors
     def advise(
         self,
@@ -60,6 +65,7 @@ class LoadedLeague(Loaded):
         seed: int | None = None,
         search: Mapping[str, Any] | None = None,
         level: int | None = None,
+        earlier: Sequence[Mapping[str, Any]] | None = None,
     ) -> Advice:
         """The move to play after `moves` from `position`, by the selector or by one `member`.
 
@@ -67,7 +73,9 @@ class LoadedLeague(Loaded):
         Under hidden information, `hand` is the mover's own private state, and `seed` draws the
         move from the probabilities that are left after `purify` or `threshold`. `search`
         overrides settings of the search, as in {"exploration": 2}. A `level` below 10 plays
-        weaker and varied moves, which `seed` also draws.
+        weaker and varied moves, which `seed` also draws. In poker the selector picks a
+        counter-strategy from the `earlier` hands against this opponent, oldest first. Each has the
+        asker's `seat` and `hand`, the `moves`, and perhaps a `board` and the cards `shown`.
         """
         ask = Ask(
             moves=moves,
@@ -84,6 +92,7 @@ class LoadedLeague(Loaded):
             seed=seed,
             search=search,
             level=level,
+            earlier=earlier,
         )
         return self._agent.advise(ask)
 

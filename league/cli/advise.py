@@ -1,5 +1,6 @@
 """`league advise`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -40,10 +41,14 @@ def advise(
     threshold: Threshold = None,
     seed: Annotated[int | None, Option(min=0, help="Draws the move from a mixed strategy.")] = None,
     level: Annotated[int | None, Option(help="From 1, nearly random, to 10, the best.")] = None,
+    earlier: Annotated[
+        Path | None, Option(help="Poker: JSON Lines of finished hands against this opponent.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Ask the selector for a move."""
     from league.api.team import load
+    from league.team.earlier_hands import read_hands_file
 
     advice = load(league).advise(
         moves,
@@ -57,6 +62,7 @@ def advise(
         threshold=threshold,
         seed=seed,
         level=level,
+        earlier=None if earlier is None else read_hands_file(earlier),
         search=as_settings(search),
     )
     if json:

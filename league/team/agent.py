@@ -57,6 +57,7 @@ class Agent(ABC):
 
     def __init__(self, league: League) -> None:
         self.league, self.game = league, league.game
+        self.counters: dict[str, int] = {}  # In poker: the member for each kind of opponent.
         node_bytes = 8 * self.game.state_width + EDGE.itemsize * self.game.max_legal
         self.simulations_at_once = min(_SIMULATIONS_AT_ONCE, _BYTES_AT_ONCE // node_bytes)
 
@@ -67,6 +68,10 @@ class Agent(ABC):
         if not 1 <= budget <= self.max_simulations:
             raise InputError(f"simulations is {budget}; give 1 to {self.max_simulations:,}")
         return budget
+
+    def check_member(self, member: int) -> None:
+        if not 0 <= member < (count := self.league.members + len(self.counters)):
+            raise InputError(f"there is no member {member}; choose from 0 to {count - 1}")
 
     @abstractmethod
     def check_rule(self, rule: str | None) -> str:
@@ -97,7 +102,9 @@ class Agent(ABC):
         if ask.seed is not None and ask.seed < 0:
             raise InputError(f"the seed is {ask.seed}; give a whole number from 0")
         if ask.member is not None:
-            self.league.check_member(ask.member)
+            self.check_member(ask.member)
+        if ask.earlier and not self.counters:
+            raise InputError("this league has no counter-strategies; leave out the earlier hands")
         if ask.seconds is not None and ask.simulations is None:
             ask = replace(ask, simulations=self.max_simulations)
         query = self._pose(ask, check_floor(ask.purify, ask.threshold))
@@ -144,7 +151,8 @@ class Agent(ABC):
         advice = answer.advice
         if advice.reason is None:
             how = f"was chosen by the {advice.rule} rule" if advice.rule else "searched alone"
-            advice = replace(advice, reason=f"Member {advice.member} {how}.")
+            reason = query.reason or f"Member {advice.member} {how}."
+            advice = replace(advice, reason=reason)
         if query.level is not None:
             advice = at_level(advice, query, self.game)
         return answer._replace(advice=advice)

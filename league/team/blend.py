@@ -6,7 +6,7 @@ from league.nets.all_heads import AllHeads
 from league.search.config import PlayConfig
 from league.search.mcts.evaluator import Appraisal, StagedEvaluator
 from league.team.trust import Trust, uncertainties
-from league_envs._util.arrays import Floats, Ints, States
+from league_envs._util.arrays import Array, Floats, Ints, States
 from league_envs._util.jit import kernel
 from league_envs.core.game import PAD
 
@@ -19,30 +19,21 @@ class Blend(StagedEvaluator):
 
     def __init__(self, heads: AllHeads, trust: Trust, count: int, settings: PlayConfig) -> None:
         """It hears the first `count` members."""
-        self._heads, self._power = heads, np.float32(settings.uncertainty_power)
-        self._members, self._bounds = (
-            np.arange(count, dtype=np.int32),
-            np.array(trust.bounds, np.float32),
-        )
-        self._usual = max(self._bounds.mean(), np.float32(1e-3))
-        policy, self._value_shares = (_shares(rows, count) for rows in (trust.policy, trust.value))
-        self._proposers = np.flatnonzero(policy.any(axis=0))
-        self._policy_shares = np.ascontiguousarray(policy[:, self._proposers])
+        self._heads, self._members = heads, np.arange(count, dtype=np.int32)
+        policy, value = (_shares(rows, count) for rows in (trust.policy, trust.value))
+        proposers = np.flatnonzero(policy.any(axis=0))
+        self._policy_shares = np.ascontiguousarray(policy[:, proposers])
+        bounds, power = np.array(trust.bounds, np.float32), settings.uncertainty_power
+        self._weighing = proposers, value, bounds, power
 
     def appraise(self, states: States, latents: Ints) -> Appraisal:
         values, _, memos = self._heads.opinions(states, self._members)
-        spread = uncertainties(values)
-        kinds = self._bounds.searchsorted(spread)
-        weights = ((1 + _SUREST) / (spread / self._usual + _SUREST)) ** self._power
-        memo = np.empty((len(states), 1 + len(self._proposers) * memos.shape[2]), np.float32)
-        memo[:, 0], memo[:, 1:] = kinds, memos.take(self._proposers, axis=1).reshape(len(memo), -1)
-        mean = (values * self._value_shares.take(kinds, axis=0)).sum(axis=1)
-        return Appraisal(mean, np.zeros((len(states), 2), np.float32), weights, memo)
+        return Appraisal(*weigh_opinions(values, memos, *self._weighing))
 
     def logits(self, states: States, legal: Ints, memo: Floats) -> Floats:
-        memos = np.ascontiguousarray(memo[:, 1:]).reshape(len(memo), len(self._proposers), -1)
-        shares = self._policy_shares.take(memo[:, 0].astype(np.intp), axis=0)
-        return log_mixture(self._heads.policies(states, legal, memos), legal, shares)
+        memos = memo[:, 1:].reshape(len(memo), self._policy_shares.shape[1], -1)
+        logits = self._heads.policies(states, legal, memos)
+        return log_mixture(logits, legal, memo[:, 0], self._policy_shares)
 
 
 def _shares(rows: tuple[tuple[float, ...], ...], count: int) -> Floats:
@@ -52,8 +43,29 @@ def _shares(rows: tuple[tuple[float, ...], ...], count: int) -> Floats:
 
 
 @kernel(fastmath=True)
-def log_mixture(logits: Floats, legal: Ints, shares: Floats) -> Floats:
-    """[B, L] from K policies' logits [B, K, L] and their shares [B, K]."""
+def weigh_opinions(
+    values: Floats, memos: Floats, proposers: Array, shares: Floats, bounds: Floats, power: float
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """An Appraisal's fields. Its memo is the kind of position, and then the proposers' memos."""
+    count, width = len(values), memos.shape[2]
+    spread, usual = uncertainties(values), max(bounds.mean(), np.float32(1e-3))
+    means, weights = np.zeros(count, np.float32), np.empty(count, np.float32)
+    memo = np.empty((count, 1 + len(proposers) * width), np.float32)
+    for row in range(count):
+        memo[row, 0] = kind = np.searchsorted(bounds, spread[row])
+        weights[row] = ((1 + _SUREST) / (spread[row] / usual + _SUREST)) ** power
+        for member in range(values.shape[1]):
+            means[row] += shares[kind, member] * values[row, member]
+        for place, member in enumerate(proposers):
+            own, into = memos[row, member], memo[row, 1 + place * width :]
+            for at in range(_U(width)):
+                into[at] = own[at]
+    return means, np.zeros((count, 2), np.float32), weights, memo
+
+
+@kernel(fastmath=True)
+def log_mixture(logits: Floats, legal: Ints, kinds: Floats, shares: Floats) -> Floats:
+    """[B, L] from K policies' logits [B, K, L], and their shares [kind, K]."""
     mixed, weights = np.zeros(legal.shape, np.float32), np.empty(legal.shape[1], np.float32)
     for row in range(_U(len(legal))):
         count = _U(0)
@@ -66,8 +78,9 @@ def log_mixture(logits: Floats, legal: Ints, shares: Floats) -> Floats:
             for slot in range(count):
                 weights[slot] = np.exp(logits[row, member, slot] - top)
                 total += weights[slot]
+            scale = shares[int(kinds[row]), member] / total
             for slot in range(count):
-                mixed[row, slot] += weights[slot] * (shares[row, member] / total)
+                mixed[row, slot] += weights[slot] * scale
         for slot in range(count):
             mixed[row, slot] = np.log(mixed[row, slot] + np.float32(1e-30))
     return mixed

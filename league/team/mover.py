@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from league.search.mcts.tree import NO_NODE
 from league.team.questions import Turn
 from league.team.selector import Kept, TeamSearch
 
@@ -18,6 +19,7 @@ _MOST_PLIES_BETWEEN = 4
 
 # With the seat, lest one game of a pair profit from the search in the other.
 History = tuple[int, str | None, tuple[int, ...]]
+Batch = tuple[int | None, TeamSearch | None]  # The member that plays, and the search to go on from.
 
 
 class TreeMover:
@@ -31,12 +33,7 @@ class TreeMover:
         self._fresh: set[History] = set()
 
     def __call__(self, turns: Sequence[Turn]) -> list[int]:
-        """Games that were last searched together stay together, so that their trees can follow."""
-        groups = defaultdict(list)
-        for row, turn in enumerate(turns):
-            member = self._specialist(turn) if self._has_specialists else self._member
-            earlier, place = self._earlier(turn)
-            groups[member, earlier].append((row, place))
+        groups = self._batches(turns)
         # A game may sit out one call, while its opponent moves twice.
         self._kept = {history: self._kept[history] for history in self._fresh & self._kept.keys()}
         self._fresh, actions = set(), np.zeros(len(turns), int)
@@ -50,6 +47,20 @@ class TreeMover:
                 asked = np.stack([turn.state for turn in some]), self._simulations, self._rule
                 actions[rows] = self._agent.choose(*asked, member)[0].actions
         return actions.tolist()
+
+    def _batches(self, turns: Sequence[Turn]) -> dict[Batch, list[tuple[int, int]]]:
+        """Each turn's row, and its place in the earlier search.
+
+        Games that were last searched together stay together, so that their trees can follow. A
+        game with no tree joins them, or it would cost a batch of its own to its end.
+        """
+        batches = defaultdict(list)
+        found = [self._earlier(turn) for turn in turns]
+        host = next((earlier for earlier, _ in found if earlier), None)
+        for row, (turn, (earlier, place)) in enumerate(zip(turns, found, strict=True)):
+            member = self._specialist(turn) if self._has_specialists else self._member
+            batches[member, earlier or host].append((row, place))
+        return batches
 
     def _search_and_keep(self, turns: list[Turn], member: int | None, kept: Kept | None) -> list:
         states = np.stack([turn.state for turn in turns])
@@ -66,7 +77,7 @@ class TreeMover:
             if (history := (turn.seat, turn.position, turn.branches[:end])) in self._kept:
                 self._fresh.discard(history)
                 return self._kept[history]
-        return None, 0
+        return None, NO_NODE
 
     def _specialist(self, turn: Turn) -> int | None:
         game, specialists = self._agent.game, self._agent.league.specialists

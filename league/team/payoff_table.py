@@ -60,7 +60,8 @@ class PayoffTable:
 
     def _blend(self, means: Array, games: Array, rows: Array, values: Array) -> None:
         added, sums = np.bincount(rows, minlength=len(means)), np.zeros_like(means)
-        np.add.at(sums, rows, values)
+        for row in np.flatnonzero(added):  # Many times quicker than np.add.at on wide rows.
+            sums[row] = values[rows == row].sum(axis=0, dtype=np.float64)
         games += added
         weight = np.maximum(np.minimum(games, self._memory), np.maximum(added, 1))
         means += (sums - added[:, None] * means) / weight[:, None]

@@ -31,6 +31,7 @@ class Ask:
     strategy: bool = False
     search: Mapping[str, Any] | None = None  # Settings in place of the league's own.
     level: int | None = None
+    earlier: Sequence[Any] | None = None  # Finished hands against this opponent, oldest first.
 
 
 class Plan(NamedTuple):
@@ -59,6 +60,7 @@ class Query(NamedTuple):
     seed: int | None = None
     wants_strategy: bool = False
     level: int | None = None
+    reason: str | None = None  # Why the earlier hands chose the plan's member, or none.
 
 
 @dataclass
@@ -78,6 +80,15 @@ class Turn(NamedTuple):
     seat: int
     private: int  # the mover's own private state; 0 under perfect information
     actions: list[int]  # the legal ones
+
+
+class SeenHand(NamedTuple):
+    """A finished hand of poker, as one player saw it. It is all that the selector is told."""
+
+    seat: int
+    branches: tuple[int, ...]
+    private: int  # the player's own
+    shown: int | None = None  # the opponent's, if it was shown
 
 
 def check_decision(game: Game, state: State) -> int:

@@ -1,7 +1,8 @@
 """A league that searches by GT-CFR: its members' tilts, its selector, and its advice.
 
-Member i solves the game with a small zero-sum tilt toward its own diversity features, so its
-exploitability rises by at most the tilt's range. Member 0 has none.
+Trained member i solves the game with a small zero-sum tilt toward its own diversity features, so
+its exploitability rises by at most the tilt's range. Member 0 has none. In poker, the members after
+the trained ones are counter-strategies.
 """
 
 import time
@@ -21,7 +22,10 @@ from league.team import mixed_advice
 from league.team.advice import Advice, Proposal
 from league.team.agent import Agent, Answer, Assessment, Mover
 from league.team.config import LeagueConfig
+from league.team.counter_selector import CounterSelector
 from league.team.diversity import IntrinsicReward
+from league.team.drawn import Drawn
+from league.team.earlier_hands import read_earlier
 from league.team.joining import rewards_as_trained
 from league.team.league import League
 from league.team.payoff_table import PayoffTable
@@ -31,17 +35,17 @@ from league.team.questions import (
     Query,
     Question,
     Recall,
-    Turn,
     check_decision,
     read_question,
 )
+from league.team.resolving_mover import ResolvingMover
 from league.team.selector import Choices
 from league_envs._util.arrays import Array, Doubles, State, States
 from league_envs._util.errors import InputError
 from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
+from league_envs.core.open_game import with_private_states
 from league_envs.core.searched import SearchedGame
-from league_envs.core.table import sample_rows
 
 LEAST_PROBABILITY = 0.05  # A move that is played less often counts as ruled out.
 _MARGINS = {"lcb": 2.0, "value": 0.0}  # The standard errors by which a member must beat member 0.
@@ -61,8 +65,17 @@ class ResolvingAgent(Agent):
 
     max_simulations, max_served_simulations = 100_000, 5_000
 
-    def __init__(self, league: League, rules: HiddenGame, evaluator: Evaluator) -> None:
+    def __init__(
+        self,
+        league: League,
+        rules: HiddenGame,
+        evaluator: Evaluator,
+        counter_selector: CounterSelector | None = None,
+    ) -> None:
         super().__init__(league)
+        self.counter_selector = counter_selector
+        if counter_selector:
+            self.counters = {kind.name: m for m, kind in counter_selector.kinds.items()}
         self.rules, config = rules, league.config
         self.selector_rules = tuple(dict.fromkeys([config.population.selector or "lcb", *_MARGINS]))
         self.default_simulations = config.gtcfr.simulations
@@ -88,15 +101,20 @@ class ResolvingAgent(Agent):
 
     # Searches
 
+    def searcher(self, member: int) -> GTCFR:
+        if self.counter_selector and member in self.counter_selector.kinds:
+            return self.counter_selector.searcher(self.search, member)
+        return self.search
+
     def select(self, rule: str | None = None, member: int | None = None) -> tuple[int, int]:
-        """The member for each seat: the best worst case in the payoff table, or `member`.
+        """Each seat's member against a stranger: the payoff table's best worst case, or `member`.
 
         Nothing that happens in a hand can change the choice. If it could, the ranges that the
         member's searches assumed would be false.
         """
         rule = self.check_rule(rule)
         if member is not None:
-            self.league.check_member(member)
+            self.check_member(member)
             return member, member
         if self.league.specialists:  # Here the only opening is the start.
             first, second = self.league.specialists.openings[0].members
@@ -127,7 +145,14 @@ class ResolvingAgent(Agent):
             return self._solve_in_the_open(states, np.array(members), simulations, seed)
         rows = zip(members, self.game.player(states).tolist(), questions, strict=True)
         requests = [Request(member, seat, question.branches) for member, seat, question in rows]
-        return resolve(self.search, requests, simulations, seed, memory)
+        # The trained members share one searcher, and so their batches.
+        groups = [member if member >= self.league.members else 0 for member in members]
+        decisions: dict[Request, Decision] = {}
+        for group in dict.fromkeys(groups):
+            own = [request for request, g in zip(requests, groups, strict=True) if g == group]
+            solved = resolve(self.searcher(group), own, simulations, seed, memory)
+            decisions.update(zip(own, solved, strict=True))
+        return [decisions[request] for request in requests]
 
     def played(self, question: Question, action: int) -> int:
         """A decision's action, as the whole game numbers it."""
@@ -135,10 +160,18 @@ class ResolvingAgent(Agent):
             return int(self.rules.real_actions(question.state, question.private)[action])
         return action
 
+    def drawn(self, question: Question, decision: Decision, action: int) -> int:
+        """`played`, and where actions are public, with the strategy that AIVAT needs."""
+        move = self.played(question, action)
+        if self.rules.secret_actions:
+            return move
+        actions = np.flatnonzero(decision.policy.any(axis=0)).tolist()
+        return Drawn.of(move, {self.played(question, a): decision.policy[:, a] for a in actions})
+
     def asked(self, member: int | None) -> list[int]:
         if member is None:
             return list(range(self.league.members))
-        self.league.check_member(member)
+        self.check_member(member)
         return [member]
 
     # Advice
@@ -163,7 +196,8 @@ class ResolvingAgent(Agent):
             mixed_advice.candidates(self.rules, question, decision, floor) for decision in decisions
         ]
         values = [sum(c.probability * c.value for c in candidates) for candidates in options]
-        own = members.index(chosen)
+        own, kinds = members.index(chosen), {m: kind for kind, m in self.counters.items()}
+        roles = [f"counters {kinds[m]}" if m in kinds else None for m in members]
         # With the history in the seed, one seed gives independent draws through a hand.
         entropy = None if seed is None else [seed, len(question.branches), *question.branches]
         drawn = 0
@@ -175,7 +209,7 @@ class ResolvingAgent(Agent):
             member=chosen,
             value=values[own],
             candidates=options[own],
-            members=tuple(map(Proposal, members, [o[0].move for o in options], values)),
+            members=tuple(map(Proposal, members, [o[0].move for o in options], values, roles)),
             player=seat,
             rule=self.check_rule(rule) if len(members) > 1 else None,
             simulations=simulations,
@@ -185,8 +219,13 @@ class ResolvingAgent(Agent):
     def _pose(self, ask: Ask, floor: float) -> Query:
         question = read_question(self.game, ask.position, ask.moves, ask.hand, ask.board)
         budget = self.check_simulations(ask.simulations)
-        plan = Plan(budget, ask.seconds, self.check_rule(ask.rule), ask.member)
-        return Query(question, plan, None, floor, ask.seed, ask.strategy)
+        rule, member, reason = self.check_rule(ask.rule), ask.member, None
+        if ask.earlier and self.counter_selector:
+            hands = read_earlier(with_private_states(self.game), ask.earlier)
+            if member is None:
+                member, reason = self.counter_selector.choose(hands)
+        plan = Plan(budget, ask.seconds, rule, member)
+        return Query(question, plan, None, floor, ask.seed, ask.strategy, reason=reason)
 
     def _think(
         self, query: Query, recall: Recall, on_progress: Callable[[Advice], None] | None
@@ -305,20 +344,7 @@ class ResolvingAgent(Agent):
         member: int | None,
         rng: np.random.Generator,
     ) -> Mover:
-        """Continual re-solving. Under hidden information a move is drawn from a mixed strategy."""
-        budget, by_seat = self.check_simulations(simulations), self.select(rule, member)
-        memory = Memory()
-
-        def move(turns: Sequence[Turn]) -> list[int]:
-            questions = [Question(turn.state, turn.branches, turn.private) for turn in turns]
-            members = [by_seat[turn.seat] for turn in turns]
-            decisions = self.solve(questions, members, budget, memory=memory)
-            shares = np.stack([d.policy[t.private] for d, t in zip(decisions, turns, strict=True)])
-            if self.rules.num_private == 1:
-                return shares.argmax(axis=1).tolist()
-            return list(map(self.played, questions, sample_rows(shares, rng).tolist()))
-
-        return move
+        return ResolvingMover(self, simulations, rule, member, rng)
 
     def assessor(self, simulations: int | None) -> Callable[[Question], Assessment]:
         """A mixed strategy has no single line, so its lookahead is 1."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from league.search.mcts.roots import Roots, at_slots
 from league.search.mcts.search import Search
+from league.search.mcts.tree import NO_NODE
 from league_envs._util.arrays import Array, Ints, States
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class Kept(NamedTuple):
     """An earlier search, whose trees a new one may take over."""
 
     team_search: "TeamSearch"
-    rows: Ints  # [B] the earlier position that led to each new one
+    rows: Ints  # [B] the earlier position that led to each new one, or NO_NODE
 
 
 class Searchers(NamedTuple):
@@ -89,8 +90,9 @@ class TeamSearch(ABC):
     def inherit(self, kept: Kept) -> None:
         earlier, each = kept.team_search, self.trees_each
         if earlier.origin == self.origin:
-            trees = (np.asarray(kept.rows)[:, None] * each + np.arange(each)).astype(np.int32)
-            self.search.inherit(earlier.search, trees.reshape(-1))
+            rows = np.asarray(kept.rows)[:, None]
+            trees = np.where(rows == NO_NODE, NO_NODE, rows * each + np.arange(each))
+            self.search.inherit(earlier.search, trees.astype(np.int32).reshape(-1))
 
     def restrict(self, allowed: Sequence[Collection[int] | None]) -> None:
         actions = self.search.roots().actions[:: self.trees_each]

@@ -11,6 +11,7 @@ import numpy as np
 
 from league.team.roles import MAIN, Role
 from league_envs._util.arrays import Array, Doubles, Floats
+from league_envs._util.jit import kernel
 
 KINDS = ("calm", "usual", "sharp")
 _USUAL_UNCERTAINTIES = (0.2, 0.3)
@@ -43,10 +44,13 @@ class Trust(NamedTuple):
         return Trust.of(np.array(_USUAL_UNCERTAINTIES), *rows)
 
 
+@kernel(fastmath=True)
 def uncertainties(values: Floats) -> Floats:
     """[B] from the members' values [B, K]. A decided game leaves little room to differ in."""
-    openness = np.maximum(1 - np.square(values[:, 0]), _LEAST_OPENNESS)
-    return (values.max(axis=1) - values.min(axis=1)) / openness
+    found = np.empty(len(values), np.float32)
+    for row, own in enumerate(values):
+        found[row] = (own.max() - own.min()) / max(1 - own[0] ** 2, _LEAST_OPENNESS)
+    return found
 
 
 def fit_trust(before: Trust, values: Floats, priors: Floats, searched: Floats) -> Trust:

@@ -11,7 +11,7 @@ from league.nets.all_heads import RepeatedHeads
 from league.nets.weights import weights_of
 from league.recipes.presets import resolve_config
 from league.recipes.registry import agent_for, recipe_for
-from league.team.blend import log_mixture
+from league.team.blend import log_mixture, weigh_opinions
 from league.team.league import League
 from league.team.questions import Ask
 from league.team.tree_agent import TreeAgent
@@ -98,9 +98,25 @@ def test_the_mixture_equals_its_slow_twin():
     logits, shares = rng.normal(0, 3, (9, 3, 7)), rng.dirichlet(np.ones(3), 9)
     legal = np.where(np.arange(7) < rng.integers(1, 8, (9, 1)), 1, -1).astype(np.int32)
     policies = softmax(np.where(legal[:, None] > 0, logits, -np.inf), axis=2)
-    fast = log_mixture(logits.astype(np.float32), legal, shares.astype(np.float32))
-    slow = np.einsum("bk,bkl->bl", shares, policies)
+    kinds = rng.permutation(9)
+    fast = log_mixture(np.float32(logits), legal, np.float32(kinds), np.float32(shares))
+    slow = np.einsum("bk,bkl->bl", shares[kinds], policies)
     np.testing.assert_allclose(np.exp(fast)[legal > 0], slow[legal > 0], rtol=1e-4)
+
+
+def test_weighing_agrees_with_its_slow_twin():
+    rng = np.random.default_rng(0)
+    values, memos = np.float32(rng.uniform(-1, 1, (60, 3))), np.float32(rng.random((60, 3, 5)))
+    shares, bounds = np.float32(rng.dirichlet(np.ones(3), 3)), np.float32([1, 2])
+    means, _, weights, memo = weigh_opinions(
+        values, memos, np.array([0, 2]), shares, bounds, np.float32(0.5)
+    )
+    spread = np.ptp(values, axis=1) / np.maximum(1 - values[:, 0] ** 2, 0.15)
+    kinds = bounds.searchsorted(spread)
+    assert set(kinds) == {0, 1, 2}
+    np.testing.assert_allclose(means, (values * shares[kinds]).sum(axis=1), atol=1e-6)
+    np.testing.assert_allclose(weights, (1.3 / (spread / 1.5 + 0.3)) ** 0.5, rtol=1e-4)
+    np.testing.assert_array_equal(memo, np.column_stack([kinds, memos[:, 0], memos[:, 2]]))
 
 
 def test_calibration_finds_whom_to_trust_where():

@@ -117,7 +117,7 @@ def test_mr_x_is_told_where_to_go_and_the_detectives_need_no_hand():
         ("--moves rc --hand Ks", "chance moves next"),
         ("--moves rf --hand Ks", "the game is over"),
         ("--moves r --board Qh --hand Ks", "does not reach a board card"),
-        ("--hand Ks --member 3", "there is no member 3"),
+        ("--hand Ks --member 7", "there is no member 7"),
         ("--hand Ks --simulations 0", "give 1 to"),
         ("--hand Ks --threshold 1.5", "threshold"),
         ("--hand Ks --rule best", "not by 'best'"),

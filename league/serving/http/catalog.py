@@ -98,6 +98,7 @@ class Served:
             game=self.game.spec,
             version=version,
             members=agent.league.members,
+            counters=agent.counters,
             games=agent.league.games,
             learner_steps=agent.league.learner_steps,
             hidden_information=isinstance(self.game, HiddenGame),

@@ -9,6 +9,8 @@ from league.evaluation.analysis.review import Analysis
 from league.serving.http.settings import MAX_BATCH, MAX_MOVES, MAX_RECORD, MAX_TEXT
 from league.team.advice import Advice
 from league.team.agent import Strategy
+from league.team.counters import MAX_MEMORY
+from league.team.earlier_hands import EarlierHand
 
 _LARGEST_SEED = 2**63 - 1
 
@@ -62,6 +64,12 @@ class AdviceRequest(_Situation):
     level: int | None = Field(None, ge=1, le=10, description="Below 10, weaker and varied play.")
     search: dict[SearchKey, Annotated[float, Field(ge=0.1, le=10)]] | None = Field(
         None, description="Settings of the search, in place of the league's own."
+    )
+    earlier: list[EarlierHand] | None = Field(
+        None,
+        max_length=MAX_MEMORY,
+        description="Poker: finished hands against this opponent, oldest first. They choose the "
+        "member, so send the same ones throughout a hand.",
     )
     session: Word | None = Field(
         None,
@@ -176,6 +184,9 @@ class LeagueFacts(BaseModel):
     game: str
     version: str = Field(description="Learner steps, then a checksum of the league.")
     members: int
+    counters: dict[str, int] = Field(
+        description="Poker: a further member for each kind of opponent."
+    )
     games: int = Field(description="Of self-play.")
     learner_steps: int
     hidden_information: bool

@@ -26,6 +26,7 @@ from league_envs.core.hidden_game import HiddenGame
 
 _QUICK_BUDGETS = 4  # Times the default. More goes to the slow queue, where it delays no quick one.
 _USUAL_PLIES = 4  # A hidden game's history this long counts as one budget.
+_EARLIER_HANDS = 50  # And so do this many earlier hands.
 _log = logging.getLogger(__name__)
 
 
@@ -244,7 +245,7 @@ def _weight(served: Served, ask: Ask) -> float:
         plies = len(read_moves(served.game, ask.moves))
     except InputError:  # It will be refused before any search.
         return 1
-    return max(1, plies / _USUAL_PLIES)
+    return max(1, plies / _USUAL_PLIES) + len(ask.earlier or ()) / _EARLIER_HANDS
 
 
 def _budget(ask: Ask) -> int:

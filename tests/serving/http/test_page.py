@@ -246,6 +246,7 @@ def test_a_finished_sgf_is_counted_with_its_dead_stones_and_stepped_through(visi
 
 def test_a_banned_point_says_why_and_a_four_is_marked(visit):
     page = visit("league=go&simulations=10&moves=A2+J9+B1")
+    expect(page.locator(".hint.best")).to_be_visible()  # The advice draws the board again.
     cell(page, "A1").click(force=True)
     expect(page.locator("#error")).to_have_text("'A1' is illegal: it is suicide")
     page = visit("league=connect-four&moves=1212121")
