@@ -21,7 +21,7 @@ class EGT:
 
     def __init__(self, form: SequenceForm) -> None:
         self.form, self.iterations = form, 0
-        self._weights = [_entropy_weights(tree) for tree in form.trees]
+        self._weights = [self.weigh(tree) for tree in form.trees]
         self._step = np.array([0.5])
         self._start_gradients = 0
         smoothing = FIRST_SMOOTHING * (np.abs(form.payoff.data).max(initial=0) or 1.0)
@@ -36,6 +36,11 @@ class EGT:
             if self._has_excessive_gap(self._gradients, self._smoothing):
                 break
             smoothing *= 2
+
+    @staticmethod
+    def weigh(tree: Treeplex) -> Doubles:
+        """[J] the weight of each decision point's entropy."""
+        return _entropy_weights(tree)
 
     @property
     def gradients(self) -> int:
