@@ -14,23 +14,23 @@ from contests import Side, public_puzzles, solve
 
 import league
 
-# A resigned game would only confirm the value that it was resigned on, and a draw by fifty moves
-# comes too late for a short horizon.
+# Chosen by Penrose's value and by games against the parent, not by Lichess.
 SETTINGS = {
-    "self_play.book_share": 0.3,
-    "self_play.resign_value": None,
-    "self_play.td_lambda": 0.98,
+    "self_play.book_share": 0.08,
+    "self_play.book_to_end": True,
     "self_play.games": 96,
-    "learner.average_steps": 200,
+    "learner.learning_rate": 0.002,
+    "replay.window": 0.8,
     "population.calibration_positions": 0,
 }
-PENROSE_REPEATS = 8
+PENROSE_REPEATS = 90  # Half of the book.
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("league", nargs="?", default="builtin:chess")
-    parser.add_argument("--minutes", type=float, default=3)
+    parser.add_argument("--minutes", type=float, default=15)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int)
     parser.add_argument("--simulations", type=int, default=800)
     given = parser.parse_args()
@@ -45,6 +45,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         (book := Path(folder, "starts.epd")).write_text("\n".join(starts))
         changes = SETTINGS | {"self_play.book": str(book), "cluster.workers": given.workers}
+        changes |= {"seed": given.seed}
         run = f"{folder}/run"
         league.train("chess", run, minutes=given.minutes, overrides=changes, parent=given.league)
         for name, spec in ("Before", given.league), ("After", run):

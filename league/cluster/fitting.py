@@ -1,4 +1,4 @@
-"""Defaults that fit the machine. docs/cluster.md states the rule."""
+"""Defaults that fit the machine. docs/gpu.md states the rule."""
 
 import math
 import subprocess
@@ -60,6 +60,8 @@ def fitted(
         "cluster.learner_cpus": cores,
         "learner.batch_size": min(learner.batch_size * growth, 65_536),
         "learner.learning_rate": round(learner.learning_rate * batch_growth**0.5, 8),
+        # A larger rate would otherwise forget in fewer steps, just when there is more to remember.
+        "learner.weight_decay": round(learner.weight_decay / batch_growth**0.5, 8),
         "replay.capacity": min(config.replay.capacity * growth, 10**9),
         "replay.minimum": config.replay.minimum * growth,
         "search.simulations": min(config.search.simulations * math.ceil(workers / served), 100_000),

@@ -1,21 +1,19 @@
 """The sparse network as search's evaluator: all Numba, so asking for a move never loads torch."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from league.nets.all_heads import AllHeads, Opinions
 from league.nets.config import NetworkConfig
+from league.nets.lanes import in_lanes, zeros_in_lanes
 from league.nets.network import Twin
 from league.nets.sparse_inference import quantise, run_heads, score_moves
 from league.nets.weights import Weights, check_shapes
 from league.search.mcts.evaluator import Appraisal, StagedEvaluator
-from league_envs._util.arrays import Array, Floats, Ints, States
+from league_envs._util.arrays import Floats, Ints, States
 from league_envs._util.simd import LANES
 from league_envs.core.game import Game
-
-_CACHE_LINE = 64
 
 
 def sparse_shapes(game: Game, config: NetworkConfig, members: int) -> dict[str, tuple[int, ...]]:
@@ -45,18 +43,18 @@ class SparseEvaluator(StagedEvaluator, AllHeads, Twin):
         check_shapes(weights, sparse_shapes(self._game, config, self._members))
         embedding = np.ascontiguousarray(weights["embedding"]).view()
         embedding.flags.writeable = False  # As it is over Ray, so that one compilation serves.
-        whole = _zeros_in_lanes(embedding.shape, np.int16)
+        whole = zeros_in_lanes(embedding.shape, np.int16)
         head = weights["shared_head"] + weights["own_head"]
         self._layers: list[Any] = [
             np.float32(quantise(embedding, whole)),
             whole,
-            _in_lanes(weights["latent"]),
-            _in_lanes(np.pad(head, ((0, 0), (0, -config.width % LANES), (0, 0)))),
-            _in_lanes(weights["head_bias"]),
-            _in_lanes(weights["shared_outputs"] + weights["own_outputs"]),
+            in_lanes(weights["latent"]),
+            in_lanes(np.pad(head, ((0, 0), (0, -config.width % LANES), (0, 0)))),
+            in_lanes(weights["head_bias"]),
+            in_lanes(weights["shared_outputs"] + weights["own_outputs"]),
             weights["output_bias"].copy(),
         ]
-        self._move_layers = _in_lanes(weights["move_embedding"]), weights["move_bias"].copy()
+        self._move_layers = in_lanes(weights["move_embedding"]), weights["move_bias"].copy()
 
     def appraise(self, states: States, latents: Ints) -> Appraisal:
         hiddens, outputs = self._run_heads(states, latents[:, None])
@@ -76,17 +74,3 @@ class SparseEvaluator(StagedEvaluator, AllHeads, Twin):
 
     def _run_heads(self, states: States, members: Ints) -> tuple[Floats, Floats]:
         return run_heads(self._game.patterns(states), np.ascontiguousarray(members), *self._layers)
-
-
-def _in_lanes(array: Floats) -> Floats:
-    padded = _zeros_in_lanes(array.shape, np.float32)
-    padded[..., : array.shape[-1]] = array
-    return padded
-
-
-def _zeros_in_lanes(shape: tuple[int, ...], dtype: type) -> Array:
-    """Rows of whole lanes that start on a cache line, so that no vector load straddles two."""
-    shape = (*shape[:-1], shape[-1] + -shape[-1] % LANES)
-    buffer: Array = np.zeros(math.prod(shape) + _CACHE_LINE, dtype)
-    start = -buffer.ctypes.data % _CACHE_LINE // buffer.itemsize
-    return buffer[start : start + math.prod(shape)].reshape(shape)

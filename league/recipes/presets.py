@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, create_model
 
 from league.recipes.registry import named_recipe
 from league.recipes.student_of_games.config import StudentOfGamesConfig
+from league.team.counters import CountersConfig
 from league.team.kinds import RECIPES
 from league.training.config import TrainConfig
 from league.training.recipe import Recipe
@@ -44,7 +45,11 @@ _HIDDEN_DEFAULTS: Values = {
     "learner": {"batch_size": 256, "reuse": 8, "learning_rate": 0.003, "average_steps": 50},
     "replay": {"capacity": 100_000, "minimum": 1000},
 }
-_SECTIONS: dict[str, type[Settings]] = {"sound": StudentOfGamesConfig, "holdem": HoldemConfig}
+_SECTIONS: dict[str, type[Settings]] = {
+    "sound": StudentOfGamesConfig,
+    "counters": CountersConfig,
+    "holdem": HoldemConfig,
+}
 
 
 class _Strict(TrainConfig):

@@ -17,6 +17,9 @@ class SelfPlayConfig(Settings):
     )
     book: str | None = Field(None, description="A file of openings or positions to start from.")
     book_share: float = Field(1.0, ge=0, le=1, description="Games that start from the book.")
+    book_to_end: bool = Field(
+        False, description="Games from the book never resign, and are learned from their outcome."
+    )
     restart_share: float = Field(
         0.0, ge=0, le=0.9, description="Games that start where a search overturned the network."
     )

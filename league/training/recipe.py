@@ -33,6 +33,7 @@ class Exploit(NamedTuple):
     hands: int | None = None
     bets: str | Sequence[float] | None = None
     on_hand: Callable[[int], None] | None = None
+    wait: int | None = None
 
 
 class Demands(NamedTuple):
@@ -134,8 +135,10 @@ class Recipe(ABC):
         return exploit_pure(self.agent(league), asked.simulations, asked.rule, asked.member)
 
     def _require_exact(self, asked: Exploit) -> None:
-        if asked.hands is not None or asked.bets is not None:
-            raise InputError(f"{self.game.spec} is measured exactly; leave out the hands and bets")
+        if (asked.hands, asked.wait) != (None, None) or asked.bets is not None:
+            raise InputError(
+                f"{self.game.spec} is measured exactly; leave out the hands, bets and wait"
+            )
 
 
 def seeded_network(recipe: Recipe, seed: int) -> "nn.Module":

@@ -64,6 +64,11 @@ def test_the_defaults_follow_the_workers(planned, machine, given, expected):
     assert sizes(planned(machine, **given)) == expected
 
 
+def test_weights_are_remembered_for_as_many_steps_on_a_larger_machine(planned):
+    small, large = (planned(machine).learner for machine in (LAPTOP, SERVER))
+    assert large.learning_rate * large.weight_decay == small.learning_rate * small.weight_decay
+
+
 def test_replay_grows_only_as_far_as_memory_allows(planned):
     assert planned(SERVER).replay.capacity == 4 * 10**6
     assert planned(SERVER._replace(gpu_memory=4e8)).replay.capacity == 2 * 10**6

@@ -21,7 +21,7 @@ def test_it_agrees_with_torch(spec, width, depth):
     network = (mlp := network_for(game, config, 3)).module()
     torch.nn.init.normal_(network.own_scale)
     states = np.concatenate(
-        [game.initial(), random_states(game, 8, 11 if spec == "connect-four" else 41)]
+        [game.initial(), random_states(game, 80, 11 if spec == "connect-four" else 41)]
     )
     legal, members = game.legal(states), np.arange(len(states), dtype=np.int32) % 3
     evaluate = build_evaluator(game, config, 3, weights_of(network), "cpu")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import league
-from league.recipes.presets import resolve_config
+from league.recipes.presets import merge, presets, resolve_config
 from league.recipes.registry import recipe_for
 from league.storage.run_folder import RunFolder
 from league.tracking.mlflow_store import MlflowRun
@@ -134,6 +134,18 @@ def test_a_run_resumes_with_its_preset_as_it_was(run):
         config["learner"]["weight_decay"] = 0.123
     (run / "run.json").write_text(json.dumps(identity))
     assert train(run, 800).games >= 800
+
+
+def test_a_run_from_a_users_config_resumes_after_its_games_preset_has_changed(
+    tmp_path, monkeypatch
+):
+    mine = {"game": "tic-tac-toe", **SMALL}
+    league.train(mine, tmp_path, overrides={"max_games": 100})
+    retuned = {"network.width": 24, "population.members": 2}
+    monkeypatch.setitem(presets(), "tic-tac-toe", merge(presets()["tic-tac-toe"], retuned))
+    assert league.train(mine, tmp_path, overrides={"max_games": 400}).games >= 400
+    with pytest.raises(league.InputError, match="holds another run"):
+        league.train(mine | retuned, tmp_path)
 
 
 def test_a_config_file_needs_only_its_game_however_it_was_saved(tmp_path):

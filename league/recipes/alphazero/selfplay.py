@@ -126,8 +126,11 @@ class TreeSelfPlay(SelfPlayDriver):
         games = np.flatnonzero(has_ended)
         if not len(games):
             return
-        td_lambda, discount = self._settings.td_lambda, self._config.search.discount
-        self._samples.append(self._trajectories.finish(games, outcomes[games], td_lambda, discount))
+        is_played_out, discount = self._is_played_out(games), self._config.search.discount
+        for rows, td_lambda in (~is_played_out, self._settings.td_lambda), (is_played_out, 1.0):
+            if len(some := games[rows]):
+                samples = self._trajectories.finish(some, outcomes[some], td_lambda, discount)
+                self._samples.append(samples)
         self._report(games, outcomes[games] * np.float32(self._game.max_payoff))
         for game in games.tolist() if self._settings.records else ():
             start = self._starts[game]
@@ -143,7 +146,12 @@ class TreeSelfPlay(SelfPlayDriver):
         random_plies = self._rng.integers(self._settings.random_plies + 1, size=len(games))
         is_fresh = [not (start.opening or start.plies) for start in self._drawn]
         self._random_plies[games] = np.where(is_fresh, random_plies, 0)
-        self._may_resign[games] = self._rng.random(len(games)) < _RESIGNING_SHARE
+        may_resign = self._rng.random(len(games)) < _RESIGNING_SHARE
+        self._may_resign[games] = may_resign & ~self._is_played_out(games)
+
+    def _is_played_out(self, games: Array) -> Bools:
+        is_booked = np.array([self._starts[game].opening > 0 for game in games.tolist()], bool)
+        return is_booked & self._settings.book_to_end
 
     def _draw_starts(self, count: int) -> States:
         drawn = np.zeros(count, np.int64)
