@@ -10,7 +10,7 @@ population:
   snapshot_share: 0
   calibration_positions: 1500
 network:
-  width: 128
+  width: 256
   head_width: 64
   draws: true
 search:
@@ -21,9 +21,10 @@ search:
   exploration: 1.25
   prior_temperature: 1.2
 play:
-  exploration: 1.8
+  exploration: 1.1
   prior_temperature: 1.8
   root_temperature: 1.3
+  team_temperature: 1.0
 self_play:
   games: 256
   max_plies: 240
@@ -32,12 +33,13 @@ self_play:
   resign_value: 0.85
   td_lambda: 0.9
 learner:
-  reuse: 4
-  learning_rate: 0.002
-  weight_decay: 0.1
+  reuse: 3
+  learning_rate: 0.006
+  decay_steps: 3000
+  weight_decay: 0.25
   value_weight: 8
   average_steps: 2000
 replay:
-  capacity: 1000000
-  window: 0.5
+  capacity: 1500000
+  window: 0.35
   moves: 40

@@ -11,11 +11,16 @@ population:
 network:
   width: 128
   head_width: 64
+  features: 2
 search:
   simulations: 16
   considered: 8
   value_scale: 0.5
   exploration: 1.25
+play:
+  exploration: 0.8
+  prior_temperature: 1.3
+  team_temperature: 1.0
 self_play:
   games: 128
   random_plies: 4
@@ -24,9 +29,10 @@ self_play:
   td_lambda: 0.9
 learner:
   reuse: 3
-  learning_rate: 0.002
-  weight_decay: 0.1
+  learning_rate: 0.006
+  decay_steps: 3000
+  weight_decay: 0.25
   value_weight: 6
   average_steps: 1000
 replay:
-  capacity: 400000
+  capacity: 800000

@@ -8,7 +8,7 @@ import pytest
 
 import league
 from league.recipes.presets import builtin_path, resolve_config
-from league.recipes.registry import recipe_for
+from league.recipes.registry import agent_for, recipe_for
 from league.search.config import PlayConfig
 from league.storage import league_file
 from league.storage.archive import Format, under_prefix
@@ -62,7 +62,20 @@ def test_a_version_1_league_gives_the_advice_that_it_gave(name, fixtures):
 def test_a_version_1_league_of_a_large_game_reads_its_features_as_it_did(name, fixtures):
     team = league.load(fixtures / f"leagues/{name}-v1.safetensors")
     for case in json.loads((fixtures / f"leagues/{name}-v1.advice.json").read_text()):
-        assert team.advise(**case["ask"]).value == pytest.approx(case["value"], rel=0.02)
+        advice = team.advise(**case["ask"], search={"by_rounds": False})  # As it searched then.
+        assert advice.value == pytest.approx(case["value"], rel=0.02)
+
+
+@pytest.mark.parametrize("name", ["chess", "go-9x9"])
+def test_a_version_1_network_gives_the_outputs_that_its_release_gave(name, fixtures):
+    agent = agent_for(league_file.read_league(fixtures / f"leagues/{name}-v1.safetensors"))
+    then = json.loads((fixtures / f"leagues/{name}-v1.outputs.json").read_text())
+    game, states = agent.game, agent.game.initial()
+    for action in then["actions"]:
+        states = game.step(states, np.array([action], np.int32))
+    now = agent.evaluator(states, game.legal(states), np.ones(1, np.int32))
+    assert now.values[0] == pytest.approx(then["value"], abs=2e-4)
+    assert now.logits[0, :8] == pytest.approx(then["logits"], abs=2e-4)
 
 
 def test_a_file_from_a_later_release_asks_for_an_upgrade(cli, tmp_path):
@@ -76,7 +89,7 @@ def test_the_shipped_leagues_are_small():
 
 
 def test_a_league_stored_without_settings_for_play_gets_its_presets(fixtures):
-    chess = league_file.read_league(builtin_path("chess")).config
+    chess = league_file.read_league(fixtures / "leagues/chess-v1.safetensors").config
     assert chess.play == resolve_config({"game": "chess"}).play != PlayConfig()
     noughts = league_file.read_league(fixtures / "runs/tic-tac-toe-v1/league.safetensors").config
     assert noughts.play == PlayConfig()

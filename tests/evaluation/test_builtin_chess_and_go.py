@@ -20,10 +20,9 @@ CHESS = "builtin:chess"
 @pytest.mark.parametrize("name", ["chess", "go-9x9"])
 def test_a_league_is_small_and_has_the_network_of_its_preset(name):
     shipped, preset = open_league(f"builtin:{name}").config, resolve_config(presets()[name])
-    # They were trained with three members, no roles and no output for draws.
-    assert shipped.network == preset.network.model_copy(update={"draws": False})
-    assert (shipped.game, shipped.population.members) == (preset.game, 3)
-    assert builtin_path(name).stat().st_size < 1_000_000
+    for section in "game", "network", "population", "search", "play":
+        assert getattr(shipped, section) == getattr(preset, section)
+    assert builtin_path(name).stat().st_size < 2_000_000
 
 
 def test_chess_solves_far_more_lichess_puzzles_than_an_untrained_league(public_data):

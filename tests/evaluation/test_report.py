@@ -41,8 +41,10 @@ def test_the_report_is_whole_and_users_text_stays_text(cli, tmp_path):
         for n, text in enumerate(HOSTILE, start=1)
         for best in range(1, 8)
     ]
+    for row in rows:  # A quote parts two themes, so only the few ids shown can bring one.
+        row["id"] += HOSTILE[1]
     file.write_text("\n".join(map(json.dumps, rows)))
-    command = ["puzzles", "builtin:connect-four", file, "--simulations", 20, "--json"]
+    command = ["puzzles", "builtin:connect-four", file, "--simulations", 4, "--json"]
     scores = cli(*command, "--report", path).json
     assert scores | {"seconds": None} == cli(*command).json | {"seconds": None}
     page = Page(path)

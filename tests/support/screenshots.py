@@ -25,7 +25,7 @@ def take_page(page):
             url = re.search(r"http://\S+", server.stderr.readline())[0]
             server.stderr.readline()
             page.goto(f"{url}/#simulations=2400")
-            page.fill("#text", LICHESS)
+            page.fill("#text", re.sub(r'\[(White|Black) ".*\n', "", LICHESS))  # No made-up players.
             page.click("#paste button")
             page.wait_for_selector("#graph")
             page.click('[data-key="ply 8 f3e5"]')
