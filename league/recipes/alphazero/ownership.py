@@ -2,7 +2,7 @@
 
 A game's result says little about which of a position's 200 patterns mattered. Here the patterns of
 each point must predict that point's owner, along one fixed direction of the embedding. The trunk is
-their sum, so it holds the expected area, and search pays nothing for it.
+their sum, so it holds the expected area, with no weights added.
 """
 
 from typing import TYPE_CHECKING

@@ -17,6 +17,7 @@ from league_envs._util.arrays import Array, Bools, Floats, Ints, States
 from league_envs.core.game import CHANCE, PAD, Game
 
 MAX_LEAVES = 64
+_MOST_RESERVED = 1 << 18  # Nodes. A proof or a deadline may leave most of a budget unspent.
 
 # (states just reached, searchers, latents) -> [B] the reward if the searcher made that move.
 Reward = Callable[[States, Ints, Ints], Floats]
@@ -179,6 +180,8 @@ class Search:
 
     def _run(self, simulations: int | Array, considered: int, value_scale: float) -> None:
         self._trees["budget"] = self._trees["spent"] + simulations
+        wanted = int((self._trees["budget"] - self._trees["spent"]).sum())
+        self._make_room_for_nodes(min(wanted, _MOST_RESERVED))  # Growing later would copy them.
         leaves, gumbel_settings = self._leaves, (considered, value_scale)
         while True:
             check_deadline()
@@ -259,7 +262,7 @@ class Search:
 
 
 def _enlarged(array: Array, used: int, extra: int) -> Array:
-    larger = np.empty((3 * (used + extra), *array.shape[1:]), array.dtype)
+    larger = np.empty((3 * used + extra, *array.shape[1:]), array.dtype)
     # As bytes: NumPy copies records field by field, many times slower.
     larger[:used].view(np.uint8)[:] = array[:used].view(np.uint8)
     return larger
