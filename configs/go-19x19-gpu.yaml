@@ -15,7 +15,6 @@ network:
   width: 256
   depth: 20
   head_width: 256
-  ownership: false
 search:
   simulations: 200
   considered: 16

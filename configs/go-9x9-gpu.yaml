@@ -3,7 +3,7 @@ game: go:size=9,komi=7.5
 minutes: 8
 checkpoint_seconds: 120
 population: {members: 4, roles: [main, surprise, optimist, pessimist], diversity_weight: 0}
-network: {body: tower, width: 128, depth: 6, head_width: 64, features: 1, ownership: false}
+network: {body: tower, width: 128, depth: 6, head_width: 64, features: 1}
 search: {simulations: 16, considered: 8, value_scale: 0.5, exploration: 1.25}
 self_play: {games: 256, plies: 8, random_plies: 4, resign_value: 0.9, td_lambda: 0.9}
 learner:

@@ -12,7 +12,6 @@ network:
   width: 128
   head_width: 64
   features: 2
-  ownership: true
 search:
   simulations: 16
   considered: 8

@@ -29,9 +29,6 @@ class NetworkConfig(Settings):
     head_width: int = Field(64, ge=8, le=2048, description="Units in each member's own head.")
     features: int = Field(1, ge=1, description="Chess and Go have a richer version 2, for sparse.")
     draws: bool = Field(False, description="Each head also gives the chance of a draw.")
-    ownership: bool = Field(
-        False, description="In Go, sparse also learns who ends with each point."
-    )
 
     @property
     def head_outputs(self) -> int:

@@ -9,7 +9,6 @@ from league.nets.backend import Columns, Tensors
 from league.nets.joined import JoinedEvaluator, Part
 from league.nets.network import Network
 from league.nets.policy_value import network_for
-from league.recipes.alphazero.ownership import Ownership, ownership_loss
 from league.recipes.registry import agents_of_parts
 from league.team.league import League
 from league.team.tree_agent import TreeAgent
@@ -33,7 +32,6 @@ class AlphaZero(Recipe):
         super().__init__(config)
         if isinstance(self.game, HiddenGame) or config.search.method == "gtcfr":
             raise InputError("alphazero needs perfect information, and gumbel or puct search")
-        self._ownership = Ownership.of(self.game, config.network)
         self._book: list[Opening] = []
         if config.self_play.book:
             from league.evaluation.books import read_book
@@ -49,7 +47,7 @@ class AlphaZero(Recipe):
         config, network, game = self.config, self._network(), self.game
         state = game.initial()
         legal = np.ascontiguousarray(game.legal(state)[:, : config.replay.moves])
-        encoded = sum(c.nbytes for c in self.encode({"state": state, "legal": legal}).values())
+        encoded = sum(column.nbytes for column in network.encode(state, legal).values())
         sample = 8 * game.feature_width + 4 * legal.size + encoded
         tree = config.search.simulations * (state.nbytes + NODE.itemsize)
         return Demands(network.searches_on_gpu, sample, network.activation_bytes(), tree)
@@ -65,25 +63,19 @@ class AlphaZero(Recipe):
             return samples
         symmetries = rng.integers(game.num_symmetries, size=len(legal), dtype=np.int32)
         images = game.action_images()[symmetries[:, None], legal]
-        if self._ownership:
-            samples = samples | {"owners": self._ownership.transform(samples["owners"], symmetries)}
         return samples | {
             "state": game.transform(samples["state"], symmetries),
             "legal": np.where(legal == PAD, PAD, images).astype(legal.dtype),
         }
 
     def encode(self, samples: Columns) -> Columns:
-        inputs = self._network().encode(samples["state"], samples["legal"].astype(np.int32))
-        return inputs | self._ownership.encode(samples["state"]) if self._ownership else inputs
+        return self._network().encode(samples["state"], samples["legal"].astype(np.int32))
 
     def losses(self, network: "nn.Module", batches: dict[str, Tensors]) -> "dict[str, Tensor]":
         from league.recipes.alphazero.losses import alphazero_losses
         from league.recipes.alphazero.selfplay import TABLE
 
-        losses = alphazero_losses(network, batches[TABLE], self.config)
-        if self._ownership:
-            losses["ownership"] = ownership_loss(network.get_parameter("embedding"), batches[TABLE])
-        return losses
+        return alphazero_losses(network, batches[TABLE], self.config)
 
     def calibrate(self, league: League) -> League | None:
         from league.recipes.alphazero.calibration import calibrate

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from league.evaluation.books import Opening
-from league.recipes.alphazero.ownership import Ownership
 from league.recipes.alphazero.player import Findings, TreePlayer
 from league.recipes.alphazero.restarts import Restarts, Start
 from league.recipes.alphazero.trajectories import Trajectories
@@ -30,9 +29,8 @@ class TreeSelfPlay(SelfPlayDriver):
         self._openings = [Opening("", None, ()), *book]
         self._start_states = {0: self._game.initial()[0]}  # by opening, made on first use
         self._live, self._frozen = TreePlayer(config, rng), TreePlayer(config, rng)
-        ownership = Ownership.of(self._game, config.network)
         self._trajectories = Trajectories(
-            count, bool(config.population.roles), config.network.draws, ownership
+            count, bool(config.population.roles), config.network.draws
         )
         self._restarts, self._starts = Restarts(rng), [Start(self._start_states[0], 0)] * count
         self._plies, self._random_plies = np.zeros((2, count), np.int64)

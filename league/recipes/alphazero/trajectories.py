@@ -3,7 +3,6 @@
 import numpy as np
 
 from league.nets.backend import Columns
-from league.recipes.alphazero.ownership import Ownership
 from league.search.mcts.tree import INTRINSIC_DISCOUNT
 from league_envs._util.arrays import Array, Floats
 from league_envs._util.jit import kernel
@@ -19,14 +18,8 @@ class Trajectories:
     both by search; `is_exact` if `value` is proven; `rewards` [2] under each seat's incentive.
     """
 
-    def __init__(
-        self,
-        games: int,
-        has_roles: bool = False,
-        has_draws: bool = False,
-        ownership: Ownership | None = None,
-    ) -> None:
-        self._has_roles, self._has_draws, self._ownership = has_roles, has_draws, ownership
+    def __init__(self, games: int, has_roles: bool = False, has_draws: bool = False) -> None:
+        self._has_roles, self._has_draws = has_roles, has_draws
         self._columns: Columns = {}
         self._lengths = np.zeros(games, np.int64)
 
@@ -58,9 +51,6 @@ class Trajectories:
             samples[name] = np.where(moves["player"] == 0, values, 0 - values)
         if self._has_draws:  # A game that was cut is as much a draw as its value is level.
             samples["draw"] = np.maximum(1 - 2 * np.abs(outcomes), 0).astype(np.float16)[rows]
-        if self._ownership:
-            last_states = self._columns["state"][games, lengths - 1]
-            samples["owners"] = self._ownership.targets(last_states, rows, moves["player"])
         samples["bonus"] = intrinsic_targets(lengths, moves["player"], moves["rewards"])
         return {name: column[moves["is_learned"]] for name, column in samples.items()}
 

@@ -15,42 +15,23 @@ THREAT = PLACE + 3 * 3 * MAX_ORBITS  # an empty point's tactic, if it captures o
 NUM_DETAILED_PATTERNS = THREAT + 2 * at.STARTS_LADDER
 
 
-@kernel(inline="always")
-def _details(analysis: Array, geometry: Geometry, point: Whole) -> tuple[int, bool, int, bool]:
-    """A point's two patterns, each with whether it applies."""
-    ring: Whole = 0
-    for index in range(8):
-        ring |= np.intp(analysis[at.KIND, geometry.ring[point, index]]) << 2 * index
-    has_stones = (ring ^ ring >> 1) & 0x5555 != 0  # MINE and THEIRS have one bit set.
-    kind, tactic = np.intp(analysis[at.KIND, point]), analysis[at.TACTIC, point]
-    shape = SHAPE + SHAPES * kind + geometry.shape_class[np.uint64(ring)]
-    place = (3 * kind + analysis[at.OWNER, point]) * MAX_ORBITS + geometry.orbit[point]
-    is_placed = (kind != at.EMPTY) | (not has_stones)
-    second = PLACE + place if is_placed else THREAT + tactic % (2 * at.STARTS_LADDER)
-    return shape, has_stones, second, is_placed | (tactic & (at.CAPTURES | at.STARTS_LADDER) != 0)
-
-
 @kernel(_nrt=False)
 def add_details(analyses: Array, geometry: Geometry, start: int, patterns: Ints) -> None:
     """Fill each row of `patterns` from column `start` on."""
     for b in range(len(patterns)):
         analysis, row, n = analyses[b], patterns[b], np.uint64(start)
         for point in range(np.uint64(len(geometry.orbit))):
-            shape, has_shape, second, has_second = _details(analysis, geometry, point)
+            ring: Whole = 0
+            for index in range(8):
+                ring |= np.intp(analysis[at.KIND, geometry.ring[point, index]]) << 2 * index
+            has_stones = (ring ^ ring >> 1) & 0x5555 != 0  # MINE and THEIRS have one bit set.
+            kind, tactic = np.intp(analysis[at.KIND, point]), analysis[at.TACTIC, point]
             # Each is written, and kept only if it applies, so that no branch is mispredicted.
-            row[n] = shape
-            n += np.uint64(has_shape)
-            row[n] = second
-            n += np.uint64(has_second)
+            row[n] = SHAPE + SHAPES * kind + geometry.shape_class[np.uint64(ring)]
+            n += np.uint64(has_stones)
+            place = (3 * kind + analysis[at.OWNER, point]) * MAX_ORBITS + geometry.orbit[point]
+            is_placed = (kind != at.EMPTY) | (not has_stones)
+            row[n] = PLACE + place if is_placed else THREAT + tactic % (2 * at.STARTS_LADDER)
+            n += np.uint64(is_placed | (tactic & (at.CAPTURES | at.STARTS_LADDER) != 0))
         for column in range(n, np.uint64(len(row))):
             row[column] = PAD
-
-
-@kernel(_nrt=False)
-def add_details_by_point(analyses: Array, geometry: Geometry, patterns: Array) -> None:
-    """Fill `patterns` [B, points, 3] after each point's first."""
-    for b in range(len(patterns)):
-        for point in range(np.uint64(len(geometry.orbit))):
-            shape, has_shape, second, has_second = _details(analyses[b], geometry, point)
-            patterns[b, point, 1] = shape if has_shape else PAD
-            patterns[b, point, 2] = second if has_second else PAD

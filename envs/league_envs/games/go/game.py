@@ -22,7 +22,6 @@ from league_envs.games.go.detail_features import (
     DETAILS_PER_POINT,
     NUM_DETAILED_PATTERNS,
     add_details,
-    add_details_by_point,
 )
 from league_envs.games.go.rules import list_legal
 
@@ -106,21 +105,6 @@ class Go(Game):
         detailed[:, :start] = patterns
         add_details(self._with_analyses(states)[1], self._geometry, start, detailed)
         return detailed
-
-    def point_patterns(self, states: States) -> Array:
-        """[B, points, any] `patterns` by the point that each describes, with PAD in the gaps."""
-        first = self.with_features(1).patterns(states)[:, : self.points, None].astype(np.int16)
-        if self.features == 1:
-            return first
-        patterns = first.repeat(1 + DETAILS_PER_POINT, axis=2)
-        add_details_by_point(self._with_analyses(states)[1], self._geometry, patterns)
-        return patterns
-
-    def owners(self, states: States) -> Array:
-        """[B, points] the features' estimate: 1 for Black, -1 for White and 0 for neither."""
-        owner = self._with_analyses(states)[1][:, at.OWNER, : self.points]
-        black = np.where(states[:, at.MOVER, None] == at.BLACK, at.MINE, at.THEIRS)
-        return (owner == black).astype(np.int8) - (owner == at.MINE + at.THEIRS - black)
 
     @property
     def num_move_patterns(self) -> int:
