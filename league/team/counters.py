@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-from league_envs._util.errors import suggest
+from league.team.named import start_from_the_name
 from league_envs._util.settings import Settings
 
 # The risks were chosen in Leduc, to keep each member exploitable by under 150 mbb/hand.
@@ -37,14 +37,7 @@ class OpponentKind(Settings):
     @model_validator(mode="before")
     @classmethod
     def _start_from_the_name(cls, value: Any) -> Any:
-        """A known name gives values, which other keys may change."""
-        if isinstance(value, str):
-            if value.lower() not in NAMED_KINDS:
-                raise ValueError(f"there is no such kind. {suggest(value, NAMED_KINDS)}")
-            value = {"name": value.lower()}
-        if isinstance(value, dict) and isinstance(value.get("name"), str):
-            return NAMED_KINDS.get(value["name"].lower(), {}) | value
-        return value
+        return start_from_the_name(value, NAMED_KINDS, "kind")
 
     @property
     def chance(self) -> float:

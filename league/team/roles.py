@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-from league_envs._util.errors import suggest
+from league.team.named import start_from_the_name
 from league_envs._util.settings import Settings
 
 NAMED_ROLES: dict[str, dict[str, Any]] = {
@@ -30,14 +30,7 @@ class Role(Settings):
     @model_validator(mode="before")
     @classmethod
     def _start_from_the_name(cls, value: Any) -> Any:
-        """A known name gives values, which other keys may change."""
-        if isinstance(value, str):
-            if value.lower() not in NAMED_ROLES:
-                raise ValueError(f"there is no such role. {suggest(value, NAMED_ROLES)}")
-            value = {"name": value.lower()}
-        if isinstance(value, dict) and isinstance(value.get("name"), str):
-            return NAMED_ROLES.get(value["name"].lower(), {}) | value
-        return value
+        return start_from_the_name(value, NAMED_ROLES, "role")
 
     @property
     def has_own_policy(self) -> bool:
