@@ -23,7 +23,7 @@ _SOUND = OpponentKind(name="sound")
 _HANDS_CACHED = 1 << 14
 
 
-class Verdict(NamedTuple):
+class Pick(NamedTuple):
     member: int | None  # None when in doubt
     reason: str
 
@@ -56,16 +56,16 @@ class CounterSelector:
     def model(self, member: int) -> OpponentModel:
         return OpponentModel(self._rules, self._evaluator, self.kinds[member])
 
-    def choose(self, hands: Sequence[SeenHand]) -> Verdict:
+    def choose(self, hands: Sequence[SeenHand]) -> Pick:
         """`hands` are against one opponent, oldest first."""
         latest = list(hands)[-self.config.memory :]
         evidence = sum(map(self._evidence, latest), np.zeros(len(self.kinds)))
         read = f"{len(latest):,} earlier hand{'' if len(latest) == 1 else 's'}"
         if evidence.max() < log(self.config.odds):
-            return Verdict(None, f"No kind of opponent is clear from {read}.")
+            return Pick(None, f"No kind of opponent is clear from {read}.")
         member = list(self.kinds)[evidence.argmax()]
         kind, odds = self.kinds[member].name, f"1e{int(evidence.max() / log(10))}"
-        return Verdict(
+        return Pick(
             member,
             f"Member {member} counters the kind '{kind}', which is at least {odds} times likelier "
             f"than sound play after {read}.",

@@ -39,7 +39,7 @@ def extended(search: "GTCFR", lines: Lines, rows: Array, branches: Ints) -> Line
     return before._replace(states=states, players=game.player(states), intrinsic=intrinsic)
 
 
-def worth(search: "GTCFR", lines: Lines, beliefs: Doubles) -> Doubles:
+def expected_values(search: "GTCFR", lines: Lines, beliefs: Doubles) -> Doubles:
     """[L, H] what the hider expects at the end of each line, with the tilt."""
     game, is_over = search.game, lines.players == TERMINAL
     if is_over.any():
@@ -47,7 +47,7 @@ def worth(search: "GTCFR", lines: Lines, beliefs: Doubles) -> Doubles:
         endings = game.terminal_values(lines.states[is_over], beliefs[is_over])
         evs[is_over] = endings[:, HIDER] + lines.intrinsic[is_over, None]
         if len(rest):
-            evs[rest] = worth(search, lines.take(rest), beliefs[rest])
+            evs[rest] = expected_values(search, lines.take(rest), beliefs[rest])
         return evs
     states = lines.states
     search.spent["evaluations"] += len(states)
@@ -77,6 +77,6 @@ def beam(
         check_deadline()
         moves = search.game.moves(lines.states[going])
         longer = extended(search, lines, going.repeat(np.diff(moves.first)), moves.branch)
-        evs = np.concatenate([evs[done], worth(search, longer, beliefs[longer.root])])
+        evs = np.concatenate([evs[done], expected_values(search, longer, beliefs[longer.root])])
         parts: list[Sequence[Array]] = [lines.take(done), longer]
         lines = Lines(*map(np.concatenate, zip(*parts, strict=True)))

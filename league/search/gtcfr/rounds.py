@@ -16,7 +16,7 @@ from league.search.deadline import check_deadline
 from league.search.gtcfr.beliefs import NO_GADGET, Roots, Solution
 from league.search.gtcfr.forest import ABSENT
 from league.search.gtcfr.gadget import build_gadget, enter, update_gadget
-from league.search.gtcfr.lines import HIDER, SEEKER, Lines, beam, extended, worth
+from league.search.gtcfr.lines import HIDER, SEEKER, Lines, beam, expected_values, extended
 from league.search.gtcfr.regrets import TINY, Index
 from league.search.gtcfr.round_updates import (
     Flows,
@@ -126,7 +126,11 @@ class _Searches(ABC):
             check_deadline()
             stale, beliefs = drifted(self.slots, self.doubt, self.tolerance, size)
             if len(stale):
-                store_evs(self.slots, stale, worth(self.search, self.leaves.take(stale), beliefs))
+                store_evs(
+                    self.slots,
+                    stale,
+                    expected_values(self.search, self.leaves.take(stale), beliefs),
+                )
             weight = float(update - 1) ** 2 + 1e-6
             self._reply(weight)
             total += weight
@@ -205,7 +209,7 @@ class _Seeking(_Searches):
     def _lay_out(self) -> None:
         children = self.children
         beliefs = _beliefs(self.reach[:, HIDER] + self.least)
-        self._first_evs = worth(self.search, children, beliefs[children.root])
+        self._first_evs = expected_values(self.search, children, beliefs[children.root])
         leaves, evs = beam(self.search, children, self._first_evs, beliefs, self.simulations)
         self._set_leaves(leaves)
         slots, root = self.slots, leaves.root[self.slot_leaf].astype(Index)

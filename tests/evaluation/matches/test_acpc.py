@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from league.recipes.holdem.players import RandomBettor
-from league.team.counter_selector import CounterSelector, Verdict
+from league.team.counter_selector import CounterSelector, Pick
 from league_envs.games.holdem.cards import format_hand
 from support.poker_referee import Hand
 
@@ -119,7 +119,7 @@ def test_a_league_answers_bets_of_any_size(sit):
 def test_the_selector_is_told_each_hand_once_it_is_over_and_only_the_cards_shown(sit, monkeypatch):
     told = []
     monkeypatch.setattr(
-        CounterSelector, "choose", lambda _, hands: told.append(hands[-1]) or Verdict(3, "")
+        CounterSelector, "choose", lambda _, hands: told.append(hands[-1]) or Pick(3, "")
     )
     lines = b"0:0:f:TdAs|", b"1:1:r20000c///:2d2h|TdAs/2c8c3h/9c/Kh", b"0:2:f:TdAs|"
     steps = (b"MATCHSTATE:%b\r\n" % line for line in lines)
