@@ -25,7 +25,7 @@ from league.api.loading import open_league
 from league.training.config import TrainConfig
 try:
     from league.recipes.registry import recipe_for
-    from league.team.diversity import intrinsic_reward
+    from league.population.diversity import intrinsic_reward
     from league.training.rollouts import ActorParameters
 except ImportError:  # The release's names
     from league.population.diversity import incentive as intrinsic_reward

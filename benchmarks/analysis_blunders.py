@@ -23,7 +23,7 @@ from league.api.loading import open_league
 from league.evaluation.analysis.records import Record
 from league.evaluation.analysis.review import review
 from league.recipes.registry import agent_for
-from league_envs._util.intervals import wilson_interval
+from league_base.intervals import wilson_interval
 
 NODES, MOST_PLIES, BLUNDER = 30_000, 100, 0.3
 

@@ -8,8 +8,8 @@ import time
 import common  # noqa: F401
 import pyspiel
 
-from league.solvers.cfr import CFR
-from league.solvers.unroll import unroll
+from league.solvers.cfr.solver import CFR
+from league.solvers.sequence_form.unroll import unroll
 from league_envs import make_game
 
 GAMES = {"leduc": "leduc_poker", "liars-dice": "liars_dice"}

@@ -30,7 +30,7 @@ def train(method, settings, minutes, progress):
     settings |= {"replay.capacity": 20_000, "replay.minimum": 1, "population.snapshot_share": 0}
     with (
         tempfile.TemporaryDirectory() as folder,
-        patch("league.api.training.recipe_for", lambda _: method),
+        patch("league.api.train.training.recipe_for", lambda _: method),
     ):
         league.train("tic-tac-toe", folder, minutes=minutes, overrides=settings, progress=progress)
 

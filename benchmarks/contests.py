@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import common
 import numpy as np
 
+from league.agents.agent import Agent
 from league.api.loading import open_league
 from league.evaluation.matches.arena import play_games
 from league.evaluation.matches.elo import estimate_elo
@@ -20,7 +21,6 @@ from league.evaluation.puzzles.marking import attempt
 from league.evaluation.puzzles.puzzle import Puzzle, ReadOptions
 from league.evaluation.puzzles.reading import read_puzzles
 from league.recipes.registry import agent_for
-from league.team.agent import Agent
 from league_envs import Game
 
 PUZZLE_FILES = {

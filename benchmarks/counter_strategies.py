@@ -21,9 +21,9 @@ from league.evaluation.matches.teams import LeaguePlayer
 from league.recipes.registry import agent_for
 from league.search.gtcfr.resolving import compose_policy
 from league.search.gtcfr.whole_tree import PublicTree
-from league.solvers.constrained import ConstrainedCFR
-from league.solvers.constraints import LinearConstraints
-from league.solvers.unroll import unroll
+from league.solvers.constrained.constraints import LinearConstraints
+from league.solvers.constrained.solver import ConstrainedCFR
+from league.solvers.sequence_form.unroll import unroll
 
 STEP, ITERATIONS, HALVINGS = 0.1, 1000, 5
 

@@ -9,10 +9,10 @@ import time
 import common  # noqa: F401
 import numpy as np
 
-from league.solvers.cfr import CFR
+from league.solvers.cfr.solver import CFR
 from league.solvers.egt import EGT
-from league.solvers.sequence_form import SequenceForm, payoff_matrix
-from league.solvers.treeplex import Treeplex
+from league.solvers.sequence_form.form import SequenceForm, payoff_matrix
+from league.solvers.sequence_form.treeplex import Treeplex
 from league_envs import CHANCE, TERMINAL
 from league_envs.games.limit_poker import NOBODY, Betting
 

@@ -3,10 +3,10 @@
 import argparse
 import time
 
+from league.agents.perfect.timed_search import Budget
 from league.api.loading import open_league
 from league.recipes.registry import agent_for
 from league.serving.thinking import Thinker
-from league.team.timed_search import Budget
 
 
 def main() -> None:

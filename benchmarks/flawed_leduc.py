@@ -6,8 +6,8 @@ opponent are its own network's policy with moves shifted; none of these is built
 
 import numpy as np
 
-from league.recipes.small_games.aids import aids_for
-from league.solvers.cfr import CFR
+from league.recipes.small_games.solver_hooks import aids_for
+from league.solvers.cfr.solver import CFR
 from league_envs.games.limit_poker import BOARD, CALL, FOLD, NODE, RAISE
 
 

@@ -10,8 +10,8 @@ import time
 import common  # noqa: F401
 import numpy as np
 
-from league.nets.device import evaluating_on
 from league.nets.policy_value import build_evaluator
+from league.nets.runtime.device import evaluating_on
 from league.recipes.presets import merge, read_source, resolve_config
 from league.recipes.registry import recipe_for
 from league.training.samples import encoded
@@ -58,7 +58,7 @@ def network(game, device, is_small, is_compiled):
     """Positions a second, with the inputs already on the device."""
     import torch
 
-    from league.nets.torch_backend import TorchBackend
+    from league.nets.runtime.torch_backend import TorchBackend
 
     config = tower_config(game, device, is_small)
     own, rows = recipe_for(config), 16 if is_small else config.cluster.inference_batch

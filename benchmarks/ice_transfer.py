@@ -14,8 +14,8 @@ import yaml
 from scipy.optimize import minimize
 from scipy.special import entr, log_softmax, logsumexp, softmax
 
-from league.solvers import ice
-from league.solvers.feature_game import load_feature_game
+from league.solvers.ice import solver as ice
+from league.solvers.ice.feature_game import load_feature_game
 
 ROUTING = yaml.safe_load((common.ROOT / "examples" / "routing.yaml").read_text())
 WEIGHTS = np.array([0, 0, 0, -1.0])

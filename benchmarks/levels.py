@@ -8,11 +8,11 @@ import argparse
 import common  # noqa: F401
 import numpy as np
 
+from league.agents.levels import LEVELS
+from league.agents.requests import MoveRequest, Position
 from league.api.loading import open_league
 from league.recipes.registry import agent_for
-from league.team.levels import LEVELS
-from league.team.questions import Ask, Question
-from league_envs._util.intervals import wilson_interval
+from league_base.intervals import wilson_interval
 from league_envs.core.game import PAD, TERMINAL
 
 MOST_PLIES = 300  # Then it is a draw.
@@ -24,10 +24,10 @@ def moves_at(agent, level, states, rng):
     game = agent.game
     if not level:
         return [rng.choice(legal[legal != PAD]) for legal in game.legal(states)]
-    query = agent.pose(Ask(level=level))
+    query = agent.pose(MoveRequest(level=level))
     seeds = rng.integers(1 << 62, size=len(states)).tolist()
     queries = [
-        query._replace(question=Question(state, (), 0), seed=seed)
+        query._replace(question=Position(state, (), 0), seed=seed)
         for state, seed in zip(states, seeds, strict=True)
     ]
     answers = agent.decide(queries)

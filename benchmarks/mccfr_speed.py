@@ -6,9 +6,9 @@ import common  # noqa: F401
 import numpy as np
 import pyspiel
 
-from league.recipes.small_games.aids import aids_for
-from league.solvers.build import build_form
-from league.solvers.mccfr import MCCFR
+from league.recipes.small_games.solver_hooks import aids_for
+from league.solvers.cfr.mccfr import MCCFR
+from league.solvers.sequence_form.build import build_form
 from league_envs import make_game
 
 ITERATIONS, SEEDS = 50_000, 5

@@ -10,7 +10,7 @@ import common  # noqa: F401
 import numpy as np
 
 from league.solvers.purification import threshold_behaviour
-from league.solvers.treeplex import Treeplex
+from league.solvers.sequence_form.treeplex import Treeplex
 
 
 def equilibria(games):

@@ -17,9 +17,9 @@ from league.evaluation.books import read_book
 from league.evaluation.depth.table_file import read_table
 from league.evaluation.puzzles.puzzle import ReadOptions
 from league.evaluation.puzzles.reading import read_puzzles
-from league.solvers.build import build_form
-from league.solvers.constraint_file import build_constraints, read_rules
-from league.solvers.strategy_file import StrategyFile
+from league.solvers.constrained.constraint_file import build_constraints, read_rules
+from league.solvers.io.strategy_file import StrategyFile
+from league.solvers.sequence_form.build import build_form
 from league_envs import make_game
 from league_envs.games.go.sgf import read_trees
 from league_envs.tabular.solvable import load_solvable

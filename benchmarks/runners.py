@@ -9,10 +9,10 @@ import common  # noqa: F401
 import numpy as np
 import psutil
 
+from league.population.diversity import intrinsic_reward
+from league.population.payoff_table import Results
 from league.recipes.registry import recipe_for
 from league.storage.run_folder import RunFolder
-from league.team.diversity import intrinsic_reward
-from league.team.payoff_table import Results
 from league.training.config import TrainConfig
 from league.training.recipe import Recipe
 from league.training.rollouts import ActorParameters, Rollout

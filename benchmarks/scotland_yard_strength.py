@@ -12,13 +12,13 @@ import common
 import numpy as np
 from scotland_yard_search import add_league_arguments, league_asked_for
 
+from league.agents.requests import Turn
 from league.evaluation.matches import arena
 from league.evaluation.matches.openings import START
 from league.evaluation.matches.players import Player
 from league.evaluation.matches.teams import LeaguePlayer
 from league.recipes.registry import agent_for
 from league.recipes.scotland_yard.baseline import DeterminisingPlayer
-from league.team.questions import Turn
 from league_envs import Game
 
 

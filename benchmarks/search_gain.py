@@ -15,10 +15,10 @@ import common  # noqa: F401
 import numpy as np
 from contests import Duel, Side, Timed, opening_plies, play_pairs, public_puzzles, ratio, solve
 
+from league.agents.perfect.selector import Choices
 from league.evaluation.matches.openings import at_random
 from league.evaluation.matches.players import Player
 from league.evaluation.puzzles.marking import attempt
-from league.team.selector import Choices
 
 TIMING_PAIRS = 6
 RELEASE = """

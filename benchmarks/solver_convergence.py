@@ -3,9 +3,9 @@
 import common  # noqa: F401
 
 import league
-from league.solvers.build import build_form
-from league.solvers.cfr import CFR, VARIANTS
+from league.solvers.cfr.solver import CFR, VARIANTS
 from league.solvers.egt import EGT
+from league.solvers.sequence_form.build import build_form
 from league_envs import make_game
 
 FORM, BUDGETS = build_form(make_game("leduc")), (200, 2_000, 20_000)

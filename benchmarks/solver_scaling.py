@@ -5,9 +5,9 @@ import tracemalloc
 
 import common  # noqa: F401
 
-from league.solvers.build import build_form
-from league.solvers.cfr import CFR
-from league.solvers.size import require_room
+from league.solvers.cfr.solver import CFR
+from league.solvers.sequence_form.build import build_form
+from league.solvers.sequence_form.size import require_room
 from league_envs import make_game
 
 GAMES = ["liars-dice", "liars-dice:faces=7", "liars-dice:faces=8", "liars-dice:dice=2,faces=4"]

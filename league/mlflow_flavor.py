@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from league.api.team import load
+from league.api.play.loaded_league import load
 
 
 class LeagueModel:

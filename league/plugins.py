@@ -4,10 +4,16 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "league.team.selector": ("Choices", "Searchers", "Selection", "Selector", "TeamSearch"),
-    "league.team.rules": ("ScoringRule",),
-    "league.team.diversity_features": ("DiversityFeatures", "StateFeatures"),
-    "league.team.matchmaker": ("Matchmaker",),
+    "league.agents.perfect.selector": (
+        "Choices",
+        "Searchers",
+        "Selection",
+        "Selector",
+        "TeamSearch",
+    ),
+    "league.agents.perfect.rules": ("ScoringRule",),
+    "league.population.diversity_features": ("DiversityFeatures", "StateFeatures"),
+    "league.population.matchmaker": ("Matchmaker",),
     "league.nets.network": ("Network", "TrunkNetwork"),
     "league.nets.heads": ("Prediction",),
     "league.training.recipe": ("Recipe",),
@@ -15,10 +21,10 @@ _HOMES = {
     "league.recipes.student_of_games.recipe": ("StudentOfGames",),
     "league.training.driver": ("SelfPlayDriver",),
     "league.training.rollouts": ("Rollout",),
-    "league.team.agent": ("Agent",),
-    "league.team.tree_agent": ("TreeAgent",),
+    "league.agents.agent": ("Agent",),
+    "league.agents.perfect.tree_agent": ("TreeAgent",),
     "league.search.mcts.evaluator": ("Evaluation",),
-    "league_envs._util.settings": ("Settings",),
+    "league_base.settings": ("Settings",),
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 

@@ -13,13 +13,13 @@ import league
 import league_envs
 from league import plugins
 from league.api.loading import open_league
+from league.population.config import LeagueConfig
+from league.population.matchmaker import opponent_odds
+from league.population.registries import MATCHMAKERS, RECIPES
 from league.recipes.presets import read_source, resolve_config
 from league.recipes.registry import agent_for, recipe_for
 from league.storage.league_file import pack_league
 from league.storage.run_folder import RunFolder
-from league.team.config import LeagueConfig
-from league.team.kinds import MATCHMAKERS, RECIPES
-from league.team.matchmaker import opponent_odds
 from league_envs import InputError
 from support.leagues import random_states, runner_after
 from support.own_games import EXAMPLES, edited, install, line_of

@@ -1,6 +1,6 @@
 """Two-player zero-sum games as batched rules, with Gymnasium and PettingZoo wrappers."""
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.core.game import CHANCE, TERMINAL, Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.registry import make_game

@@ -6,7 +6,7 @@ from functools import wraps
 from os import PathLike
 from typing import Any, ParamSpec, TypeVar
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

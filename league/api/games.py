@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from league.api.solver_games import TRANSIT, describe_solver_game
+from league.api.solve.solver_games import TRANSIT, describe_solver_game
+from league_base.arrays import State
 from league_envs import CHANCE, TERMINAL, Game, HiddenGame, InputError, make_game
-from league_envs._util.arrays import State
 from league_envs.core.options import option_defaults
 from league_envs.core.perft import perft
 from league_envs.core.registry import GAMES, game_class

@@ -4,15 +4,15 @@ import tempfile
 from os import PathLike
 from pathlib import Path
 
+from league.population.league import League
 from league.recipes.presets import builtin_path, resolve_config
 from league.storage.archive import DamagedFileError
 from league.storage.checkpoint import read_checkpoint
 from league.storage.league_file import read_league
 from league.storage.locations import fetched_url, is_url
 from league.storage.run_folder import RunFolder
-from league.team.league import League
 from league.tracking.mlflow_store import download_artifact, download_model
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 
 class Loaded:

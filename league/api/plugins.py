@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from league.population.league import League
+from league.population.registries import SELECTORS
 from league.recipes.registry import agent_for
-from league.team.kinds import SELECTORS
-from league.team.league import League
 from league_envs.own import library
 
 Result = TypeVar("Result")

@@ -14,7 +14,7 @@ from league.serving.http.service import Service
 from league.serving.http.settings import ServiceSettings, is_loopback
 from league.storage.locations import is_url
 from league.storage.run_folder import RunFolder
-from league_envs._util.errors import InputError, suggest
+from league_base.errors import InputError, suggest
 
 Location = str | PathLike[str]
 _NAMED = re.compile(r"([\w.-]+)=(.+)", re.DOTALL)

@@ -81,7 +81,7 @@ def main(arguments: list[str] | None = None) -> None:
         print(f"Error: this needs {library}, {_SLIM_REMEDY}", file=sys.stderr)
         sys.exit(2)
     except ValueError as error:
-        from league_envs._util.errors import InputError
+        from league_base.errors import InputError
 
         if not isinstance(error, InputError):
             raise

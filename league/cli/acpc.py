@@ -28,7 +28,7 @@ def acpc(
     json: Json = False,
 ) -> None:
     """Play no-limit hold'em at an ACPC dealer, until it ends the match."""
-    from league.api.acpc import play_at_dealer
+    from league.api.play.acpc import play_at_dealer
     from league.cli.progress import StatusLine
 
     with StatusLine() as status:

@@ -20,7 +20,7 @@ from league.cli.output import print_json, print_table
 from league.cli.solutions import Purify, Threshold
 
 if TYPE_CHECKING:
-    from league.team.advice import Advice, Candidate
+    from league.agents.advice import Advice, Candidate
 
 _SHOWN_CANDIDATES = 8
 _SHOWN_PLIES = 8
@@ -47,8 +47,8 @@ def advise(
     json: Json = False,
 ) -> None:
     """Ask the selector for a move."""
-    from league.api.team import load
-    from league.team.earlier_hands import read_hands_file
+    from league.agents.poker.earlier_hands import read_hands_file
+    from league.api.play.loaded_league import load
 
     advice = load(league).advise(
         moves,

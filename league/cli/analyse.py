@@ -22,7 +22,7 @@ def analyse(
     json: Json = False,
 ) -> None:
     """Review a played game: the best move, the loss and a mark for each move."""
-    from league.api.analysing import analyse as analyse_file
+    from league.api.play.analysis import analyse as analyse_file
 
     analysis = analyse_file(
         league, file, game=game, simulations=simulations, rule=rule, out=out, force=force

@@ -16,9 +16,9 @@ def check(
     json: Json = False,
 ) -> None:
     """Test a game's rules, as in hex.py:Hex. Exits 1 on a fault."""
-    from league.api import checking
+    from league.api.measure import conformance
 
-    report = checking.check(game, games=games, seed=seed)
+    report = conformance.check(game, games=games, seed=seed)
     if json:
         print_json(report)
     else:

@@ -39,9 +39,9 @@ def depth(
     json: Json = False,
 ) -> None:
     """Say how much of a game is real choice."""
-    from league.api import depths
+    from league.api.measure.depth import depth as measure_depth
 
-    result = depths.depth(
+    result = measure_depth(
         *sources,
         lookahead=lookahead,
         hidden_factor=hidden_factor,

@@ -18,7 +18,7 @@ def uci(
     search: Search = None,
 ) -> None:
     """Run a chess league as a UCI engine, for a GUI or a match runner."""
-    from league.api.engines import Play, serve_uci
+    from league.api.play.engines import Play, serve_uci
 
     serve_uci(league, Play(simulations, rule, member, level, as_settings(search)))
 
@@ -39,7 +39,7 @@ def gtp(
     ] = False,
 ) -> None:
     """Run a Go league as a GTP engine, for a GUI or a match runner."""
-    from league.api.engines import Play, serve_gtp
+    from league.api.play.engines import Play, serve_gtp
 
     play = Play(simulations, rule, member, level, as_settings(search))
     serve_gtp(league, play, resign, capture_dead)

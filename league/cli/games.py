@@ -11,7 +11,7 @@ from league.cli.output import print_json, print_table
 def games(json: Json = False) -> None:
     """List the games, their options and their presets."""
     from league.api.games import list_games
-    from league.api.solver_games import FORMS
+    from league.api.solve.solver_games import FORMS
 
     listing = list_games()
     if json:

@@ -18,9 +18,11 @@ def infer(
     json: Json = False,
 ) -> None:
     """Predict many players' play from a few observations, and estimate what they value."""
-    from league.api import inference
+    from league.api.solve import inverse_equilibrium
 
-    prediction = inference.infer(file, transfer, slack_price=slack_price, iterations=iterations)
+    prediction = inverse_equilibrium.infer(
+        file, transfer, slack_price=slack_price, iterations=iterations
+    )
     result = prediction.summary(top)
     if json:
         print_json(result)

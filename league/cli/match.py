@@ -58,7 +58,7 @@ def match(
     json: Json = False,
 ) -> None:
     """Play A against B, and rate A with a 95% interval."""
-    from league.api import matches
+    from league.api.measure import matches
     from league.cli.progress import StatusLine
 
     limit = "" if sprt else f" of {games or matches.DEFAULT_GAMES:,}"

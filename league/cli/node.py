@@ -19,7 +19,7 @@ def node(
     gpus: Annotated[int | None, Option(min=0, help="To offer; by default all.")] = None,
 ) -> None:
     """Run a node of a Ray cluster, with its reports to the network turned off."""
-    from league.api.nodes import start_node
+    from league.api.train.nodes import start_node
 
     start_node(
         head=head, address=address, ip=ip, cpus=cpus, gpus=gpus, ray_options=ray_options or []

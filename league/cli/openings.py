@@ -34,11 +34,11 @@ def openings(
     json: Json = False,
 ) -> None:
     """Find each opening's best member, and what choosing it gains."""
-    from league.api import opening_table
+    from league.api.measure.openings import openings as measure_openings
     from league.cli.progress import StatusLine
 
     with StatusLine() as status:
-        result = opening_table.openings(
+        result = measure_openings(
             league,
             book,
             depth=depth,

@@ -27,7 +27,7 @@ def play(
     ] = 1,
 ) -> None:
     """Play a game against a league, in the terminal."""
-    from league.api.playing import play_in_terminal
+    from league.api.play.person import play_in_terminal
 
     settings = {"simulations": simulations, "rule": rule, "member": member}
     play_in_terminal(league, settings, seat, position, moves, out, seed, games)

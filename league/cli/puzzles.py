@@ -55,7 +55,7 @@ def puzzles(
     json: Json = False,
 ) -> None:
     """Score the members, the selector and their baselines on puzzles."""
-    from league.api.team import load
+    from league.api.play.loaded_league import load
 
     given: dict[str, Any] = {"margin": margin, "solver_nodes": solver_nodes}
     scores = load(league).puzzles(

@@ -45,7 +45,7 @@ def rate(
     json: Json = False,
 ) -> None:
     """Rate several players by one tournament, or a run along its training."""
-    from league.api import rating
+    from league.api.measure import rating
     from league.cli.progress import StatusLine
 
     with StatusLine() as status:
@@ -77,7 +77,7 @@ def join(
     json: Json = False,
 ) -> None:
     """Make one league whose members are all of theirs."""
-    from league.api import joining
+    from league.api.train import joining
 
     team = joining.join(*leagues, out=out, force=force)
     if json:

@@ -67,8 +67,8 @@ def serve(
 
 
 def _find_token(token: str | None, path: Path | None) -> str | None:
-    from league_envs._util.errors import InputError
-    from league_envs._util.files import read_text
+    from league_base.errors import InputError
+    from league_base.files import read_text
 
     if token is not None and path is not None:
         raise InputError("give either --token or --token-file, not both")

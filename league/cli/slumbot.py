@@ -28,7 +28,7 @@ def slumbot(
 
     To log in, set SLUMBOT_USERNAME and SLUMBOT_PASSWORD.
     """
-    from league.api.slumbot import play_slumbot
+    from league.api.play.slumbot import play_slumbot
     from league.cli.progress import StatusLine
 
     with StatusLine() as status:

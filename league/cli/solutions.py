@@ -21,7 +21,7 @@ Rows = Annotated[int, Option(min=0, help="How many information states to print."
 
 def check_rounding(purify: bool, threshold: float | None) -> None:
     from league.solvers.solution import require_probability
-    from league_envs._util.errors import InputError
+    from league_base.errors import InputError
 
     if purify and threshold is not None:
         raise InputError("give either --purify or --threshold, not both")
@@ -30,7 +30,7 @@ def check_rounding(purify: bool, threshold: float | None) -> None:
 
 def check_outputs(outputs: list[Path | None], inputs: list[str | Path | None]) -> None:
     """Refuse before the work, not after it, and never write over another file of the command."""
-    from league_envs._util.errors import InputError
+    from league_base.errors import InputError
 
     taken = [Path(path).resolve() for path in inputs if path and os.path.isfile(path)]
     for path in filter(None, outputs):
@@ -52,7 +52,7 @@ def print_solution(solution: "Solution", rows: int) -> None:
     if rows:
         _print_strategy(solution, rows)
     details, raw = solution.details, solution.details.get("raw")
-    from league_envs._util.intervals import normal_margin
+    from league_base.intervals import normal_margin
 
     error = (
         f" ± {normal_margin(details['value_error']):.2g}, sampled"

@@ -57,8 +57,8 @@ def solve(
     json: Json = False,
 ) -> None:
     """Find an equilibrium of a two-player zero-sum game, or of a spot of hold'em."""
-    from league.api import convergence, solving
-    from league.api.spots import solve_spot
+    from league.api.solve import convergence, equilibria
+    from league.api.solve.spots import solve_spot
 
     spot = spots.read_options(context.params)
     solutions.check_rounding(purify, threshold)
@@ -73,7 +73,7 @@ def solve(
             solution = solve_spot(game=game, out=out, **spot, **run)
         else:
             run |= {"constraints": constraints or (), "abstraction": abstraction, "leaves": leaves}
-            solution = solving.solve(game, method, seed=seed, checkpoint=checkpoint, **run)
+            solution = equilibria.solve(game, method, seed=seed, checkpoint=checkpoint, **run)
     solution = solutions.rounded(solution, purify, threshold)
     if out and not spot:
         solution.save(out)

@@ -33,7 +33,7 @@ _REDS = 172, 166, 160, 124, 88, 89, 90, 54, 53
 
 def read_options(given: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments of `solve_spot` among the command's, or none if the game is solved whole."""
-    from league_envs._util.errors import InputError
+    from league_base.errors import InputError
     from league_envs.core.registry import game_name
 
     spot = {name: given[name] for name in _OF_SPOTS if given[name] not in (None, (), [])}

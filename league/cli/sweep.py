@@ -29,18 +29,18 @@ def sweep(
     json: Json = False,
 ) -> None:
     """Train each combination of settings with several seeds, and compare them."""
-    from league.api import sweeping
+    from league.api.train import sweeps
     from league.cli.progress import StatusLine
     from league.recipes.presets import parse_assignments
+    from league_base.documents import parse_yaml
     from league_envs import InputError
-    from league_envs._util.documents import parse_yaml
 
     texts = as_settings(grid)
     if len(texts) < len(grid or ()):
         raise InputError("--grid names a key twice; give all of its values at once, as in KEY=1,2")
     with StatusLine() as status:
         status.announce("Starting the trials.")
-        result = sweeping.sweep(
+        result = sweeps.sweep(
             config,
             out,
             {key.strip(): parse_yaml(f"[{text}]", f"--grid {key}") for key, text in texts.items()},

@@ -33,7 +33,7 @@ def train(
     json: Json = False,
 ) -> None:
     """Train a league. The same command resumes it."""
-    from league.api import training
+    from league.api.train import training
     from league.cli.progress import StatusLine, TrainingTable
     from league.recipes.presets import parse_assignments
 
@@ -54,7 +54,7 @@ def train(
 
 def status(run: Run, json: Json = False) -> None:
     """Describe a run at its last checkpoint."""
-    from league.api import training
+    from league.api.train import training
 
     _report(training.status(run), json)
 
@@ -67,7 +67,7 @@ def sync(
     json: Json = False,
 ) -> None:
     """Send MLflow the metrics and the league that it lacks."""
-    from league.api import training
+    from league.api.train import training
 
     _report(training.sync(run, tracking_uri), json)
 
@@ -80,7 +80,7 @@ def export(
     json: Json = False,
 ) -> None:
     """Write a league to one file."""
-    from league.api import training
+    from league.api.train import training
 
     path = training.export(run, file, half=half, force=force)
     if json:
@@ -93,7 +93,7 @@ def ui(
     run: Run, port: Annotated[int, Option(min=1, max=65535, help="On 127.0.0.1.")] = 5000
 ) -> None:
     """Open a run's charts in MLflow."""
-    from league.api import training
+    from league.api.train import training
 
     training.open_ui(run, port)
 

@@ -29,7 +29,7 @@ def tune(
     json: Json = False,
 ) -> None:
     """Tune play's search, by games against its current settings."""
-    from league.api import tuning
+    from league.api.measure import tuning
     from league.cli.progress import StatusLine
 
     with StatusLine() as status:

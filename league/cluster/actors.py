@@ -21,12 +21,12 @@ from filelock import FileLock
 from ray.exceptions import RayError
 
 from league.cluster.calls import ActorLostError
-from league.nets.backend import Columns
-from league.nets.device import Place, evaluating_on
-from league.nets.remote import RemoteServer
+from league.nets.runtime.backend import Columns
+from league.nets.runtime.device import Place, evaluating_on
+from league.nets.runtime.remote import RemoteServer
 from league.nets.weights import Weights
+from league.population.league import League
 from league.storage.checkpoint import Checkpoint
-from league.team.league import League
 from league.training.config import TrainConfig
 from league.training.footprint import gpu_memory_explained
 from league.training.recipe import Recipe

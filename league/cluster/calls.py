@@ -11,7 +11,7 @@ from typing import Any
 import ray
 from ray.exceptions import GetTimeoutError, ObjectLostError, RayError, RayTaskError
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 STARTING_SECONDS = 900.0  # An actor's first work may include compiling, or a large checkpoint.
 _SLOWNESS = 10

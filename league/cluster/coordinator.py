@@ -26,7 +26,7 @@ from league.cluster.servers import Servers
 from league.storage.checkpoint import Checkpoint
 from league.training.config import TrainConfig
 from league.training.recipe import Recipe
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _MAX_WAITING = 2
 _ROUND_SECONDS = 2.0

@@ -9,7 +9,7 @@ import ray
 
 from league.cluster.calls import ActorLostError, fetch
 from league.cluster.connection import connect, usable_cpus
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _AHEAD = 2  # Pieces per CPU that are sent before the oldest is awaited.
 

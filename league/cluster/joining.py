@@ -12,7 +12,7 @@ import ray
 from ray.exceptions import AuthenticationError, RayError
 
 from league.cluster import ray_internals
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _CONNECT_SECONDS = 10
 _HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes([0, 0, 0, 4, 0, 0, 0, 0, 0])

@@ -22,7 +22,7 @@ from league.cluster.nodes import Nodes
 from league.cluster.placement import Needs, as_options
 from league.storage.checkpoint import Checkpoint
 from league.training.config import ClusterConfig
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _MAX_PER_CALL = 32
 _GATHER_SECONDS = 0.05

@@ -12,7 +12,7 @@ from pathlib import Path
 from league.cluster.connection import NO_REPORTS
 from league.cluster.joining import check_head, explained, split_address
 from league.cluster.ray_internals import run_ray_start
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _HEAD_SECONDS = 45
 _DEFAULTS = {

@@ -10,7 +10,7 @@ import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from league.cluster.calls import ActorLostError, fetch
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _PACKAGE = "selfplay-league"
 _LIBRARIES = "numba", "numpy", "pydantic", "torch"  # Arrays, configs and weights cross nodes.

@@ -11,7 +11,7 @@ from ray.util.placement_group import placement_group, remove_placement_group
 from league.cluster.connection import usable_cpus
 from league.training.config import ClusterConfig, TrainConfig
 from league.training.recipe import Recipe
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _SILENT_SECONDS = 3.0
 _SERVER_SHARE, _LEARNER_SHARE = 0.51, 0.49  # So that Ray puts no two servers on one GPU.

@@ -17,7 +17,7 @@ from typing import Any
 import ray
 
 from league.cluster.watchdog import watchdog
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _CONSTANTS, _SERVICES = "ray._private.ray_constants:", "ray._private.services:"
 _NODE = "ray._private.node:"

@@ -15,9 +15,9 @@ from league.cluster.calls import ActorLostError, fetch
 from league.cluster.connection import connect
 from league.cluster.coordinator import Coordinator
 from league.cluster.nodes import Nodes
+from league.population.league import League
 from league.recipes.registry import recipe_for
 from league.storage.checkpoint import Checkpoint
-from league.team.league import League
 from league.training.config import TrainConfig
 from league.training.recipe import Recipe
 

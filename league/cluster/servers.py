@@ -26,7 +26,7 @@ from league.cluster.placement import Needs, as_options
 from league.training.config import ClusterConfig, TrainConfig
 from league.training.footprint import gpu_memory_explained
 from league.training.recipe import Recipe
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _MAX_DEATHS = 5  # For one GPU, with no batch between them.
 _BINDING_SECONDS = 30.0
@@ -35,8 +35,8 @@ _log = logging.getLogger(__name__)
 
 class InferenceActor(Actor):
     def start(self, config: TrainConfig, recipe: Recipe, name: str) -> dict[str, int]:
-        from league.nets.device import resolve_device
-        from league.nets.server import InferenceServer
+        from league.nets.runtime.device import resolve_device
+        from league.nets.runtime.server import InferenceServer
 
         self.locate()
         device, deadline = resolve_device(config.device), time.monotonic() + _BINDING_SECONDS

@@ -10,7 +10,7 @@ import ray
 
 from league.cluster.connection import connect, usable_cpus
 from league.cluster.ray_internals import environment
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _RETRIES = 2
 _SETTINGS = {

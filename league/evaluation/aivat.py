@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.team.drawn import Strategy
-from league_envs._util.arrays import Doubles, State
+from league.agents.resolving.sampled_action import Strategy
+from league_base.arrays import Doubles, State
 from league_envs.core.game import CHANCE, PAD
 from league_envs.core.hidden_game import HiddenGame
 

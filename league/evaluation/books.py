@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from league.evaluation.conventions import as_typed, counted_from_one, meant_by
-from league_envs._util.arrays import State
-from league_envs._util.errors import InputError
-from league_envs._util.files import content_suffix, read_lines
-from league_envs._util.notes import counted, notes, warn_if_mostly_skipped
-from league_envs._util.tables import Line, Record, Table, find_table, is_blank, peek
+from league_base.arrays import State
+from league_base.errors import InputError
+from league_base.files import content_suffix, read_lines
+from league_base.notes import counted, notes, warn_if_mostly_skipped
+from league_base.tables import Line, Record, Table, find_table, is_blank, peek
 from league_envs.core.game import TERMINAL, Game
 from league_envs.games.chess import epd, pgn
 from league_envs.games.chess.san import MissingExtraError

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import TypeVar
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.core.game import Game
 
 JUDGED_ROWS = 1000  # A file's conventions are judged on so many of its first rows.

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from league_envs._util.arrays import Array
-from league_envs._util.intervals import normal_margin, wilson_interval
+from league_base.arrays import Array
+from league_base.intervals import normal_margin, wilson_interval
 
 
 class Estimate(NamedTuple):

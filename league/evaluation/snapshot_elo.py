@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from league.agents.agent import Agent
 from league.evaluation.matches import openings
 from league.evaluation.matches.elo import estimate_elo
 from league.nets.weights import Weights
-from league.team.agent import Agent
-from league.team.league import League
+from league.population.league import League
 from league_envs.core.table import open_table
 
 _OUTGROWN_ELO = 120  # About two points in three.

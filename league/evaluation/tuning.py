@@ -12,13 +12,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 
+from league.agents.agent import Agent
 from league.evaluation.books import Opening
 from league.evaluation.matches.arena import Tally, play_games
 from league.evaluation.matches.teams import LeaguePlayer
+from league.population.league import League
 from league.search.config import PlayConfig
-from league.team.agent import Agent
-from league.team.league import League
-from league_envs._util.errors import InputError, suggest
+from league_base.errors import InputError, suggest
 
 Values = dict[str, float]
 Ranges = dict[str, tuple[float, float]]

@@ -5,10 +5,10 @@ from itertools import islice
 
 import numpy as np
 
+from league.agents.agent import Agent
 from league.evaluation.puzzles.generated import generate_puzzles
 from league.evaluation.puzzles.marking import Chooser, attempt
 from league.evaluation.puzzles.puzzle import Puzzle
-from league.team.agent import Agent
 from league_envs.core.game import Game
 from league_envs.core.table import open_table, sample_rows
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.nets.backend import Backend
 from league.nets.network import Network
+from league.nets.runtime.backend import Backend
 from league.search.mcts.evaluator import Evaluator
-from league_envs._util.arrays import Floats, Ints, States
+from league_base.arrays import Floats, Ints, States
 from league_envs.core.game import Game
 
 

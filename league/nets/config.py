@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from league_envs._util.settings import Settings
+from league_base.settings import Settings
 from league_envs.own.plugins import Kind
 
 NETWORKS = Kind(

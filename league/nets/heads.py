@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from league.nets.backend import Tensors
+from league.nets.runtime.backend import Tensors
 
 _MOST_SPARE_WORK = 2**15  # Products a row. Up to here, a CPU is quicker doing every member's.
 

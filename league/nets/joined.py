@@ -8,7 +8,7 @@ import numpy as np
 from league.nets.all_heads import AllHeads, Opinions
 from league.search.gtcfr import evaluator as gtcfr
 from league.search.mcts.evaluator import Evaluation, Evaluator
-from league_envs._util.arrays import Array, Doubles, Floats, Ints, States
+from league_base.arrays import Array, Doubles, Floats, Ints, States
 
 _PART, _WIDTH, _OWN = range(3)  # A memo says whose it is and how wide, and then is that part's.
 

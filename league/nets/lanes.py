@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Floats
-from league_envs._util.simd import LANES
+from league_base.arrays import Array, Floats
+from league_base.simd import LANES
 
 _CACHE_LINE = 64
 

@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
-from league.nets.backend import Backend, Columns
 from league.nets.config import NetworkConfig
-from league.nets.planes import encode_planes
+from league.nets.conv.planes import encode_planes
+from league.nets.runtime.backend import Backend, Columns
 from league.nets.weights import Weights
 from league.search.mcts.search import Evaluation
-from league_envs._util.arrays import Ints, States
+from league_base.arrays import Ints, States
 from league_envs.core.game import Game
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class TrunkNetwork(Network):
         """From the game's dense features [B, *observation_shape] to [B, ...] of any size."""
 
     def module(self) -> "nn.Module":
-        from league.nets.headed import HeadedModule
+        from league.nets.conv.headed import HeadedModule
 
         return HeadedModule(self.trunk(), self.game, self.config, self.members)
 
@@ -75,7 +75,7 @@ class NetworkEvaluator(ABC):
         return self.collect(self.submit(states, legal, members))
 
 
-class Twin(NetworkEvaluator):
+class NumbaEvaluator(NetworkEvaluator):
     """It answers at once, so its ticket is the answer."""
 
     @abstractmethod

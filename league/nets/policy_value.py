@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from league.nets.all_heads import AllHeads, ModuleHeads
-from league.nets.backend import Columns
 from league.nets.config import NETWORKS, NetworkConfig
-from league.nets.device import Place, current_place, open_backend, resolve_device
 from league.nets.network import ModuleEvaluator, Network, NetworkEvaluator
-from league.nets.sparse_evaluator import SparseEvaluator, sparse_shapes
+from league.nets.runtime.backend import Columns
+from league.nets.runtime.device import Place, current_place, open_backend, resolve_device
+from league.nets.sparse.evaluator import SparseEvaluator, sparse_shapes
 from league.nets.weights import Weights, load_weights
-from league_envs._util.arrays import Array, Bools, Ints, States
-from league_envs._util.errors import InputError
+from league_base.arrays import Array, Bools, Ints, States
+from league_base.errors import InputError
 from league_envs.core.game import PAD, Game
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Sparse(Network):
         }
 
     def module(self) -> "nn.Module":
-        from league.nets.sparse import SparseModule
+        from league.nets.sparse.module import SparseModule
 
         return SparseModule(sparse_shapes(self.game, self.config, self.members))
 
@@ -49,12 +49,12 @@ class Mlp(Network):
         self.searches_on_gpu = inputs * config.width > _SMALL_MLP
 
     def module(self) -> "nn.Module":
-        from league.nets.dense import DenseModule
+        from league.nets.conv.dense import DenseModule
 
         return DenseModule(self.game, self.config, self.members)
 
     def twin(self, weights: Weights) -> NetworkEvaluator | None:
-        from league.nets.mlp_evaluator import MlpEvaluator
+        from league.nets.conv.mlp_evaluator import MlpEvaluator
 
         if not MlpEvaluator.suits(self.game, self.config):
             return None
@@ -77,14 +77,14 @@ class ResNet(Network):
         )
 
     def module(self) -> "nn.Module":
-        from league.nets.dense import DenseModule
+        from league.nets.conv.dense import DenseModule
 
         return DenseModule(self.game, self.config, self.members)
 
 
 class Tower(ResNet):
     def module(self) -> "nn.Module":
-        from league.nets.tower import TowerModule
+        from league.nets.conv.tower import TowerModule
 
         return TowerModule(self.game, self.config, self.members)
 
@@ -113,7 +113,7 @@ def build_heads(
     game: Game, config: NetworkConfig, members: int, weights: Weights, device: str
 ) -> AllHeads:
     """For a network whose evaluator cannot give every member's head."""
-    from league.nets.torch_backend import TorchBackend
+    from league.nets.runtime.torch_backend import TorchBackend
 
     network = network_for(game, config, members)
     device = "cpu" if device == "auto" and not network.searches_on_gpu else device
@@ -133,7 +133,7 @@ def _require_enough(config: NetworkConfig, weights: Weights) -> None:
 
 
 def _compacted(patterns: Ints, is_used: Bools, size: int) -> Array:
-    from league.nets.sparse_kernels import compact
+    from league.nets.sparse.kernels import compact
 
     into = np.full(patterns.shape, PAD, np.int16 if size < 2**15 else np.int32)
     width = patterns.shape[-1]

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from league_envs._util.arrays import Array
-from league_envs._util.errors import InputError
+from league_base.arrays import Array
+from league_base.errors import InputError
 
 if TYPE_CHECKING:
     from torch import nn

@@ -8,16 +8,16 @@ from typing import Any
 import league_presets
 from pydantic import ConfigDict, Field, create_model
 
+from league.agents.poker.counters import CountersConfig
+from league.population.registries import RECIPES
 from league.recipes.registry import named_recipe
 from league.recipes.student_of_games.config import StudentOfGamesConfig
-from league.team.counters import CountersConfig
-from league.team.kinds import RECIPES
 from league.training.config import TrainConfig
 from league.training.recipe import Recipe
-from league_envs._util.documents import parse_yaml
-from league_envs._util.errors import InputError, suggest
-from league_envs._util.files import read_text, without_fences
-from league_envs._util.settings import Settings
+from league_base.documents import parse_yaml
+from league_base.errors import InputError, suggest
+from league_base.files import read_text, without_fences
+from league_base.settings import Settings
 from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.registry import game_name, is_game, make_game, own_file, recorded_game

@@ -2,13 +2,13 @@
 
 from typing import TypeVar
 
-from league.team.agent import Agent
-from league.team.joining import parts_of
-from league.team.kinds import RECIPES
-from league.team.league import League
+from league.agents.agent import Agent
+from league.population.joining import parts_of
+from league.population.league import League
+from league.population.registries import RECIPES
 from league.training.config import TrainConfig
 from league.training.recipe import Recipe
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.core.game import Game
 from league_envs.core.registry import make_game
 from league_envs.own.library import find_entry_point

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from league_envs._util.settings import Settings
+from league_base.settings import Settings
 
 
 class TreeConfig(Settings):

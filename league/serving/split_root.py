@@ -5,9 +5,9 @@ from concurrent.futures import Executor
 
 import numpy as np
 
+from league.agents.perfect.selector import Kept, Selection, TeamSearch
 from league.search.mcts.roots import at_slots
-from league.team.selector import Kept, Selection, TeamSearch
-from league_envs._util.arrays import Array
+from league_base.arrays import Array
 
 _CAUTION = 0.3
 _DECISIVE = 1e6

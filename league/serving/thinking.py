@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from league.agents.agent import Agent
+from league.agents.levels import LEVELS, Level
+from league.agents.perfect.run_off import RUN_OFF
+from league.agents.perfect.selector import Kept, TeamSearch
+from league.agents.perfect.timed_search import Budget, search_within
 from league.serving.split_root import SplitRoot
-from league.team.agent import Agent
-from league.team.levels import LEVELS, Level
-from league.team.run_off import RUN_OFF
-from league.team.selector import Kept, TeamSearch
-from league.team.timed_search import Budget, search_within
-from league_envs._util.arrays import State
+from league_base.arrays import State
 from league_envs.core.game import Game
 
 DEFAULT_MEGABYTES = 512

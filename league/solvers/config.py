@@ -4,8 +4,8 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from league_envs._util.errors import suggest
-from league_envs._util.settings import Settings
+from league_base.errors import suggest
+from league_base.settings import Settings
 
 CFR_METHODS = ("cfr", "cfr+", "dcfr", "pcfr+", "pdcfr+")
 SAMPLING_METHODS = ("mccfr-outcome", "mccfr-external", "mccfr-chance")

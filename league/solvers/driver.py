@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple, cast
 
-from league.solvers.checkpoint import Checkpoint, Curve
 from league.solvers.config import SolveConfig
+from league.solvers.io.checkpoint import Checkpoint, Curve
 from league.solvers.solver import Iterative, Solver
 
 GROWTH = 1.15  # between the iteration counts that are measured: even steps on a log plot

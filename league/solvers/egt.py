@@ -6,11 +6,11 @@ whose μ is larger, and a step size that halves whenever the gap condition would
 
 import numpy as np
 
-from league.solvers.sequence_form import Profile, SequenceForm
+from league.solvers.sequence_form.form import Profile, SequenceForm
+from league.solvers.sequence_form.treeplex import Treeplex
 from league.solvers.solver import copy_into
-from league.solvers.treeplex import Treeplex
-from league_envs._util.arrays import Array, Doubles
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Doubles
+from league_base.jit import kernel
 
 FIRST_SMOOTHING = 1e-6  # of the largest entry of the payoff matrix
 LEAST_SMOOTHING = 1e-200

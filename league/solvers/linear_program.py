@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
-from league.solvers.constraints import INFEASIBLE, LinearConstraints
-from league.solvers.sequence_form import Profile, SequenceForm
-from league_envs._util.errors import InputError
+from league.solvers.constrained.constraints import INFEASIBLE, LinearConstraints
+from league.solvers.sequence_form.form import Profile, SequenceForm
+from league_base.errors import InputError
 
 _OUT_OF_TIME, _NO_SOLUTION = 1, 2
 

@@ -7,31 +7,31 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from league.solvers.abstraction import Abstraction
-from league.solvers.build import build_form
-from league.solvers.cfr import CFR
-from league.solvers.checkpoint import Checkpoint, Curve
-from league.solvers.config import CFR_METHODS, SAMPLING_METHODS, SolveConfig
-from league.solvers.constrained import ConstrainedCFR
-from league.solvers.constraint_file import build_constraints
-from league.solvers.constraints import Constraints, LinearConstraints
-from league.solvers.driver import Watcher, drive
-from league.solvers.egt import EGT
-from league.solvers.history_simulators import simulator_for
-from league.solvers.linear_program import solve_lp
-from league.solvers.mccfr import MCCFR
-from league.solvers.regression import (
+from league.solvers.cfr.history_simulators import simulator_for
+from league.solvers.cfr.mccfr import MCCFR
+from league.solvers.cfr.regression import (
     Features,
     RegressionCFR,
     Regressor,
     feature_rows,
     regression_tree,
 )
-from league.solvers.sequence_form import Profile, SequenceForm
-from league.solvers.size import GameTooLargeError, memory_limit
+from league.solvers.cfr.solver import CFR
+from league.solvers.config import CFR_METHODS, SAMPLING_METHODS, SolveConfig
+from league.solvers.constrained.constraint_file import build_constraints
+from league.solvers.constrained.constraints import Constraints, LinearConstraints
+from league.solvers.constrained.solver import ConstrainedCFR
+from league.solvers.driver import Watcher, drive
+from league.solvers.egt import EGT
+from league.solvers.io.checkpoint import Checkpoint, Curve
+from league.solvers.linear_program import solve_lp
+from league.solvers.sequence_form.abstraction import Abstraction
+from league.solvers.sequence_form.build import build_form
+from league.solvers.sequence_form.form import Profile, SequenceForm
+from league.solvers.sequence_form.size import GameTooLargeError, memory_limit
 from league.solvers.solution import Solution, measured
 from league.solvers.solver import Solver
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.tabular.simulators import Simulator
 from league_envs.tabular.solvable import Solvable
 

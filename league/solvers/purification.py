@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from league.solvers.sequence_form import Profile, SequenceForm
-from league.solvers.treeplex import Treeplex
-from league_envs._util.arrays import Doubles
+from league.solvers.sequence_form.form import Profile, SequenceForm
+from league.solvers.sequence_form.treeplex import Treeplex
+from league_base.arrays import Doubles
 
 TIE = 1e-9
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from league.solvers.cfr import CFR
-from league.solvers.checkpoint import Curve
+from league.solvers.cfr.solver import CFR
+from league.solvers.io.checkpoint import Curve
+from league.solvers.io.strategy_file import StrategyFile, Table, to_table
 from league.solvers.linear_program import solve_lp
 from league.solvers.purification import result_against, threshold, threshold_profile
-from league.solvers.sequence_form import Profile, SequenceForm
-from league.solvers.strategy_file import StrategyFile, Table, to_table
-from league_envs._util.errors import InputError
+from league.solvers.sequence_form.form import Profile, SequenceForm
+from league_base.errors import InputError
 
 LP_ENTRIES = 30_000  # Past this many payoff entries, DCFR is the quicker way to an equilibrium.
 REFERENCE_ITERATIONS = 2_000

@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from league.solvers.sequence_form import Profile
-from league_envs._util.arrays import Array
+from league.solvers.sequence_form.form import Profile
+from league_base.arrays import Array
 
 
 class Iterative(Protocol):

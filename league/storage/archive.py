@@ -11,8 +11,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from league_envs._util.arrays import Array
-from league_envs._util.errors import InputError
+from league_base.arrays import Array
+from league_base.errors import InputError
 
 
 class DamagedFileError(InputError):

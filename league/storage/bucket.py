@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 # Lacking credentials, AWS's client asks the instance-metadata address. Here that is opt-in.
 NO_METADATA = "AWS_EC2_METADATA_DISABLED", "true"

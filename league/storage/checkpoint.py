@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from league.population.league import League
+from league.population.mixture_weights import MixtureWeights
+from league.population.specialists import Specialists, Specialty
 from league.storage.archive import Format, under_prefix
 from league.storage.league_file import check_game_version, stored_config
-from league.team.league import League
-from league.team.specialists import Specialists, Specialty
-from league.team.trust import Trust
-from league_envs._util.arrays import Array
+from league_base.arrays import Array
 
 FORMAT = Format("checkpoint", 2)  # Version 1 held replay itself, as arrays under replay/TABLE/.
 CHUNK_FORMAT = Format("replay", 1)
@@ -41,7 +41,7 @@ class Checkpoint(NamedTuple):
             self.counters["learner_steps"],
             dict(self.facts.get("thresholds", ())),
             Specialists(tuple(Specialty(*row) for row in self.facts.get("specialists", ()))),
-            Trust.read(self.facts.get("trust")),
+            MixtureWeights.read(self.facts.get("trust")),
             self.facts.get("parent"),
         )
 

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from league.team.config import LeagueConfig
-from league_envs._util.settings import Settings
+from league.population.config import LeagueConfig
+from league_base.settings import Settings
 
 # These say where and how long to train, not what: they may change when a run resumes.
 OPERATING_KEYS = {

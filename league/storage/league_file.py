@@ -6,13 +6,13 @@ from typing import Any
 import league_presets
 import numpy as np
 
+from league.population.config import LeagueConfig
+from league.population.league import League
+from league.population.mixture_weights import MixtureWeights
+from league.population.specialists import Specialists, Specialty
 from league.storage.archive import Format, under_prefix, with_prefix
-from league.team.config import LeagueConfig
-from league.team.league import League
-from league.team.specialists import Specialists, Specialty
-from league.team.trust import Trust
-from league_envs._util.documents import parse_yaml
-from league_envs._util.errors import InputError
+from league_base.documents import parse_yaml
+from league_base.errors import InputError
 from league_envs.core.registry import GAMES, game_name, recorded_game
 
 FORMAT = Format("league", 2)  # Version 1 had no roles, play settings or trust.
@@ -51,7 +51,7 @@ def read_league(path: Path) -> League:
     standings = under_prefix("standings", arrays)
     counts, thresholds = (facts["games"], facts["learner_steps"]), dict(facts.get("thresholds", ()))
     specialists = Specialists(tuple(Specialty(*row) for row in facts.get("specialists", ())))
-    trust, parent = Trust.read(facts.get("trust")), facts.get("parent")
+    trust, parent = MixtureWeights.read(facts.get("trust")), facts.get("parent")
     parts = tuple(map(LeagueConfig.parse, facts.get("parts", ())))
     return League(
         config, weights, standings, *counts, thresholds, specialists, trust, parent, parts

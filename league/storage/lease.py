@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import Any, Self
 
 from league.storage.bucket import Bucket
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 RENEWAL_SECONDS = 3.0
 EXPIRY_SECONDS = 30.0

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from league.storage.store import DiskStore, Store
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _URL = re.compile(r"([a-z][a-z0-9+]+)://(.*)|(s3):/(.*)", re.IGNORECASE)  # Path drops one slash.
 

@@ -10,14 +10,14 @@ from typing import Any
 
 import yaml
 
+from league.population.league import League
 from league.storage.archive import DamagedFileError, Format
 from league.storage.checkpoint import CHUNK_FORMAT, Checkpoint, read_checkpoint
 from league.storage.config import OPERATING_KEYS, RetentionConfig, RunConfig, is_adjustable
 from league.storage.league_file import pack_league, read_league
 from league.storage.locations import open_store
 from league.storage.series import Series
-from league.team.league import League
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 FORMAT = Format("run", 1)
 _IDENTITY, _CONFIG, _LEAGUE = "run.json", "config.yaml", "league.safetensors"

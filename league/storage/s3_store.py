@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from league.storage.bucket import Bucket
 from league.storage.lease import Lease
 from league.storage.store import DiskStore, locked
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _LINK, _METRICS = "tracking.json", "metrics.jsonl"
 _ATTACHED = "league.safetensors", "config.yaml"  # MLflow takes them from the local folder.

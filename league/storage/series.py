@@ -2,9 +2,9 @@
 
 import math
 
+from league.population.league import League
 from league.storage.league_file import pack_league, read_league
 from league.storage.store import Store
-from league.team.league import League
 
 _FOLDER, _SUFFIX = "series", ".safetensors"
 

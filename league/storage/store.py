@@ -8,8 +8,8 @@ from typing import Protocol
 
 from filelock import FileLock, Timeout
 
-from league_envs._util.errors import InputError
-from league_envs._util.files import write_atomically
+from league_base.errors import InputError
+from league_base.files import write_atomically
 
 
 class Store(Protocol):

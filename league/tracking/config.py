@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from league_envs._util.settings import Settings
+from league_base.settings import Settings
 
 
 class TrackingConfig(Settings):

@@ -15,8 +15,8 @@ from urllib.parse import unquote
 from league.storage.bucket import NO_METADATA
 from league.tracking.failures import TrackingError, explained, without_password
 from league.tracking.mlflow_model import LEAGUE_FILE, MODEL_FOLDER, write_model
-from league_envs._util.errors import InputError
-from league_envs._util.files import write_atomically
+from league_base.errors import InputError
+from league_base.files import write_atomically
 
 _OFFLINE = {
     "MLFLOW_DISABLE_TELEMETRY": "true",

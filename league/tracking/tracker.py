@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, Self
 from league.tracking.config import TrackingConfig
 from league.tracking.failures import TrackingError, explained, without_password
 from league.tracking.mlflow_store import MlflowRun, Point, local_uri
-from league_envs._util.errors import InputError
-from league_envs._util.files import write_atomically
+from league_base.errors import InputError
+from league_base.files import write_atomically
 
 LINK_FILE = "tracking.json"
 _VERSION = 1

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from league.storage.config import RunConfig
 from league.tracking.config import TrackingConfig
-from league_envs._util.settings import Settings
+from league_base.settings import Settings
 
 
 class SelfPlayConfig(Settings):

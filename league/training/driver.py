@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from league.nets.backend import Columns
-from league.team.payoff_table import Results
+from league.nets.runtime.backend import Columns
+from league.population.payoff_table import Results
 from league.training.config import TrainConfig
 from league.training.pairing import Pairing
 from league.training.rollouts import ActorParameters, Rollout, join_columns
-from league_envs._util.arrays import Array, Floats, States
+from league_base.arrays import Array, Floats, States
 from league_envs.core.registry import make_game
 from league_envs.wrappers.vector import GameVectorEnv
 

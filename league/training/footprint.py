@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from league.nets.device import resolve_device
+from league.nets.runtime.device import resolve_device
 from league.training.config import TrainConfig
 from league.training.recipe import Recipe, seeded_network
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 # The weights, their gradient, two moments and the average.
 _TRAINING_COPIES = 5

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from league.nets.backend import Columns
+from league.nets.runtime.backend import Columns
 from league.storage.checkpoint import chunk_name
 from league.training.config import ReplayConfig
 from league.training.samples import count_rows, window_size

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from league.nets.backend import Columns
+from league.nets.runtime.backend import Columns
 from league.nets.weights import Weights
+from league.population.diversity import intrinsic_reward
+from league.population.league import League
+from league.population.matchmaker import opponent_odds
+from league.population.payoff_table import PayoffTable
+from league.population.registries import MATCHMAKERS
 from league.storage.archive import under_prefix, with_prefix
 from league.storage.checkpoint import Checkpoint, chunk_name
-from league.team.diversity import intrinsic_reward
-from league.team.kinds import MATCHMAKERS
-from league.team.league import League
-from league.team.matchmaker import opponent_odds
-from league.team.payoff_table import PayoffTable
 from league.training.config import TrainConfig
 from league.training.journal import Journal
 from league.training.recipe import Recipe

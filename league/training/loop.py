@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from league.nets.device import evaluating_on
+from league.nets.runtime.device import evaluating_on
 from league.storage.checkpoint import Checkpoint
 from league.storage.config import OPERATING_KEYS
 from league.storage.run_folder import RunFolder, flatten
@@ -17,8 +17,8 @@ from league.training.interrupts import StopRequest
 from league.training.monitor import Monitor, Progress
 from league.training.recipe import Recipe
 from league.training.runner import Runner, RunnerFactory
-from league_envs._util.errors import InputError
-from league_envs._util.notes import notes
+from league_base.errors import InputError
+from league_base.notes import notes
 
 _SERIES_GROWTH = 1.25
 

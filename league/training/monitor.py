@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from league.population.diversity import nearest_neighbours
+from league.population.league import League
 from league.storage.store import Store
-from league.team.diversity import nearest_neighbours
-from league.team.league import League
 from league.tracking.tracker import Tracker
 from league.training.recipe import Recipe
 from league.training.run_elo import RunElo

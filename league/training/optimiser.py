@@ -11,8 +11,8 @@ from torch.optim.adamw import adamw
 from league.nets.weights import Weights, check_shapes, load_weights, weights_of
 from league.storage.archive import under_prefix, with_prefix
 from league.training.config import LearnerConfig
-from league_envs._util.arrays import Array
-from league_envs._util.errors import InputError
+from league_base.arrays import Array
+from league_base.errors import InputError
 
 _MOMENTS = ("exp_avg", "exp_avg_sq")
 _LEAST_SHARED = 1 << 15  # A smaller parameter is not worth dividing among threads.

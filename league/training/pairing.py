@@ -3,10 +3,10 @@
 import numpy as np
 
 from league.nets.weights import Weights
-from league.team.config import PopulationConfig
-from league.team.matchmaker import draw_pairs
+from league.population.config import PopulationConfig
+from league.population.matchmaker import draw_pairs
 from league.training.rollouts import ActorParameters
-from league_envs._util.arrays import Array
+from league_base.arrays import Array
 
 
 class Pairing:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from league.nets.backend import Columns, Tensors
-from league.team.agent import Agent
-from league.team.league import League
+from league.agents.agent import Agent
+from league.nets.runtime.backend import Columns, Tensors
+from league.population.league import League
 from league.training.config import TrainConfig
 from league.training.rollouts import SelfPlay
-from league_envs._util.errors import InputError
-from league_envs._util.settings import Settings
+from league_base.errors import InputError
+from league_base.settings import Settings
 from league_envs.core.game import Game
 from league_envs.core.registry import make_game
 
@@ -36,7 +36,7 @@ class Exploit(NamedTuple):
     wait: int | None = None
 
 
-class Demands(NamedTuple):
+class ResourceEstimate(NamedTuple):
     """What a recipe asks of the machine. Sizes are lower bounds."""
 
     searches_on_gpu: bool = False  # Whether self-play gains from an inference actor.
@@ -94,8 +94,8 @@ class Recipe(ABC):
         """What an inference actor runs: the same weights, with `forward(inputs)` for search."""
         return self.network()
 
-    def demands(self) -> Demands:
-        return Demands()
+    def demands(self) -> ResourceEstimate:
+        return ResourceEstimate()
 
     @abstractmethod
     def self_play(self, rng: np.random.Generator) -> SelfPlay: ...

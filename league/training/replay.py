@@ -5,10 +5,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from league.nets.backend import Columns, Tensors
+from league.nets.runtime.backend import Columns, Tensors
 from league.training.config import ReplayConfig
 from league.training.samples import count_rows, window_size
-from league_envs._util.arrays import Array
+from league_base.arrays import Array
 from league_envs.core.game import PAD
 
 

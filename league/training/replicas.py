@@ -14,8 +14,8 @@ import torch
 from safetensors.numpy import load, save
 from torch import Tensor, distributed
 
-from league.nets.backend import Columns
-from league.nets.device import resolve_device
+from league.nets.runtime.backend import Columns
+from league.nets.runtime.device import resolve_device
 from league.storage.checkpoint import Checkpoint
 from league.training.config import TrainConfig
 from league.training.recipe import Recipe

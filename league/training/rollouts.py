@@ -4,11 +4,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from league.nets.backend import Columns
+from league.nets.runtime.backend import Columns
 from league.nets.weights import Weights
-from league.team.diversity import IntrinsicReward
-from league.team.payoff_table import Results
-from league_envs._util.arrays import Doubles
+from league.population.diversity import IntrinsicReward
+from league.population.payoff_table import Results
+from league_base.arrays import Doubles
 
 
 class ActorParameters(NamedTuple):

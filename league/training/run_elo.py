@@ -3,9 +3,9 @@
 import logging
 
 from league.evaluation.snapshot_elo import Anchor, SnapshotElo
+from league.population.league import League
 from league.storage.archive import DamagedFileError, Format
 from league.storage.store import Store
-from league.team.league import League
 from league.training.recipe import Recipe
 
 FORMAT = Format("anchor", 1)

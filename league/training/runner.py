@@ -7,9 +7,9 @@ from typing import Protocol, Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from league.nets.device import evaluating_on
+from league.nets.runtime.device import evaluating_on
+from league.population.league import League
 from league.storage.checkpoint import Checkpoint
-from league.team.league import League
 from league.training.config import TrainConfig
 from league.training.recipe import Recipe
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from league.nets.backend import Columns
-from league.team.payoff_table import Results
+from league.nets.runtime.backend import Columns
+from league.population.payoff_table import Results
 from league.training.config import ReplayConfig
 from league.training.recipe import Recipe
 from league.training.rollouts import Rollout, join_columns

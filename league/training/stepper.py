@@ -15,9 +15,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from league.nets.backend import Columns, Tensors
-from league.nets.cuda_graph import Recording, record, trying_kernels, tune_cuda
-from league.nets.device import resolve_device
+from league.nets.runtime.backend import Columns, Tensors
+from league.nets.runtime.cuda_graph import Recording, record, trying_kernels, tune_cuda
+from league.nets.runtime.device import resolve_device
 from league.nets.weights import Weights
 from league.storage.archive import under_prefix
 from league.storage.checkpoint import Checkpoint

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from league.nets.weights import Weights, weights_of
+from league.population.league import League
+from league.population.payoff_table import PayoffTable
 from league.storage.archive import with_prefix
 from league.storage.checkpoint import Checkpoint
-from league.team.league import League
-from league.team.payoff_table import PayoffTable
 from league.training.recipe import Recipe, seeded_network
-from league_envs._util.arrays import Array, Ints
-from league_envs._util.errors import InputError
+from league_base.arrays import Array, Ints
+from league_base.errors import InputError
 
 _COUNTERS = ("games", "samples", "simulations", "stale_samples", "learner_steps")
 

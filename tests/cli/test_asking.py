@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import league
+from league.population.registries import SELECTORS
 from league.recipes.presets import builtin_path
-from league.team.kinds import SELECTORS
 
 TEAM = "builtin:connect-four"
 

@@ -69,7 +69,7 @@ def test_a_file_that_claims_a_huge_network_takes_no_memory(run, cli, tmp_path, m
     network = small.config.network.model_copy(update={"body": body, "width": 8192, "depth": 80})
     huge = replace(small, config=small.config.model_copy(update={"network": network}))
     (tmp_path / "huge.safetensors").write_bytes(pack_league(huge))
-    monkeypatch.setattr("league.nets.dense.DenseModule", None)  # It must not be built.
+    monkeypatch.setattr("league.nets.conv.dense.DenseModule", None)  # It must not be built.
     assert "do not fit their network" in cli("advise", tmp_path / "huge.safetensors").refusal
 
 

@@ -8,7 +8,7 @@ import socket
 import time
 import uuid
 
-from league.api import training
+from league.api.train import training
 from league.cli import main
 
 

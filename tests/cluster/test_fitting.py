@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from league import InputError
-from league.api.planning import plan
-from league.cluster.fitting import Machine
+from league.api.train.autoscale import plan
+from league.cluster.autoscale import Machine
 from league.cluster.placement import Needs
 from league.recipes.presets import presets, resolve_config
 from league.recipes.registry import recipe_for

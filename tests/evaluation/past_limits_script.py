@@ -17,8 +17,8 @@ from league.evaluation.matches.acpc.game_file import read_game_file
 from league.evaluation.puzzles.puzzle import ReadOptions
 from league.evaluation.puzzles.reading import read_puzzles
 from league.recipes.presets import read_source
-from league.solvers.constraint_file import read_rules
-from league.solvers.strategy_file import StrategyFile
+from league.solvers.constrained.constraint_file import read_rules
+from league.solvers.io.strategy_file import StrategyFile
 from league_envs import InputError, make_game
 from league_envs.games.go.sgf import read_trees
 from league_envs.games.scotland_yard.map_file import read_map

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from league_base.files import read_bytes
 from league_envs import InputError
-from league_envs._util.files import read_bytes
 from league_envs.games.chess import pgn
 
 

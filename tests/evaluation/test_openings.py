@@ -5,17 +5,17 @@ import numpy as np
 import pytest
 
 import league
+from league.agents.requests import Turn
 from league.api.loading import open_league
 from league.evaluation.matches.teams import LeaguePlayer
 from league.evaluation.openings.choice import choose_specialists, estimate_gain
 from league.evaluation.openings.listing import all_openings
+from league.population.specialists import Specialists, Specialty, opening_key
 from league.recipes.registry import agent_for
 from league.serving.thinking import Thinker
 from league.serving.uci.commands import Options
 from league.serving.uci.engine import UciEngine
 from league.storage.league_file import pack_league
-from league.team.questions import Turn
-from league.team.specialists import Specialists, Specialty, opening_key
 from league_envs import make_game
 
 QUICK = ["--seeds", 2, "--simulations", 4]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import league
-from league.api import ladder
+from league.api.measure import ladder
 from league.evaluation.matches.elo import score_of
 from league.evaluation.ratings.fit import Pairing, fit_ratings
 from league.tracking.mlflow_store import MlflowRun

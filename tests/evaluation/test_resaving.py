@@ -14,10 +14,10 @@ from league.evaluation.books import read_book
 from league.evaluation.depth.table_file import read_table
 from league.evaluation.puzzles.puzzle import ReadOptions, Skipped
 from league.evaluation.puzzles.reading import read_puzzles
-from league.solvers.documents import read_document
+from league.solvers.io.documents import read_document
+from league_base.documents import parse_yaml
+from league_base.files import read_lines
 from league_envs import TERMINAL, InputError, make_game
-from league_envs._util.documents import parse_yaml
-from league_envs._util.files import read_lines
 from league_envs.games.go import sgf
 from league_envs.games.scotland_yard.city import generate_city
 from league_envs.games.scotland_yard.map_file import read_map

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import league
-from league.api import tuning as api
 from league.api.loading import open_league
+from league.api.measure import tuning as api
 from league.evaluation.tuning import most_promising, run_trials
 from league.storage.league_file import pack_league
 from league_envs import make_game

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from league.nets.counterfactual import CounterfactualNet
-from league.nets.counterfactual_inference import CounterfactualEvaluator
+from league.nets.counterfactual.inference import CounterfactualEvaluator
+from league.nets.counterfactual.module import CounterfactualNet
 from league.nets.weights import load_weights
 from league.search.gtcfr.evaluator import Queries
 from league_envs import CHANCE, InputError

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import torch
 
-from league.nets import torch_backend
 from league.nets.config import NetworkConfig
 from league.nets.policy_value import network_for
+from league.nets.runtime import torch_backend
 from league.training import stepper
 from league_envs import make_game
 from support.leagues import random_states, runner_after

@@ -3,10 +3,10 @@ import pytest
 import torch
 
 from league.nets.config import NetworkConfig
-from league.nets.device import open_backend
-from league.nets.mlp_evaluator import MlpEvaluator
+from league.nets.conv.mlp_evaluator import MlpEvaluator
 from league.nets.network import ModuleEvaluator
 from league.nets.policy_value import build_evaluator, network_for
+from league.nets.runtime.device import open_backend
 from league.nets.weights import weights_of
 from league_envs import make_game
 from support.leagues import random_states

@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 import torch
 
-from league.nets import sparse
 from league.nets.config import NETWORKS, NetworkConfig
-from league.nets.device import evaluating_on, resolve_device
-from league.nets.planes import encode_planes, expand_planes
+from league.nets.conv.planes import encode_planes, expand_planes
 from league.nets.policy_value import build_evaluator, network_for
-from league.nets.torch_backend import padded_size
+from league.nets.runtime.device import evaluating_on, resolve_device
+from league.nets.runtime.torch_backend import padded_size
+from league.nets.sparse import module as sparse
 from league.nets.weights import weights_of
+from league.population.league import League
 from league.recipes.alphazero.losses import alphazero_losses
 from league.recipes.presets import resolve_config
 from league.recipes.registry import agent_for, recipe_for
-from league.team.league import League
 from league_envs import InputError, make_game
 from support.leagues import random_states
 

@@ -10,7 +10,7 @@ import torch
 
 from league.nets.config import NetworkConfig
 from league.nets.policy_value import build_evaluator, network_for
-from league.nets.remote import RemoteServer
+from league.nets.runtime.remote import RemoteServer
 from league.nets.weights import weights_of
 from league_envs import make_game
 from support.inference import needs_linux, serving

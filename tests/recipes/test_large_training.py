@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import league
-from league.api.team import LoadedLeague
+from league.api.play.loaded_league import LoadedLeague
 from league.recipes.presets import builtin_path, presets, resolve_config
 from league.recipes.registry import agent_for, recipe_for
 from league.recipes.scotland_yard.yardstick import score_against_baseline

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import torch
 
-from league.nets.device import evaluating_on
-from league.nets.remote import RemoteServer
+from league.nets.runtime.device import evaluating_on
+from league.nets.runtime.remote import RemoteServer
 from league.nets.weights import weights_of
 from league.recipes.presets import resolve_config
 from league.recipes.registry import recipe_for

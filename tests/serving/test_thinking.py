@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from league.agents.perfect.selector import Kept
+from league.agents.perfect.timed_search import Budget
 from league.api.loading import open_league
 from league.recipes.registry import agent_for
 from league.serving.thinking import Thinker
-from league.team.selector import Kept
-from league.team.timed_search import Budget
 from support.leagues import random_states
 
 

@@ -9,8 +9,8 @@ from scipy.spatial import ConvexHull
 from scipy.special import entr, softmax
 
 import league
-from league.solvers import ice
-from league.solvers.feature_game import load_feature_game
+from league.solvers.ice import solver as ice
+from league.solvers.ice.feature_game import load_feature_game
 from support.solvers import ROOT, SAVED, benchmark
 
 CHICKEN = yaml.safe_load((SAVED / "chicken-v1.yaml").read_text())

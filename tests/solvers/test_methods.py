@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import league
-from league.solvers.cfr import CFR, VARIANTS
+from league.solvers.cfr.solver import CFR, VARIANTS
 from league.solvers.config import DEFAULT_ITERATIONS
 from league.solvers.egt import EGT
 from support.solvers import form_of, random_tree

@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import pytest
 
 import league
-from league.solvers.cfr import CFR
-from league.solvers.checkpoint import Checkpoint
+from league.solvers.cfr.solver import CFR
+from league.solvers.io.checkpoint import Checkpoint
 from support.solvers import SAVED
 
 RUNS = {

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import league
-from league.recipes.small_games.aids import aids_for
-from league.solvers import history_simulators
-from league.solvers.history_simulators import LiveSimulator, simulator_for
-from league.solvers.mccfr import MCCFR, SCHEMES
+from league.recipes.small_games.solver_hooks import aids_for
+from league.solvers.cfr import history_simulators
+from league.solvers.cfr.history_simulators import LiveSimulator, simulator_for
+from league.solvers.cfr.mccfr import MCCFR, SCHEMES
 from league_envs import make_game
 from support.solvers import form_of, random_tree
 
@@ -57,7 +57,7 @@ def test_sampled_regrets_are_unbiased(method):
 
 
 def test_a_game_too_large_to_build_is_sampled(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("league.solvers.build.unroll", pytest.fail)
+    monkeypatch.setattr("league.solvers.sequence_form.build.unroll", pytest.fail)
     options = ["--method", "mccfr-outcome", "--iterations", 2_000, "--out", tmp_path / "s.json"]
     result = cli("solve", "liars-dice:dice=3", *options, "--json").json
     table = json.loads((tmp_path / "s.json").read_text())["strategy"]
@@ -85,7 +85,7 @@ def test_live_rules_resume_exactly(tmp_path, monkeypatch):
 def test_limits_are_named(monkeypatch):
     with pytest.raises(league.InputError, match="more information states than fit"):
         league.solve("liars-dice:dice=3", "mccfr-outcome", iterations=10**6, memory=0.001)
-    monkeypatch.setattr("league.solvers.mccfr.MAX_VISITS", 1_000)
+    monkeypatch.setattr("league.solvers.cfr.mccfr.MAX_VISITS", 1_000)
     with pytest.raises(league.InputError, match="use mccfr-outcome"):
         league.solve("liars-dice:dice=3", "mccfr-chance", iterations=1)
     with pytest.raises(league.InputError, match="no tree to sample"):

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import league
-from league.solvers.build import build_form
-from league.solvers.size import require_room
-from league.solvers.strategy_file import to_profile, to_table
-from league.solvers.walk import walk
+from league.solvers.io.strategy_file import to_profile, to_table
+from league.solvers.sequence_form.build import build_form
+from league.solvers.sequence_form.size import require_room
+from league.solvers.sequence_form.walk import walk
 from league_envs import make_game
 from league_envs.tabular.histories import NativeHistories
 from league_envs.tabular.solvable import load_solvable
@@ -85,7 +85,7 @@ def test_values_and_best_responses_on_random_trees_match_their_definitions(seed)
     "game", ["chess", "go", "liars-dice:dice=3", "liars-dice:faces=14", "connect-four"]
 )
 def test_a_game_too_large_is_refused_before_it_is_built(game, monkeypatch):
-    monkeypatch.setattr("league.solvers.build.unroll", pytest.fail)
+    monkeypatch.setattr("league.solvers.sequence_form.build.unroll", pytest.fail)
     with pytest.raises(league.InputError, match=r"too large to build.*mccfr-external"):
         league.solve(game, memory=8)
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import league
+from league.solvers.io.strategy_file import StrategyFile
 from league.solvers.spot import solution as spot_solution
-from league.solvers.strategy_file import StrategyFile
 from league_envs.games.holdem.cards import CLASS_NAMES, NAMES
 from support.solvers import ROOT
 from support.spots import SlowSpot

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from league.recipes.presets import full_config
 from league.storage.config import OPERATING_KEYS, is_adjustable
-from league_envs._util.settings import Settings
+from league_base.settings import Settings
 from league_envs.own.plugins import Kind
 
 PAGE = Path(__file__).parents[2] / "docs" / "config.md"

@@ -18,7 +18,7 @@ from league.evaluation.depth.table_file import read_table
 from league.evaluation.matches.acpc.game_file import read_game_file
 from league.evaluation.puzzles.puzzle import ReadOptions
 from league.evaluation.puzzles.reading import read_puzzles
-from league.solvers.documents import read_document
+from league.solvers.io.documents import read_document
 from league_envs import InputError, make_game
 from league_envs.games.holdem.ranges import parse_range
 from league_envs.games.scotland_yard.map_file import read_map, unpack_map
@@ -26,7 +26,7 @@ from league_envs.tabular.solvable import load_solvable
 
 # Modules with kernels are left out, since Numba compiles from their bytecode.
 WATCHED = {
-    "league_envs._util": "documents numbers tables",
+    "league_base": "documents numbers tables",
     "league_envs.games": "chess.epd chess.pgn go.sgf holdem.ranges scotland_yard.map_file",
     "league_envs.tabular": "gambit matrix_file matrix_labels",
     "league.evaluation": "books conventions depth.table_file matches.acpc.game_file",

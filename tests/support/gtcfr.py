@@ -4,15 +4,15 @@ from functools import cache
 
 import numpy as np
 
-from league.nets import counterfactual_inference
+from league.nets.counterfactual import inference as counterfactual_inference
+from league.population.league import League
+from league.population.payoff_table import PayoffTable
 from league.recipes.holdem import inference as holdem_inference
 from league.recipes.presets import resolve_config
 from league.recipes.registry import recipe_for
 from league.recipes.scotland_yard import inference as scotland_yard_inference
 from league.search.gtcfr.whole_tree import PublicTree
 from league.storage.league_file import pack_league
-from league.team.league import League
-from league.team.payoff_table import PayoffTable
 from league_envs.core.registry import make_game
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 import torch
 
-from league.nets.server import InferenceServer
+from league.nets.runtime.server import InferenceServer
 
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="the server needs Linux")
 

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from league.solvers.build import build_form
+from league.solvers.sequence_form.build import build_form
 from league_envs.core.game import CHANCE, TERMINAL
 from league_envs.tabular.explicit import TreeGame
 from league_envs.tabular.histories import Node

@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
+from league.population.diversity import intrinsic_reward
 from league.recipes.registry import recipe_for
 from league.storage.league_file import read_league
-from league.team.diversity import intrinsic_reward
 from league.training.config import TrainConfig
 from league.training.learner import Learner
 from league.training.rollouts import ActorParameters, join_columns

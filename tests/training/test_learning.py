@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import league
+from league.population.diversity import nearest_neighbours
 from league.recipes.registry import agent_for
-from league.team.diversity import nearest_neighbours
 from league_envs import TERMINAL, make_game
 from support.leagues import runner_after
 

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Floats, Ints, State, States
-from league_envs._util.errors import InputError
+from league_base.arrays import Array, Floats, Ints, State, States
+from league_base.errors import InputError
 
 CHANCE = -1
 TERMINAL = -2

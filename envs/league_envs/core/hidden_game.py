@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs._util.arrays import Bools, Doubles, Floats, Ints, State, States
-from league_envs._util.errors import InputError
+from league_base.arrays import Bools, Doubles, Floats, Ints, State, States
+from league_base.errors import InputError
 from league_envs.core.game import PAD, Game
 
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from league_envs._util.arrays import Doubles, Floats, Ints, State, States
+from league_base.arrays import Doubles, Floats, Ints, State, States
 from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
 

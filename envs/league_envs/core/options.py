@@ -9,7 +9,7 @@ from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
-from league_envs._util.errors import InputError, suggest
+from league_base.errors import InputError, suggest
 
 _PLAIN_TYPES = bool, int, float  # An option with no annotation has the type of its default.
 _SEPARATOR = re.compile(r",(?![^\[]*\])")  # A comma, unless it is inside a list.

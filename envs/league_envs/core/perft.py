@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from league_envs._util.arrays import States
+from league_base.arrays import States
 from league_envs.core.game import PAD, Game
 
 _CHUNK = 2048

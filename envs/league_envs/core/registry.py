@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
-from league_envs._util.errors import InputError, suggest
+from league_base.errors import InputError, suggest
 from league_envs.core.game import Game
 from league_envs.core.options import parse_options
 from league_envs.own import building, library

@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 import numpy as np
 
-from league_envs._util.arrays import Bools, Doubles, Ints, State, States
+from league_base.arrays import Bools, Doubles, Ints, State, States
 from league_envs.core.game import CHANCE, PAD
 from league_envs.core.hidden_game import HiddenGame
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Doubles, Floats, Ints, States
-from league_envs._util.errors import InputError
+from league_base.arrays import Array, Doubles, Floats, Ints, States
+from league_base.errors import InputError
 from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.listing import abbreviate

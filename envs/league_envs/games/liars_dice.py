@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from league_envs._util.arrays import Doubles, Floats, Ints, State, States
-from league_envs._util.errors import InputError
-from league_envs._util.jit import kernel
+from league_base.arrays import Doubles, Floats, Ints, State, States
+from league_base.errors import InputError
+from league_base.jit import kernel
 from league_envs.core.game import PAD, TERMINAL
 from league_envs.core.hidden_game import HiddenGame
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from league_envs._util.arrays import Bools, Doubles, Floats, Ints, State, States
-from league_envs._util.errors import InputError
-from league_envs._util.jit import kernel
+from league_base.arrays import Bools, Doubles, Floats, Ints, State, States
+from league_base.errors import InputError
+from league_base.jit import kernel
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 from league_envs.core.hidden_game import HiddenGame
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from league_envs._util.arrays import Doubles, Floats, Ints, State, States
+from league_base.arrays import Doubles, Floats, Ints, State, States
 from league_envs.core.game import PAD, TERMINAL
 from league_envs.core.hidden_game import HiddenGame
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from league_envs._util.arrays import Floats, Ints, State, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Floats, Ints, State, States
+from league_base.jit import kernel
 from league_envs.core.game import PAD, TERMINAL, Game
 
 # Columns of a state: each player's cells as bits, then who acts.

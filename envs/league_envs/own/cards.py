@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Bools, Doubles, Ints, States
+from league_base.arrays import Array, Bools, Doubles, Ints, States
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 from league_envs.core.hidden_game import Moves
 from league_envs.own.plain import PlainHiddenGame

@@ -15,11 +15,17 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 MAX_MEGABYTES = 16
 DIGEST_DIGITS = 12
-_NEVER_THE_USERS = {*sys.stdlib_module_names, "league", "league_envs", "league_presets"}
+_NEVER_THE_USERS = {
+    *sys.stdlib_module_names,
+    "league",
+    "league_base",
+    "league_envs",
+    "league_presets",
+}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _MAX_FRAMES = 6
 _MAX_REASON = 1500

@@ -13,7 +13,7 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.own.code import DIGEST_DIGITS, Code, read_file, read_package
 from league_envs.own.objects import Pickled, pickled
 

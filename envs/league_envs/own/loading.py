@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from league_envs._util.errors import InputError, suggest
+from league_base.errors import InputError, suggest
 from league_envs.own import library
 from league_envs.own.code import Code, expose, run_file
 from league_envs.own.faults import Witness

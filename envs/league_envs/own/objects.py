@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 
 class Pickled(NamedTuple):

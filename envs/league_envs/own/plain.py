@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Doubles, Floats, Ints, State, States
+from league_base.arrays import Array, Doubles, Floats, Ints, State, States
 from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.own.faults import RulesError, locate

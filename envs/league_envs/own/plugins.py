@@ -13,8 +13,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from league_envs._util.errors import InputError, suggest
-from league_envs._util.settings import Settings
+from league_base.errors import InputError, suggest
+from league_base.settings import Settings
 from league_envs.core.options import format_options, parse_options
 from league_envs.own import library
 from league_envs.own.faults import RulesError, Witness

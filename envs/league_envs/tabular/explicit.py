@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from league_envs._util.arrays import Doubles
-from league_envs._util.errors import InputError
+from league_base.arrays import Doubles
+from league_base.errors import InputError
 from league_envs.core.game import TERMINAL
 from league_envs.tabular.histories import Node
 

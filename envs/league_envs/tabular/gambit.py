@@ -8,10 +8,10 @@ from typing import NoReturn
 
 import numpy as np
 
-from league_envs._util.arrays import Array
-from league_envs._util.errors import InputError
-from league_envs._util.files import read_text, without_fences
-from league_envs._util.numbers import parse_number
+from league_base.arrays import Array
+from league_base.errors import InputError
+from league_base.files import read_text, without_fences
+from league_base.numbers import parse_number
 from league_envs.core.game import CHANCE, TERMINAL
 from league_envs.tabular.explicit import (
     MAX_MATRIX_CELLS,

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from league_envs._util.arrays import Ints
+from league_base.arrays import Ints
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 from league_envs.core.hidden_game import HiddenGame
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from league_envs._util.arrays import Doubles
-from league_envs._util.errors import InputError
-from league_envs._util.files import read_text
-from league_envs._util.notes import counted, notes
-from league_envs._util.numbers import NumberStyle, is_number
-from league_envs._util.tables import LOOSE_SUMMARY, SEPARATORS, SUMMARY, Row, find_row, read_rows
+from league_base.arrays import Doubles
+from league_base.errors import InputError
+from league_base.files import read_text
+from league_base.notes import counted, notes
+from league_base.numbers import NumberStyle, is_number
+from league_base.tables import LOOSE_SUMMARY, SEPARATORS, SUMMARY, Row, find_row, read_rows
 from league_envs.tabular.explicit import MAX_MATRIX_CELLS, MatrixGame
 from league_envs.tabular.matrix_labels import find_labels
 

@@ -5,10 +5,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from league_envs._util.errors import InputError
-from league_envs._util.notes import notes
-from league_envs._util.numbers import is_number, parse_number
-from league_envs._util.tables import Row
+from league_base.errors import InputError
+from league_base.notes import notes
+from league_base.numbers import is_number, parse_number
+from league_base.tables import Row
 
 _CORNER = re.compile(
     r"(?:(?:row|my|our|player) ?\w?\W*)?"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from league_envs._util.errors import InputError, suggest
+from league_base.errors import InputError, suggest
 from league_envs.core.game import CHANCE, TERMINAL
 from league_envs.tabular.explicit import require_two_players
 from league_envs.tabular.histories import Node

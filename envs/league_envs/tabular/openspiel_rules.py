@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Floats, Ints, State, States
-from league_envs._util.errors import InputError
+from league_base.arrays import Array, Floats, Ints, State, States
+from league_base.errors import InputError
 from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
 from league_envs.tabular.openspiel import OpenSpielGame
 

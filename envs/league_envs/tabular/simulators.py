@@ -14,8 +14,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from league_envs._util.arrays import Doubles, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Doubles, States
+from league_base.jit import kernel
 
 # For kernels that allocate nothing. Counting references to arrays would be most of their time.
 NO_REFERENCE_COUNTS = {"_nrt": False}

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from league_envs._util.errors import InputError, suggest
-from league_envs._util.files import content_suffix
+from league_base.errors import InputError, suggest
+from league_base.files import content_suffix
 from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.open_game import OpenGame

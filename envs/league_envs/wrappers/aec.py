@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.spaces import Box, Dict, Space
 from pettingzoo import AECEnv
 
-from league_envs._util.arrays import Array
+from league_base.arrays import Array
 from league_envs.core.game import TERMINAL
 from league_envs.core.registry import make_game
 from league_envs.core.table import action_count, open_table

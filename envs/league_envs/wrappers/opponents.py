@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Floats
-from league_envs._util.errors import InputError
+from league_base.arrays import Array, Floats
+from league_base.errors import InputError
 from league_envs.core.game import Game
 from league_envs.core.table import Table
 

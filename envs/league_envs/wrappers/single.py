@@ -6,8 +6,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from league_envs._util.arrays import Bools, Floats
-from league_envs._util.errors import InputError
+from league_base.arrays import Bools, Floats
+from league_base.errors import InputError
 from league_envs.core.game import TERMINAL
 from league_envs.core.registry import make_game
 from league_envs.core.table import open_table

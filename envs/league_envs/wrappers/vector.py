@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from league_envs._util.arrays import Array, Bools, Floats
-from league_envs._util.errors import InputError
+from league_base.arrays import Array, Bools, Floats
+from league_base.errors import InputError
 from league_envs.core.game import TERMINAL, Game
 from league_envs.core.registry import make_game
 from league_envs.core.table import Starts, Table, open_table

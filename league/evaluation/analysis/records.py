@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from league_envs._util.arrays import States
-from league_envs._util.errors import InputError
-from league_envs._util.files import read_text
+from league_base.arrays import States
+from league_base.errors import InputError
+from league_base.files import read_text
 from league_envs.core.game import Game
 from league_envs.games.chess import pgn
 from league_envs.games.chess.game import Chess

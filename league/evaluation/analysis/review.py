@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from league.agents.advice import Advice
+from league.agents.agent import Agent
+from league.agents.requests import Plan, Position, SearchJob
 from league.evaluation.analysis.annotation import annotate
 from league.evaluation.analysis.records import Record, agreed_ending
-from league.team.advice import Advice
-from league.team.agent import Agent
-from league.team.questions import Plan, Query, Question
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.core.game import CHANCE, Game
 from league_envs.core.hidden_game import HiddenGame
 
@@ -69,7 +69,9 @@ def review(
     plies = np.flatnonzero(game.player(states)[:-1] != CHANCE).tolist()
     _check_size(len(plies), plan.simulations, max_total)
     played = list(map(game.format_move, states, branches))
-    queries = {ply: Query(Question(states[ply], tuple(branches[:ply]), 0), plan) for ply in plies}
+    queries = {
+        ply: SearchJob(Position(states[ply], tuple(branches[:ply]), 0), plan) for ply in plies
+    }
     best = _advise(agent, queries)
     doubted = [ply for ply in plies if best[ply].move != played[ply]]
     own = best | _advise(
@@ -98,7 +100,7 @@ def _check_size(plies: int, simulations: int, max_total: float) -> None:
         )
 
 
-def _advise(agent: Agent, queries: dict[int, Query]) -> dict[int, Advice]:
+def _advise(agent: Agent, queries: dict[int, SearchJob]) -> dict[int, Advice]:
     answers = agent.decide(list(queries.values()))
     return {ply: answer.advice for ply, answer in zip(queries, answers, strict=True)}
 

@@ -5,7 +5,7 @@ from typing import cast
 import numpy as np
 
 from league.evaluation.conformance.probe import Probe, Sample, differs
-from league_envs._util.arrays import Array, Doubles
+from league_base.arrays import Array, Doubles
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 from league_envs.core.hidden_game import HiddenGame, Moves
 

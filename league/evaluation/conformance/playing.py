@@ -5,7 +5,7 @@ from numbers import Integral, Real
 import numpy as np
 
 from league.evaluation.conformance.probe import Probe, Sample, differs
-from league_envs._util.arrays import Array, Doubles, Ints
+from league_base.arrays import Array, Doubles, Ints
 from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.table import sample_rows

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Bools, Ints, States
-from league_envs._util.errors import InputError
+from league_base.arrays import Array, Bools, Ints, States
+from league_base.errors import InputError
 from league_envs.core.game import Game
 from league_envs.own.faults import RulesError, locate
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from league.evaluation.conformance.probe import Probe, Sample, differs
-from league_envs._util.arrays import Array, Bools, Ints
-from league_envs._util.errors import InputError
+from league_base.arrays import Array, Bools, Ints
+from league_base.errors import InputError
 from league_envs.core.game import PAD, TERMINAL
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.own.faults import RulesError

@@ -7,7 +7,7 @@ import numpy as np
 from league.evaluation.conformance import hidden, properties
 from league.evaluation.conformance.playing import play_at_random
 from league.evaluation.conformance.probe import Fault, Probe
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.own.faults import RulesError

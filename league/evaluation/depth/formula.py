@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from league_envs._util.errors import InputError
-from league_envs._util.intervals import student_margin
+from league_base.errors import InputError
+from league_base.intervals import student_margin
 
 MAX_LOOKAHEAD = 1000
 MAX_HIDDEN_FACTOR = 2.0

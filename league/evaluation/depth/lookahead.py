@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from league.evaluation.depth.playing import Judgement, Position, legal_of
-from league_envs._util.arrays import Array, Bools, Doubles, State, States
-from league_envs._util.errors import InputError
+from league_base.arrays import Array, Bools, Doubles, State, States
+from league_base.errors import InputError
 from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
 from league_envs.core.hidden_game import HiddenGame
 

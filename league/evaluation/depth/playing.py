@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from league.evaluation.depth.formula import Turn
-from league_envs._util.arrays import Array, Bools, Doubles, Ints, State
+from league_base.arrays import Array, Bools, Doubles, Ints, State
 from league_envs.core.game import PAD, TERMINAL, Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.table import open_table, sample_rows

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from league_envs._util.errors import InputError
-from league_envs._util.files import write_atomically
+from league_base.errors import InputError
+from league_base.files import write_atomically
 
 _SUFFIXES = ".png", ".svg", ".pdf"
 _MAKER = "selfplay-league"

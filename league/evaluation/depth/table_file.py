@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from league.evaluation.depth.formula import Turn, check_settings
-from league.solvers.documents import read_document
-from league_envs._util.errors import InputError, suggest
-from league_envs._util.files import content_suffix, read_text
-from league_envs._util.notes import counted, notes
-from league_envs._util.numbers import NumberStyle
-from league_envs._util.tables import LOOSE_SUMMARY, SUMMARY, find_table, plain_name
+from league.solvers.io.documents import read_document
+from league_base.errors import InputError, suggest
+from league_base.files import content_suffix, read_text
+from league_base.notes import counted, notes
+from league_base.numbers import NumberStyle
+from league_base.tables import LOOSE_SUMMARY, SUMMARY, find_table, plain_name
 
 SUFFIXES = ".csv", ".tsv", ".txt", ".yaml", ".yml"
 MAX_TURNS = 100_000

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from typing import Any
 
+from league.agents.resolving.sampled_action import SampledAction
 from league.evaluation.aivat import Step, Values, aivat
 from league.evaluation.matches.arena import Played
 from league.evaluation.matches.elo import estimate_payoff
 from league.evaluation.matches.poker import in_milli_big_blinds
-from league.team.drawn import Drawn
 from league_envs import CHANCE, Game
 
 
 class AivatTally:
-    """From A's side. A strategy is known wherever a player's move is `Drawn`."""
+    """From A's side. A strategy is known wherever a player's move is `SampledAction`."""
 
     def __init__(self, game: Game) -> None:
         self._game = game
@@ -39,6 +39,6 @@ def steps_of(game: Game, played: Played) -> list[Step]:
     state, answers, steps = game.initial()[0], iter(played.answers), []
     for branch in played.branches:
         answer = None if game.player(state[None])[0] == CHANCE else next(answers)
-        steps.append(Step(branch, answer.strategy if isinstance(answer, Drawn) else None))
+        steps.append(Step(branch, answer.strategy if isinstance(answer, SampledAction) else None))
         state = game.after(state, branch)
     return steps

@@ -29,7 +29,7 @@ class Played:
     actions: tuple[str, ...]
     payoff: float  # player 0's
     concession: Concession | None = None
-    # The actions as the players gave them. One that is `Drawn` holds its strategy.
+    # The actions as the players gave them. One that is `SampledAction` holds its strategy.
     answers: tuple[int, ...] = field(default=(), compare=False, repr=False)
 
     @classmethod

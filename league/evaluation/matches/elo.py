@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from league.evaluation.intervals import Estimate
-from league_envs._util.intervals import student_margin, wilson_interval
+from league_base.intervals import student_margin, wilson_interval
 
 
 def elo_of(score: float) -> float:

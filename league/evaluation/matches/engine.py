@@ -3,9 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 
+from league.agents.requests import Turn
 from league.evaluation.matches.players import Concession, Player
 from league.evaluation.matches.process import EngineError, EngineProcess, split_command
-from league.team.questions import Turn
 from league_envs import Game, InputError
 
 

@@ -5,9 +5,9 @@ from itertools import takewhile
 
 import numpy as np
 
+from league.agents.requests import Turn
 from league.evaluation.matches.engine import EnginePlayer
 from league.evaluation.matches.process import EngineError, EngineProcess
-from league.team.questions import Turn
 from league_envs import Game, InputError
 from league_envs.games.go.game import Go
 from league_envs.games.go.layout import KOMI, MOVER

@@ -4,11 +4,11 @@ import copy
 
 import numpy as np
 
+from league.agents.poker.opponent_models import FOLD
+from league.agents.requests import SeenHand, Turn
 from league.evaluation.books import Opening
-from league.team.opponent_models import FOLD
-from league.team.questions import SeenHand, Turn
+from league_base.arrays import State
 from league_envs import TERMINAL, Game, HiddenGame
-from league_envs._util.arrays import State
 from league_envs.core.table import open_table
 
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from league.agents.requests import Turn
 from league.evaluation.matches.players import Player
 from league.search.config import PlayConfig
 from league.search.mcts.evaluator import Evaluation
 from league.search.mcts.roots import at_slots
 from league.search.mcts.search import MAX_LEAVES, Search
-from league.team.questions import Turn
+from league_base.arrays import Array, Ints, States
 from league_envs import CHANCE, TERMINAL, Game, HiddenGame, InputError
-from league_envs._util.arrays import Array, Ints, States
 from league_envs.core.game import PAD
 from league_envs.core.table import Table, open_table, sample_rows
 

@@ -6,8 +6,8 @@ from itertools import chain, repeat
 import numpy as np
 
 from league.evaluation.books import Opening
+from league_base.arrays import State
 from league_envs import CHANCE, TERMINAL, Game, HiddenGame, InputError
-from league_envs._util.arrays import State
 from league_envs.core.game import PAD
 from league_envs.core.table import sample_rows
 

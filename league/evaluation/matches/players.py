@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.team.questions import SeenHand, Turn
+from league.agents.requests import SeenHand, Turn
 
 
 class Concession(NamedTuple):

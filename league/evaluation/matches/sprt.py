@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import brentq
 
 from league.evaluation.matches.elo import score_of
+from league_base.arrays import Doubles
 from league_envs import InputError
-from league_envs._util.arrays import Doubles
 
 MAX_ELO = 1000
 _TRACE = 1e-3  # Of a pair won and of a pair lost, so that any mean is possible from the start.

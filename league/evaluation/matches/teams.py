@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from league.agents.agent import Agent
+from league.agents.requests import SeenHand, Turn
+from league.agents.resolving.mover import ResolvingMover
 from league.evaluation.matches.players import Player
-from league.team.agent import Agent
-from league.team.questions import SeenHand, Turn
-from league.team.resolving_mover import ResolvingMover
 
 
 class LeaguePlayer(Player):

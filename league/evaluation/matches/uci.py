@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from itertools import takewhile
 
+from league.agents.requests import Turn
 from league.evaluation.matches.engine import EnginePlayer
 from league.evaluation.matches.process import EngineProcess
-from league.team.questions import Turn
+from league_base.errors import suggest
 from league_envs import CHANCE, Game, InputError
-from league_envs._util.errors import suggest
 
 LIMITS = ("movetime", "nodes", "depth")
 DEFAULT_LIMIT = {"movetime": "100"}

@@ -6,8 +6,8 @@ import numpy as np
 
 from league.evaluation.intervals import Estimate
 from league.evaluation.matches.elo import elo_of
-from league_envs._util.arrays import Array, Doubles
-from league_envs._util.intervals import student_margin
+from league_base.arrays import Array, Doubles
+from league_base.intervals import student_margin
 
 _SURE_SCORE = 0.999  # Keeps an Elo finite.
 

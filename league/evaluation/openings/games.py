@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from league.agents.agent import Agent
 from league.evaluation.books import Opening
 from league.evaluation.matches.arena import play_games
 from league.evaluation.matches.teams import LeaguePlayer
-from league.team.agent import Agent
-from league_envs._util.arrays import Array, Doubles
+from league_base.arrays import Array, Doubles
 from league_envs.core.table import open_table
 
 MAX_PLIES = 600  # A longer game is a draw.

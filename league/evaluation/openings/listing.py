@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from league.evaluation.books import MAX_OPENINGS, Opening
+from league_base.arrays import State
 from league_envs import TERMINAL, Game, InputError
-from league_envs._util.arrays import State
 
 START = Opening("start", None, ())
 _ENOUGH = 16

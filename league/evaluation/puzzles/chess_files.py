@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from league.agents.requests import check_decision
 from league.evaluation.conventions import JUDGED_ROWS, meant_by
 from league.evaluation.puzzles.puzzle import ASSUMED, Entry, Puzzle, ReadOptions, Step
 from league.evaluation.puzzles.rows import (
@@ -17,11 +18,10 @@ from league.evaluation.puzzles.rows import (
     parse_row,
     rating_and_themes,
 )
-from league.team.questions import check_decision
-from league_envs._util.arrays import State
-from league_envs._util.errors import InputError
-from league_envs._util.notes import notes
-from league_envs._util.tables import Line, Record, Table, find_row, find_table, is_blank
+from league_base.arrays import State
+from league_base.errors import InputError
+from league_base.notes import notes
+from league_base.tables import Line, Record, Table, find_row, find_table, is_blank
 from league_envs.core.game import PAD, Game
 from league_envs.games.chess import epd, pgn
 

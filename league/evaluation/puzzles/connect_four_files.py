@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from league.agents.requests import check_decision
 from league.evaluation.conventions import counted_from_one
 from league.evaluation.puzzles.puzzle import (
     Entry,
@@ -18,10 +19,9 @@ from league.evaluation.puzzles.puzzle import (
     solve_exactly,
     step_from_results,
 )
-from league.team.questions import check_decision
-from league_envs._util.arrays import State
-from league_envs._util.errors import InputError
-from league_envs._util.tables import Line
+from league_base.arrays import State
+from league_base.errors import InputError
+from league_base.tables import Line
 from league_envs.core.game import Game
 from league_envs.games.connect_four import rules
 

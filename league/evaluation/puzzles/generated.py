@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from league.evaluation.puzzles.puzzle import Puzzle, step_from_results
-from league_envs._util.arrays import Bools, States
-from league_envs._util.errors import InputError
+from league_base.arrays import Bools, States
+from league_base.errors import InputError
 from league_envs.core.game import PAD, Game
 from league_envs.core.table import open_table, sample_rows
 

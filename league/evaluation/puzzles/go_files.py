@@ -7,9 +7,9 @@ from itertools import chain, takewhile
 from pathlib import Path
 
 from league.evaluation.puzzles.puzzle import ASSUMED, Entry, Puzzle, Step
-from league_envs._util.arrays import State
-from league_envs._util.errors import InputError
-from league_envs._util.files import content_suffix
+from league_base.arrays import State
+from league_base.errors import InputError
+from league_base.files import content_suffix
 from league_envs.core.game import Game
 from league_envs.games.go import sgf
 from league_envs.games.go.game import Go

@@ -12,17 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from league.agents.agent import Agent
+from league.agents.requests import Position, read_question
 from league.evaluation.puzzles.puzzle import ReadOptions, Skipped
 from league.evaluation.puzzles.reading import tallied
 from league.evaluation.puzzles.rows import Row, find_rows, rating_and_themes
 from league.evaluation.puzzles.scoring import FIRST_MEMBER, PuzzleScores, Shares
 from league.search.gtcfr.whole_tree import PublicTree, equilibrium
-from league.team.agent import Agent
-from league.team.questions import Question, read_question
-from league_envs._util.arrays import Bools, Doubles
-from league_envs._util.errors import InputError
-from league_envs._util.files import read_lines
-from league_envs._util.tables import peek
+from league_base.arrays import Bools, Doubles
+from league_base.errors import InputError
+from league_base.files import read_lines
+from league_base.tables import peek
 from league_envs.core.hidden_game import HiddenGame
 
 EQUILIBRIUM_UPDATES = 3000
@@ -32,7 +32,7 @@ LEAST_REACH = 1e-3  # Decisions that the opponent allows more seldom are not gen
 
 
 class HiddenPuzzle(NamedTuple):
-    question: Question
+    question: Position
     actions: list[int]
     losses: Doubles  # by action, in payoff units
     is_right: Bools
@@ -62,7 +62,7 @@ class Examiner:
         is_reached = self._compatible[live, nodes.player[live]] >= LEAST_REACH
         for row, private in np.random.default_rng(seed).permutation(np.argwhere(is_reached)):
             node = live[row]
-            puzzle = self._puzzle(Question(nodes.state[node], self.tree.paths[node], int(private)))
+            puzzle = self._puzzle(Position(nodes.state[node], self.tree.paths[node], int(private)))
             if not puzzle.is_right.all():
                 yield puzzle
 
@@ -97,13 +97,13 @@ class Examiner:
             return puzzle._replace(is_right=is_right)
         return puzzle
 
-    def _puzzle(self, question: Question) -> HiddenPuzzle:
+    def _puzzle(self, question: Position) -> HiddenPuzzle:
         actions = list(self.game.private_actions(question.state, question.private).values())
         evs = self._action_values(question)[actions]
         losses = evs.max() - evs
         return HiddenPuzzle(question, actions, losses, losses < TOLERANCE * self.game.max_payoff)
 
-    def _action_values(self, question: Question) -> Doubles:
+    def _action_values(self, question: Position) -> Doubles:
         tree, private = self.tree, question.private
         node = tree.find(question.branches)
         mover = tree.nodes.player[node]
@@ -117,7 +117,7 @@ class Examiner:
         evs[tree.edges.action[edges, private]] = cfv / opposing
         return evs
 
-    def _named(self, question: Question, row: Row, column: str) -> list[int]:
+    def _named(self, question: Position, row: Row, column: str) -> list[int]:
         try:
             names = re.findall(r"[^\s,;|]+", row.get(column, ""))
             return [self.game.parse_action(question.state, question.private, n) for n in names]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from league.agents.agent import Agent
+from league.agents.perfect.selector import Choices
 from league.evaluation.puzzles.puzzle import Puzzle
-from league.team.agent import Agent
-from league.team.selector import Choices
-from league_envs._util.arrays import Array, Doubles, States
+from league_base.arrays import Array, Doubles, States
 
 Chooser = Callable[[States], tuple[Choices, Array]]
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from league_envs._util.arrays import State
-from league_envs._util.errors import InputError
+from league_base.arrays import State
+from league_base.errors import InputError
 from league_envs.core.game import Game
 
 DEFAULT_MARGIN = 0.2

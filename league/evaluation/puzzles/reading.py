@@ -12,10 +12,10 @@ from league.evaluation.puzzles.connect_four_files import is_pons_row, parse_boar
 from league.evaluation.puzzles.go_files import is_sgf, sgf_entries
 from league.evaluation.puzzles.puzzle import ASSUMED, Entry, Puzzle, ReadOptions, Skipped
 from league.evaluation.puzzles.rows import Row, find_rows, parse_row
-from league_envs._util.errors import InputError
-from league_envs._util.files import read_lines
-from league_envs._util.notes import counted, notes, warn_if_mostly_skipped
-from league_envs._util.tables import peek
+from league_base.errors import InputError
+from league_base.files import read_lines
+from league_base.notes import counted, notes, warn_if_mostly_skipped
+from league_base.tables import peek
 from league_envs.core.game import Game
 
 Read = TypeVar("Read")

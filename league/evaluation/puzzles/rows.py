@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
+from league.agents.requests import check_decision
 from league.evaluation.conventions import as_typed, counted_from_one, meant_by
 from league.evaluation.puzzles.puzzle import (
     Puzzle,
@@ -15,13 +16,12 @@ from league.evaluation.puzzles.puzzle import (
     solve_exactly,
     step_from_results,
 )
-from league.team.questions import check_decision
-from league_envs._util.arrays import State
-from league_envs._util.documents import parse_json, without_repeats
-from league_envs._util.errors import InputError
-from league_envs._util.files import MAX_LINE_CHARACTERS
-from league_envs._util.notes import notes
-from league_envs._util.tables import Line, Record, find_table, is_blank, plain_name
+from league_base.arrays import State
+from league_base.documents import parse_json, without_repeats
+from league_base.errors import InputError
+from league_base.files import MAX_LINE_CHARACTERS
+from league_base.notes import notes
+from league_base.tables import Line, Record, find_table, is_blank, plain_name
 from league_envs.core.game import Game
 
 Row = dict[str, str]  # The cells that are not empty, by lower-case column.

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from league.agents.perfect.joint import JOINT
 from league.evaluation.intervals import Estimate, estimate_lead
 from league.evaluation.puzzles.marking import Sheet, Solver
 from league.evaluation.puzzles.puzzle import Skipped
-from league.team.joint import JOINT
-from league_envs._util.arrays import Array, Doubles
+from league_base.arrays import Array, Doubles
 
 RATING_BAND = 400
 BASELINES = ("homogeneous", "single", "single_adaptive")

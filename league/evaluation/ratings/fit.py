@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from league.evaluation.intervals import Estimate
-from league_envs._util.arrays import Doubles
-from league_envs._util.intervals import normal_margin
+from league_base.arrays import Doubles
+from league_base.intervals import normal_margin
 
 _ELO = 400 / math.log(10)  # in a unit of log odds
 _EVEN_PAIR_VARIANCE = 0.125  # of the mean score of two coin tosses

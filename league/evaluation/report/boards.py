@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from league_envs._util.arrays import State
+from league_base.arrays import State
 from league_envs.core.game import Game
 
 _GLYPHS = dict(zip("kqrbnp", "♚♛♜♝♞♟", strict=True))

@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from league_envs._util.errors import InputError
-from league_envs._util.files import write_atomically
+from league_base.errors import InputError
+from league_base.files import write_atomically
 
 SIGNATURE = '<meta name="generator" content="selfplay-league">'
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.team.league import League
-from league_envs._util.arrays import Array
+from league.population.league import League
+from league_base.arrays import Array
 
 _MAX_MEMBERS, _MAX_CELLS, _ROW_LENGTH = 16, 800, 10
 _GO_COLUMNS = "ABCDEFGHJKLMNOPQRST"

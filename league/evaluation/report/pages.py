@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from league.agents.agent import Agent
 from league.evaluation.puzzles.marking import Sheet
 from league.evaluation.puzzles.scoring import PuzzleScores
 from league.evaluation.report.destination import SIGNATURE
 from league.evaluation.report.heat_maps import occupancy_maps
 from league.evaluation.report.puzzle_sections import PuzzleSections, member_names
 from league.evaluation.report.study import Study
-from league.team.agent import Agent
 
 Report = tuple[str, Iterable[Sequence[Any]]]
 _PREFERENCE_SIMULATIONS, _MAX_FIRST_MOVES = 200, 30

@@ -14,8 +14,8 @@ from league.evaluation.puzzles.scoring import BASELINES, Shares
 from league.evaluation.report.boards import draw_board
 from league.evaluation.report.figures import line_chart
 from league.evaluation.report.study import Study
-from league.team.league import League
-from league_envs._util.arrays import Array
+from league.population.league import League
+from league_base.arrays import Array
 
 _MAX_BOARDS, _MAX_COLUMNS, _MAX_THEMES = 15, 200, 30
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from league.agents.agent import Agent
 from league.evaluation.puzzles.marking import Solver
 from league.evaluation.puzzles.scoring import Lineup
-from league.team.agent import Agent
 
 _MAX_SIZES = 5
 

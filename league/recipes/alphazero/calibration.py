@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from league.agents.perfect.adaptive_budget import STAGES, fit_threshold, uncertainty
+from league.agents.perfect.joint import JOINT, member_priors
+from league.agents.perfect.tree_agent import TreeAgent
+from league.population.league import League
+from league.population.mixture_weights import MixtureWeights, fit_trust
 from league.search.mcts.roots import at_slots
-from league.team.adaptive_budget import STAGES, fit_threshold, uncertainty
-from league.team.joint import JOINT, member_priors
-from league.team.league import League
-from league.team.tree_agent import TreeAgent
-from league.team.trust import Trust, fit_trust
 from league.training.config import TrainConfig
-from league_envs._util.arrays import States
+from league_base.arrays import States
 from league_envs.core.table import open_table, sample_rows
 
 BUDGETS = (150, 600, 2400)
@@ -33,7 +33,7 @@ def calibrate(agent: TreeAgent, config: TrainConfig) -> League | None:
     return replace(agent.league, thresholds=thresholds, trust=trust)
 
 
-def _trust(agent: TreeAgent, states: States) -> Trust:
+def _trust(agent: TreeAgent, states: States) -> MixtureWeights:
     """A member earns trust where it foresaw what a deep search then found."""
     league, parts = agent.league, []
     members = np.arange(league.members, dtype=np.int32)
@@ -45,7 +45,7 @@ def _trust(agent: TreeAgent, states: States) -> Trust:
         parts.append(
             (agent.heads.opinions(some, members).values, priors, at_slots(roots.values, best))
         )
-    before = Trust.by_roles(league.config.population.member_roles, league.members)
+    before = MixtureWeights.by_roles(league.config.population.member_roles, league.members)
     return fit_trust(before, *map(np.concatenate, zip(*parts, strict=True)))
 
 

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from league.nets.backend import Tensors
 from league.nets.heads import Prediction, one_hot
-from league.team.roles import Role
+from league.nets.runtime.backend import Tensors
+from league.population.roles import Role
 from league.training.config import TrainConfig
 from league_envs.core.game import PAD
 

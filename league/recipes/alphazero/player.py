@@ -11,12 +11,12 @@ import numpy as np
 from league.nets.network import NetworkEvaluator
 from league.nets.policy_value import build_evaluator
 from league.nets.weights import Weights
+from league.population.diversity import MEAN_OVER_TURNS, IntrinsicReward
 from league.search.mcts.gumbel import logit_scale
 from league.search.mcts.roots import Roots, at_slots
 from league.search.mcts.search import Search
-from league.team.diversity import MEAN_OVER_TURNS, IntrinsicReward
 from league.training.config import TrainConfig
-from league_envs._util.arrays import Array, Bools, Floats, Ints, States
+from league_base.arrays import Array, Bools, Floats, Ints, States
 from league_envs.core.game import PAD
 from league_envs.core.registry import make_game
 from league_envs.core.table import sample_rows

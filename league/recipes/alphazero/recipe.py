@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from league.nets.backend import Columns, Tensors
+from league.agents.perfect.tree_agent import TreeAgent
 from league.nets.joined import JoinedEvaluator, Part
 from league.nets.network import Network
 from league.nets.policy_value import network_for
+from league.nets.runtime.backend import Columns, Tensors
+from league.population.league import League
 from league.recipes.registry import agents_of_parts
-from league.team.league import League
-from league.team.tree_agent import TreeAgent
 from league.training.config import TrainConfig
-from league.training.recipe import Demands, Recipe
+from league.training.recipe import Recipe, ResourceEstimate
 from league.training.rollouts import SelfPlay
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.core.game import PAD
 from league_envs.core.hidden_game import HiddenGame
 
@@ -41,7 +41,7 @@ class AlphaZero(Recipe):
     def network(self) -> "nn.Module":
         return self._network().module()
 
-    def demands(self) -> Demands:
+    def demands(self) -> ResourceEstimate:
         from league.search.mcts.tree import NODE
 
         config, network, game = self.config, self._network(), self.game
@@ -50,7 +50,7 @@ class AlphaZero(Recipe):
         encoded = sum(column.nbytes for column in network.encode(state, legal).values())
         sample = 8 * game.feature_width + 4 * legal.size + encoded
         tree = config.search.simulations * (state.nbytes + NODE.itemsize)
-        return Demands(network.searches_on_gpu, sample, network.activation_bytes(), tree)
+        return ResourceEstimate(network.searches_on_gpu, sample, network.activation_bytes(), tree)
 
     def self_play(self, rng: np.random.Generator) -> SelfPlay:
         from league.recipes.alphazero.selfplay import TreeSelfPlay

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Floats, State
+from league_base.arrays import Array, Floats, State
 
 _CAPACITY = 2048
 _KEPT_SHARE = 0.02  # Of the positions searched.

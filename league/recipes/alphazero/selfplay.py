@@ -10,7 +10,7 @@ from league.recipes.alphazero.restarts import Restarts, Start
 from league.recipes.alphazero.trajectories import Trajectories
 from league.training.config import TrainConfig
 from league.training.driver import SelfPlayDriver
-from league_envs._util.arrays import Array, Bools, Floats, States
+from league_base.arrays import Array, Bools, Floats, States
 from league_envs.core.table import sample_rows
 
 TABLE = "moves"

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from league.nets.backend import Columns
+from league.nets.runtime.backend import Columns
 from league.search.mcts.tree import INTRINSIC_DISCOUNT
-from league_envs._util.arrays import Array, Floats
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Floats
+from league_base.jit import kernel
 
 _SAMPLE_COLUMNS = ("state", "member", "legal", "policy", "own_policy")
 _NEAR_LAMBDA = 0.5

@@ -6,7 +6,7 @@ from math import ceil, comb, log2
 import numpy as np
 
 from league.evaluation.aivat import Values
-from league_envs._util.arrays import Doubles, State
+from league_base.arrays import Doubles, State
 from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
 from league_envs.games import limit_poker
 from league_envs.games.holdem import betting

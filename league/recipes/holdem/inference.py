@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.nets.backend import Backend, by_network
 from league.nets.config import NetworkConfig
+from league.nets.runtime.backend import Backend, by_network
 from league.nets.weights import Weights, check_shapes
 from league.search.gtcfr.evaluator import Queries
-from league_envs._util.arrays import Array, Doubles, Floats
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Doubles, Floats
+from league_base.jit import kernel
 from league_envs.games.holdem.buckets import Buckets
 from league_envs.games.holdem.searched import SearchedHoldem, read_ranges
 

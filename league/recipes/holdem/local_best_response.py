@@ -12,14 +12,14 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from league.agents.resolving.agent import ResolvingAgent
+from league.agents.resolving.sampled_action import Strategy
 from league.evaluation.aivat import Step, aivat
 from league.evaluation.intervals import Estimate
 from league.evaluation.matches.elo import estimate_payoff
 from league.recipes.holdem.check_down import HoldemCheckDown
 from league.search.gtcfr.resolving import Memory, Request, resolve
-from league.team.drawn import Strategy
-from league.team.resolving_agent import ResolvingAgent
-from league_envs._util.arrays import Doubles, State
+from league_base.arrays import Doubles, State
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 from league_envs.core.table import sample_rows
 from league_envs.games.holdem.betting import (

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from league.nets.backend import Tensors
+from league.nets.runtime.backend import Tensors
 from league.recipes.student_of_games.losses import policy_loss
 
 _HUBER_WIDTH = 1.0  # in stakes. It is wide, since a sampled deal is right only in the mean.

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from league.nets.backend import Tensors
 from league.nets.config import NetworkConfig
 from league.nets.heads import one_hot
+from league.nets.runtime.backend import Tensors
 from league.recipes.holdem.inference import KNOTS, RANGE_SCALE
 from league_envs.games.holdem.searched import SearchedHoldem
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from league.agents.requests import Turn
+from league.agents.resolving.sampled_action import SampledAction
 from league.evaluation.matches.players import Player
-from league.team.drawn import Drawn
-from league.team.questions import Turn
 from league_envs import Game, InputError
 from league_envs.games.holdem import betting
 from league_envs.games.holdem.cards import HANDS
@@ -27,7 +27,7 @@ class PassivePlayer(Player):
             moves = [turn.actions[0] for turn in turns]
         else:
             moves = [self._game.parse_move(turn.state, "c") for turn in turns]
-        return [Drawn.of(move, {move: self._always}) for move in moves]
+        return [SampledAction.of(move, {move: self._always}) for move in moves]
 
 
 class RandomBettor(Player):
@@ -49,4 +49,4 @@ class RandomBettor(Player):
         if len(moves) > first_raise:
             rng = self._rng if kind == first_raise else self._unused_sizes
             moves[-1] = actions[rng.integers(first_raise, len(actions))]
-        return Drawn.of(moves[kind], dict.fromkeys(moves, np.full(HANDS, 1 / len(moves))))
+        return SampledAction.of(moves[kind], dict.fromkeys(moves, np.full(HANDS, 1 / len(moves))))

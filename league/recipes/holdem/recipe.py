@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from league.nets.backend import Columns, Tensors
-from league.nets.device import served
+from league.nets.runtime.backend import Columns, Tensors
+from league.nets.runtime.device import served
 from league.nets.weights import Weights
+from league.population.league import League
 from league.recipes.holdem.inference import HoldemEvaluator
 from league.recipes.student_of_games.recipe import StudentOfGames
 from league.recipes.student_of_games.samples import TABLE
 from league.search.gtcfr.evaluator import Evaluator
-from league.team.league import League
-from league.training.recipe import Demands, Exploit
+from league.training.recipe import Exploit, ResourceEstimate
 from league.training.rollouts import SelfPlay
-from league_envs._util.errors import InputError
-from league_envs._util.settings import Settings
+from league_base.errors import InputError
+from league_base.settings import Settings
 from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.games.holdem.betting import ROUNDS
@@ -69,9 +69,11 @@ class HoldemRecipe(StudentOfGames):
 
         return SearchedHoldemNet(*self._shape())
 
-    def demands(self) -> Demands:
+    def demands(self) -> ResourceEstimate:
         rules = self.rules
-        return Demands(sample_bytes=rules.config.groups * (28 + 2 * rules.num_private_actions))
+        return ResourceEstimate(
+            sample_bytes=rules.config.groups * (28 + 2 * rules.num_private_actions)
+        )
 
     def self_play(self, rng: np.random.Generator) -> SelfPlay:
         from league.recipes.holdem.selfplay import HoldemSelfPlay

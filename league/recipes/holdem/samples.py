@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from league.nets.backend import Columns
+from league.nets.runtime.backend import Columns
 from league.recipes.holdem.inference import Reading
 from league.search.gtcfr.beliefs import Roots, Solution
 from league.training.rollouts import join_columns
-from league_envs._util.arrays import Array, Doubles
+from league_base.arrays import Array, Doubles
 from league_envs.games.holdem.searched import SearchedHoldem
 
 _LEAST_SHARE = 1e-4  # A legal move stays above 0 in half precision, which marks it as legal.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from league.nets.backend import Columns
+from league.nets.runtime.backend import Columns
 from league.recipes.holdem.samples import deal_samples, search_samples
 from league.recipes.student_of_games.large_selfplay import LargeSelfPlay
 from league.search.gtcfr.beliefs import Roots, Solution

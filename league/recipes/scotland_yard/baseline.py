@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from league.agents.requests import Turn
 from league.evaluation.matches.players import Player
 from league.recipes.scotland_yard.determinised.search import search
-from league.team.questions import Turn
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.core.game import Game
 from league_envs.games.scotland_yard.game import ScotlandYard
 

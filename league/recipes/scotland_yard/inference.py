@@ -9,12 +9,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from league.nets.backend import Backend, by_network
 from league.nets.config import NetworkConfig
+from league.nets.runtime.backend import Backend, by_network
 from league.nets.weights import Weights, check_shapes
 from league.search.gtcfr.evaluator import Queries
-from league_envs._util.arrays import Array, Doubles, Floats, Ints
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Doubles, Floats, Ints
+from league_base.jit import kernel
 from league_envs.games.scotland_yard.features import STATION_FEATURES, station_features
 from league_envs.games.scotland_yard.searched import SearchedScotlandYard
 

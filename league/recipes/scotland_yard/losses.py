@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from league.nets.backend import Tensors
+from league.nets.runtime.backend import Tensors
 from league_envs.games.scotland_yard.features import station_features
 from league_envs.games.scotland_yard.searched import SearchedScotlandYard
 

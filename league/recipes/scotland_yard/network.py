@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from league.nets.backend import Tensors
 from league.nets.config import NetworkConfig
+from league.nets.runtime.backend import Tensors
 from league_envs.games.scotland_yard.features import STATION_FEATURES
 from league_envs.games.scotland_yard.searched import SearchedScotlandYard
 

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from league.nets.backend import Columns, Tensors
-from league.nets.device import served
+from league.nets.runtime.backend import Columns, Tensors
+from league.nets.runtime.device import served
 from league.nets.weights import Weights
+from league.population.league import League
 from league.recipes.scotland_yard.inference import ScotlandYardEvaluator
 from league.recipes.student_of_games.recipe import StudentOfGames
 from league.recipes.student_of_games.samples import TABLE
 from league.search.gtcfr.evaluator import Evaluator
-from league.team.league import League
-from league.training.recipe import Demands
+from league.training.recipe import ResourceEstimate
 from league.training.rollouts import SelfPlay
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.games.scotland_yard.game import ScotlandYard
@@ -69,8 +69,8 @@ class ScotlandYardRecipe(StudentOfGames):
 
         return SearchedScotlandYardNet(*self._shape())
 
-    def demands(self) -> Demands:
-        return Demands(sample_bytes=4 * self.rules.num_private)
+    def demands(self) -> ResourceEstimate:
+        return ResourceEstimate(sample_bytes=4 * self.rules.num_private)
 
     def self_play(self, rng: np.random.Generator) -> SelfPlay:
         from league.recipes.scotland_yard.selfplay import ScotlandYardSelfPlay

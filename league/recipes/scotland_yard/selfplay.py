@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.nets.backend import Columns
+from league.nets.runtime.backend import Columns
 from league.recipes.student_of_games.large_selfplay import LargeSelfPlay
 from league.recipes.student_of_games.samples import rows_of
 from league.search.gtcfr.beliefs import Roots, Solution
 from league.search.gtcfr.evaluator import Evaluator
 from league.training.config import TrainConfig
 from league.training.rollouts import join_columns
-from league_envs._util.arrays import Array, Doubles, Ints
+from league_base.arrays import Array, Doubles, Ints
 from league_envs.games.scotland_yard.searched import SearchedScotlandYard
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from league.agents.agent import Agent
 from league.evaluation.matches.arena import play_games
 from league.evaluation.matches.openings import START
 from league.evaluation.matches.teams import LeaguePlayer
 from league.recipes.scotland_yard.baseline import DeterminisingPlayer
-from league.team.agent import Agent
 
 
 def score_against_baseline(agent: Agent, games: int, simulations: int, playouts: int) -> float:

@@ -11,14 +11,14 @@ from collections.abc import Mapping
 import numpy as np
 from scipy import sparse
 
-from league.solvers.build import build_form
-from league.solvers.constrained import ConstrainedCFR
-from league.solvers.constraints import LinearConstraints
-from league.solvers.sequence_form import Profile
-from league.solvers.strategy_file import SequenceIndex
-from league_envs._util.arrays import Doubles
-from league_envs._util.errors import InputError
-from league_envs._util.intervals import wilson_interval
+from league.solvers.constrained.constraints import LinearConstraints
+from league.solvers.constrained.solver import ConstrainedCFR
+from league.solvers.io.strategy_file import SequenceIndex
+from league.solvers.sequence_form.build import build_form
+from league.solvers.sequence_form.form import Profile
+from league_base.arrays import Doubles
+from league_base.errors import InputError
+from league_base.intervals import wilson_interval
 from league_envs.core.game import CHANCE, TERMINAL
 from league_envs.games.limit_poker import NOBODY, LimitPoker
 from league_envs.tabular.histories import information_name

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from league_envs._util.arrays import Doubles, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Doubles, States
+from league_base.jit import kernel
 from league_envs.core.game import CHANCE, TERMINAL
 from league_envs.games.liars_dice import LiarsDice
 from league_envs.games.limit_poker import DEAL, NO_CARD, NOBODY, LimitPoker

@@ -5,7 +5,7 @@ import numpy as np
 from league.recipes.student_of_games.selfplay import ResolvingSelfPlay, both_seats
 from league.search.gtcfr.beliefs import Roots, Solution
 from league.search.gtcfr.following import follow
-from league_envs._util.arrays import Array, Ints
+from league_base.arrays import Array, Ints
 from league_envs.core.game import PAD
 from league_envs.core.searched import SearchedGame
 from league_envs.core.table import sample_rows

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from league.nets.backend import Tensors
+from league.nets.runtime.backend import Tensors
 
 _INPUTS = "features", "player", "stake", "member", "beliefs", "compatible"
 _ILLEGAL_LOGIT = -1e4

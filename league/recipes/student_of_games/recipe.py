@@ -5,24 +5,24 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from league.nets.backend import Columns, Tensors
+from league.agents.poker.counter_selector import CounterSelector, check_kinds
+from league.agents.poker.counters import CountersConfig
+from league.agents.resolving.agent import ResolvingAgent
 from league.nets.config import NetworkConfig
-from league.nets.counterfactual_inference import CounterfactualEvaluator
+from league.nets.counterfactual.inference import CounterfactualEvaluator
 from league.nets.joined import JoinedCounterfactuals
+from league.nets.runtime.backend import Columns, Tensors
 from league.nets.weights import Weights
+from league.population.league import League
 from league.recipes.registry import agents_of_parts
 from league.recipes.student_of_games.config import StudentOfGamesConfig
 from league.recipes.student_of_games.samples import TABLE
 from league.search.gtcfr.evaluator import Evaluator
-from league.team.counter_selector import CounterSelector, check_kinds
-from league.team.counters import CountersConfig
-from league.team.league import League
-from league.team.resolving_agent import ResolvingAgent
 from league.training.config import TrainConfig
-from league.training.recipe import Demands, Exploit, Recipe
+from league.training.recipe import Exploit, Recipe, ResourceEstimate
 from league.training.rollouts import SelfPlay
-from league_envs._util.errors import InputError
-from league_envs._util.settings import Settings
+from league_base.errors import InputError
+from league_base.settings import Settings
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.open_game import with_private_states
 from league_envs.games.holdem.game import Holdem
@@ -57,13 +57,15 @@ class StudentOfGames(Recipe):
         return CounterfactualEvaluator(*self._shape(), *networks)
 
     def network(self) -> "nn.Module":
-        from league.nets.counterfactual import CounterfactualNet
+        from league.nets.counterfactual.module import CounterfactualNet
 
         return CounterfactualNet(*self._shape())
 
-    def demands(self) -> Demands:
+    def demands(self) -> ResourceEstimate:
         rules = self.searched_game()
-        return Demands(sample_bytes=rules.num_private * (26 + 2 * rules.num_private_actions))
+        return ResourceEstimate(
+            sample_bytes=rules.num_private * (26 + 2 * rules.num_private_actions)
+        )
 
     def self_play(self, rng: np.random.Generator) -> SelfPlay:
         from league.recipes.student_of_games.selfplay import ResolvingSelfPlay

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from league.nets.backend import Columns
+from league.nets.runtime.backend import Columns
 from league.search.gtcfr.beliefs import Roots, Solution
-from league_envs._util.arrays import Array, Floats, Ints
+from league_base.arrays import Array, Floats, Ints
 from league_envs.core.hidden_game import HiddenGame
 
 TABLE = "beliefs"

@@ -10,17 +10,17 @@ from math import ceil
 
 import numpy as np
 
-from league.nets.backend import Columns
+from league.agents.resolving.agent import tilts
+from league.nets.runtime.backend import Columns
 from league.recipes.student_of_games.config import StudentOfGamesConfig
 from league.recipes.student_of_games.samples import TABLE, AwaitedOutcomes, rows_of, samples_of
 from league.search.gtcfr.beliefs import Roots, Solution
 from league.search.gtcfr.evaluator import Evaluator
 from league.search.gtcfr.search import GTCFR
-from league.team.resolving_agent import tilts
 from league.training.config import TrainConfig
 from league.training.driver import SelfPlayDriver
 from league.training.rollouts import ActorParameters, join_columns
-from league_envs._util.arrays import Array, Doubles
+from league_base.arrays import Array, Doubles
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.table import sample_rows
 

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Doubles, Ints, States
+from league_base.arrays import Array, Doubles, Ints, States
 from league_envs.core.hidden_game import HiddenGame
 
 NO_GADGET = -1

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from league_envs._util.arrays import Doubles, Floats, Ints, States
+from league_base.arrays import Doubles, Floats, Ints, States
 
 
 class Queries(NamedTuple):

@@ -6,7 +6,7 @@ from league.search.gtcfr.beliefs import Roots
 from league.search.gtcfr.evaluator import Queries
 from league.search.gtcfr.regrets import TINY
 from league.search.gtcfr.search import GTCFR
-from league_envs._util.arrays import Array, Ints
+from league_base.arrays import Array, Ints
 from league_envs.core.hidden_game import HiddenGame
 
 

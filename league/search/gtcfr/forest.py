@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Bools, Doubles, Floats, Ints, States
+from league_base.arrays import Array, Bools, Doubles, Floats, Ints, States
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.searched import SearchedGame

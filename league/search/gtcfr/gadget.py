@@ -11,8 +11,8 @@ import numpy as np
 
 from league.search.gtcfr.beliefs import NO_GADGET, Roots
 from league.search.gtcfr.regrets import TINY, TREMBLE
-from league_envs._util.arrays import Doubles, Ints
-from league_envs._util.jit import kernel
+from league_base.arrays import Doubles, Ints
+from league_base.jit import kernel
 from league_envs.core.hidden_game import HiddenGame
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from league.search.deadline import check_deadline
 from league.search.gtcfr.evaluator import Queries
-from league_envs._util.arrays import Array, Doubles, Ints, States
+from league_base.arrays import Array, Doubles, Ints, States
 from league_envs.core.game import TERMINAL
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from league.search.gtcfr.forest import ABSENT, Edges, Nodes
-from league_envs._util.arrays import Doubles, Floats, Ints
-from league_envs._util.jit import kernel
+from league_base.arrays import Doubles, Floats, Ints
+from league_base.jit import kernel
 from league_envs.core.game import CHANCE, PAD
 
 # Every move keeps about this share of its prior, so that no node's range is ever empty.

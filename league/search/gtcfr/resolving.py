@@ -17,7 +17,7 @@ from league.search.gtcfr.following import follow
 from league.search.gtcfr.forest import ABSENT
 from league.search.gtcfr.search import GTCFR
 from league.search.gtcfr.whole_tree import PublicTree
-from league_envs._util.arrays import Array, Doubles, Ints, State
+from league_base.arrays import Array, Doubles, Ints, State
 from league_envs.core.game import PAD
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.searched import SearchedGame

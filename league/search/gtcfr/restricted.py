@@ -13,7 +13,7 @@ import numpy as np
 from league.search.gtcfr.beliefs import Roots, Solution
 from league.search.gtcfr.gadget import build_gadget
 from league.search.gtcfr.search import GTCFR, Batch
-from league_envs._util.arrays import Array, Doubles, Ints, States
+from league_base.arrays import Array, Doubles, Ints, States
 from league_envs.core.game import CHANCE
 
 # The rows of `Roots.modelled`. A deal changes neither, but for the hands that it rules out.

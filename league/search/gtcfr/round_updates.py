@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from league.search.gtcfr.regrets import TINY, TREMBLE
-from league_envs._util.arrays import Array, Doubles, Ints
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Doubles, Ints
+from league_base.jit import kernel
 
 
 class Slots(NamedTuple):

@@ -28,7 +28,7 @@ from league.search.gtcfr.round_updates import (
     store_evs,
 )
 from league.search.gtcfr.simulation import random_streams
-from league_envs._util.arrays import Array, Doubles
+from league_base.arrays import Array, Doubles
 from league_envs.core.game import TERMINAL
 
 if TYPE_CHECKING:

@@ -24,7 +24,7 @@ from league.search.gtcfr.regrets import (
 )
 from league.search.gtcfr.rounds import search_by_rounds
 from league.search.gtcfr.simulation import mark_whole, random_streams, sample_queries, simulate
-from league_envs._util.arrays import Array, Doubles, Ints
+from league_base.arrays import Array, Doubles, Ints
 from league_envs.core.game import CHANCE
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.searched import SearchedGame

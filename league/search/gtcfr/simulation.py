@@ -4,8 +4,8 @@ import numpy as np
 
 from league.search.gtcfr.forest import ABSENT, Edges, Nodes
 from league.search.gtcfr.regrets import TINY
-from league_envs._util.arrays import Array, Doubles, Ints, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Doubles, Ints, States
+from league_base.jit import kernel
 from league_envs.core.game import CHANCE, TERMINAL
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)

@@ -11,9 +11,9 @@ from league.search.gtcfr.evaluator import Queries
 from league.search.gtcfr.forest import ABSENT, Edges, Forest, Nodes
 from league.search.gtcfr.regrets import spread_reach
 from league.search.gtcfr.search import GTCFR, Batch
-from league_envs._util.arrays import Doubles, Floats
-from league_envs._util.errors import InputError
-from league_envs._util.jit import kernel
+from league_base.arrays import Doubles, Floats
+from league_base.errors import InputError
+from league_base.jit import kernel
 from league_envs.core.game import CHANCE, PAD
 from league_envs.core.hidden_game import HiddenGame
 

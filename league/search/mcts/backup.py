@@ -4,8 +4,8 @@ import numpy as np
 
 from league.search.mcts.puct import is_lost, sign_of
 from league.search.mcts.tree import INTRINSIC_DISCOUNT, NO_NODE
-from league_envs._util.arrays import Array, Record
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Record
+from league_base.jit import kernel
 from league_envs.core.game import CHANCE
 
 _ZERO, _ONE = np.float32(0), np.float32(1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs._util.arrays import Floats, Ints, States
+from league_base.arrays import Floats, Ints, States
 from league_envs.core.game import CHANCE, PAD, Game
 
 

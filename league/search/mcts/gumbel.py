@@ -4,8 +4,8 @@ import numpy as np
 
 from league.search.mcts.puct import is_lost, sign_of
 from league.search.mcts.tree import NO_NODE
-from league_envs._util.arrays import Array, Floats, Record
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Floats, Record
+from league_base.jit import kernel
 
 OUT = np.float32(-1e9)  # The noise of a move that has left the race.
 _VISIT_OFFSET = 50

@@ -3,8 +3,8 @@
 import numpy as np
 
 from league.search.mcts.tree import NO_NODE
-from league_envs._util.arrays import Array, Ints
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Ints
+from league_base.jit import kernel
 from league_envs.core.game import PAD
 
 _DECISIVE = 1e9

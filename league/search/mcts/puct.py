@@ -3,8 +3,8 @@
 import numpy as np
 
 from league.search.mcts.tree import NO_NODE
-from league_envs._util.arrays import Array, Record
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Record
+from league_base.jit import kernel
 from league_envs.core.game import CHANCE
 
 _ZERO, _ONE = np.float32(0), np.float32(1)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from league.search.mcts.tree import NO_NODE
-from league_envs._util.arrays import Array, Ints, State, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Ints, State, States
+from league_base.jit import kernel
 
 _MAX_PLIES = 4  # A new root is looked for this far below the old one.
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Bools, Doubles, Floats, Ints
+from league_base.arrays import Array, Bools, Doubles, Floats, Ints
 
 _DECISIVE = 1e9
 _TRUSTED_SHARE = 0.1  # A move's value counts once it has this share of the favourite's visits.

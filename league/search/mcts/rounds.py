@@ -6,8 +6,8 @@ from league.search.mcts.backup import back_up, prove, withdraw
 from league.search.mcts.gumbel import halve, next_in_race
 from league.search.mcts.puct import bring_forward, choose_edge, sign_of
 from league.search.mcts.tree import EXPANDING, NO_NODE, UNEXPANDED
-from league_envs._util.arrays import Array, Floats, Ints, Record
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Floats, Ints, Record
+from league_base.jit import kernel
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 
 # Rows of the array in which `descend` lists its leaves. The last lists those among them whose

@@ -13,7 +13,7 @@ from league.search.mcts.lines import trace
 from league.search.mcts.roots import Roots
 from league.search.mcts.rounds import LEAF_ACTION, LEAF_PARENT, LEAF_TREE, WAITING
 from league.search.mcts.tree import EDGE, NO_NODE, NODE, TREE, constants_of
-from league_envs._util.arrays import Array, Bools, Floats, Ints, States
+from league_base.arrays import Array, Bools, Floats, Ints, States
 from league_envs.core.game import CHANCE, PAD, Game
 
 MAX_LEAVES = 64

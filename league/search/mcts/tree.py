@@ -6,7 +6,7 @@ Tree b's root is node b. Values are player 0's, in [-1, 1]; turns need not alter
 import numpy as np
 
 from league.search.config import TreeConfig
-from league_envs._util.arrays import Array
+from league_base.arrays import Array
 
 NO_NODE = -1
 UNEXPANDED, EXPANDING = -1, -2  # In place of the count of edges that a node does not have yet.

@@ -7,8 +7,8 @@ import numpy as np
 
 from league.serving.gtp.protocol import COLOURS, parse_colour, parse_number, parse_whole_number
 from league.serving.thinking import Line, Thought
+from league_base.arrays import Doubles
 from league_envs import InputError
-from league_envs._util.arrays import Doubles
 from league_envs.games.go.board import Board
 
 _LEAST_INTERVAL = 0.05  # Seconds

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
+from league.agents.levels import LEVELS, Level
+from league.agents.perfect.timed_search import Budget
 from league.serving.gtp.analysis import Request, kata_info, leela_info, parse_request
 from league.serving.gtp.clock import Clock
 from league.serving.gtp.handicap import free_handicap
-from league.serving.gtp.manners import Manners, is_late, is_pass_a_blunder, is_time_to_pass
+from league.serving.gtp.pass_and_resign import Manners, is_late, is_pass_a_blunder, is_time_to_pass
 from league.serving.gtp.protocol import Conversation, parse_colour, parse_number, parse_whole_number
 from league.serving.thinking import Thinker, Thought
-from league.team.levels import LEVELS, Level
-from league.team.timed_search import Budget
+from league_base.arrays import State
 from league_envs import InputError
-from league_envs._util.arrays import State
 from league_envs.core.game import PAD
 from league_envs.games.go import sgf
 from league_envs.games.go.board import NOBODY

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
-from league.team.timed_search import Budget
+from league.agents.perfect.timed_search import Budget
 from league_envs import InputError
 from league_envs.games.go.layout import BLACK, WHITE
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from league.agents.agent import Agent
+from league.population.league import League
 from league.recipes.registry import agent_for
 from league.serving.http.errors import Refusal
 from league.serving.http.schemas import LeagueFacts
 from league.serving.http.settings import ServiceSettings
 from league.storage.league_file import read_league
-from league.team.agent import Agent
-from league.team.league import League
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.core.hidden_game import HiddenGame
 
 Stamp = tuple[int, int, int] | None
@@ -32,7 +32,7 @@ class Source(NamedTuple):
     stamp: Stamp = None  # of that file, taken before it was read
 
 
-class Edition(NamedTuple):
+class LeagueVersion(NamedTuple):
     agent: Agent
     version: str
 
@@ -45,13 +45,13 @@ def stamp_of(path: Path) -> Stamp:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
-def edition_of(league: League) -> Edition:
+def edition_of(league: League) -> LeagueVersion:
     checksum = zlib.crc32(repr((league.thresholds, league.specialists.openings)).encode())
     for name in sorted(league.weights):
         if not np.isfinite(league.weights[name]).all():
             raise InputError(f"the weights '{name}' are not all finite")
         checksum = zlib.crc32(league.weights[name].tobytes(), checksum)
-    return Edition(agent_for(league), f"{league.learner_steps}-{checksum:08x}")
+    return LeagueVersion(agent_for(league), f"{league.learner_steps}-{checksum:08x}")
 
 
 class Served:

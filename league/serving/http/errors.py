@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from starlette.responses import Response
 
-from league_envs._util.errors import suggest
+from league_base.errors import suggest
 
 _LONGEST_DETAIL = 2_000
 

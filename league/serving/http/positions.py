@@ -10,8 +10,8 @@ from league.evaluation.books import Opening
 from league.evaluation.matches.live import LiveGame
 from league.serving.http.schemas import PositionRequest
 from league.serving.http.settings import MAX_MOVES
-from league_envs._util.arrays import State, States
-from league_envs._util.errors import InputError
+from league_base.arrays import State, States
+from league_base.errors import InputError
 from league_envs.core.game import CHANCE, TERMINAL, Game
 from league_envs.core.hidden_game import HiddenGame
 

@@ -14,7 +14,7 @@ from league.serving.http.server import url_of
 from league.serving.http.service import Service
 from league.serving.http.settings import ServiceSettings
 from league.training.interrupts import StopRequest
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _APPLICATION = "league"
 _QUIET = {"log_level": "WARNING", "enable_access_log": False}

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from league.agents.advice import Advice
+from league.agents.agent import Strategy
+from league.agents.poker.counters import MAX_MEMORY
+from league.agents.poker.earlier_hands import EarlierHand
 from league.evaluation.analysis.review import Analysis
 from league.serving.http.settings import MAX_BATCH, MAX_MOVES, MAX_RECORD, MAX_TEXT
-from league.team.advice import Advice
-from league.team.agent import Strategy
-from league.team.counters import MAX_MEMORY
-from league.team.earlier_hands import EarlierHand
 
 _LARGEST_SEED = 2**63 - 1
 

@@ -13,7 +13,7 @@ import uvicorn
 
 from league.serving.http.app import build_app
 from league.serving.http.service import Service
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 HEADER_SECONDS = 10.0
 _CLOSING_SECONDS = 3  # For replies to be sent, once every search has ended.

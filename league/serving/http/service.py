@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import NamedTuple
 
+from league.agents.requests import MoveRequest
+from league.population.registries import SELECTORS
 from league.serving.http.batch_queue import BatchQueue
 from league.serving.http.catalog import Catalog, Served, Source
 from league.serving.http.errors import Refusal, try_later
@@ -19,9 +21,7 @@ from league.serving.http.schemas import AdviceRequest, AnalysisRequest, Position
 from league.serving.http.sessions import Sessions
 from league.serving.http.settings import BATCH_BUDGETS, ServiceSettings
 from league.serving.http.work import Outcome, Reply, Task, Worker
-from league.team.kinds import SELECTORS
-from league.team.questions import Ask
-from league_envs._util.errors import InputError, suggest
+from league_base.errors import InputError, suggest
 from league_envs.core.hidden_game import HiddenGame
 
 _QUICK_BUDGETS = 4  # Times the default. More goes to the slow queue, where it delays no quick one.
@@ -116,7 +116,7 @@ class Service:
         """A request that is at fault gets its refusal as its result, and spoils no other."""
         self._check_open()
         outcomes: dict[int, Outcome] = {}
-        asks: dict[Served, dict[int, Ask]] = defaultdict(dict)
+        asks: dict[Served, dict[int, MoveRequest]] = defaultdict(dict)
         for row, request in enumerate(requests):
             try:
                 served = self.catalog.find(request.league)
@@ -178,7 +178,7 @@ class Service:
         if self.is_draining:
             raise try_later(503, "the service is shutting down", 1)
 
-    def _ask(self, served: Served, request: AdviceRequest) -> Ask:
+    def _ask(self, served: Served, request: AdviceRequest) -> MoveRequest:
         most, longest = served.max_simulations, self.settings.max_seconds
         _check_budget(served, request.simulations, request.rule)
         if (request.seconds or 0) > longest:
@@ -187,9 +187,9 @@ class Service:
         fields = vars(request).copy()
         fields.update(simulations=budget, moves=request.moves or ())
         del fields["league"], fields["session"]
-        return Ask(**fields)
+        return MoveRequest(**fields)
 
-    def _check_total(self, asks: dict[Served, dict[int, Ask]]) -> None:
+    def _check_total(self, asks: dict[Served, dict[int, MoveRequest]]) -> None:
         longest = self.settings.max_seconds
         total = sum(
             ask.seconds / longest if ask.seconds else _budget(ask) / served.max_simulations
@@ -204,7 +204,7 @@ class Service:
             )
 
     def _submit(
-        self, served: Served, asks: list[Ask], task: Task | None = None
+        self, served: Served, asks: list[MoveRequest], task: Task | None = None
     ) -> asyncio.Future[list[Outcome]]:
         """The asks are searched in a batch, unless `task` stands for them."""
         timed = {(a.seconds, a.simulations, a.rule, a.member, _shape(a)) for a in asks if a.seconds}
@@ -230,14 +230,14 @@ def _check_budget(served: Served, simulations: int | None, rule: str | None) -> 
         raise Refusal(422, f"unknown rule '{rule}'. {suggest(rule, offered)}")
 
 
-def _shape(ask: Ask) -> Hashable:
+def _shape(ask: MoveRequest) -> Hashable:
     """What else keeps two asks from being searched together."""
     if ask.level is None and not ask.search:
         return None
     return ask.level, *sorted((ask.search or {}).items())
 
 
-def _weight(served: Served, ask: Ask) -> float:
+def _weight(served: Served, ask: MoveRequest) -> float:
     """The cost of each simulation. Under hidden information, every earlier move is solved again."""
     if not isinstance(served.game, HiddenGame):
         return 1
@@ -248,7 +248,7 @@ def _weight(served: Served, ask: Ask) -> float:
     return max(1, plies / _USUAL_PLIES) + len(ask.earlier or ()) / _EARLIER_HANDS
 
 
-def _budget(ask: Ask) -> int:
+def _budget(ask: MoveRequest) -> int:
     assert ask.simulations is not None
     return ask.simulations
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from threading import Lock
 
-from league.team.questions import Recall
+from league.agents.requests import Recall
 
 MAX_SESSIONS = 256
 MAX_BYTES = 256 << 20

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from math import isfinite
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 MAX_BODY_BYTES = 256 << 10
 MAX_TEXT = 20_000  # Characters of a position, or of moves as one string.

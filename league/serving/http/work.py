@@ -4,10 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from league.agents.advice import Advice
+from league.agents.agent import Answer
+from league.agents.requests import MoveRequest, SearchJob
 from league.evaluation.analysis.records import Record, read_record
 from league.evaluation.analysis.review import review
 from league.search.deadline import DeadlineError
-from league.serving.http.catalog import Edition, Served
+from league.serving.http.catalog import LeagueVersion, Served
 from league.serving.http.errors import Refusal
 from league.serving.http.metrics import Metrics
 from league.serving.http.notes import taking_notes
@@ -15,11 +18,8 @@ from league.serving.http.positions import describe, read_moves
 from league.serving.http.schemas import AnalysisRequest, PositionRequest
 from league.serving.http.sessions import Sessions
 from league.serving.http.settings import ANALYSIS_BUDGETS
-from league.team.advice import Advice
-from league.team.agent import Answer
-from league.team.questions import Ask, Query
-from league_envs._util.arrays import State
-from league_envs._util.errors import InputError
+from league_base.arrays import State
+from league_base.errors import InputError
 from league_envs.core.game import Game
 from league_envs.own.faults import RulesError
 
@@ -37,7 +37,7 @@ class Worker(NamedTuple):
 
     def search(self, items: list[Any]) -> list[Outcome]:
         """The items are asks, which are searched together, or else tasks."""
-        if not isinstance(items[0], Ask):
+        if not isinstance(items[0], MoveRequest):
             return [task() for task in items]
         edition = self.served.edition
         posed = [_attempt(partial(_pose, edition, ask)) for ask in items]
@@ -50,7 +50,10 @@ class Worker(NamedTuple):
         ]
 
     def think(
-        self, ask: Ask, session: str | None, on_progress: Callable[[Reply], None] | None = None
+        self,
+        ask: MoveRequest,
+        session: str | None,
+        on_progress: Callable[[Reply], None] | None = None,
     ) -> Outcome:
         edition = self.served.edition
         query, notes = _attempt(partial(_pose, edition, ask))
@@ -100,7 +103,7 @@ class Worker(NamedTuple):
             spent = sum(answer.advice.simulations for answer in answers)
             self.metrics.count_search(self.served.name, len(answers), spent)
 
-    def _reply(self, edition: Edition, answer: Answer, notes: list[str]) -> Reply:
+    def _reply(self, edition: LeagueVersion, answer: Answer, notes: list[str]) -> Reply:
         advice = answer.advice
         return vars(advice) | {
             "point_of_view": self.served.game.seat_names[advice.player],
@@ -111,7 +114,7 @@ class Worker(NamedTuple):
         }
 
 
-def _pose(edition: Edition, ask: Ask) -> Query:
+def _pose(edition: LeagueVersion, ask: MoveRequest) -> SearchJob:
     read_moves(edition.agent.game, ask.moves)
     return edition.agent.pose(ask)
 
@@ -131,7 +134,7 @@ def _attempt(read: Callable[[], Any]) -> tuple[Any, list[str]]:
             return error, notes
 
 
-def _written_lines(edition: Edition, query: Query, advice: Advice) -> dict[str, str]:
+def _written_lines(edition: LeagueVersion, query: SearchJob, advice: Advice) -> dict[str, str]:
     game, state = edition.agent.game, query.question.state
     best = [candidate for candidate in advice.candidates[:_WRITTEN_LINES] if candidate.san]
     return {c.move: _written_line(game, state, c.line[:_WRITTEN_PLIES]) for c in best}

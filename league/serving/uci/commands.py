@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
+from league.agents.agent import Agent
+from league.agents.levels import LEVELS
 from league.serving.thinking import DEFAULT_MEGABYTES
-from league.team.agent import Agent
-from league.team.levels import LEVELS
-from league_envs._util.errors import InputError, suggest
+from league_base.errors import InputError, suggest
 
 _GO_NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime")
 _INTEGER = re.compile(r"[+-]?[0-9]{1,18}")

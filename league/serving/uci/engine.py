@@ -6,14 +6,14 @@ import threading
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from league.agents.agent import Agent
+from league.agents.levels import LEVELS, Level
+from league.agents.perfect.timed_search import Budget
 from league.serving.thinking import Memory, Thinker, seconds_for_move
 from league.serving.uci.commands import Go, Options, parse_go, parse_position
 from league.serving.uci.search import SIMULATIONS_AT_DEPTH_0, Analysis, SearchThread
-from league.team.agent import Agent
-from league.team.levels import LEVELS, Level
-from league.team.timed_search import Budget
-from league_envs._util.arrays import State
-from league_envs._util.errors import InputError
+from league_base.arrays import State
+from league_base.errors import InputError
 from league_envs.core.game import MAX_HISTORY, TERMINAL, Game
 from league_envs.games.chess.game import Chess, Chess960
 

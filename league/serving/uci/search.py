@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from league.agents.perfect.selector import Choices
+from league.agents.perfect.timed_search import Budget
+from league.agents.perfect.tree_advice import moves_to_mate
 from league.serving.thinking import Line, Thinker, Thought
 from league.serving.uci.commands import Go
-from league.team.selector import Choices
-from league.team.timed_search import Budget
-from league.team.tree_advice import moves_to_mate
-from league_envs._util.arrays import State
+from league_base.arrays import State
 from league_envs.games.chess.game import Chess
 
 SIMULATIONS_AT_DEPTH_0 = 32  # MCTS has no depth, so each doubling of the search counts as one.

@@ -8,7 +8,7 @@ import numpy as np
 from league.solvers.spot.passes import Hands
 from league.solvers.spot.simd import LANES
 from league.solvers.spot.spot import Spot
-from league_envs._util.arrays import Array, Doubles
+from league_base.arrays import Array, Doubles
 from league_envs.games.holdem.cards import DECK, HAND_BITS, HANDS, HIGH, LOW, bits_of
 from league_envs.games.holdem.evaluator import strengths
 

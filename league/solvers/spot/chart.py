@@ -7,8 +7,8 @@ import numpy as np
 from league.solvers.spot.solver import SpotSolver
 from league.solvers.spot.spot import SEATS
 from league.solvers.spot.tree import Round
-from league_envs._util.arrays import Doubles
-from league_envs._util.errors import InputError
+from league_base.arrays import Doubles
+from league_base.errors import InputError
 from league_envs.games.holdem import notation
 from league_envs.games.holdem.betting import SPENT, STACK, TURN
 from league_envs.games.holdem.cards import (

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from league.solvers.spot.simd import LANES, if_above, load, spread, store, transpose
-from league_envs._util.arrays import Array, Floats
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Floats
+from league_base.jit import kernel
 from league_envs.games.holdem.cards import DECK
 
 LEARN, FOLLOW, RESPOND = range(3)  # The player updates regrets, plays its table, or plays best.

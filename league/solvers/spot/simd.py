@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from league_envs._util.simd import Vector, in_every_lane, store, vector_at
+from league_base.simd import Vector, in_every_lane, store, vector_at
 
 __all__ = ["LANES", "if_above", "load", "spread", "store", "transpose"]
 

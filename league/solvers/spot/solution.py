@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from league.solvers.io.strategy_file import StrategyFile, Table
 from league.solvers.solution import Solution
 from league.solvers.spot.chart import follow, make_chart
 from league.solvers.spot.solver import SpotSolver
 from league.solvers.spot.tree import SMALLER, Round
-from league.solvers.strategy_file import StrategyFile, Table
-from league_envs._util.arrays import Array
-from league_envs._util.errors import InputError
+from league_base.arrays import Array
+from league_base.errors import InputError
 from league_envs.games.holdem.betting import ROUNDS
 from league_envs.games.holdem.cards import CARD_BITS, DECK, HAND_BITS, HANDS, NAMES, format_hand
 

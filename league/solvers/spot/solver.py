@@ -5,13 +5,13 @@ from collections import Counter
 
 import numpy as np
 
-from league.solvers.size import GameTooLargeError, memory_limit
+from league.solvers.sequence_form.size import GameTooLargeError, memory_limit
 from league.solvers.spot.boards import NO_TWIN, live_hands, symmetries
 from league.solvers.spot.passes import FOLLOW, LEARN, RESPOND, add_at, ascend, descend, settle, take
 from league.solvers.spot.simd import LANES
 from league.solvers.spot.spot import Spot
 from league.solvers.spot.tree import SMALLER, Round
-from league_envs._util.arrays import Array, Doubles, Floats
+from league_base.arrays import Array, Doubles, Floats
 from league_envs.games.holdem.cards import DECK, HANDS
 
 POSITIVE, NEGATIVE, AVERAGE = 1.5, 0.5, 3.0  # α; the share of a negative regret kept; γ

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from league_envs._util.arrays import Doubles, State
-from league_envs._util.errors import InputError
+from league_base.arrays import Doubles, State
+from league_base.errors import InputError
 from league_envs.games.holdem import betting
 from league_envs.games.holdem.cards import HAND_BITS, bits_of, format_cards, parse_cards
 from league_envs.games.holdem.endings import add_compatible

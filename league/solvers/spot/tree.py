@@ -7,8 +7,8 @@ import numpy as np
 from league.solvers.spot.passes import Decisions, Endings
 from league.solvers.spot.simd import LANES
 from league.solvers.spot.spot import Spot
-from league_envs._util.arrays import State
-from league_envs._util.errors import InputError
+from league_base.arrays import State
+from league_base.errors import InputError
 from league_envs.core.game import CHANCE, TERMINAL
 from league_envs.games.holdem import betting
 from league_envs.games.holdem.betting import FOLDER, NOBODY, SPENT, TURN

@@ -11,10 +11,10 @@ import league
 from league.cluster.connection import connect
 from league.cluster.ray_runner import start_ray_runner
 from league.plugins import Matchmaker
+from league.population.registries import DIVERSITY_FEATURES, RECIPES
 from league.recipes.presets import resolve_config
 from league.recipes.registry import recipe_for
 from league.storage.league_file import pack_league, read_league
-from league.team.kinds import DIVERSITY_FEATURES, RECIPES
 from league_envs import InputError, make_game
 from support.own_games import edited, install
 

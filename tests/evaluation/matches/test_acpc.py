@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from league.agents.poker.counter_selector import CounterSelector, Pick
 from league.recipes.holdem.players import RandomBettor
-from league.team.counter_selector import CounterSelector, Pick
 from league_envs.games.holdem.cards import format_hand
 from support.poker_referee import Hand
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from league.agents.perfect.joint import member_priors
 from league.api.loading import open_league
+from league.population.diversity import IntrinsicReward
 from league.recipes.alphazero.player import TreePlayer
 from league.recipes.presets import resolve_config
 from league.recipes.registry import agent_for
 from league.search.mcts.roots import at_slots
-from league.team.diversity import IntrinsicReward
-from league.team.joint import member_priors
 from league_envs import InputError
 from support.leagues import random_states, runner_after
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from league.population.config import PopulationConfig
 from league.recipes.alphazero.trajectories import Trajectories
-from league.team.config import PopulationConfig
 from league.training.pairing import Pairing
 from league.training.rollouts import ActorParameters
 

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import league
-from league.api.team import LoadedLeague
+from league.api.play.loaded_league import LoadedLeague
 from league.nets.weights import load_weights
 from league.recipes.holdem.network import HoldemNet
 from league.recipes.holdem.recipe import HoldemRecipe

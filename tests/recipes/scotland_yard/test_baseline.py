@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
+from league.agents.requests import Turn
 from league.evaluation.books import Opening
 from league.evaluation.matches.arena import play_games
 from league.evaluation.matches.live import LiveGame
 from league.evaluation.matches.players import RandomPlayer
 from league.recipes.scotland_yard.baseline import DeterminisingPlayer
 from league.recipes.scotland_yard.determinised import playout, search
-from league.team.questions import Turn
+from league_base.jit import kernel
 from league_envs import InputError, make_game
-from league_envs._util.jit import kernel
 from league_envs.games.scotland_yard.rules import CAUGHT, PASS
 
 START = Opening("start", None, ())

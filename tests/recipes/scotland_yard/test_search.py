@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import torch
 
-from league.api.team import LoadedLeague
+from league.agents.requests import Position
+from league.api.play.loaded_league import LoadedLeague
 from league.nets.weights import load_weights
 from league.recipes.registry import agent_for
 from league.recipes.scotland_yard.network import ScotlandYardNet
 from league.recipes.scotland_yard.selfplay import Step, corrected
 from league.search.gtcfr.evaluator import Queries
-from league.team.questions import Question
 from league_envs.core.game import PAD
 from league_envs.core.table import open_table, sample_rows
 from league_envs.games.scotland_yard.features import station_features
@@ -100,7 +100,7 @@ def test_the_true_station_always_has_positive_belief():
     table = open_table(GAME, 3, rng)
     while len(live := np.flatnonzero(table.player() >= 0)):
         if len(rows := np.flatnonzero(table.player() == 1)):
-            questions = [Question(table.states[r], tuple(table.branches[r]), 0) for r in rows]
+            questions = [Position(table.states[r], tuple(table.branches[r]), 0) for r in rows]
             decisions = TEAM.solve(questions, [0] * len(rows), 1, memory=memory)
             for row, decision in zip(rows, decisions, strict=True):
                 assert decision.beliefs[0, table.privates[row, 0]] > 0

@@ -5,8 +5,8 @@ from league.evaluation.exploitability import as_profile
 from league.search.gtcfr.beliefs import Roots
 from league.search.gtcfr.whole_tree import ExactValues, PublicTree
 from league.solvers.linear_program import solve_lp
-from league.solvers.unroll import unroll
-from league_envs._util.errors import InputError
+from league.solvers.sequence_form.unroll import unroll
+from league_base.errors import InputError
 from league_envs.core.registry import make_game
 from support.gtcfr import public_tree, random_policy
 

@@ -10,7 +10,7 @@ import pytest
 from league.api.loading import open_league
 from league.recipes.registry import agent_for
 from league.serving.gtp.engine import GtpEngine
-from league.serving.gtp.manners import Manners
+from league.serving.gtp.pass_and_resign import Manners
 from league.serving.thinking import Thinker
 
 

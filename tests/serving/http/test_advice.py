@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import league
+from league.population.specialists import Specialists, Specialty, opening_key
 from league.recipes.registry import agent_for
 from league.search.mcts.roots import Roots
 from league.search.mcts.tree import NO_NODE
 from league.storage.league_file import pack_league, read_league
-from league.team.specialists import Specialists, Specialty, opening_key
 from league_envs import make_game
 from league_envs.core.game import PAD
 from support.leagues import random_states

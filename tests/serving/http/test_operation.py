@@ -17,7 +17,7 @@ from league.api.serving import open_sources
 from league.recipes.presets import resolve_config
 from league.storage.league_file import pack_league, read_league
 from league.storage.run_folder import RunFolder
-from league_envs._util.files import write_atomically
+from league_base.files import write_atomically
 from support.processes import LEAGUE, wait_until
 from support.service import as_json, ask, metric
 

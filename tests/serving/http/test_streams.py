@@ -2,9 +2,9 @@
 
 import pytest
 
+from league.agents.perfect import tree_agent
 from league.client import Client, ServiceError
 from league.serving.http import sessions
-from league.team import tree_agent
 from support.records import LICHESS
 from support.service import ask
 

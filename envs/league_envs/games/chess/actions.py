@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 from numba import int64
 
-from league_envs._util.arrays import Array
+from league_base.arrays import Array
 from league_envs.games.chess.bitboards import BISHOP_STEPS, KNIGHT_STEPS, ROOK_STEPS, inlined, ray
 
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING, NO_PIECE = range(7)

@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 from numba import int64
 
-from league_envs._util.arrays import Array, Ints, State, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Ints, State, States
+from league_base.jit import kernel
 from league_envs.games.chess import fen
 from league_envs.games.chess.actions import NO_PIECE, PAWN, decode
 from league_envs.games.chess.board import checkers, first_kind, load

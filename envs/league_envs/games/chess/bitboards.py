@@ -12,8 +12,8 @@ from numba import int64, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from league_envs._util.arrays import Array
-from league_envs._util.jit import kernel
+from league_base.arrays import Array
+from league_base.jit import kernel
 
 # For kernels that only other kernels call. With no Python wrapper they compile sooner, and with
 # no reference counting an array argument costs nothing. The hottest are inlined as well.

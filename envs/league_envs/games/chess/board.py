@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from league_envs._util.arrays import State
+from league_base.arrays import State
 from league_envs.games.chess.actions import (
     BISHOP,
     KING,

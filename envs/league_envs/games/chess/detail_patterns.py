@@ -1,7 +1,7 @@
 """What version 2 of the sparse features adds: attacks on pieces, and distances to the kings."""
 
-from league_envs._util.arrays import Ints, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Ints, States
+from league_base.jit import kernel
 from league_envs.core.game import PAD
 from league_envs.games.chess.actions import KING, PAWN
 from league_envs.games.chess.bitboards import flip_ranks, helper, inlined, lowest

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from league_envs._util.arrays import State, States
-from league_envs._util.errors import InputError
+from league_base.arrays import State, States
+from league_base.errors import InputError
 from league_envs.games.chess import fen, rules
 
 if TYPE_CHECKING:

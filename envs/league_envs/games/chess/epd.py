@@ -2,7 +2,7 @@
 
 import re
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.games.chess.fen import PLAIN_PUNCTUATION
 
 PLACEMENT = re.compile(r"(?:[A-Za-z0-9]{1,8}/){7}[A-Za-z0-9]{1,8}")

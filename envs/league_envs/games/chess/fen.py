@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from league_envs._util.arrays import State
-from league_envs._util.errors import InputError
+from league_base.arrays import State
+from league_base.errors import InputError
 from league_envs.games.chess.bitboards import as_set, squares_of
 from league_envs.games.chess.board import BOARD_WIDTH, Board
 from league_envs.games.chess.rules import CLOCK, MOVE_NUMBER, STATE_WIDTH, TURN, settle

@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from league_envs._util.arrays import Array, Floats, Ints, State, States
-from league_envs._util.errors import InputError
+from league_base.arrays import Array, Floats, Ints, State, States
+from league_base.errors import InputError
 from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
 from league_envs.games.chess import details, fen, pgn, rules, san
 from league_envs.games.chess.actions import NUM_ACTIONS

@@ -2,7 +2,7 @@
 
 from numba import int64
 
-from league_envs._util.arrays import Ints
+from league_base.arrays import Ints
 from league_envs.games.chess.actions import KNIGHT, QUEEN, encode, encode_underpromotion
 from league_envs.games.chess.bitboards import (
     BETWEEN,

@@ -7,8 +7,8 @@ occurs twice counts twice.
 import numpy as np
 from numba import int64
 
-from league_envs._util.arrays import Ints, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Ints, States
+from league_base.jit import kernel
 from league_envs.core.game import PAD
 from league_envs.games.chess.actions import KING, KNIGHT, QUEEN, ROOK
 from league_envs.games.chess.bitboards import (

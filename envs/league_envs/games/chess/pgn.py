@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 MAX_GAME_CHARACTERS = 1 << 20
 RESULTS = ("1-0", "0-1", "1/2-1/2", "½-½", "*")

@@ -3,8 +3,8 @@
 import numpy as np
 from numba import int64
 
-from league_envs._util.arrays import Floats, Ints, State, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Floats, Ints, State, States
+from league_base.jit import kernel
 from league_envs.core.game import PAD
 from league_envs.games.chess.actions import decode
 from league_envs.games.chess.bitboards import LIGHT_SQUARES, count, helper, lowest, shift_down

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 _FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞×–‑", "KQRBNKQRBNx--", "♙♟")
 _ANNOTATION = re.compile(r"[+#!?]|e\.p\.")

@@ -6,7 +6,7 @@ bishop, rook, queen, king.
 
 from math import prod
 
-from league_envs._util.arrays import Ints
+from league_base.arrays import Ints
 from league_envs.games.chess.actions import BISHOP, KNIGHT, decode
 from league_envs.games.chess.bitboards import (
     BETWEEN,

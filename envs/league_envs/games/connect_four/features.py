@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from league_envs._util.arrays import Floats, Ints, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Floats, Ints, States
+from league_base.jit import kernel
 from league_envs.core.game import PAD
 from league_envs.games.connect_four.general_features import (
     MAX_GENERAL_PATTERNS,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Floats, Ints, State, States
+from league_base.arrays import Array, Floats, Ints, State, States
 from league_envs.core.game import Game
 from league_envs.games.connect_four import features, rules
 from league_envs.games.connect_four.rules import CELLS, COLUMNS, PLAYER, PLY, ROWS

@@ -4,8 +4,8 @@ A threat is an empty cell that would complete a four. Its owner is 1 for the mov
 opponent and 3 for both.
 """
 
-from league_envs._util.arrays import Ints
-from league_envs._util.jit import kernel
+from league_base.arrays import Ints
+from league_base.jit import kernel
 from league_envs.games.connect_four.rules import (
     COLUMN,
     COLUMNS,

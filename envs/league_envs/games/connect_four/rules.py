@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from league_envs._util.arrays import Floats, Ints, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Floats, Ints, States
+from league_base.jit import kernel
 from league_envs.core.game import PAD, TERMINAL
 
 COLUMNS, ROWS, STRIDE = 7, 6, 7

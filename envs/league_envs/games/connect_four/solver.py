@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from league_envs._util.arrays import Array, State
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, State
+from league_base.jit import kernel
 from league_envs.games.connect_four.rules import (
     CELLS,
     COLUMN,

@@ -5,8 +5,8 @@
 
 import numpy as np
 
-from league_envs._util.arrays import Array, State, States, Whole
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, State, States, Whole
+from league_base.jit import kernel
 from league_envs.games.go import layout as at
 from league_envs.games.go.bitboard import (
     Bits,

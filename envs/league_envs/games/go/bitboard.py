@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from league_envs._util.jit import kernel
+from league_base.jit import kernel
 
 Bits = Any  # A bitboard, which exists only in compiled code.
 STRIDE_OF_WORDS = {2: 11, 7: 20}

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Floats, Ints, State, States
-from league_envs._util.errors import InputError
+from league_base.arrays import Array, Floats, Ints, State, States
+from league_base.errors import InputError
 from league_envs.games.go import layout as at
 from league_envs.games.go.analysis import analyse
 from league_envs.games.go.rules import play

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Ints, Whole
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Ints, Whole
+from league_base.jit import kernel
 from league_envs.core.game import PAD
 from league_envs.games.go import layout as at
 from league_envs.games.go.features import MAX_ORBITS, NUM_PATTERNS, SHAPES, Geometry

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Ints, States
+from league_base.arrays import Array, Ints, States
 from league_envs.games.go.bitboard import STRIDE_OF_WORDS
 
 BLACK, WHITE = 0, 1

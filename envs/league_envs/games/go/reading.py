@@ -1,6 +1,6 @@
 """Facts about strings that take some reading: ladders, nearness and eye space."""
 
-from league_envs._util.arrays import Array
+from league_base.arrays import Array
 from league_envs.games.go.bitboard import (
     Bits,
     around,

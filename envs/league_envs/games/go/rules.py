@@ -1,7 +1,7 @@
 """Placing a stone, capturing, counting area and listing legal moves."""
 
-from league_envs._util.arrays import Array, Ints, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Ints, States
+from league_base.jit import kernel
 from league_envs.core.game import PAD
 from league_envs.games.go.bitboard import (
     Bits,

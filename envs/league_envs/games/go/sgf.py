@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from sgfmill import sgf, sgf_grammar, sgf_properties
 
-from league_envs._util.arrays import State
-from league_envs._util.errors import InputError
-from league_envs._util.files import decode, read_bytes
+from league_base.arrays import State
+from league_base.errors import InputError
+from league_base.files import decode, read_bytes
 from league_envs.core.game import MAX_HISTORY
 from league_envs.games.go import layout as at
 from league_envs.games.go.board import COLOUR_NAMES, NOBODY, Board

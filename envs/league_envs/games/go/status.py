@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy.ndimage import binary_dilation, binary_propagation, label
 
-from league_envs._util.arrays import Array, Bools, Doubles, State, States
+from league_base.arrays import Array, Bools, Doubles, State, States
 from league_envs.core.table import sample_rows
 from league_envs.games.go import layout as at
 from league_envs.games.go.board import NOBODY, Board

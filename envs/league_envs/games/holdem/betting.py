@@ -6,8 +6,8 @@ it. Every amount is a player's total for the hand.
 
 import numpy as np
 
-from league_envs._util.arrays import Ints, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Ints, States
+from league_base.jit import kernel
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 from league_envs.games.holdem.cards import CARD_BITS, DECK
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Doubles, Floats, Whole
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Doubles, Floats, Whole
+from league_base.jit import kernel
 from league_envs.games.holdem.cards import (
     CARD_BITS,
     CLASS_OF_HAND,

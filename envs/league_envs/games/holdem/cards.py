@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 
 RANKS, SUITS = "23456789TJQKA", "cdhs"
 DECK, HANDS = 52, 1326

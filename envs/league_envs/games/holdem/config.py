@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from league_envs._util.settings import Settings
+from league_base.settings import Settings
 
 Shares = Annotated[tuple[Annotated[float, Field(gt=0, le=1000)], ...], Field(max_length=8)]
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from league_envs._util.arrays import Ints, State
-from league_envs._util.errors import InputError
+from league_base.arrays import Ints, State
+from league_base.errors import InputError
 from league_envs.core.game import CHANCE, TERMINAL
 from league_envs.games.holdem import betting
 from league_envs.games.holdem.betting import BOARD, CALL, DEAL, DEALT, FOLD, RAISE, TURN

@@ -6,8 +6,8 @@ total, less a subtotal for each of its two cards.
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Doubles, Whole
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Doubles, Whole
+from league_base.jit import kernel
 from league_envs.games.holdem.cards import DECK, HAND_BITS, HANDS, HIGH, LOW
 from league_envs.games.holdem.evaluator import Ranking
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Ints, Whole
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Ints, Whole
+from league_base.jit import kernel
 from league_envs.games.holdem.cards import HAND_BITS, HANDS
 
 CATEGORIES = (

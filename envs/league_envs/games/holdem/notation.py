@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate, groupby
 
-from league_envs._util.arrays import State, States
-from league_envs._util.errors import InputError
+from league_base.arrays import State, States
+from league_base.errors import InputError
 from league_envs.core.game import CHANCE
 from league_envs.games.holdem import betting
 from league_envs.games.holdem.betting import BOARD, CALL, DEAL, FOLD, RAISE, ROUND, ROUNDS, TURN

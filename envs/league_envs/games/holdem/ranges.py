@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from league_envs._util.arrays import Doubles
-from league_envs._util.errors import InputError
+from league_base.arrays import Doubles
+from league_base.errors import InputError
 from league_envs.games.holdem.cards import (
     CARD_PATTERN,
     CLASS_NAMES,

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Doubles, Floats, Ints, State, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Doubles, Floats, Ints, State, States
+from league_base.jit import kernel
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 from league_envs.core.searched import SearchedGame
 from league_envs.games.holdem import betting

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from league_envs._util.arrays import State
+from league_base.arrays import State
 from league_envs.games.holdem.betting import SPENT, STACK, TURN, raise_limits
 
 _NEARLY_ALL_IN = 0.1  # A raise that would leave less than this share of the pot behind goes all in.

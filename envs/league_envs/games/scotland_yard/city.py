@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from league_envs._util.arrays import Array
+from league_base.arrays import Array
 from league_envs.games.scotland_yard.maps import START_CARDS, Map, tidy_links
 
 USUAL_STATIONS, MIN_STATIONS = 199, 12

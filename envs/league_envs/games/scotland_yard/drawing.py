@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from league_envs._util.arrays import Doubles, States
+from league_base.arrays import Doubles, States
 from league_envs.games.scotland_yard.city import city_places
 from league_envs.games.scotland_yard.game import ScotlandYard
 from league_envs.games.scotland_yard.maps import FAR, hop_distances

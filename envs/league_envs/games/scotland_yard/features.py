@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Doubles, Floats, Ints, State, States
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Doubles, Floats, Ints, State, States
+from league_base.jit import kernel
 from league_envs.games.scotland_yard.game import ScotlandYard
 from league_envs.games.scotland_yard.maps import FERRY, hop_distances
 from league_envs.games.scotland_yard.rules import ROUND, STATIONS, TURN, Layout

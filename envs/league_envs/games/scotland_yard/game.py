@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from league_envs._util.arrays import Array, Bools, Doubles, Floats, Ints, State, States
+from league_base.arrays import Array, Bools, Doubles, Floats, Ints, State, States
 from league_envs.core.game import PAD
 from league_envs.core.hidden_game import HiddenGame, Moves
 from league_envs.games.scotland_yard import rules, variants

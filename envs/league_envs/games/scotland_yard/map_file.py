@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from league_envs._util.errors import InputError, suggest
-from league_envs._util.files import read_text, without_fences
+from league_base.errors import InputError, suggest
+from league_base.files import read_text, without_fences
 from league_envs.games.scotland_yard.maps import (
     FERRY,
     MAX_LINKS,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs._util.arrays import Array
+from league_base.arrays import Array
 
 Links = dict[str, tuple[tuple[int, int], ...]]  # by transport; each runs both ways
 

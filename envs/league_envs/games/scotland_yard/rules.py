@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_envs._util.arrays import Bools, Doubles, Floats, Ints, State, States, Whole
-from league_envs._util.jit import kernel
+from league_base.arrays import Bools, Doubles, Floats, Ints, State, States, Whole
+from league_base.jit import kernel
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 
 # A state: these columns, each detective's station (-1 until it is dealt), and those in `Layout`.

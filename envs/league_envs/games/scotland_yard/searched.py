@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Bools, Floats, Ints, State, States
+from league_base.arrays import Array, Bools, Floats, Ints, State, States
 from league_envs.core.game import PAD
 from league_envs.core.hidden_game import Moves
 from league_envs.core.searched import SearchedGame

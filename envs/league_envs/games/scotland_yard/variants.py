@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from league_envs._util.errors import InputError, suggest
+from league_base.errors import InputError, suggest
 from league_envs.games.scotland_yard.city import USUAL_STATIONS, generate_city
 from league_envs.games.scotland_yard.map_file import PACKED, pack_map, read_map, unpack_map
 from league_envs.games.scotland_yard.maps import (

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from league_base.files import read_text
 from league_envs import InputError
-from league_envs._util.files import read_text
 
 _HOLDEM = {
     "numPlayers": [2],

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.team.questions import SeenHand, Turn
+from league.agents.requests import SeenHand, Turn
+from league_base.arrays import State
 from league_envs import CHANCE, InputError
-from league_envs._util.arrays import State
 from league_envs.core.game import PAD
 from league_envs.games.holdem.betting import DEALT, FOLDER, NOBODY, TURN
 from league_envs.games.holdem.cards import hand_of, parse_cards

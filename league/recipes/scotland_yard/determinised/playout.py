@@ -7,8 +7,8 @@ which follow the tickets shown, so hiding is worth something to him.
 
 import numpy as np
 
-from league_envs._util.arrays import Array, Ints, State, Whole
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Ints, State, Whole
+from league_base.jit import kernel
 from league_envs.games.scotland_yard.rules import ROUND, STATIONS, TURN, Layout
 
 PASSES, FUGITIVE, GUESSES = range(3)  # columns, counted from `layout.suspects`

@@ -20,8 +20,8 @@ from league.recipes.scotland_yard.determinised.playout import (
     pick,
     play,
 )
-from league_envs._util.arrays import Array, Doubles, Ints, State, Whole
-from league_envs._util.jit import kernel
+from league_base.arrays import Array, Doubles, Ints, State, Whole
+from league_base.jit import kernel
 from league_envs.games.scotland_yard.game import ScotlandYard
 from league_envs.games.scotland_yard.rules import (
     CAUGHT,

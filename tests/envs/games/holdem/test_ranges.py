@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.games.holdem.cards import CLASS_NAMES, CLASS_OF_HAND, HANDS, format_hand
 from league_envs.games.holdem.ranges import parse_range
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csgraph
 
-from league_envs._util.errors import InputError
+from league_base.errors import InputError
 from league_envs.core.registry import make_game, recorded_game
 from league_envs.games.scotland_yard.city import _Dice, generate_city
 from league_envs.games.scotland_yard.game import ScotlandYard

@@ -6,8 +6,8 @@ import pytest
 
 from league.search.gtcfr.whole_tree import PublicTree, equilibrium
 from league.solvers.linear_program import solve_lp
-from league.solvers.unroll import unroll
-from league_envs._util.errors import InputError
+from league.solvers.sequence_form.unroll import unroll
+from league_base.errors import InputError
 from league_envs.core.game import PAD, TERMINAL
 from league_envs.core.registry import make_game
 from league_envs.core.table import open_table

@@ -1,0 +1,1 @@
+"""Plumbing that `league` and `league_envs` share."""

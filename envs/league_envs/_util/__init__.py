@@ -1,1 +1,0 @@
-"""Plumbing that both packages share."""

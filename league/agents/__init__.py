@@ -1,0 +1,1 @@
+"""Leagues that are ready to play."""

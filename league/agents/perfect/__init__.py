@@ -1,0 +1,1 @@
+"""Agents and selectors for games of perfect information."""

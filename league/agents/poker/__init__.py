@@ -1,0 +1,1 @@
+"""Adapting to a poker opponent from its earlier hands."""

@@ -1,0 +1,1 @@
+"""The agent that plays by continual re-solving."""

@@ -1,0 +1,365 @@
+"""A league that searches by GT-CFR: its members' tilts, its selector, and its advice.
+
+Trained member i solves the game with a small zero-sum tilt toward its own diversity features, so
+its exploitability rises by at most the tilt's range. Member 0 has none. In poker, the members after
+the trained ones are counter-strategies.
+"""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+from league.agents.advice import Advice, Proposal
+from league.agents.agent import Agent, Answer, Assessment, Mover
+from league.agents.perfect.selector import Choices
+from league.agents.poker.counter_selector import CounterSelector
+from league.agents.poker.earlier_hands import read_earlier
+from league.agents.requests import (
+    MoveRequest,
+    Plan,
+    Position,
+    Recall,
+    SearchJob,
+    check_decision,
+    read_question,
+)
+from league.agents.resolving import advice as mixed_advice
+from league.agents.resolving.mover import ResolvingMover
+from league.agents.resolving.sampled_action import SampledAction
+from league.population.config import LeagueConfig
+from league.population.diversity import IntrinsicReward
+from league.population.joining import rewards_as_trained
+from league.population.league import League
+from league.population.payoff_table import PayoffTable
+from league.search.gtcfr.beliefs import Roots
+from league.search.gtcfr.config import GTCFRConfig
+from league.search.gtcfr.evaluator import Evaluator
+from league.search.gtcfr.resolving import Decision, Memory, Request, batch_size, resolve
+from league.search.gtcfr.search import GTCFR
+from league_base.arrays import Array, Doubles, State, States
+from league_base.errors import InputError
+from league_envs.core.game import Game
+from league_envs.core.hidden_game import HiddenGame
+from league_envs.core.open_game import with_private_states
+from league_envs.core.searched import SearchedGame
+
+LEAST_PROBABILITY = 0.05  # A move that is played less often counts as ruled out.
+_MARGINS = {"lcb": 2.0, "value": 0.0}  # The standard errors by which a member must beat member 0.
+_FIRST_TIMED_SOLVE = 4
+_REMEMBERED = 2000
+_RECALLED_DECISIONS = 8
+
+
+def tilts(game: Game, config: LeagueConfig, reward: IntrinsicReward) -> Doubles:
+    """[M, D] what each member's search pays a mover for each diversity feature."""
+    scale = config.gtcfr.tilt * game.max_payoff
+    return scale * reward.strengths[:, None].astype(np.float64) * reward.directions
+
+
+class ResolvingAgent(Agent):
+    """`rules` are the game as search sees it, with the league's diversity features."""
+
+    max_simulations, max_served_simulations = 100_000, 5_000
+
+    def __init__(
+        self,
+        league: League,
+        rules: HiddenGame,
+        evaluator: Evaluator,
+        counter_selector: CounterSelector | None = None,
+    ) -> None:
+        super().__init__(league)
+        self.counter_selector = counter_selector
+        if counter_selector:
+            self.counters = {kind.name: m for m, kind in counter_selector.kinds.items()}
+        self.rules, config = rules, league.config
+        self.selector_rules = tuple(dict.fromkeys([config.population.selector or "lcb", *_MARGINS]))
+        self.default_simulations = config.gtcfr.simulations
+        if isinstance(rules, SearchedGame):
+            self.max_simulations = rules.max_simulations
+        self.payoff_table = PayoffTable(rules, config.population)
+        if league.standings:
+            self.payoff_table.restore(league.standings)
+        self._reward = rewards_as_trained(league, self.payoff_table.occupancy)
+        self.search = GTCFR(rules, evaluator, config.gtcfr, tilts(self.game, config, self._reward))
+
+    def check_rule(self, rule: str | None) -> str:
+        name = (rule := rule or self.selector_rules[0]).lower()
+        if name not in _MARGINS:
+            raise InputError(f"a GT-CFR league selects by {' or '.join(_MARGINS)}, not by '{rule}'")
+        return name
+
+    def _change_search(self, settings: Mapping[str, Any]) -> None:
+        gtcfr = GTCFRConfig.parse({**self.search.config.model_dump(), **settings})
+        config = self.league.config.model_copy(update={"gtcfr": gtcfr})
+        leanings = tilts(self.game, config, self._reward)
+        self.search = GTCFR(self.rules, self.search.evaluator, gtcfr, leanings)
+
+    # Searches
+
+    def searcher(self, member: int) -> GTCFR:
+        if self.counter_selector and member in self.counter_selector.kinds:
+            return self.counter_selector.searcher(self.search, member)
+        return self.search
+
+    def select(self, rule: str | None = None, member: int | None = None) -> tuple[int, int]:
+        """Each seat's member against a stranger: the payoff table's best worst case, or `member`.
+
+        Nothing that happens in a hand can change the choice. If it could, the ranges that the
+        member's searches assumed would be false.
+        """
+        rule = self.check_rule(rule)
+        if member is not None:
+            self.check_member(member)
+            return member, member
+        if self.league.specialists:  # Here the only opening is the start.
+            first, second = self.league.specialists.openings[0].members
+            return first, second
+        games = np.minimum(self.payoff_table.payoff_games, self.league.config.population.memory)
+        uncertainty = _MARGINS[rule] / np.sqrt(np.maximum(games, 1))  # Payoffs lie in [-1, 1].
+        table, chosen = self.payoff_table.payoffs, []
+        for payoffs, margin, played in (
+            (table, uncertainty, games),
+            (-table.T, uncertainty.T, games.T),
+        ):
+            bounds = np.vstack([(payoffs + margin)[:1], (payoffs - margin)[1:]])
+            worst = np.where(played > 0, bounds, np.inf).min(axis=1)
+            chosen.append(int(np.where(played[:, 0] > 0, worst, -np.inf).argmax()))
+        return chosen[0], chosen[1]
+
+    def solve(
+        self,
+        questions: Sequence[Position],
+        members: Sequence[int],
+        simulations: int,
+        seed: int = 0,
+        memory: Memory | None = None,
+    ) -> list[Decision]:
+        """Each question's answer for every private state, by its own member."""
+        states = np.stack([question.state for question in questions])
+        if self.rules.num_private == 1:
+            return self._solve_in_the_open(states, np.array(members), simulations, seed)
+        rows = zip(members, self.game.player(states).tolist(), questions, strict=True)
+        requests = [Request(member, seat, question.branches) for member, seat, question in rows]
+        # The trained members share one searcher, and so their batches.
+        groups = [member if member >= self.league.members else 0 for member in members]
+        decisions: dict[Request, Decision] = {}
+        for group in dict.fromkeys(groups):
+            own = [request for request, g in zip(requests, groups, strict=True) if g == group]
+            solved = resolve(self.searcher(group), own, simulations, seed, memory)
+            decisions.update(zip(own, solved, strict=True))
+        return [decisions[request] for request in requests]
+
+    def played(self, question: Position, action: int) -> int:
+        """A decision's action, as the whole game numbers it."""
+        if isinstance(self.rules, SearchedGame):
+            return int(self.rules.real_actions(question.state, question.private)[action])
+        return action
+
+    def drawn(self, question: Position, decision: Decision, action: int) -> int:
+        """`played`, and where actions are public, with the strategy that AIVAT needs."""
+        move = self.played(question, action)
+        if self.rules.secret_actions:
+            return move
+        actions = np.flatnonzero(decision.policy.any(axis=0)).tolist()
+        return SampledAction.of(
+            move, {self.played(question, a): decision.policy[:, a] for a in actions}
+        )
+
+    def asked(self, member: int | None) -> list[int]:
+        if member is None:
+            return list(range(self.league.members))
+        self.check_member(member)
+        return [member]
+
+    # Advice
+
+    def explain(
+        self,
+        question: Position,
+        decisions: Sequence[Decision],
+        simulations: int,
+        rule: str | None,
+        member: int | None,
+        floor: float = 0.0,
+        seed: int | None = None,
+    ) -> Advice:
+        """The advice from every member's decision, or from `member`'s alone.
+
+        `seed` only draws the move. The searches never vary, so a hand's answers fit together.
+        """
+        seat, members = check_decision(self.game, question.state), self.asked(member)
+        chosen = self.select(rule, member)[seat]
+        options = [
+            mixed_advice.candidates(self.rules, question, decision, floor) for decision in decisions
+        ]
+        values = [sum(c.probability * c.value for c in candidates) for candidates in options]
+        own, kinds = members.index(chosen), {m: kind for kind, m in self.counters.items()}
+        roles = [f"counters {kinds[m]}" if m in kinds else None for m in members]
+        # With the history in the seed, one seed gives independent draws through a hand.
+        entropy = None if seed is None else [seed, len(question.branches), *question.branches]
+        drawn = 0
+        if self.rules.num_private > 1:
+            shares = [candidate.probability for candidate in options[own]]
+            drawn = np.random.default_rng(entropy).choice(len(shares), p=shares)
+        return Advice(
+            move=options[own][drawn].move,
+            member=chosen,
+            value=values[own],
+            candidates=options[own],
+            members=tuple(map(Proposal, members, [o[0].move for o in options], values, roles)),
+            player=seat,
+            rule=self.check_rule(rule) if len(members) > 1 else None,
+            simulations=simulations,
+            belief=mixed_advice.belief(self.rules, question.state, 1 - seat, decisions[own]),
+        )
+
+    def _pose(self, ask: MoveRequest, floor: float) -> SearchJob:
+        question = read_question(self.game, ask.position, ask.moves, ask.hand, ask.board)
+        budget = self.check_simulations(ask.simulations)
+        rule, member, reason = self.check_rule(ask.rule), ask.member, None
+        if ask.earlier and self.counter_selector:
+            hands = read_earlier(with_private_states(self.game), ask.earlier)
+            if member is None:
+                member, reason = self.counter_selector.choose(hands)
+        plan = Plan(budget, ask.seconds, rule, member)
+        return SearchJob(question, plan, None, floor, ask.seed, ask.strategy, reason=reason)
+
+    def _think(
+        self, query: SearchJob, recall: Recall, on_progress: Callable[[Advice], None] | None
+    ) -> Answer:
+        """What is recalled changes no answer. It saves solving the earlier decisions again."""
+        origin = self.search.evaluator, query.plan
+        earlier, memory = recall.kept or (None, None)
+        memory = memory if memory and earlier == origin else Memory()
+        (answer,) = self._search([query], memory)
+        memory = dict(list(memory.items())[-_RECALLED_DECISIONS * self.league.members :])
+        parts = (part for s in memory.values() for part in (*(s.decision or ()), *s.successors))
+        recall.kept, recall.bytes_used = (origin, memory), sum(np.asarray(p).nbytes for p in parts)
+        return answer
+
+    def _search(self, queries: list[SearchJob], memory: Memory | None = None) -> list[Answer]:
+        plan = queries[0].plan
+        members = self.asked(plan.member)
+        questions = [query.question for query in queries for _ in members]
+        decisions, budget = self._solve_within(questions, members * len(queries), plan, memory)
+        answers = []
+        for row, query in enumerate(queries):
+            own = decisions[row * len(members) : (row + 1) * len(members)]
+            if query.allowed:
+                own = [mixed_advice.restricted(decision, query.allowed) for decision in own]
+            advice = self.explain(
+                query.question, own, budget, plan.rule, plan.member, query.floor, query.seed
+            )
+            if query.allowed:
+                state, _, private = query.question
+                actions = self.rules.private_actions(state, private)
+                kept = (c for c in advice.candidates if actions[c.move] in query.allowed)
+                advice = replace(advice, candidates=tuple(kept))
+            chosen = own[members.index(advice.member)]
+            strategy = (
+                mixed_advice.strategy(self.rules, query, chosen) if query.wants_strategy else None
+            )
+            answers.append(Answer(advice, strategy))
+        return answers
+
+    def _solve_within(
+        self, questions: list[Position], members: list[int], plan: Plan, memory: Memory | None
+    ) -> tuple[list[Decision], int]:
+        """A solve cannot stop half way through a history, so time buys ever larger whole ones."""
+        if not plan.seconds:
+            return self.solve(questions, members, plan.simulations, 0, memory), plan.simulations
+        budget = min(_FIRST_TIMED_SOLVE, plan.simulations)
+        deadline = time.monotonic() + plan.seconds
+        while True:
+            began = time.monotonic()
+            decisions = self.solve(questions, members, budget)
+            ended = time.monotonic()
+            # Each update walks a tree that grows with the budget, so the cost may be quadratic.
+            growth = sqrt(max(deadline - ended, 0) / max(ended - began, 1e-6))
+            larger = min(int(budget * growth), plan.simulations)
+            if larger < 1.2 * budget:
+                return decisions, budget
+            budget = larger
+
+    def _read_allowed(self, question: Position, moves: str | Sequence[str]) -> frozenset[int]:
+        wanted = super()._read_allowed(question, moves)
+        searched = self.rules.private_actions(question.state, question.private)
+        numbers = {self.played(question, action): action for action in searched.values()}
+        if missing := wanted - numbers.keys():
+            name = self.rules.format_action(question.state, min(missing))
+            raise InputError(
+                f"the league does not weigh {name}; allow some of {' '.join(searched)}"
+            )
+        return frozenset(numbers[action] for action in wanted)
+
+    def _any_hand(self, state: State) -> str:
+        rules, seat = self.rules, check_decision(self.game, state)
+        return rules.format_private(seat, int(rules.possible(state[None])[0, seat].argmax()))
+
+    # Play and measurement
+
+    def choose(
+        self,
+        states: States,
+        simulations: int,
+        rule: str | None = None,
+        member: int | None = None,
+        homogeneous_seed: int | None = None,
+        size: int | None = None,
+    ) -> tuple[Choices, Array]:
+        """Each position's likeliest move."""
+        if homogeneous_seed is not None:
+            member = 0
+        members = np.array(self.select(rule, member))[self.game.player(states)]
+        members[members >= (size or self.league.members)] = 0
+        seed = 0 if homogeneous_seed is None else homogeneous_seed + 1
+        decisions = self._solve_in_the_open(states, members, max(simulations, 1), seed)
+        actions = np.array([decision.policy[0].argmax() for decision in decisions], np.int32)
+        values = np.array([d.action_values[0, a] for d, a in zip(decisions, actions, strict=True)])
+        return Choices(actions, values, np.zeros_like(actions)), np.full(len(states), simulations)
+
+    def _solve_in_the_open(
+        self, states: States, members: Array, simulations: int, seed: int
+    ) -> list[Decision]:
+        roots, size = Roots.fresh(self.rules, states, members), batch_size(self.rules, simulations)
+        decisions: list[Decision] = []
+        for at in range(0, len(states), size):
+            solution = self.search.search(roots.take(slice(at, at + size)), simulations, seed)
+            decisions += map(Decision, solution.policy, solution.action_values, solution.beliefs)
+        return decisions
+
+    def policies(
+        self, questions: Sequence[Position], member: int, simulations: int, seed: int
+    ) -> list[Doubles]:
+        decisions = self.solve(questions, [member] * len(questions), simulations, seed)
+        return [d.policy[q.private] for d, q in zip(decisions, questions, strict=True)]
+
+    def mover(
+        self,
+        simulations: int | None,
+        rule: str | None,
+        member: int | None,
+        rng: np.random.Generator,
+    ) -> Mover:
+        return ResolvingMover(self, simulations, rule, member, rng)
+
+    def assessor(self, simulations: int | None) -> Callable[[Position], Assessment]:
+        """A mixed strategy has no single line, so its lookahead is 1."""
+        budget, memory = self.check_simulations(simulations), Memory()
+
+        def assess(question: Position) -> Assessment:
+            if len(memory) > _REMEMBERED:
+                memory.clear()
+            (decision,) = self.solve([question], [0], budget, memory=memory)
+            moves = self.rules.moves(question.state[None])
+            actions = moves.action[moves.private == question.private]
+            shares = decision.policy[question.private, actions]
+            is_legitimate = shares >= min(LEAST_PROBABILITY, shares.max() / 2)
+            return Assessment(actions, is_legitimate, shares, 1, decision.policy)
+
+        return assess

@@ -1,0 +1,1 @@
+"""Measuring leagues and games."""

@@ -1,0 +1,44 @@
+"""Running an evaluation here or on a cluster, and logging it to its run."""
+
+import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from league.api.loading import LeagueSource, name_of
+from league.storage.run_folder import RunFolder
+from league.tracking.results import log_to_run
+from league.tracking.tracker import Link
+from league_base.errors import InputError
+
+Result = TypeVar("Result")
+
+
+def in_pieces(
+    work: Callable[[list[Any]], Result], items: Iterable[Any], size: int, address: str | None
+) -> Iterator[Result]:
+    """The pieces are the same either way, and so are the results."""
+    stream = iter(items)
+    pieces = iter(lambda: list(islice(stream, size)), [])
+    if address is None:
+        return map(work, pieces)
+    from league.cluster.fan_out import fan_out
+
+    return map(copy.deepcopy, fan_out(address, work, pieces))  # Ray's memory ends with Ray.
+
+
+class RunLog:
+    """Made before the work, so that a league with no run is refused at once."""
+
+    def __init__(self, source: LeagueSource) -> None:
+        league = name_of(source)
+        self._folder = Path(league).expanduser().resolve()
+        if not (self._folder.is_dir() and RunFolder(self._folder).exists):
+            raise InputError(f"{league} is not a run folder on this machine, so it has no log")
+        if Link.read(self._folder).run_id is None:
+            raise InputError(f"{league} has not reached MLflow yet; run league sync on it first")
+
+    def send(self, step: int, metrics: Mapping[str, float], files: Sequence[Path]) -> None:
+        """A failure only warns: the result stands."""
+        log_to_run(self._folder, [(name, value, step) for name, value in metrics.items()], files)

@@ -1,0 +1,121 @@
+"""Matches between two players, and a game against a league."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, closing
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from league.api.loading import LeagueSource
+from league.api.measure.player_specs import Entrant, agreed_game
+from league.api.plugins import named_rule
+from league.evaluation.books import Opening, read_book
+from league.evaluation.matches import openings
+from league.evaluation.matches.aivat_tally import AivatTally
+from league.evaluation.matches.arena import Tally, in_order, play_games
+from league.evaluation.matches.records import RecordFile
+from league.evaluation.matches.sprt import Sprt
+from league.recipes.holdem.check_down import check_down
+from league_envs import Game, InputError
+
+DEFAULT_GAMES, DEFAULT_SPRT_GAMES, MAX_GAMES = 100, 20_000, 1_000_000
+MAX_TIMEOUT = 86_400
+
+PathLike = str | os.PathLike[str]
+
+
+def match(
+    a: LeagueSource,
+    b: LeagueSource,
+    *,
+    game: str | None = None,
+    games: int | None = None,
+    sprt: tuple[float, float] | None = None,
+    sprt_error: float = 0.05,
+    simulations: int | None = None,
+    rule: str | None = None,
+    settings_a: Mapping[str, object] | None = None,
+    settings_b: Mapping[str, object] | None = None,
+    book: PathLike | None = None,
+    opening_plies: int | None = None,
+    out: PathLike | None = None,
+    timeout: float = 30,
+    seed: int = 0,
+    on_game: Callable[[int], None] | None = None,
+) -> dict[str, Any]:
+    """Play A against B, in pairs of games with seats swapped. Returns what `league match` prints.
+
+    A player is a league, `random`, `call`, `fold`, `mcts`, `uci:COMMAND` or `gtp:COMMAND`.
+    `simulations` and `rule` apply to each league unless its own settings differ. `on_game` is given
+    the count of finished games. `games` is 100 by default. With `sprt`, two Elo leads such as
+    (0, 20), it is only a limit, by default 20,000: the match ends when one lead is accepted.
+    """
+    test = None if sprt is None else Sprt(*sprt, error=sprt_error)
+    if games is None:
+        games = DEFAULT_SPRT_GAMES if test else DEFAULT_GAMES
+    if not 1 <= games <= MAX_GAMES:
+        raise InputError(f"a match has from 1 to {MAX_GAMES:,} games, not {games:,}")
+    check_timeout(timeout)
+    shared = {"simulations": simulations, "rule": named_rule(rule)}
+    entrants = [
+        Entrant(a, settings_a, shared),
+        Entrant(b, settings_b, shared),
+    ]
+    rules = agreed_game(entrants, game)
+    records = None if out is None else RecordFile(Path(out), rules)
+    opening_rng, *rngs, runout_rng = np.random.default_rng(seed).spawn(4)
+    starts = choose_openings(rules, (games + 1) // 2, book, opening_plies, opening_rng, bool(test))
+
+    tally, aivat = Tally(rules), AivatTally(rules)
+    has_league = any(entrant.league for entrant in entrants)
+    with ExitStack() as stack:
+        players = [
+            stack.enter_context(closing(entrant.player(rules, timeout, rng)))
+            for entrant, rng in zip(entrants, rngs, strict=True)
+        ]
+        names = [entrant.label(player) for entrant, player in zip(entrants, players, strict=True)]
+        if names[0] == names[1]:
+            names = [f"{name} ({side})" for name, side in zip(names, "AB", strict=True)]
+        finished = play_games(rules, players, starts, games, seed)
+        for count, played in enumerate(in_order(finished) if test else finished, start=1):
+            tally.add(played)
+            if has_league and (values := check_down(rules, runout_rng)):
+                aivat.add(played, values)
+            if records:
+                records.add(played, names[::-1] if played.number % 2 else names)
+            if on_game:
+                on_game(count)
+            if test and played.number % 2:
+                test.add(fmean(tally.pair_scores(played.number // 2)))
+                if test.accepted:
+                    break
+    result = {"game": rules.spec, "a": names[0], "b": names[1], **tally.summary()} | aivat.summary()
+    members = {side: p.hands_by_member() for side, p in zip("ab", players, strict=True) if p.adapts}
+    if members and not test:  # A test may end the match before its last hands are reviewed.
+        result["members"] = members
+    return result | {"sprt": test.summary()} if test else result
+
+
+def choose_openings(
+    game: Game,
+    pairs: int,
+    book: PathLike | None,
+    plies: int | None,
+    rng: np.random.Generator,
+    may_stop_early: bool = False,
+) -> Iterable[Opening]:
+    if book is not None and plies is not None:
+        raise InputError("give either a book or a number of opening plies, not both")
+    if book is not None:
+        return openings.from_book(game, read_book(game, Path(book)), pairs, rng)
+    if may_stop_early:
+        return openings.as_needed(game, plies, rng)
+    return openings.at_random(game, pairs, plies, rng)
+
+
+def check_timeout(timeout: float) -> None:
+    if not 0 < timeout <= MAX_TIMEOUT:
+        raise InputError(f"the timeout is above 0 and at most {MAX_TIMEOUT:,} s, not {timeout:g}")

@@ -1,0 +1,107 @@
+"""Turning the names of a match's players, and their settings, into players."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from league.api.loading import LeagueSource, name_of, open_league
+from league.api.plugins import named_rule
+from league.evaluation.matches.gtp import GtpPlayer
+from league.evaluation.matches.players import Player
+from league.evaluation.matches.teams import LeaguePlayer
+from league.evaluation.matches.uci import UciPlayer
+from league.recipes.baselines import BASELINES, Baseline, baseline_player
+from league.recipes.registry import agent_for
+from league.search.config import PlayConfig
+from league.search.gtcfr.config import GTCFRConfig
+from league_base.errors import suggest
+from league_envs import Game, InputError, make_game
+
+_ENGINES = {"uci": (UciPlayer, "chess"), "gtp": (GtpPlayer, "go")}
+_LEAGUE_SETTINGS = ("member", "simulations", "rule")
+
+
+class Entrant:
+    """A player that has been named and checked, but not started."""
+
+    def __init__(
+        self,
+        source: LeagueSource,
+        settings: Mapping[str, object] | None,
+        league_defaults: Mapping[str, object],
+    ) -> None:
+        spec = name_of(source)
+        prefix, _, self._command = spec.partition(":")
+        self._spec, self._engine = spec, _ENGINES.get(prefix.lower()) if ":" in spec else None
+        is_league = not self._engine and spec.lower() not in BASELINES
+        self.league = open_league(source) if is_league else None
+        self._settings = {
+            key.strip().lower(): " ".join(str(value).split())
+            for given in (league_defaults if is_league else {}, settings or {})
+            for key, value in given.items()
+            if value is not None
+        }
+        searching = (*PlayConfig.model_fields, *GTCFRConfig.model_fields)
+        known = BASELINES.get(spec.lower(), Baseline((*_LEAGUE_SETTINGS, *searching))).settings
+        for key in self._settings:
+            if not re.fullmatch(r"[ -~]+", key):
+                raise InputError(f"{key!r} is not the name of a setting")
+            if not self._engine and key not in known:
+                raise InputError(f"{spec} has no setting '{key}'. {suggest(key, known)}")
+
+    @property
+    def usual_game(self) -> str | None:
+        return (
+            self._engine[1]
+            if self._engine
+            else BASELINES.get(self._spec.lower(), Baseline()).usual_game
+        )
+
+    def player(self, game: Game, timeout: float, rng: np.random.Generator) -> Player:
+        if self._engine:
+            return self._engine[0](game, self._command, self._settings, timeout)
+        if self.league is None:
+            return self._baseline(game, rng)
+        simulations, member = self._whole_number("simulations"), self._whole_number("member")
+        rule = named_rule(self._settings.get("rule"))
+        search = {k: v for k, v in self._settings.items() if k not in _LEAGUE_SETTINGS}
+        return LeaguePlayer(
+            agent_for(self.league).with_search(search), simulations, rule, member, rng
+        )
+
+    def label(self, player: Player) -> str:
+        settings = (f"{key}={value}" for key, value in self._settings.items())
+        return " ".join([self._spec if self.league else player.name, *settings])
+
+    def _baseline(self, game: Game, rng: np.random.Generator) -> Player:
+        name = self._spec.lower()
+        given = {"simulations": self._whole_number("simulations"), "seconds": self._seconds()}
+        return baseline_player(game, name, rng, **{k: given[k] for k in BASELINES[name].settings})
+
+    def _seconds(self) -> float | None:
+        text = self._settings.get("seconds")
+        if text is not None and not re.fullmatch(r"[0-9]{0,9}\.?[0-9]+(e-[0-9]{1,2})?", text):
+            raise InputError(f"seconds is a number above 0, such as 0.5, not '{text}'")
+        return None if text is None else float(text)
+
+    def _whole_number(self, key: str) -> int | None:
+        text = self._settings.get(key)
+        if text is not None and not re.fullmatch(r"-?[0-9]{1,18}", text):
+            raise InputError(f"{key} is a whole number, not '{text}'")
+        return None if text is None else int(text)
+
+
+def agreed_game(entrants: Sequence[Entrant], spec: str | None) -> Game:
+    """The game that is asked for, or the leagues' own, or the one that the other players play."""
+    asked = [make_game(spec)] if spec else []  # First, since naming a user's file trusts it.
+    games = [entrant.league.game for entrant in entrants if entrant.league] + asked
+    if len({game.spec for game in games}) > 1:
+        names = " and ".join(dict.fromkeys(game.spec for game in games))
+        raise InputError(f"a match is of one game, but this one names {names}")
+    if games:
+        return games[0]
+    usual = next((entrant.usual_game for entrant in entrants if entrant.usual_game), None)
+    if usual is None:
+        raise InputError("neither player implies a game; name it, as in --game connect-four")
+    return make_game(usual)

@@ -1,0 +1,1 @@
+"""Asking a league for moves."""

@@ -1,0 +1,1 @@
+"""Launching runs, and making leagues from leagues."""

@@ -1,0 +1,165 @@
+"""Training, and what there is to do with a run folder afterwards."""
+
+import logging
+import os
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, NoReturn
+
+from league.api.loading import LeagueSource, open_league
+from league.api.measure.conformance import require_valid_rules
+from league.api.train.autoscale import plan
+from league.api.train.warm_start import find_parent, inherit
+from league.recipes.presets import merge, presets, read_source, refuse_paths, resolve_config
+from league.recipes.registry import recipe_for
+from league.storage.config import is_adjustable
+from league.storage.league_file import pack_league
+from league.storage.locations import fetched_url, is_url
+from league.storage.run_folder import RunFolder, flatten
+from league.tracking.mlflow_store import ui_command
+from league.tracking.tracker import LINK_FILE, Link
+from league.training.config import TrainConfig
+from league.training.loop import Origin, RunStatus, run_status, sync_run, train_run
+from league.training.monitor import Progress
+from league.training.runner import LocalRunner, RunnerFactory
+from league.training.warm_start import first_checkpoint
+from league_base.errors import InputError
+from league_base.files import write_atomically
+
+Location = str | PathLike[str]
+
+_OTHER_FORMATS = {".onnx", ".pt", ".pth", ".ckpt", ".h5", ".keras", ".pb", ".tflite", ".gguf"}
+_OTHER_FORMATS |= {".npy", ".npz", ".pkl", ".pickle", ".json", ".yaml", ".zip", ".gz", ".zst"}
+_log = logging.getLogger(__name__)
+
+
+def train(
+    config: Location | Mapping[str, Any],
+    out: Location,
+    *,
+    minutes: float | None = None,
+    seed: int | None = None,
+    address: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    progress: Callable[[Progress], None] | None = None,
+    parent: LeagueSource | None = None,
+) -> RunStatus:
+    """Train from a preset's name, a YAML file or a mapping. The same call again resumes.
+
+    `out` is a folder or s3://BUCKET/FOLDER. `overrides` may use dotted keys, as in
+    {"population.members": 3}. With no `address`, a private Ray starts and stops by itself.
+    `progress` is called at each measure of strength. With a `parent`, the run begins from that
+    league's weights, and takes its network, members and search unless they are given.
+    """
+    folder = RunFolder(out)
+    if {"runtime_resources", "working_dir_files"} <= set(folder.path.parts):
+        raise InputError(
+            f"'{out}' is in the job's working folder, which Ray deletes; give an absolute path "
+            "or s3://BUCKET/FOLDER"
+        )
+    source = config if isinstance(config, str | Mapping) else Path(config)
+    values, preset = _read(source), None
+    if isinstance(source, str) and source.lower() in presets():
+        preset = _preset_as_it_was(folder, source.lower())
+        values = preset["values"]
+    given = {"minutes": minutes, "seed": seed}
+    changes = {**(overrides or {}), **{key: v for key, v in given.items() if v is not None}}
+    resolved, chosen = resolve_config(values, changes), merge({} if preset else values, changes)
+    given_keys = set(flatten(chosen))
+    if found := find_parent(parent, resolved, folder):
+        given_keys |= found.differences(resolved)
+        resolved = inherit(found, values, chosen)
+    require_valid_rules(resolved.game)
+    start_runner = _runner_factory(resolved, address)
+    with ExitStack() as stack:
+        planned = plan(resolved, given_keys, folder, address, stack)
+        recipe = recipe_for(planned)
+        first = (
+            first_checkpoint(found.league, recipe, found.record) if found and found.league else None
+        )
+        origin = Origin(preset, found.stored() if found else None, first)
+        _tell_adjustments(planned, folder)
+        return train_run(planned, recipe, folder, start_runner, origin, progress)
+
+
+def status(run: Location) -> RunStatus:
+    """A run at its last checkpoint."""
+    return run_status(RunFolder(run))
+
+
+def sync(run: Location, tracking_uri: str | None = None) -> RunStatus:
+    """Send MLflow the metrics and the league that it lacks. A new `tracking_uri` gets them all."""
+    folder = RunFolder(run)
+    values = merge(folder.identity()["config"], {"tracking.uri": tracking_uri})
+    return sync_run(TrainConfig.parse(values), folder)
+
+
+def export(run: LeagueSource, file: Location, *, half: bool = False, force: bool = False) -> Path:
+    """Write a league to one file; with `half`, as float16. Only `force` replaces a file."""
+    if is_url(file):
+        raise InputError(f"cannot export to {file}; name a file on this machine")
+    if (suffix := Path(file).suffix.lower()) in _OTHER_FORMATS:
+        raise InputError(
+            f"a league is exported as safetensors, not as {suffix}; name the file "
+            f"{Path(file).with_suffix('.safetensors')}"
+        )
+    league, path = open_league(run), Path(file).expanduser()
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; name a file, such as {path / 'team.safetensors'}")
+    if path.exists() and not force:
+        raise InputError(f"{path} exists; choose another name, or replace it with --force")
+    write_atomically(path, pack_league(league, half))
+    return path
+
+
+def open_ui(run: Location, port: int) -> NoReturn:
+    """Become MLflow's server for this run."""
+    folder = RunFolder(run)
+    folder.identity()
+    if uri := Link.parse(folder.store.read(LINK_FILE)).uri:
+        raise InputError(f"this run is tracked at {uri}; open it there")
+    if not (folder.path / "mlflow.db").exists():
+        raise InputError(f"{folder.path} has no mlflow.db; `league sync RUN` makes it again")
+    command, environment = ui_command(folder.path, port)
+    print(f"MLflow is starting at http://127.0.0.1:{port}. Ctrl-C stops it.", flush=True)
+    os.chdir(folder.path)
+    os.execve(command[0], command, environment)
+
+
+def _tell_adjustments(config: TrainConfig, folder: RunFolder) -> None:
+    changes = folder.changes(config) if folder.has_progress else {}
+    if changes and all(map(is_adjustable, changes)):
+        now = flatten(config.model_dump(mode="json"))
+        told = ", ".join(f"{key}={now[key]}" for key in changes)
+        _log.warning("The run goes on with %s, which it did not begin with.", told)
+
+
+def _read(source: str | Path | Mapping[str, Any]) -> dict[str, Any]:
+    if isinstance(source, Mapping) or not is_url(source):
+        return read_source(source)
+    with fetched_url(str(source)) as path:
+        return read_source(path)
+
+
+def _preset_as_it_was(folder: RunFolder, name: str) -> dict[str, Any]:
+    """A later release may tune a preset, and the command that began a run must still resume it."""
+    stored = folder.identity().get("preset") if folder.exists else None
+    if stored and stored["name"] == name:
+        refuse_paths(stored["values"])
+        return stored
+    return {"name": name, "values": resolve_config(presets()[name]).model_dump(mode="json")}
+
+
+def _runner_factory(config: TrainConfig, address: str | None) -> RunnerFactory:
+    if config.cluster.workers == 0:
+        if address:
+            raise InputError("cluster.workers is 0, which trains without Ray; drop it or --address")
+        return LocalRunner
+    if config.cluster.learners > config.learner.batch_size:
+        raise InputError("cluster.learners must not be above learner.batch_size, which they share")
+    from league.cluster.ray_runner import start_ray_runner
+
+    return partial(start_ray_runner, address)

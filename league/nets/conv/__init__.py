@@ -1,0 +1,1 @@
+"""Networks over a game's dense planes."""

@@ -1,0 +1,1 @@
+"""Where a torch module runs: devices, CUDA graphs and the inference server."""

@@ -1,0 +1,1 @@
+"""The league: its members' roles, the diversity reward, matchmakers and the payoff table."""

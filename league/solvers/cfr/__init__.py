@@ -1,0 +1,1 @@
+"""Counterfactual regret minimisation: exact, sampled and by regression."""

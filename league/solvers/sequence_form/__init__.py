@@ -1,0 +1,1 @@
+"""The sequence form, and building it from a game."""

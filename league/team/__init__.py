@@ -1,1 +1,0 @@
-"""Members, the diversity reward, the matchmaker, the selector and the league file."""
