@@ -25,15 +25,19 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import runners
-from gpu_parts import SIMULATIONS, config_of, tower_config
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # It is run by its path.
+
+# isort: off
+from benchmarks.support import runners  # First, so that threads are pinned before NumPy loads.
+from benchmarks.support.common import ROOT
+from benchmarks.training.gpu_parts import SIMULATIONS, config_of, tower_config
 
 import league
 from league.cluster.connection import usable_cpus
 from league.cluster.ray_runner import start_ray_runner
 from league.recipes.registry import recipe_for
+# isort: on
 
-HERE = Path(__file__).parent
 GAMES = {
     "check": ["chess", "go-9x9", "connect-four", "go-9x9-gpu"],
     "network": ["go-9x9", "chess"],
@@ -48,10 +52,16 @@ RAMP_SECONDS = 7  # in which the workers start, and their games spread over all 
 
 def children(part, game, options):
     """The commands of a part that runs in processes of its own, by name."""
-    own = [sys.executable, HERE / "gpu_parts.py", options.device, int(options.small)]
+    own = [
+        sys.executable,
+        "-m",
+        "benchmarks.training.gpu_parts",
+        options.device,
+        int(options.small),
+    ]
     if part == "peer":
         name, batches = PEERS[game]
-        peer = [options.peer_python, HERE / "selfplay_peer.py", name, "tower"]
+        peer = [options.peer_python, ROOT / "benchmarks/training/selfplay_peer.py", name, "tower"]
         sizes = [2] if options.small else batches
         return {f"peer {game} {size}": [*peer, size, SIMULATIONS, 2] for size in sizes}
     kinds = ("graphed", "compiled") if part == "network" else ("learner", "yardstick")
@@ -60,7 +70,7 @@ def children(part, game, options):
 
 def run_together(commands, patience):
     """All compile at once and say so. Then each in turn has the GPU to itself, and prints JSON."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "cwd": ROOT}
     started = {name: subprocess.Popen(list(map(str, c)), **pipes) for name, c in commands.items()}
     with ThreadPoolExecutor(len(started) or 1) as pool:
         lines = {name: pool.submit(child.stdout.readline) for name, child in started.items()}

@@ -51,4 +51,4 @@ def test_a_command_that_needs_more_says_what_to_install(command, tmp_path):
 @pytest.mark.extended
 def test_it_serves_every_shipped_league_from_a_fresh_environment():
     """It needs a package index."""
-    subprocess.run([sys.executable, ROOT / "benchmarks" / "slim_install.py"], check=True)
+    subprocess.run([sys.executable, "-m", "benchmarks.service.slim_install"], cwd=ROOT, check=True)

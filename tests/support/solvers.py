@@ -1,10 +1,8 @@
 """Games and outside references that the solvers' tests share."""
 
-import runpy
-import sys
 from functools import cache
+from importlib import import_module
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 
@@ -26,8 +24,7 @@ def form_of(spec):
 @cache
 def benchmark(name):
     """The functions of a benchmark script."""
-    with patch.object(sys, "path", [str(ROOT / "benchmarks"), *sys.path]):
-        return runpy.run_path(str(ROOT / "benchmarks" / f"{name}.py"))
+    return vars(import_module(f"benchmarks.solvers.{name}"))
 
 
 def random_tree(seed, depth=5):
