@@ -5,10 +5,11 @@ import io
 import logging
 import os
 import re
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -70,13 +71,19 @@ def without_fences(text: str) -> str:
     return re.sub(r"(?m)^```\w*[ \t]*$", "", text) if "```" in text else text
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """A crash or a full disk leaves whatever was at `path` before."""
-    partial = path.with_name(f".{path.name}.partial")
+def write_atomically(path: Path, content: bytes, scratch: str = "") -> None:
+    """A crash or a full disk leaves whatever was at `path` before. A file keeps its mode.
+
+    This is for the project's own files. One that a user names goes through `outputs.Writer`,
+    which holds no lock, and so gives each write a `scratch` name of its own.
+    """
+    partial = path.with_name(f".{scratch or path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as file:
+                with suppress(FileNotFoundError, PermissionError):  # FAT has no modes.
+                    shutil.copymode(path, partial)
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())

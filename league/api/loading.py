@@ -32,6 +32,15 @@ def name_of(source: LeagueSource) -> str:
     return str(source)
 
 
+def files_of(*sources: object) -> list[object]:
+    """For a `Writer`'s inputs: each source, with a builtin or loaded league named by its file."""
+    names = [source._source if isinstance(source, Loaded) else source for source in sources]
+    return [
+        builtin_path(name[8:]) if isinstance(name, str) and name[:8].lower() == "builtin:" else name
+        for name in names
+    ]
+
+
 def open_league(spec: LeagueSource) -> League:
     """A run folder or exported file, also in S3; `builtin:NAME`, `untrained:GAME`, `runs:/ID`."""
     if isinstance(spec, Loaded):

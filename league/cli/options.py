@@ -6,6 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Force = Annotated[
+    bool, Option("--force", help="Replace a file that exists, unless it is an input or a run's.")
+]
 GameSpec = Annotated[str, Argument(metavar="GAME", help="A game, as in go:size=9 or hex.py:Hex.")]
 LeagueSpec = Annotated[
     str,
