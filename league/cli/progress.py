@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING, Self
 
 from rich.console import Console
-from rich.progress import Progress as Spinner
-from rich.progress import SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Spinner, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 if TYPE_CHECKING:
     from league.training.monitor import Progress

@@ -16,8 +16,7 @@ from league.recipes.presets import resolve_config
 from league.recipes.registry import recipe_for
 from league.storage.config import RetentionConfig
 from league.storage.run_folder import RunFolder
-from league.tracking import mlflow_store
-from league.tracking import tracker as tracking
+from league.tracking import mlflow_store, tracker as tracking
 from league.tracking.config import TrackingConfig
 from league.tracking.mlflow_store import MlflowRun
 from league.training.learner import Learner

@@ -7,8 +7,12 @@ import numpy as np
 from league.search.config import SearchConfig, TreeConfig
 from league.search.deadline import check_deadline
 from league.search.mcts import backup, gumbel, reuse, rounds
-from league.search.mcts.evaluator import Evaluation as Evaluation
-from league.search.mcts.evaluator import Evaluator, StagedEvaluator, first_values
+from league.search.mcts.evaluator import (
+    Evaluation as Evaluation,
+    Evaluator,
+    StagedEvaluator,
+    first_values,
+)
 from league.search.mcts.lines import trace
 from league.search.mcts.roots import Roots
 from league.search.mcts.rounds import LEAF_ACTION, LEAF_PARENT, LEAF_TREE, WAITING

@@ -7,8 +7,7 @@ import pytest
 
 from league_envs import InputError, make_game
 from league_envs.games.chess import detail_patterns as chess_details
-from league_envs.games.go import detail_features as go_details
-from league_envs.games.go import layout as at
+from league_envs.games.go import detail_features as go_details, layout as at
 from league_envs.games.go.features import MAX_ORBITS, SHAPES, make_geometry
 from support.chess_games import chess, random_game
 from support.leagues import random_states

@@ -8,8 +8,7 @@ import numpy as np
 from league_base.arrays import Array, Floats, Ints, State, States
 from league_base.errors import InputError
 from league_envs.core.game import PAD, TERMINAL, Game
-from league_envs.games.go import features, sgf
-from league_envs.games.go import layout as at
+from league_envs.games.go import features, layout as at, sgf
 from league_envs.games.go.board import (
     COLOUR_NAMES,
     COLUMNS,

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from league_envs import make_game
-from league_envs.games.chess import move_patterns as mp
-from league_envs.games.chess import patterns as pp
+from league_envs.games.chess import move_patterns as mp, patterns as pp
 from support.chess_games import chess, random_game
 
 GAME = make_game("chess960:start=518")

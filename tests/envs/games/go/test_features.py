@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from league_envs import make_game
-from league_envs.games.go import features
-from league_envs.games.go import layout as at
+from league_envs.games.go import features, layout as at
 from support.go import drawn, legal, liberties_at, random_game, string_at
 
 

@@ -4,8 +4,7 @@ from sgfmill import sgf as sgfmill
 from sgfmill.sgf_moves import get_setup_and_moves
 
 from league_envs import TERMINAL, InputError, make_game
-from league_envs.games.go import layout as at
-from league_envs.games.go import sgf
+from league_envs.games.go import layout as at, sgf
 from league_envs.games.go.board import black_lead
 from support.go import legal, random_game
 
