@@ -1,14 +1,12 @@
-"""A typed client for `league serve`. It needs only pydantic, and loads no league."""
+"""A typed client for `league serve`. It needs only httpx and pydantic, and loads no league."""
 
 import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from http.client import HTTPResponse
+from contextlib import contextmanager
 from typing import Any, Literal, NotRequired, TypedDict, Unpack
-from urllib.error import HTTPError
-from urllib.parse import urlsplit
-from urllib.request import HTTPRedirectHandler, Request, build_opener
 
+import httpx
 from pydantic import BaseModel, ConfigDict
 
 Moves = str | Sequence[str]
@@ -129,11 +127,6 @@ class LeagueFacts(_Reply):
     counters: dict[str, int] = {}
 
 
-class _NoRedirects(HTTPRedirectHandler):
-    def redirect_request(self, *_: Any) -> None:
-        """Or the token would follow to another host."""
-
-
 class Client:
     """`league` is needed if several are served. A busy service is asked again, `retries` times."""
 
@@ -146,13 +139,16 @@ class Client:
         timeout: float = 60,
         retries: int = 2,
     ) -> None:
-        if urlsplit(url).scheme not in ("http", "https"):
+        if not url.lower().startswith(("http://", "https://")):
             raise ValueError(f"the URL '{url}' must start with http:// or https://")
         self._url, self._league = url.rstrip("/"), league
         self._timeout, self._retries = timeout, retries
-        self._headers = {"Content-Type": "application/json"}
-        self._headers |= {"Authorization": f"Bearer {token}"} if token else {}
-        self._opener = build_opener(_NoRedirects)
+        self._http = httpx.Client(
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            timeout=timeout,
+            follow_redirects=False,  # Or the token could follow to another host.
+            limits=httpx.Limits(max_keepalive_connections=0),  # So there is nothing to close.
+        )
 
     def advise(self, moves: Moves = (), **options: Unpack[AdviceOptions]) -> Advice:
         return Advice(**self._call("advice", {"moves": moves, **options}))
@@ -160,15 +156,16 @@ class Client:
     def stream(self, moves: Moves = (), **options: Unpack[AdviceOptions]) -> Iterator[Advice]:
         """The advice as the search deepens; the last is final. Closing it ends the search."""
         with self._open("advice/stream", {"moves": moves, **options}) as response:
-            for line in response:
-                field, _, value = line.decode().strip().partition(": ")
-                if field == "event":
-                    event = value
-                elif field == "data":
-                    if event == "error":
-                        raise ServiceError(**json.loads(value))
-                    yield Advice(**json.loads(value))
-                    if event == "advice":
+            pending = b""  # httpx's own lines would also end at a U+2028 within the JSON.
+            for chunk in response.iter_bytes():
+                *events, pending = (pending + chunk).split(b"\n\n")
+                for event in events:
+                    name, _, data = event.removeprefix(b"event: ").partition(b"\ndata: ")
+                    if name == b"error":
+                        raise ServiceError(**json.loads(data))
+                    if name in (b"progress", b"advice"):
+                        yield Advice(**json.loads(data))
+                    if name == b"advice":
                         return
         raise ServiceError(0, "the stream ended before its last answer")
 
@@ -190,27 +187,29 @@ class Client:
 
     def _call(self, route: str, body: dict[str, Any] | None) -> Any:
         with self._open(route, body) as response:
-            return json.load(response)
+            return json.loads(response.read())
 
-    def _open(self, route: str, body: dict[str, Any] | None) -> HTTPResponse:
-        content = None if body is None else json.dumps({"league": self._league, **body}).encode()
-        request, retries = Request(f"{self._url}/v1/{route}", content, self._headers), self._retries
-        while True:
+    @contextmanager
+    def _open(self, route: str, body: dict[str, Any] | None) -> Iterator[httpx.Response]:
+        method, url = "GET" if body is None else "POST", f"{self._url}/v1/{route}"
+        content = None if body is None else {"league": self._league, **body}
+        for retries in range(max(self._retries, 0), -1, -1):
             try:
-                return self._opener.open(request, timeout=self._timeout)
-            except HTTPError as error:
-                with error:
-                    detail, wait = _detail_of(error), error.headers.get("Retry-After", "")
-                if not (retries > 0 and wait.isdigit()):
-                    raise ServiceError(error.code, detail) from None
-            except OSError as error:
+                with self._http.stream(method, url, json=content) as response:
+                    if response.is_success:
+                        yield response
+                        return
+                    response.read()
+            except httpx.RequestError as error:
                 raise ServiceError(0, f"cannot reach {self._url}: {error}") from None
-            retries -= 1
+            wait = response.headers.get("Retry-After", "")
+            if not (retries and wait.isdigit()):
+                raise ServiceError(response.status_code, _detail_of(response))
             time.sleep(min(int(wait), self._timeout))
 
 
-def _detail_of(error: HTTPError) -> str:
+def _detail_of(response: httpx.Response) -> str:
     try:
-        return str(json.load(error)["detail"])
+        return str(response.json()["detail"])
     except (ValueError, KeyError, TypeError):  # A proxy's own page.
-        return str(error)
+        return f"HTTP {response.status_code}: {response.reason_phrase}"

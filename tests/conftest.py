@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 ROOT = Path(__file__).parent.parent
+# The only reasons for which a test may skip in CI.
+ABSENT_FROM_CI = "public test files|katago|GPU|CUDA|/dev/full"
 
 
 @pytest.fixture(scope="session")
@@ -66,3 +69,22 @@ def cli(capsys):
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _fail_a_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_a_skip_in_ci((yield))
+
+
+def _fail_a_skip_in_ci(report):
+    """.ci/run installs all that the tests use, so a skip there would hide that they did not run."""
+    is_ci = os.environ.get("CI", "").lower() in ("true", "1")
+    is_skip = report.skipped and not hasattr(report, "wasxfail")
+    if is_ci and is_skip and not re.search(ABSENT_FROM_CI, reason := report.longrepr[-1]):
+        report.outcome, report.longrepr = "failed", f"CI may not skip this test. {reason}"
+    return report

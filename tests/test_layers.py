@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -13,6 +14,14 @@ def lines_with(pattern, *packages):
     assert files
     lines = [(file, line) for file in files for line in file.read_text().splitlines()]
     return [f"{file.name}: {line.strip()}" for file, line in lines if re.search(pattern, line)]
+
+
+def test_no_folder_but_the_commands_has_over_twenty_modules():
+    files = [
+        file for top in ("league", "envs", "benchmarks") for file in (ROOT / top).rglob("*.py")
+    ]
+    sizes = Counter(file.parent for file in files if file.name != "__init__.py")
+    assert {folder for folder, size in sizes.items() if size > 20} <= {ROOT / "league" / "cli"}
 
 
 def test_no_generic_layer_asks_which_search_a_league_uses():

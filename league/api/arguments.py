@@ -37,11 +37,10 @@ def _fault(function: Callable[..., Any], arguments: tuple, keywords: dict[str, A
         return None
     for name, value in given.items():
         parameter = signature.parameters[name]
-        is_many = parameter.kind is parameter.VAR_POSITIONAL
-        for each in value if is_many else [value]:
-            if parameter.kind is not parameter.VAR_KEYWORD and not _fits(
-                each, parameter.annotation
-            ):
+        if parameter.kind is parameter.VAR_KEYWORD or parameter.annotation is parameter.empty:
+            continue
+        for each in value if parameter.kind is parameter.VAR_POSITIONAL else [value]:
+            if not _fits(each, parameter.annotation):
                 wanted = inspect.formatannotation(parameter.annotation)
                 wanted = wanted.replace("collections.abc.", "")
                 return f"{name} is {each!r:.60}, of type {type(each).__name__}; give {wanted}"
@@ -49,18 +48,18 @@ def _fault(function: Callable[..., Any], arguments: tuple, keywords: dict[str, A
 
 
 def _fits(value: Any, annotation: Any) -> bool:
+    """One argument at a time, since pydantic cannot check every type in a whole signature."""
     import numpy as np
-    from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
+    from pydantic import ConfigDict, ValidationError, validate_call
+    from pydantic_core import SchemaError
 
-    if annotation is inspect.Parameter.empty:
-        return True
+    def take(value: annotation) -> None: ...
+
     try:
-        adapter = TypeAdapter(tuple[annotation], config=ConfigDict(arbitrary_types_allowed=True))
-        adapter.validate_python(
-            (value.item() if isinstance(value, np.generic) else value,), strict=True
-        )
+        check = validate_call(take, config=ConfigDict(strict=True, arbitrary_types_allowed=True))
+        check(value.tolist() if isinstance(value, np.generic | np.ndarray) else value)
     except ValidationError:
-        return isinstance(value, PathLike) and "PathLike" in str(annotation)
-    except PydanticUserError:  # It names a class that is imported only for type checkers.
+        return isinstance(value, PathLike) and "Path" in str(annotation)
+    except (NameError, SchemaError):  # A name that only type checkers import, or a protocol.
         pass
     return True

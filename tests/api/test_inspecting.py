@@ -66,6 +66,7 @@ def test_a_loaded_league_stands_for_a_name(team, tmp_path):
         (lambda team: league.match(team, "random", games="ten"), "games is 'ten'"),
         (lambda team: league.rate([team, "random"]), "each its own argument"),
         (lambda team: league.train("kuhn", None), "out is None"),
+        (lambda team: league.exploit(team, simulations=np.int64(2), seed="x"), "seed is 'x'"),
     ],
 )
 def test_a_wrong_type_is_named(team, call, message):

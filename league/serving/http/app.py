@@ -1,11 +1,14 @@
 """The routes. The same app runs on uvicorn and in each Ray Serve replica."""
 
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing
 from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
+from fastapi.sse import EventSourceResponse, format_sse_event
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import ValidationError
 from pydantic_core import to_json
@@ -15,7 +18,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from league import __version__
 from league.serving.http import schemas, settings
 from league.serving.http.errors import Refusal, from_validation
-from league.serving.http.events import MEDIA_TYPE, EventStream
 from league.serving.http.guard import BODY, Guard
 from league.serving.http.service import Service
 
@@ -26,6 +28,7 @@ _MEDIA = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
+_UNBUFFERED = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}  # The second is for nginx.
 _REFUSALS = {
     400: "The body is malformed JSON.",
     401: "The token is missing or wrong.",
@@ -97,12 +100,16 @@ def _add_api(app: FastAPI, service: Service) -> None:
         """Advice for many positions. One that is illegal fails alone."""
         return _json({"results": await service.advise_all(batch.requests)})
 
-    events: dict[int | str, dict[str, Any]] = {200: {"content": {MEDIA_TYPE: {}}}}
+    events: dict[int | str, dict[str, Any]] = {
+        200: {"content": {EventSourceResponse.media_type: {}}}
+    }
 
     @app.post("/v1/advice/stream", response_class=Response, responses=refusals | events)
     async def advice_stream(request: schemas.AdviceRequest) -> Response:
         """Server-sent events: `progress` as the search deepens, then `advice` or `error`."""
-        return EventStream(service.stream(request))
+        stream = service.stream(request)
+        first = await anext(stream)  # Until then, a refusal is an ordinary reply with its status.
+        return EventSourceResponse(_encoded(first, stream), headers=_UNBUFFERED)
 
     @app.post("/v1/analysis", response_model=schemas.AnalysisReply, responses=refusals)
     async def analysis(request: schemas.AnalysisRequest) -> Response:
@@ -192,6 +199,21 @@ async def _refuse(request: Request, error: Exception) -> Response:
         case _:
             refusal = Refusal(500, "the service failed; its log has the cause")
     return refusal.response()
+
+
+async def _encoded(
+    first: tuple[str, Any], rest: AsyncGenerator[tuple[str, Any], None]
+) -> AsyncIterator[bytes]:
+    def event(name: str, content: Any) -> bytes:
+        return format_sse_event(event=name, data_str=to_json(content).decode())
+
+    async with aclosing(rest):
+        yield event(*first)
+        try:
+            async for later in rest:
+                yield event(*later)
+        except Refusal as refusal:
+            yield event("error", refusal.as_result())
 
 
 def _json(content: Any, **options: Any) -> Response:

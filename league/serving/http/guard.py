@@ -46,6 +46,8 @@ class Guard:
             nonlocal status
             if message["type"] == "http.response.start":
                 status, message["headers"] = message["status"], [*message["headers"], *_HEADERS]
+            elif not message.get("more_body"):
+                body.stop_watching()  # The server reports a finished reply as a client that left.
             await send(message)
 
         try:

@@ -13,7 +13,6 @@ from league.population.registries import SELECTORS
 from league.serving.http.batch_queue import BatchQueue
 from league.serving.http.catalog import Catalog, Served, Source
 from league.serving.http.errors import Refusal, try_later
-from league.serving.http.events import Event
 from league.serving.http.metrics import Metrics
 from league.serving.http.notes import listening
 from league.serving.http.positions import describe, read_moves
@@ -84,7 +83,7 @@ class Service:
         (outcome,) = await self._submit(served, [ask], task)
         return _or_raise(outcome)
 
-    async def stream(self, request: AdviceRequest) -> AsyncGenerator[Event, None]:
+    async def stream(self, request: AdviceRequest) -> AsyncGenerator[tuple[str, Reply], None]:
         """`progress` as the search deepens, and then the `advice`."""
         self._check_open()
         served, loop = self.catalog.find(request.league), asyncio.get_running_loop()
@@ -172,7 +171,8 @@ class Service:
                 if (is_loaded := await asyncio.to_thread(served.refresh)) is not None:
                     outcome = "loaded" if is_loaded else "refused"
                     self.metrics.reloads.labels(served.name, outcome).inc()
-                    self.sessions.forget()
+                if is_loaded:
+                    self.sessions.forget(served.name)
 
     def _check_open(self) -> None:
         if self.is_draining:

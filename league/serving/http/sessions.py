@@ -1,8 +1,10 @@
 """What clients have asked the service to keep between their moves, within a bound on memory."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
+
+from cachetools import LRUCache
 
 from league.agents.requests import Recall
 
@@ -14,31 +16,30 @@ class Sessions:
     """The one that has been idle longest is forgotten first, which only costs it a search."""
 
     def __init__(self) -> None:
-        self._recalls: dict[Hashable, Recall] = {}
+        least = MAX_BYTES // MAX_SESSIONS  # So one bound holds both the bytes and the number.
+        self._caches = LRUCache[tuple[str, str, str | None], Recall](
+            MAX_BYTES, lambda cache: max(cache.bytes_used, least)
+        )
         self._lock = Lock()
 
     @property
-    def bytes_used(self) -> int:
-        return sum(recall.bytes_used for recall in list(self._recalls.values()))
+    def bytes_used(self) -> float:
+        return self._caches.currsize
 
     @contextmanager
-    def lend(self, league: str, token: str | None) -> Iterator[Recall]:
+    def lend(self, league: str, version: str, token: str | None) -> Iterator[Recall]:
         """It is taken out meanwhile, so two requests with one token never share a tree."""
         with self._lock:
-            recall = self._recalls.pop((league, token), None) or Recall()
+            cache = self._caches.pop((league, version, token), None) or Recall()
         try:
-            yield recall
+            yield cache
         finally:
-            if token is not None and recall.bytes_used <= MAX_BYTES:
-                self._keep((league, token), recall)
+            if token is not None and cache.bytes_used <= MAX_BYTES:
+                with self._lock:
+                    self._caches[league, version, token] = cache
 
-    def forget(self) -> None:
-        """A tree holds on to the network that grew it, which may have been replaced."""
+    def forget(self, league: str) -> None:
+        """Its trees hold on to the network that grew them, which has been replaced."""
         with self._lock:
-            self._recalls.clear()
-
-    def _keep(self, key: Hashable, recall: Recall) -> None:
-        with self._lock:
-            self._recalls[key] = recall
-            while len(self._recalls) > MAX_SESSIONS or self.bytes_used > MAX_BYTES:
-                del self._recalls[next(iter(self._recalls))]
+            for key in [key for key in self._caches if key[0] == league]:
+                del self._caches[key]

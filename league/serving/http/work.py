@@ -65,7 +65,7 @@ class Worker(NamedTuple):
             return self._reply(edition, answer, notes) | lines
 
         report = None if on_progress is None else lambda a: on_progress(streamed(Answer(a)))
-        with self.sessions.lend(self.served.name, session) as recall:
+        with self.sessions.lend(self.served.name, edition.version, session) as recall:
             answer = edition.agent.think(query, recall, report)
         self._count([answer])
         return streamed(answer) if on_progress else self._reply(edition, answer, notes)

@@ -201,6 +201,20 @@ def trained(path, steps):
     return replace(first, weights=weights, learner_steps=steps)
 
 
+def test_a_reload_ends_the_sessions_of_that_league_alone(start, run, league_file):
+    client = start({"moving": run.path, "still": league_file("connect-four")}, follow_seconds=0.01)
+    question = {"moves": "44", "simulations": 200}
+
+    def is_remembered(name):
+        kept = ask(client, league=name, session="mine", **question)
+        return kept != ask(client, league=name, **question)
+
+    assert not is_remembered("moving") and not is_remembered("still")
+    write_atomically(run.league_path, pack_league(trained(run.league_path, 1)))
+    wait_until(lambda: metric(client, "league_reloads_total", outcome="loaded"), seconds=60)
+    assert not is_remembered("moving") and is_remembered("still")
+
+
 def test_it_follows_a_run_without_dropping_or_mixing_an_answer(start, run):
     client, replies, expected = start(run.path, follow_seconds=0.01), [], {}
     is_done = threading.Event()

@@ -53,7 +53,9 @@ def test_only_a_session_keeps_its_tree_and_memory_is_bounded(start, monkeypatch)
     assert visits(ask(client, moves=line, session="mine")) > visits(fresh)
     assert ask(client, moves=line, session="another") == ask(client, moves=line) == fresh
     assert ask(client, moves="17", session="mine") == ask(client, moves="17")
-    monkeypatch.setattr(sessions, "MAX_BYTES", most := 2 * client.service.sessions.bytes_used)
+    monkeypatch.setattr(sessions, "MAX_BYTES", most := 1 << 20)
+    monkeypatch.setattr(sessions, "MAX_SESSIONS", 4)
+    client = start()
     for number in range(12):
         ask(client, moves=line, session=f"user {number}")
         assert 0 < client.service.sessions.bytes_used <= most
