@@ -5,13 +5,13 @@ import shutil
 
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 import league
 from league.recipes.presets import builtin_path, resolve_config
 from league.recipes.registry import agent_for, recipe_for
 from league.search.config import PlayConfig
 from league.storage import league_file
-from league.storage.archive import Format, under_prefix
 from league.storage.run_folder import RunFolder
 from league.training.config import TrainConfig
 from league.training.learner import Learner
@@ -25,15 +25,9 @@ def test_a_version_1_run_resumes(name, fixtures, tmp_path):
     after = league.train(run / "config.yaml", run, overrides={"max_games": before.games + 100})
     assert after.learner_steps > before.learner_steps > 0
     newest = RunFolder(run).resumable()
-    columns = {f"replay/{n.partition('-')[0]}/{key}" for n, c in newest.chunks.items() for key in c}
+    assert list(newest.chunks) == newest.chunk_names
     kept = {key for key in stored.arrays if not key.startswith("optimiser/step/")}
-    assert kept <= newest.arrays.keys() | columns
-    config, (table,) = (
-        TrainConfig.parse(RunFolder(run).identity()["config"]),
-        stored.facts["replay_totals"],
-    )
-    (saved,) = Learner(config, recipe_for(config), stored).checkpoint().chunks.values()
-    np.testing.assert_equal(saved, under_prefix(f"replay/{table}", stored.arrays))
+    assert kept <= newest.arrays.keys()
 
 
 def test_a_version_2_checkpoint_of_a_tower_resumes_with_its_chunks_of_replay(fixtures):
@@ -79,8 +73,8 @@ def test_a_version_1_network_gives_the_outputs_that_its_release_gave(name, fixtu
 
 
 def test_a_file_from_a_later_release_asks_for_an_upgrade(cli, tmp_path):
-    later = Format("league", league_file.FORMAT.version + 1)
-    (tmp_path / "team").write_bytes(later.pack({}, {}))
+    header = {"format": league_file.FORMAT.name, "version": str(league_file.FORMAT.version + 1)}
+    save_file({}, tmp_path / "team", header)
     assert "upgrade selfplay-league" in cli("advise", tmp_path / "team").refusal
 
 

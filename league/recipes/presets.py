@@ -29,6 +29,7 @@ Values = dict[str, Any]
 
 _FOLDER = Path(league_presets.__file__).parent
 _MAX_MEGABYTES = 1
+_USUAL_RECIPE = "alphazero"
 # For a game with no preset, whose rules may well be slow: small batches, and learning starts early.
 _OPEN_DEFAULTS: Values = {
     "population": {"roles": ["main", "surprise", "optimist", "pessimist"]},
@@ -96,18 +97,22 @@ def read_source(source: str | Path | Mapping[str, Any]) -> Values:
 def resolve_config(values: Mapping[str, Any], overrides: Mapping[str, Any] = {}) -> TrainConfig:
     """What neither gives comes from the game's own preset, and then from the defaults."""
     values = merge(values, overrides)
-    if not isinstance(values.get("game"), str):
-        full_config().parse(values)  # Names the fault, which may be a misspelt key.
-    game = make_game(values["game"])
-    is_hidden, named = isinstance(game, HiddenGame), named_recipe(game)
-    base = _base_preset(game, named) or (_HIDDEN_DEFAULTS if is_hidden else _OPEN_DEFAULTS)
-    values = merge(base, {**values, "game": game.spec})
+    game = _game_of(values)
+    named, is_hidden = named_recipe(game), isinstance(game, HiddenGame)
+    base = _base_preset(game, values) or (_HIDDEN_DEFAULTS if is_hidden else _OPEN_DEFAULTS)
+    values = merge(base, values)
     if named and not RECIPES.is_builtin(game.name) and named.suits(game):
         values["recipe"] = values.get("recipe") or game.name
-    values = _with_plugins(values, Kind.record)
+    return checked_config(values)
+
+
+def checked_config(values: Mapping[str, Any]) -> TrainConfig:
+    """With no preset, so that a run which resumes takes nothing from today's."""
+    game = _game_of(values)
+    values = _with_plugins({**values, "game": game.spec}, Kind.record)
     recipe = RECIPES.find(values["recipe"]) if values.get("recipe") else None
     config = TrainConfig.parse(full_config(recipe).parse(values).model_dump(mode="json"))
-    if is_hidden and not recipe and config.search.method != "gtcfr":
+    if isinstance(game, HiddenGame) and not recipe and config.search.method != "gtcfr":
         raise InputError(f"{game.name} has hidden information, so search.method must be gtcfr")
     return config
 
@@ -186,12 +191,28 @@ def _beside(config_file: Path, given: Any) -> Any:
     return given
 
 
-def _base_preset(game: Game, named: type[Recipe] | None) -> Values | None:
-    """The preset named after the game, or else its one with the shortest name."""
-    if named and (name := named.preset(game)):
+def _game_of(values: Mapping[str, Any]) -> Game:
+    if not isinstance(values.get("game"), str):
+        full_config().parse(values)  # Names the fault, which may be a misspelt key.
+    return make_game(values["game"])
+
+
+def _base_preset(game: Game, values: Values) -> Values | None:
+    """The preset named after the game, or else its one with the shortest name.
+
+    Where the values name a recipe, a preset of that recipe comes first, and then one of the usual
+    recipe, which has no sections of its own.
+    """
+    if (named := named_recipe(game)) and (name := named.preset(game)):
         return presets()[name]
+    wanted = [values["recipe"] or _USUAL_RECIPE, _USUAL_RECIPE] if "recipe" in values else []
+
+    def rank(name: str) -> tuple[int, ...]:
+        recipe = presets()[name].get("recipe") or _USUAL_RECIPE
+        return *(recipe != each for each in wanted), name != game.name, len(name)
+
     names = [name for name in presets_of(game.name) if not name.endswith("-gpu")]
-    return presets()[min(names, key=lambda name: (name != game.name, len(name)))] if names else None
+    return presets()[min(names, key=rank)] if names else None
 
 
 def _read_yaml(path: Path) -> Values:

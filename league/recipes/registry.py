@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 from league.agents.agent import Agent
+from league.population.config import LeagueConfig
 from league.population.joining import parts_of
 from league.population.league import League
 from league.population.registries import RECIPES
@@ -17,7 +18,7 @@ AnyAgent = TypeVar("AnyAgent", bound=Agent)
 
 
 def recipe_for(config: TrainConfig) -> Recipe:
-    return RECIPES.build(config.recipe or _usual_name(config), config)
+    return RECIPES.build(recipe_name(config), config)
 
 
 def recipe_of(league: League) -> Recipe:
@@ -42,8 +43,10 @@ def named_recipe(game: Game) -> type[Recipe] | None:
     return RECIPES.find(game.name) if is_there else None
 
 
-def _usual_name(config: TrainConfig) -> str:
+def recipe_name(config: LeagueConfig) -> str:
     """An installed recipe is written into the config, so only ours need be looked for."""
+    if config.recipe:
+        return config.recipe
     game = make_game(config.game)
     if RECIPES.is_builtin(game.name) and RECIPES.find(game.name).suits(game):
         return game.name

@@ -11,6 +11,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from league.storage import migrations
 from league_base.arrays import Array
 from league_base.errors import InputError
 
@@ -21,7 +22,10 @@ class DamagedFileError(InputError):
 
 class Format(NamedTuple):
     kind: str
-    version: int
+
+    @property
+    def version(self) -> int:
+        return migrations.current_version(self.kind)
 
     def pack(self, facts: dict[str, Any], arrays: dict[str, Array]) -> bytes:
         arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
@@ -39,7 +43,9 @@ class Format(NamedTuple):
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             if _checksum(header["facts"], arrays) != header["crc32"]:
                 raise self._damaged(path, "its checksum does not match")
-            return json.loads(header["facts"]), arrays
+            facts = json.loads(header["facts"])
+            migrations.upgrade(self.kind, int(header["version"]), facts, arrays)
+            return facts, arrays
 
     @property
     def name(self) -> str:
@@ -65,7 +71,7 @@ class Format(NamedTuple):
             raise
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror or error}") from None
-        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        except (SafetensorError, AttributeError, KeyError, TypeError, ValueError) as error:
             raise self._damaged(path, str(error)) from None
 
     def _damaged(self, path: Path, reason: str) -> DamagedFileError:

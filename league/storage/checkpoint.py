@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from league.population.league import League
-from league.population.mixture_weights import MixtureWeights
-from league.population.specialists import Specialists, Specialty
 from league.storage.archive import Format, under_prefix
-from league.storage.league_file import check_game_version, stored_config
+from league.storage.league_file import check_game_version, league_from
 from league_base.arrays import Array
 
-FORMAT = Format("checkpoint", 2)  # Version 1 held replay itself, as arrays under replay/TABLE/.
-CHUNK_FORMAT = Format("replay", 1)
+FORMAT = Format("checkpoint")
+CHUNK_FORMAT = Format("replay")
+# These facts are about the weights. A learner passes them on until its first step.
+UNTUNED: Mapping[str, Any] = {"thresholds": [], "trust": None, "specialists": [], "strength": {}}
 
 
 class Checkpoint(NamedTuple):
@@ -20,12 +20,13 @@ class Checkpoint(NamedTuple):
     arrays: dict[str, Array]  # weights/, standings/, optimiser/, snapshots/N/
     # Games since the last checkpoint. They go to the games file, and end at facts["record_bytes"].
     records: bytes = b""
-    # Replay's columns by chunk. From a learner: the new chunks. From a folder: all that it lists.
+    # Replay's columns by chunk. From a learner or a file: those that have no file of their own.
+    # From a folder: all that it lists.
     chunks: Mapping[str, dict[str, Array]] = {}
 
     @property
     def chunk_names(self) -> list[str]:
-        tables = self.facts.get("replay_chunks", {})
+        tables = self.facts["replay_chunks"]
         return [chunk_name(table, *span) for table, spans in tables.items() for span in spans]
 
     @property
@@ -33,17 +34,7 @@ class Checkpoint(NamedTuple):
         return self.facts["counters"]
 
     def league(self) -> League:
-        return League(
-            stored_config(self.facts["config"]),
-            under_prefix("weights", self.arrays),
-            under_prefix("standings", self.arrays),
-            self.counters["games"],
-            self.counters["learner_steps"],
-            dict(self.facts.get("thresholds", ())),
-            Specialists(tuple(Specialty(*row) for row in self.facts.get("specialists", ()))),
-            MixtureWeights.read(self.facts.get("trust")),
-            self.facts.get("parent"),
-        )
+        return league_from(self.facts | self.counters | {"parts": []}, self.arrays)
 
     def for_replicas(self) -> "Checkpoint":
         kept = "weights/", "optimiser/"
@@ -60,4 +51,6 @@ def chunk_name(table: str, start: int, stop: int) -> str:
 def read_checkpoint(path: Path) -> Checkpoint:
     facts, arrays = FORMAT.read(path)
     check_game_version(path, facts["config"]["game"], facts["game_version"])
-    return Checkpoint(facts, arrays)
+    checkpoint = Checkpoint(facts, {k: a for k, a in arrays.items() if not k.startswith("chunks/")})
+    held = {name: under_prefix(f"chunks/{name}", arrays) for name in checkpoint.chunk_names}
+    return checkpoint._replace(chunks={name: chunk for name, chunk in held.items() if chunk})

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import league_presets
 import numpy as np
 
 from league.population.config import LeagueConfig
@@ -11,11 +10,11 @@ from league.population.league import League
 from league.population.mixture_weights import MixtureWeights
 from league.population.specialists import Specialists, Specialty
 from league.storage.archive import Format, under_prefix, with_prefix
-from league_base.documents import parse_yaml
+from league_base.arrays import Array
 from league_base.errors import InputError
-from league_envs.core.registry import GAMES, game_name, recorded_game
+from league_envs.core.registry import recorded_game
 
-FORMAT = Format("league", 2)  # Version 1 had no roles, play settings or trust.
+FORMAT = Format("league")
 
 
 def pack_league(league: League, half: bool = False) -> bytes:
@@ -25,9 +24,7 @@ def pack_league(league: League, half: bool = False) -> bytes:
         "game_version": league.game.version,
         "games": league.games,
         "learner_steps": league.learner_steps,
-        "thresholds": list(league.thresholds.items()),
-        "specialists": league.specialists.openings,
-        "trust": league.trust,
+        **tuning_of(league),
         "parent": league.parent,
         "parts": [part.league_values() for part in league.parts],
     }
@@ -42,30 +39,36 @@ def pack_league(league: League, half: bool = False) -> bytes:
 
 def read_league(path: Path) -> League:
     facts, arrays = FORMAT.read(path)
-    config = stored_config(facts["config"])
-    check_game_version(path, config.game, facts["game_version"])
+    check_game_version(path, facts["config"]["game"], facts["game_version"])
+    return league_from(facts, arrays)
+
+
+def tuning_of(league: League) -> dict[str, Any]:
+    """The facts that were fitted to its weights, and hold only until those change."""
+    return {
+        "thresholds": list(league.thresholds.items()),
+        "specialists": league.specialists.openings,
+        "trust": league.trust,
+    }
+
+
+def league_from(facts: dict[str, Any], arrays: dict[str, Array]) -> League:
     weights = {
-        name: array.astype(np.float32) if array.dtype.kind == "f" else array
+        name: array.astype(np.float32, copy=False) if array.dtype.kind == "f" else array
         for name, array in under_prefix("weights", arrays).items()
     }
-    standings = under_prefix("standings", arrays)
-    counts, thresholds = (facts["games"], facts["learner_steps"]), dict(facts.get("thresholds", ()))
-    specialists = Specialists(tuple(Specialty(*row) for row in facts.get("specialists", ())))
-    trust, parent = MixtureWeights.read(facts.get("trust")), facts.get("parent")
-    parts = tuple(map(LeagueConfig.parse, facts.get("parts", ())))
     return League(
-        config, weights, standings, *counts, thresholds, specialists, trust, parent, parts
+        LeagueConfig.parse(facts["config"]),
+        weights,
+        under_prefix("standings", arrays),
+        facts["games"],
+        facts["learner_steps"],
+        dict(facts["thresholds"]),
+        Specialists(tuple(Specialty(*row) for row in facts["specialists"])),
+        MixtureWeights.read(facts["trust"]),
+        facts["parent"],
+        tuple(map(LeagueConfig.parse, facts["parts"])),
     )
-
-
-def stored_config(values: dict[str, Any]) -> LeagueConfig:
-    """Version 1 stored no settings for play, so it gets those of the preset named as its game."""
-    name = game_name(str(values.get("game")))
-    if "play" not in values and name in GAMES:
-        preset = Path(league_presets.__file__).with_name(f"{name}.yaml")
-        if preset.is_file():
-            values = values | {"play": parse_yaml(preset.read_text("utf-8"), name).get("play", {})}
-    return LeagueConfig.parse(values)
 
 
 def check_game_version(path: Path, spec: str, version: int) -> None:

@@ -11,17 +11,19 @@ from typing import Any
 import yaml
 
 from league.population.league import League
+from league.storage import migrations
 from league.storage.archive import DamagedFileError, Format
 from league.storage.checkpoint import CHUNK_FORMAT, Checkpoint, read_checkpoint
 from league.storage.config import OPERATING_KEYS, RetentionConfig, RunConfig, is_adjustable
-from league.storage.league_file import pack_league, read_league
+from league.storage.league_file import pack_league, read_league, tuning_of
 from league.storage.locations import open_store
 from league.storage.series import Series
 from league_base.errors import InputError
 
-FORMAT = Format("run", 1)
+FORMAT = Format("run")
 _IDENTITY, _CONFIG, _LEAGUE = "run.json", "config.yaml", "league.safetensors"
 _SUFFIX = ".safetensors"
+_NO_ORIGIN: Mapping[str, Any] = {"preset": None, "file": {}, "parent": None}
 _log = logging.getLogger(__name__)
 
 
@@ -33,7 +35,7 @@ class RunFolder:
         self.location, self.path = self.store.location, self.store.path
         self.league_path, self.config_path = self.path / _LEAGUE, self.path / _CONFIG
         self.series, self._retention = Series(self.store), RetentionConfig()
-        self._last_chunks: list[str] | None = None  # Those of the newest checkpoint, if known.
+        self._newest: Checkpoint | None = None  # Its facts alone, if they are known.
 
     @property
     def exists(self) -> bool:
@@ -47,50 +49,45 @@ class RunFolder:
         )
 
     def identity(self) -> dict[str, Any]:
-        """`config` as it began; its `preset` and `parent`, with the values that each gave it."""
-        if (content := self.store.read(_IDENTITY)) is None:
-            raise InputError(f"{self.location} is not a run folder: it has no run.json")
-        try:
-            identity = json.loads(content)
-            if identity["format"] != FORMAT.name or not isinstance(identity["config"], dict):
-                raise KeyError("format")
-            version = int(identity["version"])
-        except (ValueError, KeyError, TypeError):
-            raise DamagedFileError(
-                f"{self._whole(_IDENTITY)} is damaged or is not a run's; restore it from a copy"
-            ) from None
-        FORMAT.check_version(Path(self._whole(_IDENTITY)), version)
-        return identity
+        """What run.json holds. docs/formats.md lists its keys."""
+        return self._upgraded(self._stored_identity())
+
+    def upgraded_config(self, values: dict[str, Any]) -> dict[str, Any]:
+        """The values of its config.yaml, which is as old as its run.json."""
+        return self._upgraded(self._stored_identity() | {"config": values})["config"]
 
     @contextmanager
-    def claim(
-        self,
-        config: RunConfig,
-        preset: Mapping[str, Any] | None,
-        parent: Mapping[str, Any] | None = None,
-    ) -> Iterator[None]:
-        """Hold the folder for one trainer."""
+    def claim(self, config: RunConfig, origin: Mapping[str, Any] | None) -> Iterator[None]:
+        """Hold the folder for one trainer. `origin` has the keys of run.json that may change."""
         self._check_same_run(config)
         with self.store.held():
             self._check_same_run(config)
-            self._describe(config, {"preset": preset, "parent": parent})
+            if origin is not None or not self.exists:
+                self._describe(config, origin or {})
             self._retention = config.retention
             yield
 
     def save(self, checkpoint: Checkpoint) -> None:
-        """A crash between any two of these steps leaves a run that resumes."""
+        """A crash between any two of these steps leaves a run that resumes.
+
+        One with no new work replaces the newest, so that it pushes no earlier one out.
+        """
         store, league, earlier = self.store, checkpoint.league(), self._numbers("checkpoints")
+        number, previous = max(earlier, default=0) + 1, self._newest
+        if previous and previous.counters == checkpoint.counters:
+            number, previous = earlier.pop(0), None
         if records := checkpoint.records:
             offset = checkpoint.facts["record_bytes"] - len(records)
             store.extend(f"games{league.game.record_suffix}", offset, records)
-        for name, chunk in checkpoint.chunks.items():
-            store.write(_chunk_file(name), CHUNK_FORMAT.pack({}, chunk))
-        store.write(_checkpoint_name(max(earlier, default=0) + 1), checkpoint.pack())
+        self._write_chunks(checkpoint)
+        store.write(_checkpoint_name(number), checkpoint.pack())
         store.write(_LEAGUE, pack_league(league))
+        self._newest = Checkpoint(checkpoint.facts, {})
         self.keep_copy(league)
         for number in earlier[self._retention.checkpoints - 1 :]:
             store.delete(_checkpoint_name(number))
-        self._drop_old_chunks(checkpoint.chunk_names)
+        if previous:  # The two newest checkpoints keep their replay.
+            self._keep_chunks({*previous.chunk_names, *checkpoint.chunk_names})
         store.back_up()
 
     def keep_copy(self, league: League) -> None:
@@ -116,7 +113,9 @@ class RunFolder:
         """The newest checkpoint with its replay. Training goes on without a chunk that is lost."""
         if (checkpoint := self.newest_checkpoint(set_damaged_aside=True)) is None:
             return None
-        self._last_chunks, chunks = checkpoint.chunk_names, {}
+        self._write_chunks(checkpoint)
+        checkpoint.facts.update(self._tuning_at(checkpoint.counters["learner_steps"]))
+        self._newest, chunks = Checkpoint(checkpoint.facts, {}), {}
         present = set(self.store.names("replay"))
         for name in checkpoint.chunk_names:
             if name + _SUFFIX in present:
@@ -168,15 +167,48 @@ class RunFolder:
             raise InputError(f"{self.location} has no checkpoint yet; train it first")
         return checkpoint.league()
 
-    def _drop_old_chunks(self, newest: list[str]) -> None:
-        """The two newest checkpoints keep their replay."""
-        earlier, self._last_chunks = self._last_chunks, newest
-        if earlier is not None:
-            stored = {
-                n.removesuffix(_SUFFIX) for n in self.store.names("replay") if n.endswith(_SUFFIX)
-            }
-            for name in sorted(stored - {*earlier, *newest}):
-                self.store.delete(_chunk_file(name))
+    def _tuning_at(self, steps: int) -> dict[str, Any]:
+        """What the league's file has for those weights. Specialists are stored there alone."""
+        if _LEAGUE in self.store.names():
+            with suppress(DamagedFileError), self.store.fetched(_LEAGUE) as path:
+                if (league := read_league(path)).learner_steps == steps:
+                    return {key: value for key, value in tuning_of(league).items() if value}
+        return {}
+
+    def _write_chunks(self, checkpoint: Checkpoint) -> None:
+        for name, chunk in checkpoint.chunks.items():
+            self.store.write(_chunk_file(name), CHUNK_FORMAT.pack({}, chunk))
+
+    def _keep_chunks(self, kept: set[str]) -> None:
+        for name in sorted(self.store.names("replay")):
+            if name.endswith(_SUFFIX) and name.removesuffix(_SUFFIX) not in kept:
+                self.store.delete(f"replay/{name}")
+
+    def _stored_identity(self) -> dict[str, Any]:
+        if (content := self.store.read(_IDENTITY)) is None:
+            raise InputError(f"{self.location} is not a run folder: it has no run.json")
+        with self._reading_identity():
+            identity = json.loads(content)
+            if identity["format"] != FORMAT.name or not isinstance(identity["config"], dict):
+                raise KeyError("format")
+        return identity
+
+    def _upgraded(self, identity: dict[str, Any]) -> dict[str, Any]:
+        with self._reading_identity():
+            FORMAT.check_version(Path(self._whole(_IDENTITY)), version := int(identity["version"]))
+            migrations.upgrade(FORMAT.kind, version, identity, {})
+            return {key: identity[key] for key in ("config", "latest", *_NO_ORIGIN)}
+
+    @contextmanager
+    def _reading_identity(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise DamagedFileError(
+                f"{self._whole(_IDENTITY)} is damaged or is not a run's; restore it from a copy"
+            ) from None
 
     def _whole(self, name: str) -> str:
         return f"{self.location}/{name}"
@@ -186,20 +218,23 @@ class RunFolder:
         stems = [n.removesuffix(_SUFFIX) for n in self.store.names(folder) if n.endswith(_SUFFIX)]
         return sorted((int(stem) for stem in stems if stem.isdecimal()), reverse=True)
 
-    def _describe(self, config: RunConfig, origins: Mapping[str, Any]) -> None:
-        values = config.model_dump(mode="json", exclude={"tracking": {"uri"}})  # It may be secret.
-        is_replaced = self.exists and not self.has_progress and bool(self.changes(config))
-        for name in (_CONFIG, "tracking.json", "metrics.jsonl") if is_replaced else ():
-            self.store.delete(name)
-            (self.path / name).unlink(missing_ok=True)
-        present = self.store.names()
-        if is_replaced or _IDENTITY not in present:
-            identity = {"format": FORMAT.name, "version": FORMAT.version, "config": values}
-            self.store.write(_IDENTITY, json.dumps({**identity, **origins}, indent=2).encode())
-        if _CONFIG not in present:
-            for name, content in config.source_files().items():
-                self.store.write(f"game/{name}", content)
-            self.store.write(_CONFIG, yaml.dump(values, sort_keys=False).encode())
+    def _describe(self, config: RunConfig, origin: Mapping[str, Any]) -> None:
+        values = storable(config)
+        if self.exists and not self.has_progress and self.changes(config):
+            for name in "tracking.json", "metrics.jsonl":
+                self.store.delete(name)
+                (self.path / name).unlink(missing_ok=True)
+        identity = self.identity() if self.has_progress else {"config": values, **_NO_ORIGIN}
+        identity |= {"format": FORMAT.name, "version": FORMAT.version, "latest": values, **origin}
+        files = {
+            _IDENTITY: json.dumps(identity, indent=2).encode(),
+            _CONFIG: yaml.dump(values, sort_keys=False).encode(),
+        }
+        if not self.has_progress:
+            files |= {f"game/{name}": content for name, content in config.source_files().items()}
+        # run.json comes first in a new folder, which it marks, and last in an upgrade of both.
+        for name in reversed(files) if self.exists else files:
+            self.store.write(name, files[name])
 
     def _check_same_run(self, config: RunConfig) -> None:
         if not self.exists:
@@ -220,6 +255,10 @@ class RunFolder:
             flatten(c.model_dump(mode="json", exclude=OPERATING_KEYS)) for c in (stored, config)
         )
         return {k: f"{k} is {old[k]}, not {new[k]}" for k in old if old[k] != new.get(k, old[k])}
+
+
+def storable(config: RunConfig) -> dict[str, Any]:
+    return config.model_dump(mode="json", exclude={"tracking": {"uri"}})  # It may be secret.
 
 
 def _checkpoint_name(number: int) -> str:

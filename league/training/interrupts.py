@@ -2,6 +2,8 @@
 
 import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Self
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -11,7 +13,7 @@ class StopRequest:
     """A second Ctrl-C does not wait. Outside the main thread, Python delivers no signals."""
 
     def __init__(self) -> None:
-        self.is_made = False
+        self.is_made = self._is_urgent = False
         self._is_main = threading.current_thread() is threading.main_thread()
 
     def __enter__(self) -> Self:
@@ -29,7 +31,19 @@ class StopRequest:
         for number in _SIGNALS if self._is_main else ():
             signal.signal(number, self._receive)
 
+    @contextmanager
+    def cutting_short(self) -> Iterator[None]:
+        """For work that need not be saved: a request ends the block at once."""
+        try:
+            self._is_urgent = True
+            yield
+        except (KeyboardInterrupt, Exception):  # Numba may wrap the interrupt in a SystemError.
+            if not self.is_made:
+                raise
+        finally:
+            self._is_urgent = False
+
     def _receive(self, number: int, frame: object) -> None:
-        if self.is_made and number == signal.SIGINT:
+        is_repeated, self.is_made = self.is_made and number == signal.SIGINT, True
+        if is_repeated or self._is_urgent:
             raise KeyboardInterrupt
-        self.is_made = True

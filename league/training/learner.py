@@ -14,7 +14,7 @@ from league.population.matchmaker import opponent_odds
 from league.population.payoff_table import PayoffTable
 from league.population.registries import MATCHMAKERS
 from league.storage.archive import under_prefix, with_prefix
-from league.storage.checkpoint import Checkpoint, chunk_name
+from league.storage.checkpoint import UNTUNED, Checkpoint, chunk_name
 from league.training.config import TrainConfig
 from league.training.journal import Journal
 from league.training.recipe import Recipe
@@ -25,7 +25,6 @@ from league_envs.core.registry import make_game
 
 _COUNTERS = ("games", "samples", "simulations", "stale_samples")
 _ROWS_AT_ONCE = 8192  # that are encoded again, when a run resumes
-_INHERITED = ("thresholds", "trust", "specialists")  # They hold until the weights change.
 
 StepperFactory = Callable[[TrainConfig, Recipe, Checkpoint | None], Stepper]
 
@@ -50,7 +49,7 @@ class Learner:
         self._steps_owed = 0.0
         self._records, self._record_bytes = bytearray(), 0
         self._parent: dict[str, Any] | None = None
-        self._inherited: dict[str, Any] = {}
+        self._tuning, self._tuned_step = UNTUNED, 0
         if checkpoint is not None:
             self._restore(checkpoint)
 
@@ -123,7 +122,8 @@ class Learner:
             "snapshots": len(self._snapshots),
             "random_state": self._rng.bit_generator.state,
             "parent": self._parent,
-        } | (self._inherited if self._is_parent_still else {})
+            **(self._tuning if self._optimiser.steps == self._tuned_step else UNTUNED),
+        }
         return Checkpoint(facts, arrays, records, chunks)
 
     @property
@@ -136,8 +136,9 @@ class Learner:
 
     def _restore(self, checkpoint: Checkpoint) -> None:
         facts, arrays = checkpoint.facts, checkpoint.arrays
-        self._record_bytes, self._parent = facts.get("record_bytes", 0), facts.get("parent")
-        self._inherited = {name: facts[name] for name in _INHERITED if name in facts}
+        self._record_bytes, self._parent = facts["record_bytes"], facts["parent"]
+        self._tuning = {name: facts[name] for name in UNTUNED}
+        self._tuned_step = self._optimiser.steps
         self._counts = {name: checkpoint.counters[name] for name in _COUNTERS}
         self._steps_owed = facts["steps_owed"]
         self._rng.bit_generator.state = facts["random_state"]
@@ -148,17 +149,11 @@ class Learner:
             self._snapshots.append(under_prefix(f"snapshots/{number}", arrays))
 
     def _restore_table(self, table: str, total: int, checkpoint: Checkpoint) -> None:
-        """From the chunks that could be read. Format 1 has the whole window among its arrays."""
-        journal, spans = self._journal(table), checkpoint.facts.get("replay_chunks", {})
-        journal.spans = [
-            s for s in spans.get(table, ()) if chunk_name(table, *s) in checkpoint.chunks
-        ]
+        """From the chunks that could be read."""
+        journal, spans = self._journal(table), checkpoint.facts["replay_chunks"].get(table, ())
+        journal.total = total
+        journal.spans = [s for s in spans if chunk_name(table, *s) in checkpoint.chunks]
         chunks: list[Columns] = [checkpoint.chunks[chunk_name(table, *s)] for s in journal.spans]
-        window = under_prefix(f"replay/{table}", checkpoint.arrays)
-        journal.total = total - count_rows(window)
-        if count_rows(window):
-            journal.add(window)
-            chunks.append(window)
         start = total - sum(map(count_rows, chunks))
         for chunk in chunks:
             for at in range(0, count_rows(chunk), _ROWS_AT_ONCE):

@@ -1,5 +1,6 @@
 """The one training loop: run a runner until it is time to stop, measuring and saving on the way."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from league.nets.runtime.device import evaluating_on
 from league.storage.checkpoint import Checkpoint
 from league.storage.config import OPERATING_KEYS
+from league.storage.league_file import tuning_of
 from league.storage.run_folder import RunFolder, flatten
 from league.tracking.mlflow_store import local_uri
 from league.tracking.tracker import LINK_FILE, Link, Tracker
@@ -21,6 +23,8 @@ from league_base.errors import InputError
 from league_base.notes import notes
 
 _SERIES_GROWTH = 1.25
+_LIMITS = {"max_games": "games", "max_steps": "learner_steps", "max_simulations": "simulations"}
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,31 +46,28 @@ class RunStatus:
 
 
 class Origin(NamedTuple):
-    """Where a run came from. The first two go into its run.json."""
+    """Where a run came from."""
 
-    preset: Mapping[str, Any] | None = None
-    parent: Mapping[str, Any] | None = None
+    record: Mapping[str, Any] = {}  # For its run.json.
     checkpoint: Checkpoint | None = None  # To begin from, until the run has one of its own.
 
 
 def run_status(folder: RunFolder, checkpoint: Checkpoint | None = None) -> RunStatus:
-    game, link = folder.identity()["config"]["game"], Link.parse(folder.store.read(LINK_FILE))
+    identity, link = folder.identity(), Link.parse(folder.store.read(LINK_FILE))
     checkpoint = checkpoint or folder.newest_checkpoint()
-    facts = checkpoint.facts if checkpoint else {}
-    counts = [
-        facts.get("counters", {}).get(k, 0) for k in ("games", "learner_steps", "simulations")
-    ]
-    uri = link.uri or local_uri(folder.path)
+    games, steps, simulations = (
+        checkpoint.counters[name] if checkpoint else 0 for name in _LIMITS.values()
+    )
     return RunStatus(
         folder.location,
-        game,
-        counts[0],
-        counts[1],
-        counts[2],
-        uri,
+        identity["config"]["game"],
+        games,
+        steps,
+        simulations,
+        link.uri or local_uri(folder.path),
         link.run_id,
-        facts.get("strength", {}),
-        (facts.get("parent") or {}).get("league"),
+        checkpoint.facts["strength"] if checkpoint else {},
+        identity["parent"] and identity["parent"]["league"],
     )
 
 
@@ -81,7 +82,7 @@ def train_run(
     with (
         StopRequest() as stop,
         evaluating_on("cpu" if config.device == "cpu" else "auto"),  # The trainer may have no GPU.
-        folder.claim(config, origin.preset, origin.parent),
+        folder.claim(config, origin.record),
         start_runner(config, recipe, lambda: folder.resumable() or origin.checkpoint) as runner,
         _tracked(config, folder) as tracker,
     ):
@@ -110,7 +111,7 @@ def _tracked(config: TrainConfig, folder: RunFolder, is_training: bool = True) -
     operating = config.model_dump(include=OPERATING_KEYS, exclude={"tracking"})
     tags = flatten(operating if is_training else {}) | {"run": folder.location}
     tags |= {key: now[key] for key in folder.changes(config)} | config.tracking.tags
-    tags |= {"parent": parent["league"]} if (parent := identity.get("parent")) else {}
+    tags |= {"parent": parent["league"]} if (parent := identity["parent"]) else {}
     artifacts = [folder.league_path, folder.config_path]
     with Tracker(folder.path, config.tracking, params, tags, artifacts) as tracker:
         yield tracker
@@ -138,8 +139,22 @@ class _Session:
         self._earlier_seconds = self._last_in_series = max(folder.series.seconds(), default=0.0)
 
     def run(self) -> Checkpoint:
+        before = self._runner.current_counters()
+        if self._folder.has_progress and (limit := self._reached_limit()):
+            value = getattr(self._config, limit)
+            _log.warning("The run has reached %s=%d. To go on, raise it or set null.", limit, value)
+        elif not (self._folder.has_progress and self._stop.is_made):
+            self._start(before)
+            self._train()
+        self._runner.halt()
+        if self._runner.current_counters() != before:
+            if not self._stop.is_made:  # Whoever sent a signal may not wait long.
+                self._monitor.measure(self._runner, self._seconds())
+            self._extend_series(is_end=True)
+        return self._calibrated(self._save())
+
+    def _train(self) -> None:
         config, runner, monitor = self._config, self._runner, self._monitor
-        self._start()
         saving_due = config.checkpoint_seconds
         while not self._must_stop() and self._seconds() < 60 * config.minutes:
             runner.advance()
@@ -151,23 +166,31 @@ class _Session:
                 saving_due = self._seconds() + config.checkpoint_seconds
                 self._save()
                 self._tracker.refresh_artifacts()
-        runner.halt()
-        if not self._stop.is_made:  # Whoever sent a signal may not wait long.
-            monitor.measure(runner, self._seconds())
-        self._extend_series(is_end=True)
-        checkpoint = self._save()
-        is_wanted = not self._stop.is_made and "thresholds" not in checkpoint.facts
-        if is_wanted and (count := config.population.calibration_positions):
-            notes.info("Training is saved. Calibrating the selector on %d positions.", count)
-        if is_wanted and (league := self._recipe.calibrate(runner.league())):
-            checkpoint = self._save(thresholds=list(league.thresholds.items()), trust=league.trust)
-        return checkpoint
 
-    def _start(self) -> None:
+    def _calibrated(self, saved: Checkpoint) -> Checkpoint:
+        if self._stop.is_made or saved.facts["thresholds"] or saved.facts["trust"]:
+            return saved
+        if count := self._config.population.calibration_positions:
+            notes.info("Training is saved. Calibrating the selector on %d positions.", count)
+        league, calibrated = self._runner.league(), None
+        with self._stop.cutting_short():
+            calibrated = self._recipe.calibrate(league)
+        if calibrated is not None:
+            return self._save(**{key: v for key, v in tuning_of(calibrated).items() if v})
+        if self._stop.is_made:
+            _log.warning("Calibration was stopped. The league plays without it.")
+        elif count:
+            _log.warning(
+                "The run is too short to calibrate the selector on %d positions, so the league "
+                "plays without that. Train on, or lower population.calibration_positions.",
+                count,
+            )
+        return saved
+
+    def _start(self, before: dict[str, int]) -> None:
         """Starting actors and compiling kernels are not training: the clock waits for them."""
         runner = self._runner
         notes.info("Starting self-play. The clock waits for its first games.")
-        before = runner.current_counters()
         if not self._stop.is_made:
             self._monitor.measure(runner, 0)
         if not self._folder.has_progress:
@@ -195,19 +218,19 @@ class _Session:
         return time.monotonic() - self._began if self._began else 0
 
     def _must_stop(self) -> bool:
-        config, counters = self._config, self._runner.counters
-        limits = {
-            "games": config.max_games,
-            "learner_steps": config.max_steps,
-            "simulations": config.max_simulations,
-        }
-        return self._stop.is_made or any(
-            limit is not None and counters.get(name, 0) >= limit for name, limit in limits.items()
-        )
+        return self._stop.is_made or self._reached_limit() is not None
+
+    def _reached_limit(self) -> str | None:
+        for key, counter in _LIMITS.items():
+            limit = getattr(self._config, key)
+            if limit is not None and self._runner.counters.get(counter, 0) >= limit:
+                return key
+        return None
 
     def _save(self, **facts: Any) -> Checkpoint:
         checkpoint = self._runner.checkpoint()
-        checkpoint.facts.update(facts, strength=self._monitor.strength)
+        strength = self._monitor.strength or checkpoint.facts["strength"]
+        checkpoint.facts.update(facts, strength=strength)
         try:
             self._folder.save(checkpoint)
         except InputError as error:

@@ -8,7 +8,7 @@ from league.storage.archive import DamagedFileError, Format
 from league.storage.store import Store
 from league.training.recipe import Recipe
 
-FORMAT = Format("anchor", 1)
+FORMAT = Format("anchor")
 ANCHOR_FILE = "anchor.safetensors"
 _LIGHT, _HEAVY = (48, 8), (16, 4)  # Pairs and simulations, by the cost of the network.
 _log = logging.getLogger(__name__)

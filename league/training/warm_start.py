@@ -8,7 +8,8 @@ from league.nets.weights import Weights, weights_of
 from league.population.league import League
 from league.population.payoff_table import PayoffTable
 from league.storage.archive import with_prefix
-from league.storage.checkpoint import Checkpoint
+from league.storage.checkpoint import UNTUNED, Checkpoint
+from league.storage.league_file import tuning_of
 from league.training.recipe import Recipe, seeded_network
 from league_base.arrays import Array, Ints
 from league_base.errors import InputError
@@ -28,16 +29,18 @@ def first_checkpoint(parent: League, recipe: Recipe, record: dict[str, Any]) -> 
         "game_version": recipe.game.version,
         "counters": dict.fromkeys(_COUNTERS, 0),
         "steps_owed": 0.0,
+        "record_bytes": 0,
         "replay_totals": {},
+        "replay_chunks": {},
         "snapshots": 0,
         "random_state": np.random.default_rng([config.seed, 0]).bit_generator.state,
         "parent": record,
+        **UNTUNED,
     }
     if config.population.member_roles == parent.config.population.member_roles and (
         config.population.members == parent.members
     ):
-        facts["thresholds"], facts["trust"] = list(parent.thresholds.items()), parent.trust
-        facts["specialists"] = parent.specialists.openings
+        facts |= tuning_of(parent)
     return Checkpoint(facts, arrays)
 
 

@@ -1,6 +1,5 @@
 """Defaults that fit the machine, and what is refused for want of memory. No Ray runs."""
 
-import json
 import logging
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -10,6 +9,7 @@ import pytest
 
 from league import InputError
 from league.api.train.autoscale import plan
+from league.api.train.setup import set_up
 from league.cluster.autoscale import Machine
 from league.cluster.placement import Needs
 from league.recipes.presets import presets, resolve_config
@@ -29,17 +29,12 @@ BASE = {
 
 
 @pytest.fixture
-def planned(monkeypatch, tmp_path):
+def planned(monkeypatch):
     def on(machine, base=BASE, **given):
         monkeypatch.setattr(Machine, "here", lambda: machine)
-        return plan(resolve_config(base, given), given, RunFolder(tmp_path), None, ExitStack())
+        return plan(resolve_config(base, given), given, True, None, ExitStack())
 
     return on
-
-
-def begin(path, config):
-    with (folder := RunFolder(path)).claim(config, None):
-        folder.save(Learner(config, recipe_for(config), None).checkpoint())
 
 
 def sizes(config):
@@ -75,19 +70,12 @@ def test_replay_grows_only_as_far_as_memory_allows(planned):
 
 
 def test_a_run_keeps_what_it_learns_by_on_another_machine(planned, tmp_path):
-    begin(tmp_path, planned(SERVER))
-    resumed = planned(LAPTOP)
-    assert sizes(resumed) == (400, 0.002, 0, 10)
-    with RunFolder(tmp_path).claim(resumed, None):
-        pass
-
-
-def test_a_run_from_before_a_key_existed_ignores_what_presets_now_say_of_it(planned, tmp_path):
-    begin(tmp_path, planned(LAPTOP))
-    identity = json.loads((tmp_path / "run.json").read_text())
-    del identity["config"]["network"]["draws"]
-    (tmp_path / "run.json").write_text(json.dumps(identity))
-    assert not planned(LAPTOP, BASE | {"network": {"draws": True}}).network.draws
+    folder, first = RunFolder(tmp_path), planned(SERVER)
+    with folder.claim(first, set_up(BASE, {}, None, folder).record(first)):
+        folder.save(Learner(first, recipe_for(first), None).checkpoint())
+    planned(LAPTOP)
+    setup = set_up(BASE, {}, None, folder)
+    assert sizes(plan(setup.config, setup.given, False, None, ExitStack())) == (400, 0.002, 0, 10)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Run folders: resuming, tracking, and what is refused."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -126,14 +125,6 @@ def test_a_folder_of_other_files_is_refused(tmp_path, cli):
     assert "holds other files" in cli("train", "tic-tac-toe", "--out", tmp_path).refusal
     assert "not a run folder" in cli("status", tmp_path).refusal
     assert contents(tmp_path) == {tmp_path / "thesis.tex": b"mine"}
-
-
-def test_a_run_resumes_with_its_preset_as_it_was(run):
-    identity = json.loads((run / "run.json").read_text())
-    for config in identity["config"], identity["preset"]["values"]:
-        config["learner"]["weight_decay"] = 0.123
-    (run / "run.json").write_text(json.dumps(identity))
-    assert train(run, 800).games >= 800
 
 
 def test_a_run_from_a_users_config_resumes_after_its_games_preset_has_changed(

@@ -5,8 +5,6 @@ from contextlib import ExitStack
 
 from league.recipes.presets import merge
 from league.recipes.registry import recipe_for
-from league.storage.config import OPERATING_KEYS, is_adjustable
-from league.storage.run_folder import RunFolder, flatten
 from league.training.config import TrainConfig
 from league.training.footprint import Footprint, check_memory, weight_bytes
 
@@ -16,15 +14,15 @@ _SHARE_OF_MEMORY = 0.5  # Replay grows with the machine only while the run fits 
 def plan(
     config: TrainConfig,
     given: Collection[str],
-    folder: RunFolder,
+    is_new: bool,
     address: str | None,
     stack: ExitStack,
 ) -> TrainConfig:
-    """`given` are the dotted keys that the user set. A cluster stays joined until `stack` ends."""
+    """The dotted keys that are `given` stay. A cluster stays joined until `stack` ends."""
     if config.cluster.workers == 0:
-        if not folder.has_progress:
+        if is_new:
             check_memory(config, recipe_for(config))
-        return _as_begun(config, given, folder)
+        return config
     from league.cluster.autoscale import Machine, fitted
     from league.cluster.connection import connect, is_private
     from league.cluster.placement import Needs
@@ -34,8 +32,8 @@ def plan(
     machine, method = Machine.here() if is_local else Machine.of_cluster(), recipe_for(config)
     on_gpu = "GPU" in Needs.of(config, method, machine.gpus > 0).learner
     planned = _changed(config, fitted(config, machine, on_gpu, given))
-    if folder.has_progress or not is_local:
-        return _as_begun(planned, given, folder)
+    if not (is_new and is_local):
+        return planned
     weights, workers = weight_bytes(method), config.cluster.workers or machine.cores
     room = _SHARE_OF_MEMORY * machine.memory, _SHARE_OF_MEMORY * machine.gpu_memory
     while True:
@@ -44,20 +42,6 @@ def plan(
             footprint.check(machine.memory, machine.gpu_memory)
             return planned
         planned = _changed(planned, {"replay.capacity": planned.replay.capacity // 2})
-
-
-def _as_begun(config: TrainConfig, given: Collection[str], folder: RunFolder) -> TrainConfig:
-    """A resumed run keeps the values that it began with, whatever the machine or the preset."""
-    if not folder.has_progress:
-        return config
-    stored = folder.identity()["config"]
-    begun = flatten(TrainConfig.parse(stored).model_dump(exclude=OPERATING_KEYS))
-    newer = begun.keys() - flatten(stored).keys()
-    kept = {"replay.capacity", *filter(is_adjustable, begun), *newer}
-    if "game" in given and config.game == begun["game"]:
-        # A user's own config took the rest from its game's preset, which may since have changed.
-        kept |= begun.keys() & flatten(config.model_dump()).keys()
-    return _changed(config, {key: begun[key] for key in kept.difference(given)})
 
 
 def _changed(config: TrainConfig, values: dict[str, object]) -> TrainConfig:

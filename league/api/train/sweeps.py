@@ -13,8 +13,9 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from league.api.loading import LeagueSource, open_league
+from league.api.train.setup import read_config
 from league.api.train.training import Location, train
-from league.recipes.presets import merge, read_source, resolve_config
+from league.recipes.presets import merge, resolve_config
 from league.storage.locations import is_url
 from league.tracking.mlflow_store import local_uri
 from league.tracking.results import log_new_run
@@ -114,7 +115,7 @@ def _trial(
     given = merge(given, {"tracking.name": name, "tracking.tags": tags})
     if (plain := re.sub(r"[^\w=,.+-]", "_", name)[:_LONGEST_NAME]) != name:
         plain += f"-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-    checked = resolve_config(read_source(source), given)
+    checked = resolve_config(read_config(source), given)
     return _Trial(source, str(folder / plain), given, parent, os.getcwd(), checked)
 
 

@@ -12,12 +12,12 @@ from typing import Any, NoReturn
 from league.api.loading import LeagueSource, open_league
 from league.api.measure.conformance import require_valid_rules
 from league.api.train.autoscale import plan
-from league.api.train.warm_start import find_parent, inherit
-from league.recipes.presets import merge, presets, read_source, refuse_paths, resolve_config
+from league.api.train.setup import set_up
+from league.recipes.presets import merge
 from league.recipes.registry import recipe_for
 from league.storage.config import is_adjustable
 from league.storage.league_file import pack_league
-from league.storage.locations import fetched_url, is_url
+from league.storage.locations import is_url
 from league.storage.run_folder import RunFolder, flatten
 from league.tracking.mlflow_store import ui_command
 from league.tracking.tracker import LINK_FILE, Link
@@ -60,27 +60,18 @@ def train(
             f"'{out}' is in the job's working folder, which Ray deletes; give an absolute path "
             "or s3://BUCKET/FOLDER"
         )
-    source = config if isinstance(config, str | Mapping) else Path(config)
-    values, preset = _read(source), None
-    if isinstance(source, str) and source.lower() in presets():
-        preset = _preset_as_it_was(folder, source.lower())
-        values = preset["values"]
-    given = {"minutes": minutes, "seed": seed}
-    changes = {**(overrides or {}), **{key: v for key, v in given.items() if v is not None}}
-    resolved, chosen = resolve_config(values, changes), merge({} if preset else values, changes)
-    given_keys = set(flatten(chosen))
-    if found := find_parent(parent, resolved, folder):
-        given_keys |= found.differences(resolved)
-        resolved = inherit(found, values, chosen)
-    require_valid_rules(resolved.game)
-    start_runner = _runner_factory(resolved, address)
+    arguments = {"minutes": minutes, "seed": seed}
+    changes = merge(overrides or {}, {k: v for k, v in arguments.items() if v is not None})
+    setup = set_up(config, changes, parent, folder)
+    require_valid_rules(setup.config.game)
+    start_runner = _runner_factory(setup.config, address)
     with ExitStack() as stack:
-        planned = plan(resolved, given_keys, folder, address, stack)
+        planned = plan(setup.config, setup.given, not folder.has_progress, address, stack)
         recipe = recipe_for(planned)
-        first = (
-            first_checkpoint(found.league, recipe, found.record) if found and found.league else None
+        first = setup.parent and first_checkpoint(
+            setup.parent.league, recipe, setup.parent.public_record()
         )
-        origin = Origin(preset, found.stored() if found else None, first)
+        origin = Origin(setup.record(planned), first)
         _tell_adjustments(planned, folder)
         return train_run(planned, recipe, folder, start_runner, origin, progress)
 
@@ -93,7 +84,7 @@ def status(run: Location) -> RunStatus:
 def sync(run: Location, tracking_uri: str | None = None) -> RunStatus:
     """Send MLflow the metrics and the league that it lacks. A new `tracking_uri` gets them all."""
     folder = RunFolder(run)
-    values = merge(folder.identity()["config"], {"tracking.uri": tracking_uri})
+    values = merge(folder.identity()["latest"], {"tracking.uri": tracking_uri})
     return sync_run(TrainConfig.parse(values), folder)
 
 
@@ -135,22 +126,6 @@ def _tell_adjustments(config: TrainConfig, folder: RunFolder) -> None:
         now = flatten(config.model_dump(mode="json"))
         told = ", ".join(f"{key}={now[key]}" for key in changes)
         _log.warning("The run goes on with %s, which it did not begin with.", told)
-
-
-def _read(source: str | Path | Mapping[str, Any]) -> dict[str, Any]:
-    if isinstance(source, Mapping) or not is_url(source):
-        return read_source(source)
-    with fetched_url(str(source)) as path:
-        return read_source(path)
-
-
-def _preset_as_it_was(folder: RunFolder, name: str) -> dict[str, Any]:
-    """A later release may tune a preset, and the command that began a run must still resume it."""
-    stored = folder.identity().get("preset") if folder.exists else None
-    if stored and stored["name"] == name:
-        refuse_paths(stored["values"])
-        return stored
-    return {"name": name, "values": resolve_config(presets()[name]).model_dump(mode="json")}
 
 
 def _runner_factory(config: TrainConfig, address: str | None) -> RunnerFactory:

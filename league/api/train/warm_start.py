@@ -1,12 +1,14 @@
 """`train --from`: what a new run takes from another league's settings, and how it names it."""
 
 import hashlib
+import re
 from collections.abc import Mapping
+from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from league.api.loading import LeagueSource, name_of, open_league
 from league.population.league import League
-from league.recipes.presets import Values, merge, refuse_paths, resolve_config
+from league.recipes.presets import Values, merge, resolve_config
 from league.storage.run_folder import RunFolder, flatten
 from league.training.config import TrainConfig
 from league_base.errors import InputError
@@ -18,12 +20,15 @@ _REPLAY_MINIMUM_FACTOR = 4
 
 
 class Parent(NamedTuple):
-    record: dict[str, Any]  # As run.json and the league file hold it.
+    record: dict[str, Any]  # As run.json holds it.
     values: Values  # The settings that the run takes from it, unless they are given.
-    league: League | None  # None once the run has a checkpoint of its own.
+    league: League
 
-    def stored(self) -> dict[str, Any]:
-        return self.record | {"values": self.values}
+    def public_record(self) -> dict[str, Any]:
+        """For the league's file, which is shared, and so names no folder."""
+        name = self.record["league"]
+        is_public = re.match(r"(builtin|untrained|runs|models):", name, re.IGNORECASE)
+        return self.record | {"league": name if is_public else PureWindowsPath(name).name}
 
     def differences(self, config: TrainConfig) -> set[str]:
         """The keys in which it departs from `config`, the run's without a parent."""
@@ -32,14 +37,8 @@ class Parent(NamedTuple):
         return {key for key, value in inherited.items() if usual.get(key) != value}
 
 
-def find_parent(
-    source: LeagueSource | None, plain: TrainConfig, folder: RunFolder
-) -> Parent | None:
-    """`plain` is the run's config without a parent. A run that resumes needs its parent no more."""
-    if folder.has_progress:
-        return _recorded_parent(source, folder)
-    if source is None:
-        return None
+def open_parent(source: LeagueSource, plain: TrainConfig) -> Parent:
+    """`plain` is the run's config without a parent."""
     league, name = open_league(source), name_of(source)
     if league.game.name != make_game(plain.game).name:
         raise InputError(
@@ -60,30 +59,23 @@ def find_parent(
 def inherit(parent: Parent, values: Mapping[str, Any], given: Mapping[str, Any]) -> TrainConfig:
     """The parent's settings outrank the preset's, and what the user has `given` outranks both."""
     config = resolve_config(merge(values, parent.values), given)
-    if parent.league is not None:
-        old, new = (flatten(c.network.model_dump()) for c in (parent.league.config, config))
-        if changes := [f"network.{k} is {old[k]}, not {new[k]}" for k in old if old[k] != new[k]]:
-            raise InputError(
-                f"a warm start keeps its parent's network, whose {changes[0]}; leave that key out"
-            )
+    old, new = (flatten(c.network.model_dump()) for c in (parent.league.config, config))
+    if changes := [f"network.{k} is {old[k]}, not {new[k]}" for k in old if old[k] != new[k]]:
+        raise InputError(
+            f"a warm start keeps its parent's network, whose {changes[0]}; leave that key out"
+        )
     return config
 
 
-def _recorded_parent(source: LeagueSource | None, folder: RunFolder) -> Parent | None:
-    identity = folder.identity()
-    stored = dict(identity.get("parent") or {})
-    is_other = source is not None and name_of(source) != stored.get("league")
-    if source is not None and is_other and _digest(open_league(source)) != stored.get("weights"):
+def check_same_parent(source: LeagueSource, folder: RunFolder) -> None:
+    """A run that resumes needs its parent no more, so one of the same name is not opened."""
+    stored, name = folder.identity()["parent"] or {}, name_of(source)
+    if name != stored.get("league") and _digest(open_league(source)) != stored.get("weights"):
         raise InputError(
             f"{folder.location} holds another run, which began from "
             f"{stored.get('league', 'random weights')}. Give a new folder for a run from "
-            f"{name_of(source)}, or leave out --from to resume that one"
+            f"{name}, or leave out --from to resume that one"
         )
-    if not stored:
-        return None
-    values = stored.pop("values")
-    refuse_paths({**values, "game": identity["config"]["game"]})
-    return Parent(stored, values, None)
 
 
 def _digest(league: League) -> str:

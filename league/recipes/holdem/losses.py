@@ -15,7 +15,7 @@ def holdem_losses(network: nn.Module, columns: Tensors, value_weight: float) -> 
     inputs = (batch[name] for name in ("features", "member", "shares", "centres"))
     level, slope, logits = network(*inputs)
     errors = torch.nn.functional.huber_loss(
-        level + slope * batch["lead"], batch["worth"], reduction="none", delta=_HUBER_WIDTH
+        level + slope * batch["lead"], batch["evs"], reduction="none", delta=_HUBER_WIDTH
     )
     variance = batch["lead_variance"] + 1e-4
     errors = errors + variance * (slope - batch["covariance"] / variance).square() / 2

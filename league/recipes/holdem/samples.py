@@ -58,7 +58,7 @@ def _samples(
             "centres": centres,
             "weight": total * len(buckets.edge) / game.num_private,
             "lead": mean_lead,
-            "worth": mean_evs,
+            "evs": mean_evs,
             "lead_variance": np.maximum(squares - mean_lead**2, 0),
             "covariance": products - mean_lead * mean_evs,
             "policy": np.where(played > 0, np.maximum(played, _LEAST_SHARE), 0),

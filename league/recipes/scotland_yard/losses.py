@@ -21,7 +21,7 @@ def station_losses(
     belief = beliefs[owners, stations].astype(np.float32)
     weight = (belief + 1 / np.diff(first)[owners]).astype(np.float32) / (2 * len(states))
     columns = rules.observe(states), batch["member"], owners, features, belief
-    wanted = batch["worth"][owners, stations].astype(np.float32), weight
+    wanted = batch["evs"][owners, stations].astype(np.float32), weight
     *inputs, targets, weights = (torch.from_numpy(c).to(device) for c in (*columns, *wanted))
     errors = (network(*inputs) - targets).square()
     return {"value": value_weight * (errors * weights).sum()}

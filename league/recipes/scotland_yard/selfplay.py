@@ -34,12 +34,12 @@ class Step(NamedTuple):
 def corrected(steps: list[Step], trace: float) -> Columns:
     """The samples of a finished game. Its last step's `expected` is exact."""
     samples = join_columns([step.sample for step in steps])
-    evs = samples["worth"].astype(np.float64)
+    evs = samples["evs"].astype(np.float64)
     for ply in range(len(steps) - 2, -1, -1):
         _, expected, sources, targets, shares = steps[ply]
         surprises = shares * (evs[ply + 1] - expected)[targets]
         evs[ply] += trace * np.bincount(sources, surprises, len(expected))
-    return samples | {"worth": evs.clip(-1, 1).astype(np.float16)}
+    return samples | {"evs": evs.clip(-1, 1).astype(np.float16)}
 
 
 class ScotlandYardSelfPlay(LargeSelfPlay):
@@ -60,7 +60,7 @@ class ScotlandYardSelfPlay(LargeSelfPlay):
             "state": roots.states.astype(np.int16),
             "member": roots.members.copy(),
             "belief": solution.beliefs[:, 0].astype(np.float16),
-            "worth": solution.evs[:, 0].astype(np.float16),
+            "evs": solution.evs[:, 0].astype(np.float16),
         }
 
     def _learn(self, rows: Array, roots: Roots, solution: Solution, branches: Ints) -> None:

@@ -24,7 +24,7 @@ def counterfactual_losses(
     evs, logits = network(*(batch[name] for name in _INPUTS))
     stakes = batch["stake"][:, None, None]
     errors = torch.nn.functional.smooth_l1_loss(
-        evs / stakes, batch["worth"] / stakes, reduction="none", beta=_HUBER_WIDTH
+        evs / stakes, batch["evs"] / stakes, reduction="none", beta=_HUBER_WIDTH
     )
     weights = batch["compatible"] * batch["has_target"]
     value = (errors * weights).sum() / (weights.sum() + 1e-9)

@@ -21,7 +21,7 @@ def samples_of(game: HiddenGame, roots: Roots, solution: Solution) -> Columns:
         "member": roots.members.copy(),
         "beliefs": _single(solution.beliefs),
         "compatible": _single(game.compatible(roots.states, solution.beliefs)),
-        "worth": _single(solution.evs),
+        "evs": _single(solution.evs),
         "has_target": game.possible(roots.states),
         "policy": policy.astype(np.float16),
     }
@@ -40,14 +40,14 @@ class AwaitedOutcomes:
     def add(self, games: Array, samples: Columns, privates: Ints) -> None:
         """`samples` and `privates` have a row for every game; only `games` are kept."""
         for game in games:
-            held = privates[game, :, None] == np.arange(samples["worth"].shape[2])
+            held = privates[game, :, None] == np.arange(samples["evs"].shape[2])
             self._waiting[game].append(rows_of(samples, game[None]) | {"has_target": held[None]})
 
     def settle(self, games: Array, payoffs: Floats) -> list[Columns]:
         settled = []
         for game, payoff in zip(games, payoffs, strict=True):
             sides = np.array([[payoff], [-payoff]], np.float32)
-            settled += [s | {"worth": s["has_target"] * sides} for s in self._waiting[game]]
+            settled += [s | {"evs": s["has_target"] * sides} for s in self._waiting[game]]
             self._waiting[game] = []
         return settled
 

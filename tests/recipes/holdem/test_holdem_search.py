@@ -112,7 +112,7 @@ def test_the_learner_s_network_has_no_loss_on_the_search_s_own_answers():
     with torch.no_grad():
         level, slope, logits = network(*map(batch.get, ("features", "member", "shares", "centres")))
     is_used, is_spread = batch["weight"] > 0, batch["lead_variance"] > 1e-3
-    shifts = level + slope * batch["lead"] - batch["worth"]
+    shifts = level + slope * batch["lead"] - batch["evs"]
     for shift, used in zip(shifts, is_used, strict=True):  # The search makes the sum 0.
         np.testing.assert_allclose(shift[used], shift[used].mean(), atol=0.01)
     fitted = batch["covariance"] / batch["lead_variance"]
@@ -139,7 +139,7 @@ def test_sampled_deals_are_right_in_the_mean():
     solution = TEAM.search.search(after.take([0]), 1)
     solution = solution._replace(evs=evs, policy=solution.policy.repeat(48, axis=0))
     samples = deal_samples(RULES, many, after, solution)
-    weight, sampled = (samples[name].astype(float) for name in ("weight", "worth"))
+    weight, sampled = (samples[name].astype(float) for name in ("weight", "evs"))
     cfv = GAME.terminal_values(endings, many.beliefs * GAME.possible(endings)).sum(axis=0) / 44
     members = buckets_of(int(before.states[0, BOARD]), 48, 98).group[:, None] == np.arange(48)
     met = GAME.compatible(before.states, before.beliefs)[0] @ members

@@ -131,7 +131,7 @@ def test_later_searches_correct_earlier_ones():
     """Station 0 rides to 1, where a search expected 0.2; the next search found 0.5, and so on."""
 
     def step(evs, expected, source, target, share):
-        sample = {"worth": np.float16([evs])}
+        sample = {"evs": np.float16([evs])}
         return Step(sample, np.array(expected), *map(np.array, ([source], [target], [share])))
 
     steps = [
@@ -139,6 +139,6 @@ def test_later_searches_correct_earlier_ones():
         step([0, 0.5], [0.5, 0], 1, 0, 1.0),
         step([1, 0], [1, 0], 0, 0, 1.0),
     ]
-    assert corrected(steps, 1)["worth"].tolist() == [[0.625, 0], [0, 1], [1, 0]]
-    assert corrected(steps, 0.5)["worth"].tolist() == [[0.375, 0], [0, 0.75], [1, 0]]
-    assert corrected(steps, 0)["worth"].tolist() == [[0.25, 0], [0, 0.5], [1, 0]]
+    assert corrected(steps, 1)["evs"].tolist() == [[0.625, 0], [0, 1], [1, 0]]
+    assert corrected(steps, 0.5)["evs"].tolist() == [[0.375, 0], [0, 0.75], [1, 0]]
+    assert corrected(steps, 0)["evs"].tolist() == [[0.25, 0], [0, 0.5], [1, 0]]

@@ -50,7 +50,7 @@ def test_a_stored_value_is_that_of_the_stored_ranges():
     bettor = samples["beliefs"][rows, 0]
     calling = 2 * (bettor @ wins.T) / samples["compatible"][rows, 1]
     is_met = samples["compatible"][rows, 1] > 0.01
-    errors = samples["worth"][rows, 1] - np.maximum(calling, -1)
+    errors = samples["evs"][rows, 1] - np.maximum(calling, -1)
     assert np.abs(errors[is_met]).max() < 0.05
 
 
@@ -61,7 +61,7 @@ def test_outcomes_are_targets_for_the_private_states_really_held():
     samples = rollout.samples[TABLE]
     rows = samples["has_target"].sum(axis=(1, 2)) == 2
     assert rows.sum() == 2 * len(rollout.results.payoffs) > 0
-    held, evs = samples["has_target"][rows].argmax(axis=2), samples["worth"][rows].sum(axis=2)
+    held, evs = samples["has_target"][rows].argmax(axis=2), samples["evs"][rows].sum(axis=2)
     np.testing.assert_array_equal(evs[::2, 0], rollout.results.payoffs)
     np.testing.assert_array_equal(evs[:, 0], -evs[:, 1])
     is_showdown = np.abs(evs[:, 0]) == 2
