@@ -15,7 +15,7 @@ import secrets
 import stat
 import tempfile
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -31,7 +31,7 @@ _STAMPED = re.compile(rb"selfplay-league [0-9a-f]{8}")
 _MAX_STAMPED_BYTES = 1 << 30
 
 _RUN_PARTS = re.compile(
-    r"run\.json|sweep\.json|config\.yaml|tracking\.json|metrics\.jsonl|mlflow\.db.*|\.lock"
+    r"run\.json|config\.yaml|tracking\.json|metrics\.jsonl|mlflow\.db.*|\.lock"
     r"|(league|anchor)\.safetensors|games\.(pgn|sgf|jsonl)"
     r"|checkpoints|replay|artifacts|game|series|leagues",
     re.IGNORECASE,
@@ -40,11 +40,11 @@ _log = logging.getLogger(__name__)
 
 
 class Writer:
-    """The files of one command. An input is a path, or a spec that may hold one: `hex.py:Hex`."""
+    """The files of one command. An input is a path, or a spec or settings that may hold one."""
 
     def __init__(self, command: str, inputs: Iterable[object] = (), force: bool = False) -> None:
         self.command, self.force = command, force
-        self._inputs = [path for given in inputs for path in _files_in(given)]
+        self._inputs = list(inputs)
         self._outputs: list[Path] = []
 
     def claim(
@@ -59,13 +59,15 @@ class Writer:
         path = Path(os.path.expanduser(location))
         with _writing(path):
             output = Output(path, self.command)
+            output.spare(self._inputs)
             self._refuse_protected(path, output.target)
             if suffixes and path.suffix.lower() not in suffixes:
-                raise InputError(f"cannot write {path}; end its name in {' or '.join(suffixes)}")
+                kinds = " or ".join(suffixes)
+                raise InputError(f"cannot write {path}; name a file that ends in {kinds}")
             if path.exists() and not (self.force or (is_own or self.has_written)(path)):
                 raise InputError(
-                    f"{path} exists, and would be lost; choose another name, or replace it "
-                    "with --force"
+                    f"{path} exists, and {self.command} would replace it; choose another name, "
+                    "or give --force"
                 )
             folder = next(place for place in output.target.parents if place.exists())
             tempfile.TemporaryFile(dir=folder).close()
@@ -85,8 +87,6 @@ class Writer:
             fault = "is a folder"
         elif path.exists() and not path.is_file():
             fault = "is not an ordinary file"
-        elif any(_is_same(target, other) for other in self._inputs):
-            fault = f"is an input of {self.command}"
         elif any(_overlap(target, other) for other in self._outputs):
             fault = f"is named for two outputs of {self.command}"
         elif run := run_holding(path):
@@ -95,7 +95,7 @@ class Writer:
             fault = "is read-only"
         else:
             return
-        raise InputError(f"{path} {fault}; choose another name for the file to write")
+        raise InputError(f"cannot write {path}, which {fault}; choose another name")
 
 
 class Output:
@@ -109,6 +109,13 @@ class Output:
     @property
     def is_unchanged(self) -> bool:
         return _version(self.target) == self._seen
+
+    def spare(self, inputs: Iterable[object]) -> None:
+        """Refuse to be any of these."""
+        if any(_is_same(self.target, path) for given in inputs for path in _files_in(given)):
+            raise InputError(
+                f"{self.path} is an input, and would be overwritten; rename the output"
+            )
 
     def write(self, content: bytes | str) -> None:
         """If someone else has written the file meanwhile, both theirs and ours are kept."""
@@ -179,6 +186,8 @@ def _is_run(folder: Path) -> bool:
 
 
 def _files_in(given: object) -> list[Path]:
+    if isinstance(given, Mapping):
+        return [path for value in given.values() for path in _files_in(value)]
     if not isinstance(given, str | os.PathLike):
         return []
     text = os.fspath(given)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from league.cli.options import Json, Seed
+from league.cli.options import Force, Json, Seed
 from league.cli.output import print_json, print_table
 
 _MAX_ROWS = 20
@@ -36,6 +36,7 @@ def depth(
         bool, Option("--ladder", help="Also rate the same search at several budgets.")
     ] = False,
     seed: Seed = 0,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Say how much of a game is real choice."""
@@ -50,6 +51,7 @@ def depth(
         seed=seed,
         plot=plot,
         ladder=ladder,
+        force=force,
     )
     if json:
         print_json(result)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from league.cli.options import (
     Book,
     EngineTimeout,
+    Force,
     Json,
     OpeningPlies,
     Rule,
@@ -55,6 +56,7 @@ def match(
     ] = None,
     timeout: EngineTimeout = 30,
     seed: Seed = 0,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Play A against B, and rate A with a 95% interval."""
@@ -79,6 +81,7 @@ def match(
             out=out,
             timeout=timeout,
             seed=seed,
+            force=force,
             on_game=lambda done: status.update(f"{done:,}{limit} games"),
         )
     if json:
@@ -120,11 +123,12 @@ def _report_payoff(result: dict[str, Any], note: str = "") -> None:
 
 
 def _report_test(test: dict[str, Any]) -> None:
+    remedy = "the games repeat, so vary the openings" if test["exhausted"] else "raise --games"
     verdict = {
         "H1": "accepted: A leads by {elo1:+g} Elo rather than {elo0:+g}",
         "H0": "accepted: A leads by {elo0:+g} Elo rather than {elo1:+g}",
-        None: "undecided between {elo0:+g} and {elo1:+g} Elo; raise --games",
-    }[test["accepted"]].format(**test)
+        None: "undecided between {elo0:+g} and {elo1:+g} Elo; {remedy}",
+    }[test["accepted"]].format(**test, remedy=remedy)
     print(
         "SPRT {} (LLR {:+.2f}, bounds {:+.2f} and {:+.2f})".format(
             verdict, test["llr"], *test["llr_bounds"]

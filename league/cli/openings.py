@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from league.cli.options import Address, Json, LeagueSpec, Log, Report, Seed
+from league.cli.options import Address, Force, Json, LeagueSpec, Log, Report, Seed
 from league.cli.output import print_json, print_table
 
 _SHOWN_OPENINGS = 60
+_RATING = "{value:+.0f} Elo (95%: {low:+.0f} to {high:+.0f})"
 
 
 def openings(
@@ -22,15 +23,16 @@ def openings(
     simulations: Annotated[int, Option(help="For each move.")] = 100,
     seed: Seed = 0,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Store the table in this new copy of the league.")
+        Path | None, Option(metavar="FILE", help="Write a copy, with the specialists that gain.")
     ] = None,
-    store: Annotated[bool, Option(help="Store the table with the league.")] = True,
+    store: Annotated[bool, Option(help="Store them in the league itself.")] = False,
     against: Annotated[
         str | None, Option(metavar="LEAGUE", help="Also try the choice on this league's member 0.")
     ] = None,
     address: Address = None,
     report: Report = None,
     log: Log = False,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Find each opening's best member, and what choosing it gains."""
@@ -52,15 +54,16 @@ def openings(
             address=address,
             report=report,
             log=log,
+            force=force,
             on_progress=lambda done, total: status.update(f"{done:,} of {total:,} openings"),
         )
     if json:
         print_json(result)
     else:
-        _describe(result)
+        _describe(result, store or out is not None)
 
 
-def _describe(result: dict[str, Any]) -> None:
+def _describe(result: dict[str, Any], may_store: bool) -> None:
     def seat(row: dict[str, Any], index: int) -> str:
         member, scores = row["specialists"][index], row["scores"][index]
         return f"member {member} ({scores[member]:.0%}; member 0 {scores[0]:.0%})"
@@ -73,8 +76,15 @@ def _describe(result: dict[str, Any]) -> None:
     gain = "{:+.0f} Elo (95%: {:+.0f} to {:+.0f})".format(result["elo"], *result["elo_interval"])
     print(f"\nOn games that did not choose them, specialists gain {gain} over member 0.")
     for name, elo in result.get("against", {}).items():
-        rating = "{value:+.0f} Elo (95%: {low:+.0f} to {high:+.0f})".format(**elo)
-        print(f"Against the other league, {name.replace('_', ' ')}: {rating}.")
+        print(f"Against the other league, {name.replace('_', ' ')}: {_RATING.format(**elo)}.")
     print("{distinct_games:,} of {games:,} games are distinct.".format(**result))
-    stored = result["stored"]
-    print(f"Stored in {stored}." if stored else "Not stored; --out FILE stores a copy.")
+    if lead := result.get("confirmation"):
+        print(f"In fresh games against the league as it was: {_RATING.format(**lead)}.")
+    if result["stored"]:
+        print("Stored in {stored}.".format(**result))
+    elif not may_store:
+        print("Nothing was stored. --store or --out FILE keeps specialists that gain.")
+    else:
+        print("Nothing was stored." if lead and lead["value"] > 0 else "No clear gain to store.")
+        if result["out"]:
+            print("{out} is a copy of the league as it was.".format(**result))

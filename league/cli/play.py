@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from league.cli.options import LeagueSpec, Member, Moves, Position, Rule, Simulations
+from league.cli.options import Force, LeagueSpec, Member, Moves, Position, Rule, Simulations
 
 
 def play(
@@ -25,9 +25,10 @@ def play(
     games: Annotated[
         int, Option(min=1, help="Seats swap after each. In poker the league adapts to you.")
     ] = 1,
+    force: Force = False,
 ) -> None:
     """Play a game against a league, in the terminal."""
     from league.api.play.person import play_in_terminal
 
     settings = {"simulations": simulations, "rule": rule, "member": member}
-    play_in_terminal(league, settings, seat, position, moves, out, seed, games)
+    play_in_terminal(league, settings, seat, position, moves, out, seed, games, force)

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from league.cli.options import (
     Address,
+    Force,
     Json,
     LeagueSpec,
     Log,
@@ -52,6 +53,7 @@ def puzzles(
     address: Address = None,
     report: Report = None,
     log: Log = False,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Score the members, the selector and their baselines on puzzles."""
@@ -72,6 +74,7 @@ def puzzles(
         address=address,
         report=report,
         log=log,
+        force=force,
         **{name: value for name, value in given.items() if value is not None},
     )
     if json:

@@ -9,6 +9,7 @@ from league.cli.options import (
     Address,
     Book,
     EngineTimeout,
+    Force,
     Json,
     OpeningPlies,
     Rule,
@@ -42,6 +43,7 @@ def rate(
     timeout: EngineTimeout = 30,
     seed: Seed = 0,
     address: Address = None,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Rate several players by one tournament, or a run along its training."""
@@ -61,6 +63,7 @@ def rate(
             plot=plot,
             timeout=timeout,
             seed=seed,
+            force=force,
             address=address,
             on_pairing=lambda done, due: status.update(f"{done} of {due} pairings"),
         )
@@ -73,7 +76,7 @@ def rate(
 def join(
     leagues: Annotated[list[str], Argument(metavar="LEAGUE...", help="Of one game.")],
     out: Annotated[Path, Option(metavar="FILE", help="Such as team.safetensors.")],
-    force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Make one league whose members are all of theirs."""

@@ -1,6 +1,5 @@
 """What `solve` and `exploit` share: options on a strategy, and printing it."""
 
-import os
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -26,20 +25,6 @@ def check_rounding(purify: bool, threshold: float | None) -> None:
     if purify and threshold is not None:
         raise InputError("give either --purify or --threshold, not both")
     require_probability(threshold or 0)
-
-
-def check_outputs(outputs: list[Path | None], inputs: list[str | Path | None]) -> None:
-    """Refuse before the work, not after it, and never write over another file of the command."""
-    from league_base.errors import InputError
-
-    taken = [Path(path).resolve() for path in inputs if path and os.path.isfile(path)]
-    for path in filter(None, outputs):
-        folder = next(place for place in path.absolute().parents if os.path.exists(place))
-        if os.path.isdir(path) or not folder.is_dir() or not os.access(folder, os.W_OK):
-            raise InputError(f"cannot write {path}; name a file in a folder that you can write to")
-        if path.resolve() in taken:
-            raise InputError(f"{path} is named twice and would be overwritten; choose another name")
-        taken.append(path.resolve())
 
 
 def rounded(solution: "Solution", purify: bool, threshold: float | None) -> "Solution":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, Option
 
 from league.cli import solutions, spots
-from league.cli.options import Json, Seed
+from league.cli.options import Force, Json, Seed
 from league.cli.output import print_json
 from league.cli.solutions import Memory, Out, Purify, Rows, Threshold
 from league.training.interrupts import StopRequest
@@ -54,20 +54,26 @@ def solve(
     raises: spots.Raises = None,
     max_raises: spots.MaxRaises = None,
     moves: spots.Moves = None,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Find an equilibrium of a two-player zero-sum game, or of a spot of hold'em."""
     from league.api.solve import convergence, equilibria
     from league.api.solve.spots import solve_spot
+    from league.evaluation.plot_file import claim_plot
+    from league.solvers.io.checkpoint import claim_checkpoint
+    from league_base.outputs import Writer
 
     spot = spots.read_options(context.params)
     solutions.check_rounding(purify, threshold)
-    solutions.check_outputs([out, checkpoint, plot], [game, constraints])
-    convergence.check_plot(plot)
+    writer = Writer("solve", [game, constraints], force)
+    output, picture = writer.claim(out) if out else None, claim_plot(writer, plot)
+    claim_checkpoint(writer, checkpoint)
+    convergence.claim_log(writer, mlflow)
     limits = [limit for limit in (seconds, minutes and 60 * minutes) if limit is not None]
     with _Reporter() as reporter:
         run: dict[str, Any] = {"iterations": iterations, "seconds": min(limits, default=None)}
-        run |= {"target": target, "memory": memory, "progress": reporter.report}
+        run |= {"target": target, "memory": memory, "progress": reporter.report, "force": force}
         solution: Solution
         if spot:
             solution = solve_spot(game=game, out=out, **spot, **run)
@@ -75,10 +81,10 @@ def solve(
             run |= {"constraints": constraints or (), "abstraction": abstraction, "leaves": leaves}
             solution = equilibria.solve(game, method, seed=seed, checkpoint=checkpoint, **run)
     solution = solutions.rounded(solution, purify, threshold)
-    if out and not spot:
-        solution.save(out)
-    if plot:
-        convergence.plot_convergence(solution, plot)
+    if output and not spot:
+        solution.write(output)
+    if picture:
+        convergence.plot_convergence(solution, picture)
     result = solution.summary() | (convergence.log_convergence(solution, mlflow) if mlflow else {})
     if json:
         print_json(result)

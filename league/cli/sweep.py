@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from league.cli.options import Address, Json, as_settings
+from league.cli.options import Address, Force, Json, as_settings
 from league.cli.output import print_json, print_table
 
 
@@ -26,6 +26,7 @@ def sweep(
     ] = None,
     gpus: Annotated[float, Option(help="Each trial's share of a GPU.")] = 0,
     address: Address = None,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Train each combination of settings with several seeds, and compare them."""
@@ -49,6 +50,7 @@ def sweep(
             overrides=parse_assignments(assignments or []),
             parent=parent,
             gpus=gpus,
+            force=force,
             address=address,
             on_trial=lambda done, due: status.announce(f"{done} of {due} trials have ended."),
         )

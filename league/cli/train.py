@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from league.cli.options import Json, LeagueSpec
+from league.cli.options import Force, Json, LeagueSpec
 from league.cli.output import print_json
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def export(
     run: LeagueSpec,
     file: Annotated[Path, Argument(metavar="FILE", help="Such as team.safetensors.")],
     half: Annotated[bool, Option("--half", help="Store float16 weights.")] = False,
-    force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Write a league to one file."""

@@ -5,7 +5,17 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from league.cli.options import Address, Book, Json, LeagueSpec, Rule, Seed, Simulations, as_settings
+from league.cli.options import (
+    Address,
+    Book,
+    Force,
+    Json,
+    LeagueSpec,
+    Rule,
+    Seed,
+    Simulations,
+    as_settings,
+)
 from league.cli.output import print_json
 
 
@@ -26,6 +36,7 @@ def tune(
     workers: Annotated[int | None, Option(help="By default one for each core.")] = None,
     address: Address = None,
     seed: Seed = 0,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Tune play's search, by games against its current settings."""
@@ -47,6 +58,7 @@ def tune(
             workers=workers,
             address=address,
             seed=seed,
+            force=force,
             on_game=lambda done: status.update(f"{done:,} of {trials * games + confirm:,} games"),
         )
     if json:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from league_base.arrays import State
 from league_envs.core.game import Game
 
@@ -15,13 +17,21 @@ _DETOUR_PLIES = 8  # A game may reach an opening this much later than the book d
 
 class Specialty(NamedTuple):
     key: str
-    name: str
+    name: str | None  # None for the mirror image of another entry
     plies: int
-    members: Sequence[int]  # by seat
+    members: Sequence[int | None]  # by seat; with None, the selector plays
 
 
 def opening_key(game: Game, state: State) -> str:
     return hashlib.blake2b(game.identify(state), digest_size=8).hexdigest()
+
+
+def image_keys(game: Game, state: State) -> frozenset[str]:
+    """The keys of a position and of its mirror images."""
+    symmetries = np.arange(1, game.num_symmetries, dtype=np.int32)
+    copies = np.repeat(state[None], len(symmetries), axis=0)
+    images = game.transform(copies, symmetries) if len(symmetries) else []
+    return frozenset(opening_key(game, image) for image in (state, *images))
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,10 @@ class Specialists:
 
     def __bool__(self) -> bool:
         return bool(self.openings)
+
+    @property
+    def listed(self) -> list[Specialty]:
+        return [opening for opening in self.openings if opening.name is not None]
 
     @cached_property
     def horizon(self) -> int:
@@ -46,5 +60,5 @@ class Specialists:
         return None
 
     @cached_property
-    def _members(self) -> dict[str, Sequence[int]]:
+    def _members(self) -> dict[str, Sequence[int | None]]:
         return {opening.key: opening.members for opening in self.openings}

@@ -4,7 +4,6 @@ import hashlib
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from league.solvers.cfr.history_simulators import simulator_for
@@ -32,6 +31,7 @@ from league.solvers.sequence_form.size import GameTooLargeError, memory_limit
 from league.solvers.solution import Solution, measured
 from league.solvers.solver import Solver
 from league_base.errors import InputError
+from league_base.outputs import Output
 from league_envs.tabular.simulators import Simulator
 from league_envs.tabular.solvable import Solvable
 
@@ -54,7 +54,7 @@ class Job:
     rules: Sequence[Mapping[str, Any]] = ()
     regressor: Regressor | None = None
     features: Features | None = None
-    checkpoint: Path | None = None
+    checkpoint: Output | None = None
     watch: Watcher | None = None
     aids: Aids = field(default_factory=Aids)
     _start: float = field(default_factory=time.monotonic)

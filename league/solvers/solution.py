@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,9 +14,12 @@ from league.solvers.linear_program import solve_lp
 from league.solvers.purification import result_against, threshold, threshold_profile
 from league.solvers.sequence_form.form import Profile, SequenceForm
 from league_base.errors import InputError
+from league_base.outputs import Location, Output, Writer
 
 LP_ENTRIES = 30_000  # Past this many payoff entries, DCFR is the quicker way to an equilibrium.
 REFERENCE_ITERATIONS = 2_000
+
+AnySolution = TypeVar("AnySolution", bound="Solution")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,8 @@ class Solution:
     _digest: str = field(default="", repr=False)
     _table: Callable[[], Table] = field(default=dict, repr=False)
     _exact: tuple[SequenceForm, Profile] | None = field(default=None, repr=False)
+    _command: str = field(default="solve", repr=False)
+    _inputs: tuple[object, ...] = field(default=(), repr=False)
 
     @cached_property
     def strategy(self) -> Table:
@@ -47,8 +51,20 @@ class Solution:
         keys = ("game", "value", "exploitability", "guarantees", "iterations")
         return {key: getattr(self, key) for key in keys} | dict(self.details)
 
-    def save(self, path: str | Path) -> None:
-        StrategyFile(self.strategy, self.game, self._digest).write(Path(path))
+    def save(self, path: Location, *, force: bool = False) -> None:
+        """Without `force`, only an unedited strategy from the same command is replaced."""
+        self.write(Writer(self._command, self._inputs, force).claim(path))
+
+    def write(self, output: Output) -> None:
+        output.spare(self._inputs)  # A strategy file may have named its game's.
+        self._file().write(output)
+
+    def made_by(self: AnySolution, command: str, *inputs: object) -> AnySolution:
+        """The same solution, which `save` will not write over any of those inputs."""
+        return replace(self, _command=command, _inputs=inputs)
+
+    def _file(self) -> StrategyFile:
+        return StrategyFile(self.strategy, self.game, self._digest)
 
     def against(self, other: "Solution", seat: int | None = None) -> float:
         """What this strategy wins from the other one in a seat, or by default over both seats."""
@@ -86,7 +102,8 @@ class Solution:
             "raw": before | {"against_equilibrium": result_against(form, raw, equilibrium)},
         }
         details.pop("violation", None)  # It was the raw strategy's.
-        return measured(form, profile, self.iterations, details, self.convergence)
+        rounded = measured(form, profile, self.iterations, details, self.convergence)
+        return rounded.made_by(self._command, *self._inputs)
 
 
 def measured(

@@ -1,4 +1,5 @@
 import csv
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +8,12 @@ import pytest
 import league
 from league.agents.requests import Turn
 from league.api.loading import open_league
+from league.api.measure import openings as measuring
+from league.api.measure.specialist_store import SpecialistStore
+from league.evaluation.intervals import Estimate
 from league.evaluation.matches.teams import LeaguePlayer
 from league.evaluation.openings.choice import choose_specialists, estimate_gain
+from league.evaluation.openings.confirmation import gaining_specialists
 from league.evaluation.openings.listing import all_openings
 from league.population.specialists import Specialists, Specialty, opening_key
 from league.recipes.registry import agent_for
@@ -49,9 +54,11 @@ def test_real_specialists_are_found_and_the_interval_covers_their_gain():
     assert np.mean(covered) > 0.92
 
 
-def test_all_openings_are_the_published_counts_of_positions():
+def test_all_openings_are_the_published_counts_of_positions_less_mirror_images():
     four, chess = make_game("connect-four"), make_game("chess")
-    assert [len(all_openings(four, depth)) for depth in (0, None, 3, 4)] == [1, 49, 238, 1120]
+    assert [len(all_openings(four, depth)) for depth in (0, None, 3, 4)] == [1, 25, 121, 568]
+    assert [len(all_openings(make_game("tic-tac-toe"), d)) for d in (1, 2, 3)] == [3, 12, 38]
+    assert len(all_openings(make_game("go:size=9"), 1)) == 15 + 1  # With the pass.
     assert len(all_openings(chess, 3)) == 5362
 
 
@@ -89,27 +96,112 @@ def test_uci_uses_the_specialist_whatever_the_clocks_say():
     assert Thinker(team, rule="gap").after(team.game, history).member is None
 
 
-def test_the_command_stores_its_table_and_repeats_itself(cli, tmp_path):
+def test_the_command_measures_changes_nothing_and_repeats_itself(cli, tmp_path):
     book, file, page = tmp_path / "book.csv", tmp_path / "team", tmp_path / "page.html"
-    book.write_text("name,moves\n=1+1<b>,1 5 9\nagain,9 5 1\ncentre,5\n")
+    book.write_text("name,moves\n=1+1<b>,1 5 9\nagain,9 5 1\nmirrored,3 5 7\ncentre,5\n")
     first = ["untrained:tic-tac-toe", book, "--out", file, "--report", page]
     result = cli("openings", *first, *QUICK, "--json").json
     assert [row["name"] for row in result["openings"]] == ["=1+1<b>", "centre"]
     assert result["games"] == 40 >= result["distinct_games"] > 5
     assert result["elo_interval"][0] < result["elo"] < result["elo_interval"][1]
-    assert league.load(file).advise("5").member == result["openings"][1]["specialists"][1]
+    assert result["stored"] is None and not open_league(file).specialists  # It is all noise.
     assert "=1+1&lt;b&gt;" in page.read_text()
     assert list(csv.reader(page.with_suffix(".csv").open()))[1][0] == "'=1+1<b>"
-    assert cli("openings", file, book, *QUICK, "--json").json == result
-    assert "Stored in" in cli("openings", file, "--depth", 1, *QUICK).out
-    assert len(open_league(file).specialists.openings) == 9
-    assert "exists" in cli("openings", *first).refusal
+    before = file.read_bytes()
+    assert cli("openings", file, book, *QUICK, "--json").json == result | {"out": None}
+    assert "No clear gain" in cli("openings", file, book, *QUICK, "--store").out
+    assert file.read_bytes() == before
+
+
+def test_only_members_that_gain_on_other_seeds_are_kept_and_for_every_mirror_image():
+    game, scores = make_game("tic-tac-toe"), np.full((3, 2, 3, 6), 0.5)
+    scores[0, 1, 2] = 1  # After a corner, member 2 always wins.
+    scores[1, 0, 1, 0] = 1  # After an edge, member 1 won once.
+    table, _ = gaining_specialists(game, all_openings(game, 1), scores)
+    found = {move: table.find(game, game.history(None, move)[0]) for move in "123456789"}
+    assert found == dict.fromkeys("1379", 2) | dict.fromkeys("24568")
+    assert table.find(game, game.history(None, "1 5")[0]) is None
+    assert len(table.listed) == 1
+
+
+LOPSIDED = {"depth": 2, "seeds": 3, "simulations": 2}
+
+
+@pytest.fixture
+def lopsided(tmp_path):
+    """Its untrained member 0 plays every game, though its later members are strong."""
+    team = open_league(league.join("untrained:connect-four", "builtin:connect-four"))
+    start = Specialty(opening_key(team.game, team.game.initial()[0]), "start", 0, [0, 0])
+    (tmp_path / "team").write_bytes(pack_league(replace(team, specialists=Specialists((start,)))))
+    return tmp_path / "team"
+
+
+def test_specialists_that_gain_are_stored_when_asked(lopsided, tmp_path):
+    lopsided.chmod(0o640)
+    before = lopsided.read_bytes()
+    assert league.openings(lopsided, **LOPSIDED)["elo_interval"][0] > 0
+    assert lopsided.read_bytes() == before
+    result = league.openings(lopsided, store=True, **LOPSIDED)
+    assert result["stored"] == str(lopsided) and result["confirmation"]["low"] > 0
+    assert lopsided.stat().st_mode & 0o777 == 0o640
+    team = league.load(lopsided)
+    left, right = (team.advise(move, simulations=2) for move in ("23", "65"))
+    assert (left.rule, left.member) == ("opening", right.member)
+    team.puzzles([{"moves": "4453", "best": "3"}], simulations=20, report=tmp_path / "p.html")
+    page = (tmp_path / "p.html").read_text()
+    assert page.count("<th>23</th>") == 1 and "<th>65</th>" not in page
+
+
+def test_specialists_that_beat_member_0_but_not_the_selector_are_not_stored(lopsided, monkeypatch):
+    monkeypatch.setattr(measuring, "confirm", lambda *_: Estimate(-20, -60, 20))
+    before = lopsided.read_bytes()
+    assert league.openings(lopsided, store=True, **LOPSIDED)["stored"] is None
+    assert lopsided.read_bytes() == before
+
+
+def test_a_league_that_is_replaced_meanwhile_stays(lopsided, caplog):
+    def replace_it(done, total):
+        league.export("untrained:kuhn", lopsided, force=True)
+
+    result = league.openings(lopsided, store=True, on_progress=replace_it, **LOPSIDED)
+    assert result["stored"] is None and "changed while it was measured" in caplog.text
+    assert league.load(lopsided).game == "kuhn"
+
+
+def test_a_run_takes_specialists_unless_its_league_was_written_meanwhile(fixtures, tmp_path):
+    run = shutil.copytree(fixtures / "runs" / "tic-tac-toe-v1", tmp_path / "run")
+    first, second, measured = SpecialistStore(run), SpecialistStore(run), open_league(run)
+    table = with_specialist("tic-tac-toe", "5", [1, 1]).specialists
+    assert first.store(replace(measured, specialists=table)) == str(run)
+    assert second.store(measured) is None
+    assert league.load(run).advise("5", simulations=8).rule == "opening"
+
+
+def test_only_a_run_or_a_writable_league_file_takes_specialists(cli, fixtures, tmp_path):
+    run = shutil.copytree(fixtures / "runs" / "tic-tac-toe-v1", tmp_path / "run")
+    checkpoint = shutil.copy(next(run.glob("checkpoints/*")), tmp_path)
+    locked = league.export(run, tmp_path / "locked")
+    locked.chmod(0o400)
+    for source, cause in [
+        (checkpoint, "not an exported league"),
+        (run / "league.safetensors", "part of the run"),
+        (locked, "read-only"),
+        ("builtin:connect-four", "--out"),
+    ]:
+        assert cause in cli("openings", source, "--store", "--force").refusal
+    (run / "league.safetensors").chmod(0o400)
+    assert "read-only" in cli("openings", run, "--store").refusal
 
 
 def test_a_hidden_game_gets_one_specialist_for_each_seat(cli, tmp_path):
-    result = cli("openings", "untrained:kuhn", *QUICK, "--out", tmp_path / "team", "--json").json
-    [row] = result["openings"]
-    assert league.load(tmp_path / "team").advise(hand="K").member == row["specialists"][0]
+    [row] = cli("openings", "untrained:kuhn", *QUICK, "--json").json["openings"]
+    assert len(row["specialists"]) == 2
+    team, scores = open_league("untrained:kuhn"), np.full((1, 2, 3, 4), 0.5)
+    scores[0, 0, 2] = 1
+    table, _ = gaining_specialists(team.game, all_openings(team.game, 0), scores)
+    (tmp_path / "team").write_bytes(pack_league(replace(team, specialists=table)))
+    team = league.load(tmp_path / "team")
+    assert [team.advise(moves, hand="K").member for moves in ("", "c")] == [2, 0]
     assert "from the deal on" in cli("openings", "untrained:kuhn", "--depth", 2).refusal
 
 
@@ -122,7 +214,7 @@ def test_a_bad_request_is_refused(cli, arguments, message):
 
 
 def test_the_choice_is_tried_on_a_separately_trained_league(cli):
-    quick = {"depth": 1, "seeds": 2, "simulations": 8, "store": False}
+    quick = {"depth": 1, "seeds": 2, "simulations": 8}
     weak = league.openings("untrained:connect-four", against="builtin:connect-four", **quick)
     assert weak["against"]["specialists"]["high"] < -100 > weak["against"]["member_0"]["high"]
     refused = cli("openings", "untrained:connect-four", "--against", "builtin:chess").refusal

@@ -99,7 +99,7 @@ def test_it_spreads_over_a_private_ray(mistuned):
         (["builtin:connect-four", "--range", "exploration=2,1"], "lower end first"),
         (["builtin:connect-four", "--range", "exploration=-1,1"], "exploration"),
         (["builtin:connect-four", "--trials", 0], "trials is 0"),
-        (["builtin:connect-four", "--out", "tuned.json"], "NAME.safetensors"),
+        (["builtin:connect-four", "--out", "tuned.json"], "tuned.safetensors"),
     ],
 )
 def test_bad_input_is_refused_before_any_game(cli, arguments, cause):

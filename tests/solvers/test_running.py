@@ -159,7 +159,7 @@ def test_convergence_is_logged_to_mlflow(cli, tmp_path):
 
 
 def test_a_failing_mlflow_loses_no_result(cli, tmp_path, caplog):
-    (tmp_path / "file").touch()
-    result = cli("solve", "kuhn", "--mlflow", tmp_path / "file", "--json").json
+    (tmp_path / "mlflow.db").write_text("SQLite, but damaged")
+    result = cli("solve", "kuhn", "--mlflow", tmp_path, "--json").json
     assert (result["mlflow_run_id"], result["iterations"]) == (None, 10_000)
     assert "MLflow at" in caplog.text

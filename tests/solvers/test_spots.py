@@ -204,3 +204,9 @@ def test_the_manual_runs(cli, tmp_path, monkeypatch):
     assert StrategyFile.read(tmp_path / "spot.json").spot["exploitability"] <= 1
     for command in re.findall(r"^league (solve .*)", manual, re.M):
         assert cli(*shlex.split(command), "--iterations", 1, "--json").json["iterations"] == 1
+
+
+def test_the_chart_counts_hands_by_their_typed_weights():
+    spot = league.solve_spot("2s3d7h8c9s", "AA:0.5,KK:0.25", "QQ", iterations=1)
+    grid = spot.chart()["grid"]
+    assert (grid[0][0]["combos"], grid[1][1]["combos"]) == (3, 1.5)

@@ -146,7 +146,7 @@ def test_a_config_file_needs_only_its_game_however_it_was_saved(tmp_path):
     assert (status.game, status.games > 0) == ("tic-tac-toe", True)
 
 
-def test_puzzles_and_openings_log_to_the_run_and_specialists_stay_in_it(run, cli):
+def test_puzzles_and_openings_log_to_the_run(run, cli):
     page = run.parent / "report.html"
     solved = cli("puzzles", run, "--limit", 9, "--log", "--report", page, "--json").json["solved"]
     gain = cli("openings", run, "--depth", 1, "--seeds", 2, "--log", "--json").json["elo"]
@@ -154,7 +154,6 @@ def test_puzzles_and_openings_log_to_the_run_and_specialists_stay_in_it(run, cli
     metrics = client.get_run(run_id).data.metrics
     assert (metrics["puzzles/selector"], metrics["openings/elo"]) == (solved["selector"], gain)
     assert (run / "artifacts" / run_id / "artifacts/report.html").read_text() == page.read_text()
-    assert league.load(run).advise("5").rule == "opening"
 
 
 @pytest.mark.extended

@@ -71,6 +71,10 @@ def trust(file: str | PathLike[str] | type) -> str:
     return digest
 
 
+def trusted_paths() -> list[Path]:
+    return [Path(code.root, name) for code in _files.values() for name in code.files]
+
+
 def trusted_code(name: str, digest: str, noun: str = "game") -> Code:
     if digest not in _files:
         for file in filter(None, os.environ.get(TRUST_VARIABLE, "").split(os.pathsep)):

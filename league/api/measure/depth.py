@@ -9,21 +9,22 @@ import numpy as np
 
 from league.api.loading import LeagueSource, Loaded, name_of, open_league
 from league.api.measure.ladder import climb
-from league.evaluation.depth import plot as plotting
+from league.api.outputs import writer_for
 from league.evaluation.depth.formula import Turn, check_settings, summarise
 from league.evaluation.depth.lookahead import HiddenLookahead, OpenLookahead
 from league.evaluation.depth.playing import Judge, play
+from league.evaluation.depth.plot import write_plot
 from league.evaluation.depth.searching import searching_judge
 from league.evaluation.depth.table_file import SUFFIXES, read_table
+from league.evaluation.plot_file import claim_plot
 from league.recipes.registry import agent_for
 from league_base.files import content_suffix
+from league_base.outputs import Location
 from league_envs import Game, HiddenGame, InputError, make_game
 from league_envs.core.registry import is_game
 
 USUAL_GAMES, USUAL_SECONDS, MAX_GAMES = 200, 20.0, 100_000
 _LEAGUE_PREFIXES = "builtin:", "untrained:", "runs:", "s3:"
-
-Location = str | os.PathLike[str]
 
 
 def depth(
@@ -36,6 +37,7 @@ def depth(
     seed: int = 0,
     plot: Location | None = None,
     ladder: bool = False,
+    force: bool = False,
 ) -> dict[str, Any]:
     """The depth of a table of turns, of a game, or of a game as a league plays it.
 
@@ -48,8 +50,7 @@ def depth(
     specs = [spec if isinstance(spec, Loaded) else os.fspath(spec) for spec in (source, *others)]
     if simulations is not None and not any(map(_is_league, specs)):
         raise InputError("simulations are for a league's search; name a league, or leave them out")
-    if plot is not None:
-        plotting.check_destination(plot := Path(plot).expanduser())
+    picture = claim_plot(writer_for("depth", *specs, force=force), plot)
     # Every source is opened first, so that a fault in the last one costs no wait.
     opened = [_open(spec, lookahead, hidden_factor, simulations) for spec in specs]
     results = [
@@ -61,8 +62,8 @@ def depth(
     for result, spec, (_, what) in zip(results, specs, opened, strict=True) if ladder else ():
         player = spec if _is_league(spec) else "mcts"
         result["ladder"] = None if isinstance(what, list) else climb(what[0], player, games, seed)
-    if plot is not None:
-        plotting.write_plot(plot, results)
+    if picture:
+        write_plot(picture, results)
     return results[0] | ({"comparison": results} if others else {})
 
 

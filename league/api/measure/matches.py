@@ -11,6 +11,7 @@ import numpy as np
 
 from league.api.loading import LeagueSource
 from league.api.measure.player_specs import Entrant, agreed_game
+from league.api.outputs import writer_for
 from league.api.plugins import named_rule
 from league.evaluation.books import Opening, read_book
 from league.evaluation.matches import openings
@@ -45,6 +46,7 @@ def match(
     timeout: float = 30,
     seed: int = 0,
     on_game: Callable[[int], None] | None = None,
+    force: bool = False,
 ) -> dict[str, Any]:
     """Play A against B, in pairs of games with seats swapped. Returns what `league match` prints.
 
@@ -65,7 +67,8 @@ def match(
         Entrant(b, settings_b, shared),
     ]
     rules = agreed_game(entrants, game)
-    records = None if out is None else RecordFile(Path(out), rules)
+    writer = writer_for("match", a, b, game, book, rule, settings_a, settings_b, force=force)
+    records = None if out is None else RecordFile(writer, out, rules)
     opening_rng, *rngs, runout_rng = np.random.default_rng(seed).spawn(4)
     starts = choose_openings(rules, (games + 1) // 2, book, opening_plies, opening_rng, bool(test))
 
@@ -89,8 +92,8 @@ def match(
             if on_game:
                 on_game(count)
             if test and played.number % 2:
-                test.add(fmean(tally.pair_scores(played.number // 2)))
-                if test.accepted:
+                test.add(fmean(tally.pair_scores(played.number // 2)), tally.distinct)
+                if test.accepted or test.is_exhausted:
                     break
     result = {"game": rules.spec, "a": names[0], "b": names[1], **tally.summary()} | aivat.summary()
     members = {side: p.hands_by_member() for side, p in zip("ab", players, strict=True) if p.adapts}

@@ -1,33 +1,32 @@
-"""Finding a league's specialist for each opening, and storing them with it."""
+"""Finding a league's specialist for each opening."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from league.agents.agent import Agent
-from league.api.loading import LeagueSource, Loaded, name_of, open_league
+from league.api.loading import LeagueSource, open_league
 from league.api.measure.distributed import RunLog, in_pieces
+from league.api.measure.specialist_store import SpecialistStore, repack
+from league.api.outputs import claim_league, writer_for
 from league.api.plugins import WithAgent
 from league.evaluation.books import Opening, read_book
+from league.evaluation.intervals import Estimate
 from league.evaluation.openings.choice import against_rival, choose_specialists, estimate_gain
+from league.evaluation.openings.confirmation import confirm, gaining_specialists
 from league.evaluation.openings.games import Outcomes, Trial, play_openings
-from league.evaluation.openings.listing import START, all_openings, without_transpositions
+from league.evaluation.openings.listing import START, all_openings, without_repeats
 from league.evaluation.report.destination import Destination
 from league.population.league import League
-from league.population.specialists import Specialists, Specialty, opening_key
 from league.recipes.registry import agent_for
-from league.storage.league_file import pack_league
-from league.storage.locations import is_url
-from league.storage.run_folder import RunFolder
+from league_base.arrays import Doubles
 from league_base.errors import InputError
-from league_base.files import write_atomically
+from league_base.outputs import Location
 
-Location = str | PathLike[str]
 MAX_GAMES, MAX_SEEDS = 1_000_000, 1000
 _GAMES_AT_ONCE = 512
 
@@ -42,71 +41,87 @@ def openings(
     simulations: int = 100,
     seed: int = 0,
     out: Location | None = None,
-    store: bool = True,
+    store: bool = False,
     address: str | None = None,
     report: Location | None = None,
     log: bool = False,
     on_progress: Callable[[int, int], None] | None = None,
     against: LeagueSource | None = None,
+    force: bool = False,
 ) -> dict[str, Any]:
     """Each member plays member 0 from each opening. Returns what `league openings` prints.
 
-    The specialists are stored in the league itself, or in a new file `out`. With no `book`, all
-    openings of `depth` moves are played. `on_progress` is given the openings done, and their total.
-    The choice is then tried on member 0 of the separately trained league `against`.
+    With no `book`, all openings of `depth` moves are played. `on_progress` is given the openings
+    done, and their total. The choice is then tried on member 0 of the separately trained league
+    `against`. Specialists that gain are stored in a copy `out`, or with `store` in the league.
     """
-    team = replace(open_league(league), specialists=Specialists())
-    agent = agent_for(team)
-    budget = agent.check_simulations(simulations)
-    if out is not None and (Path(out).expanduser().exists() or not store):
-        raise InputError(f"{out} exists; choose another name" if store else "out needs store")
-    rival = None if against is None else open_league(against)
+    writer = writer_for("openings", league, book, against, force=force)
+    copy = None if out is None else claim_league(writer, out)
+    page, run_log = Destination.claim(writer, report), RunLog(league) if log else None
+    home = SpecialistStore(league) if store and not copy else None
+    team, rival = open_league(league), None if against is None else open_league(against)
     if rival and rival.config.game != team.config.game:
         raise InputError(f"{against} plays {rival.config.game}, not {team.config.game}")
-    page, run_log = Destination.of(report), RunLog(league) if log else None
+    agent = agent_for(team)
+    trial = Trial(seeds, agent.check_simulations(simulations), seed)
     chosen = _openings(agent, book, depth, limit, seed)
-    games_each = _check_games(len(chosen), team.members, seeds)
-    work, size = (
-        WithAgent(partial(play_openings, trial=Trial(seeds, budget, seed)), team),
-        _GAMES_AT_ONCE,
-    )
+    size = max(1, _GAMES_AT_ONCE // _check_games(len(chosen), team.members, seeds))
+
+    def play(work: Callable[..., Outcomes]) -> Iterator[Outcomes]:
+        return in_pieces(WithAgent(work, team), enumerate(chosen), size, address)
+
     parts, fingerprints = [], set()
-    for outcomes in in_pieces(work, enumerate(chosen), max(1, size // games_each), address):
+    for outcomes in play(partial(play_openings, trial=trial)):
         parts.append(outcomes.scores)
         fingerprints |= outcomes.fingerprints
         if on_progress:
             on_progress(sum(map(len, parts)), len(chosen))
     scores = np.concatenate(parts)
-    gain, members = estimate_gain(scores), choose_specialists(scores).tolist()
-    team = replace(team, specialists=_table(team, chosen, members))
-    rows = zip(chosen, members, scores.mean(axis=3).tolist(), strict=True)
-    result = {
+    gain, members = estimate_gain(scores), choose_specialists(scores)
+    rows = zip(chosen, members.tolist(), scores.mean(axis=3).tolist(), strict=True)
+    result: dict[str, Any] = {
         "elo": gain.value,
         "elo_interval": [gain.low, gain.high],
         "games": scores.size,
         "distinct_games": len(fingerprints),
-        "simulations": budget,
+        "simulations": trial.simulations,
         "member_scores": scores.mean(axis=(0, 1, 3)).tolist(),
         "openings": [o._asdict() | {"specialists": m, "scores": s} for o, m, s in rows],
-        "stored": _store(team, league, out) if store else None,
+        "stored": None,
+        "out": copy and str(copy.path),
     }
     if rival:
-        work = WithAgent(
-            partial(_play_rival, rival=rival, trial=Trial(seeds, budget, seed + 1)), team
-        )
-        pieces = in_pieces(work, enumerate(chosen), max(1, size // games_each), address)
-        found = against_rival(np.concatenate([piece.scores for piece in pieces]), np.array(members))
+        pieces = play(partial(_play_rival, rival=rival, trial=trial._replace(seed=seed + 1)))
+        found = against_rival(np.concatenate([piece.scores for piece in pieces]), members)
         result["against"] = {name: estimate._asdict() for name, estimate in found.items()}
+    if (copy or home) and gain.low > 0:
+        changed, lead = _with_specialists(team, chosen, scores, trial)
+        result["confirmation"] = lead and lead._asdict()
+        if lead and lead.value > 0:
+            team, result["stored"] = changed, home.store(changed) if home else result["out"]
+    if copy:
+        copy.write(repack(team))
     if page:
         from league.evaluation.report.pages import opening_report
 
-        page.write(*opening_report(agent_for(team), result))
+        page.write(*opening_report(agent, result))
     if run_log:
         metrics = {"elo": gain.value, "elo_low": gain.low, "elo_high": gain.high}
-        run_log.send(
-            team.learner_steps, {f"openings/{k}": v for k, v in metrics.items()}, page or ()
-        )
+        metrics = {f"openings/{name}": value for name, value in metrics.items()}
+        run_log.send(team.learner_steps, metrics, page.paths if page else ())
     return result
+
+
+def _with_specialists(
+    team: League, chosen: list[Opening], scores: Doubles, trial: Trial
+) -> tuple[League, Estimate | None]:
+    """And its lead over the league as it is. Beating member 0 is not beating the selector."""
+    specialists, openings = gaining_specialists(team.game, chosen, scores)
+    if not specialists:
+        return team, None
+    changed = replace(team, specialists=specialists)
+    agents = agent_for(changed), agent_for(team)
+    return changed, confirm(*agents, openings, trial.simulations, trial.seed)
 
 
 def _play_rival(agent: Agent, numbered: list, rival: League, trial: Trial) -> Outcomes:
@@ -129,7 +144,7 @@ def _openings(
             )
         return [START]
     found = all_openings(game, depth) if book is None else read_book(game, Path(book))
-    found = without_transpositions(game, found)
+    found = without_repeats(game, found)
     sample = np.random.default_rng(seed).permutation(len(found))[:limit]
     return [found[index] for index in np.sort(sample)]
 
@@ -141,24 +156,3 @@ def _check_games(count: int, members: int, seeds: int) -> int:
     if (games := count * 2 * members * seeds) > MAX_GAMES:
         raise InputError(f"{games:,} games is past the limit of {MAX_GAMES:,}; give a limit")
     return games // count
-
-
-def _table(team: League, chosen: list[Opening], members: list[list[int]]) -> Specialists:
-    keys = (opening_key(team.game, team.game.replay(o.position, o.moves)) for o in chosen)
-    rows = zip(keys, chosen, members, strict=True)
-    return Specialists(tuple(Specialty(key, o.name, len(o.moves), m) for key, o, m in rows))
-
-
-def _store(team: League, source: LeagueSource, out: Location | None) -> str | None:
-    """Where it went. A league that is not the user's own file or run needs `out`."""
-    is_half = all(np.array_equal(w, w.astype(np.float16)) for w in team.weights.values())
-    if out is None and isinstance(source, Loaded):
-        return None
-    source = name_of(source)
-    path = Path(source if out is None else out).expanduser()
-    if out is not None or path.is_file():
-        write_atomically(path.resolve(), pack_league(team, is_half))
-        return str(path)
-    if (path.is_dir() or is_url(source)) and (folder := RunFolder(source)).exists:
-        return folder.location if folder.amend(team) else None
-    return None

@@ -75,7 +75,9 @@ def score_puzzles(league: League, exam: Exam) -> PuzzleScores:
         sources = [path.name for path in exam.paths]
         exam.report.write(*puzzle_report(agent, sources, scores, study and (study, sheet)))
     if exam.log:
-        exam.log.send(league.learner_steps, _metrics(scores), exam.report or ())
+        exam.log.send(
+            league.learner_steps, _metrics(scores), exam.report.paths if exam.report else ()
+        )
     return scores
 
 

@@ -11,8 +11,9 @@ from league.api.loading import LeagueSource, Loaded, name_of, open_league
 from league.api.measure.matches import check_timeout
 from league.api.measure.player_specs import Entrant, agreed_game
 from league.api.measure.tournament import MAX_PLAYERS, Tournament
+from league.api.outputs import writer_for
 from league.api.plugins import named_rule
-from league.evaluation.depth.plot import check_destination
+from league.evaluation.plot_file import claim_plot
 from league.evaluation.ratings.plot import write_plot
 from league.recipes.registry import agent_for
 from league.storage.locations import is_url
@@ -49,6 +50,7 @@ def rate(
     seed: int = 0,
     address: str | None = None,
     on_pairing: Callable[[int, int], None] | None = None,
+    force: bool = False,
 ) -> dict[str, Any]:
     """Rate players by `games` games in each pairing. Returns what `league rate` prints.
 
@@ -58,6 +60,8 @@ def rate(
     """
     check_timeout(timeout)
     entries = [_entry(player) for player in players]
+    inputs = [given for entry in entries for given in (entry.source, entry.settings)]
+    writer = writer_for("rate", *inputs, game, book, rule, force=force)
     run = entries[0] if len(entries) == 1 and not members else None
     if run:
         entries = _series(run)
@@ -70,8 +74,10 @@ def rate(
     if not entries:
         raise InputError("name two or more players, or one run")
     entrants = [Entrant(entry.source, entry.settings, shared) for entry in entries]
-    if picture := None if plot is None else Path(plot).expanduser():
-        check_destination(picture)
+    folder = Path(name_of(run.source)).expanduser() if run else None
+    if folder and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        folder = None
+    picture = claim_plot(writer, plot or (folder and folder / _RUN_PLOT))
     rules, openings = agreed_game(entrants, game), None if book is None else Path(book)
     reach = _RUN_REACH if run else MAX_PLAYERS
     tournament = Tournament(rules, entrants, games, seed, openings, opening_plies, timeout, reach)
@@ -80,9 +86,9 @@ def rate(
     result["ratings"] = [entry.facts | {"name": name} | rating for entry, name, rating in named]
     if picture:
         write_plot(picture, result["ratings"])
-    if run and not is_url(name_of(run.source)):
-        picture = _record(Path(name_of(run.source)).expanduser(), result["ratings"], picture)
-    return result | {"plot": picture and str(picture)}
+    if folder and picture:
+        _log_curve(folder, result["ratings"], picture.path)
+    return result | {"plot": picture and str(picture.path)}
 
 
 def _entry(player: Contestant) -> _Entry:
@@ -140,12 +146,7 @@ def _distinct_names(entries: list[_Entry]) -> list[str]:
     return [name if counts[name] == 1 else f"{name} ({at + 1})" for at, name in enumerate(names)]
 
 
-def _record(run: Path, ratings: list[dict[str, Any]], picture: Path | None) -> Path | None:
-    """Draw the curve in the run's folder and log it, if the folder can be written."""
-    if not os.access(run, os.W_OK):
-        return picture
-    if picture is None:
-        write_plot(picture := run / _RUN_PLOT, ratings)
+def _log_curve(run: Path, ratings: list[dict[str, Any]], picture: Path) -> None:
     if Link.read(run).run_id is not None:
         measures = [
             (f"rating/{name}", value, rating["learner_steps"])
@@ -157,4 +158,3 @@ def _record(run: Path, ratings: list[dict[str, Any]], picture: Path | None) -> P
             )
         ]
         log_to_run(run.resolve(), measures, [picture])
-    return picture

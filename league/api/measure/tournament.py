@@ -43,7 +43,7 @@ class Tournament:
         pairings, forfeits = [], [0] * count
         table: list[list[float | None]] = [[None] * count for _ in range(count)]
         for pairing, losers in in_pieces(partial(self._play, book), due, 1, address):
-            a, b, scores = pairing
+            a, b, scores, _ = pairing
             table[a][b], table[b][a] = fmean(scores), 1 - fmean(scores)
             forfeits[a] += losers.count("A")
             forfeits[b] += losers.count("B")
@@ -92,4 +92,5 @@ class Tournament:
             for played in play_games(game, players, starts, self.games, int(rng.integers(2**62))):
                 tally.add(played)
         scores = np.array([fmean(tally.pair_scores(pair)) for pair in range(pairs)])
-        return Pairing(a, b, scores), [each["player"] for each in tally.summary()["forfeits"]]
+        losers = [each["player"] for each in tally.summary()["forfeits"]]
+        return Pairing(a, b, scores, tally.distinct), losers

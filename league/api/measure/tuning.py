@@ -12,6 +12,7 @@ import numpy as np
 from league.agents.perfect.joint import JOINT
 from league.api.loading import LeagueSource, open_league
 from league.api.measure.matches import MAX_GAMES, PathLike
+from league.api.outputs import claim_league, writer_for
 from league.api.plugins import named_rule
 from league.evaluation import tuning
 from league.evaluation.books import Opening, read_book
@@ -21,8 +22,6 @@ from league.evaluation.tuning import Bout, PairScores, Referee, Values
 from league.population.league import League
 from league.recipes.registry import agent_for
 from league.storage.league_file import pack_league
-from league.storage.locations import is_url
-from league_base.files import write_atomically
 from league_envs import Game, InputError
 
 MAX_TRIALS = 1000
@@ -48,6 +47,7 @@ def tune(
     address: str | None = None,
     seed: int = 0,
     on_game: Callable[[int], None] | None = None,
+    force: bool = False,
 ) -> dict[str, Any]:
     """Find search settings that beat the league's own. Returns what `league tune` prints.
 
@@ -56,7 +56,8 @@ def tune(
     the new settings if they won the fresh games. `workers` is by default one for each core.
     """
     _check_counts(trials, games, confirm, workers, address)
-    path, team = None if out is None else _new_file(out), open_league(league)
+    team, writer = open_league(league), writer_for("tune", league, book, rule, force=force)
+    output = None if out is None else claim_league(writer, out)
     referee, current = _referee(team, simulations, rule, member), team.config.play
     is_joint = member is None and referee.rule == JOINT and team.members > 1
     tuned = tuning.default_ranges(current, is_joint) if ranges is None else ranges
@@ -77,8 +78,8 @@ def tune(
         bouts = [bout(best, fresh[at : at + size]) for at in range(0, len(fresh), size)]
         pairs = [pair for some in play(bouts) for pair in some]
     elo = estimate_elo(pairs)
-    if path:
-        write_atomically(path, pack_league(_with_play(team, best if elo.value > 0 else {})))
+    if output:
+        output.write(pack_league(_with_play(team, best if elo.value > 0 else {})))
     return {
         "game": team.game.spec,
         "simulations": referee.simulations,
@@ -91,7 +92,7 @@ def tune(
         "elo": elo.value,
         "elo_interval": [elo.low, elo.high],
         "adopted": elo.value > 0,
-        "out": path and str(path),
+        "out": output and str(output.path),
         "trials": [{"settings": trial.values, "score": trial.score} for trial in tried],
     }
 
@@ -105,18 +106,6 @@ def _check_counts(
             raise InputError(f"{name} is {count:,}; give 2 to {most:,}")
     if workers is not None and (address or not 1 <= workers <= 1024):
         raise InputError("give either 1 to 1,024 workers on this machine, or a cluster's address")
-
-
-def _new_file(out: PathLike) -> Path:
-    """Checked now, since a refusal at the end would waste the games."""
-    path = Path(out).expanduser()
-    if is_url(out) or path.suffix.lower() != ".safetensors":
-        raise InputError(f"cannot write a league to {out}; name a local file NAME.safetensors")
-    if path.exists():
-        raise InputError(f"{path} exists; choose another name, or move it first")
-    write_atomically(path, b"")
-    path.unlink()
-    return path
 
 
 def _referee(

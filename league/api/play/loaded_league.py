@@ -10,6 +10,7 @@ from league.agents.agent import Agent
 from league.agents.requests import MoveRequest
 from league.api.arguments import with_clear_errors
 from league.api.loading import LeagueSource, Loaded, name_of, open_league
+from league.api.outputs import writer_for
 from league.api.plugins import named_rule
 from league.evaluation.puzzles.puzzle import DEFAULT_MARGIN, DEFAULT_SOLVER_NODES, ReadOptions
 from league.recipes.registry import agent_for
@@ -115,6 +116,7 @@ class LoadedLeague(Loaded):
         log: bool = False,
         per_member: bool = False,
         search: Mapping[str, Any] | None = None,
+        force: bool = False,
     ) -> "PuzzleScores":
         """Score the first `limit` usable puzzles. With no file, the game's solver makes some.
 
@@ -130,9 +132,10 @@ class LoadedLeague(Loaded):
 
         themes = [themes] if isinstance(themes, str) else themes
         options = ReadOptions(themes, min_rating, max_rating, margin, solver_nodes)
-        outputs = Destination.of(report), RunLog(self._source) if log else None
         searching = simulations, per_member, named_rule(rule), search or {}
         with puzzle_files(files) as paths:
+            page = Destination.claim(writer_for("puzzles", self, rule, *paths, force=force), report)
+            outputs = page, RunLog(self._source) if log else None
             exam = Exam(paths, options, limit, *searching, seed, address, *outputs)
             return score_puzzles(self._league, exam)
 

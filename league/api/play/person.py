@@ -9,6 +9,7 @@ import numpy as np
 
 from league.api.measure.matches import MAX_TIMEOUT
 from league.api.measure.player_specs import Entrant
+from league.api.outputs import writer_for
 from league.evaluation.books import Opening
 from league.evaluation.matches.person import Session
 from league.evaluation.matches.poker import listed
@@ -26,6 +27,7 @@ def play_in_terminal(
     out: Path | None,
     seed: int | None,
     games: int = 1,
+    force: bool = False,
 ) -> None:
     """The seats swap after each game."""
     entrant = Entrant(spec, None, settings)
@@ -35,7 +37,8 @@ def play_in_terminal(
     if isinstance(game, HiddenGame) and (position or moves):
         raise InputError(f"a game of {game.name} starts at the deal; leave out the position")
     first, seed = _parse_seat(game, seat_name), secrets.randbits(64) if seed is None else seed
-    records = None if out is None else RecordFile(out, game)
+    writer = writer_for("play", spec, settings, force=force)
+    records = None if out is None else RecordFile(writer, out, game)
     opponent = adviser = entrant.player(game, MAX_TIMEOUT, np.random.default_rng([seed, 1]))
     if opponent.adapts and games > 1:  # A hint must not be the counter to the person's own play.
         adviser = entrant.player(game, MAX_TIMEOUT, np.random.default_rng([seed, 2]))

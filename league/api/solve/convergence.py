@@ -1,24 +1,17 @@
 """A solver's convergence, as a plot or as an MLflow run."""
 
-import io
 from pathlib import Path
 from typing import Any
 
+from league.evaluation.plot_file import save_plot
 from league.solvers.solution import Solution
-from league_base.errors import InputError
-from league_base.files import write_atomically
+from league_base.outputs import Output, Writer
 
-PLOT_FORMATS = (".png", ".svg", ".pdf")
 EXPERIMENT = "league-solvers"
 FLOOR = 1e-16  # An exact 0 has no place on a log scale.
 
 
-def check_plot(path: Path | None) -> None:
-    if path and path.suffix.lower() not in PLOT_FORMATS:
-        raise InputError(f"cannot plot to {path}; end its name in {', '.join(PLOT_FORMATS)}")
-
-
-def plot_convergence(solution: Solution, path: Path) -> None:
+def plot_convergence(solution: Solution, output: Output) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(6.4, 4.2), layout="constrained")
@@ -30,9 +23,7 @@ def plot_convergence(solution: Solution, path: Path) -> None:
         iterations, errors = zip(*solution.convergence, strict=True)
         axes.loglog(iterations, [max(error, FLOOR) for error in errors], marker=".")
     axes.grid(alpha=0.3)
-    image = io.BytesIO()
-    figure.savefig(image, format=path.suffix[1:].lower(), dpi=150)
-    write_atomically(path, image.getvalue())
+    save_plot(figure, output)
 
 
 def _measure(solution: Solution) -> str:
@@ -40,6 +31,17 @@ def _measure(solution: Solution) -> str:
     if "abstract_sequences" in solution.details:
         return "abstract_exploitability"
     return "constrained_error" if "constrained_error" in solution.details else "exploitability"
+
+
+def claim_log(writer: Writer, place: str | None) -> None:
+    """MLflow adds to the store in a folder, which must not be a run's or some other file."""
+
+    def is_store(path: Path) -> bool:
+        with path.open("rb") as file:
+            return file.read(6) == b"SQLite"
+
+    if place and "://" not in place:
+        writer.claim(Path(place, "mlflow.db"), is_own=is_store)
 
 
 def log_convergence(solution: Solution, place: str) -> dict[str, Any]:

@@ -11,11 +11,13 @@ from league.solvers.cfr.regression import Features, Regressor
 from league.solvers.config import SolveConfig
 from league.solvers.constrained.constraint_file import read_rules
 from league.solvers.driver import Watcher
+from league.solvers.io.checkpoint import claim_checkpoint
 from league.solvers.io.strategy_file import StrategyFile, to_profile
 from league.solvers.methods import Job
 from league.solvers.sequence_form.build import build_form
 from league.solvers.solution import Solution, measured
 from league_base.errors import InputError
+from league_base.outputs import Writer
 from league_envs.core.game import Game
 from league_envs.tabular.solvable import Solvable, is_game_file, is_plain_data, load_solvable
 
@@ -38,6 +40,7 @@ def solve(
     memory: float | None = None,
     checkpoint: str | Path | None = None,
     progress: Watcher | None = None,
+    force: bool = False,
 ) -> Solution:
     """An equilibrium of a two-player zero-sum game, given by name, by file or as an object.
 
@@ -48,14 +51,14 @@ def solve(
     options = {"method": method, "seed": seed, "abstraction": abstraction, "leaves": leaves}
     config = SolveConfig.parse(stops | options)
     rules = read_rules(Path(constraints)) if isinstance(constraints, str | Path) else constraints
-    saved = None if checkpoint is None else Path(checkpoint)
+    saved = claim_checkpoint(Writer("solve", [game, constraints], force), checkpoint)
     if isinstance(solvable := load_solvable(game), Game) and solvable.is_wide:
         raise InputError(
             "hold'em is too large to solve whole. For a turn or river spot give its board, as in "
             "league solve holdem --board AsKd7h4c2s, or call league.solve_spot"
         )
-    aids = aids_for(solvable)
-    return Job(solvable, config, rules, regressor, features, saved, progress, aids).run()
+    job = Job(solvable, config, rules, regressor, features, saved, progress, aids_for(solvable))
+    return job.run().made_by("solve", game, constraints, checkpoint)
 
 
 def assess(
@@ -75,7 +78,8 @@ def assess(
             f"{strategy} holds one spot of hold'em, not a strategy for the whole game, so it "
             "cannot be measured here. Its 'spot' gives the exploitability that league solve found"
         )
-    rules = load_solvable(_own_game(saved, folder) if game is None else game)
+    source = _own_game(saved, folder) if game is None else game
+    rules = load_solvable(source)
     digest = getattr(rules, "digest", "")
     if saved.digest and digest and saved.digest != digest:
         raise InputError(
@@ -85,7 +89,7 @@ def assess(
     if game is not None and saved.game and not (saved.digest and digest):
         _require_same_game(saved.game, rules.spec)
     form = build_form(rules, memory)
-    return measured(form, to_profile(form, saved.strategy))
+    return measured(form, to_profile(form, saved.strategy)).made_by("exploit", strategy, source)
 
 
 def _own_game(saved: StrategyFile, folder: Path) -> str:

@@ -3,8 +3,6 @@
 import math
 import re
 import time
-from os import PathLike
-from pathlib import Path
 
 from league.solvers.config import SolveConfig
 from league.solvers.driver import Watcher, drive
@@ -13,6 +11,7 @@ from league.solvers.spot.solution import SpotSolution, listed_rounds, require_ta
 from league.solvers.spot.solver import SpotSolver
 from league.solvers.spot.spot import SizesLike, make_spot
 from league_base.errors import InputError
+from league_base.outputs import Location, Writer
 from league_envs.core.registry import game_name, make_game
 from league_envs.games.holdem.game import Holdem
 
@@ -37,8 +36,9 @@ def solve_spot(
     seconds: float | None = None,
     target: float | str | None = None,
     memory: float | None = None,
-    out: str | PathLike[str] | None = None,
+    out: Location | None = None,
     progress: Watcher | None = None,
+    force: bool = False,
 ) -> SpotSolution:
     """An equilibrium from the start of the turn or the river, within the given bet sizes.
 
@@ -48,6 +48,7 @@ def solve_spot(
     rules = make_game(game) if game_name(game) == Holdem.name else None
     if not isinstance(rules, Holdem):
         raise InputError(f"spots are for holdem, not {game}; leave out the board and its options")
+    output = Writer("solve", force=force).claim(out) if out else None
     spot = make_spot(rules, board, (oop, ip), pot, stack, bets, raises, max_raises)
     if iterations is None and seconds is None and target is None:
         target = DEFAULT_TARGET
@@ -71,8 +72,8 @@ def solve_spot(
     details |= {"saved_rounds": listed_rounds(solver)} if out else {}
     facts = spot.game, value, error, (bounds[0], bounds[1]), solver.iterations, details, curve
     solution = SpotSolution(*facts, _table=lambda: to_table(solver), _solver=solver)
-    if out:
-        solution.save(Path(out))
+    if output:
+        solution.write(output)
     return solution
 
 

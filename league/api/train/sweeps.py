@@ -13,6 +13,7 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from league.api.loading import LeagueSource, open_league
+from league.api.outputs import writer_for
 from league.api.train.setup import read_config
 from league.api.train.training import Location, train
 from league.recipes.presets import merge, resolve_config
@@ -20,8 +21,8 @@ from league.storage.locations import is_url
 from league.tracking.mlflow_store import local_uri
 from league.tracking.results import log_new_run
 from league.training.config import TrainConfig
-from league_base.files import write_atomically
 from league_base.intervals import student_margin
+from league_base.outputs import Output, Writer, run_holding
 from league_envs import InputError
 
 MAX_TRIALS = 1000
@@ -50,6 +51,7 @@ def sweep(
     gpus: float = 0,
     address: str | None = None,
     on_trial: Callable[[int, int], None] | None = None,
+    force: bool = False,
 ) -> dict[str, Any]:
     """Train every combination of the `grid`'s values, with each of the first `seeds` seeds.
 
@@ -70,7 +72,8 @@ def sweep(
     trials = [
         _trial(source, folder, common, p, seed, parent) for p in points for seed in range(seeds)
     ]
-    tracking = _begin(folder, trials[0])
+    summary = _claim_summary(writer_for("sweep", config, parent, force=force), folder)
+    tracking = _begin(folder, summary, trials[0])
     trials = [trial._replace(overrides=merge(trial.overrides, tracking)) for trial in trials]
     tell = (lambda done: on_trial(done, len(trials))) if on_trial else None
     outcomes = run_trials(address, _run, trials, gpus, tell)
@@ -82,7 +85,7 @@ def sweep(
         _summary(point, runs[at * seeds : (at + 1) * seeds]) for at, point in enumerate(points)
     ]
     result = {"experiment": tracking["tracking.experiment"], "groups": groups}
-    write_atomically(folder / _SUMMARY, json.dumps(result, indent=2).encode())
+    summary.write(json.dumps(result, indent=2))
     return result | {"mlflow_uri": next(run["mlflow_uri"] for run in runs if "error" not in run)}
 
 
@@ -119,20 +122,26 @@ def _trial(
     return _Trial(source, str(folder / plain), given, parent, os.getcwd(), checked)
 
 
-def _begin(folder: Path, first: _Trial) -> dict[str, str]:
-    """The trials' one experiment. It is made now, or else they would race to make it."""
-    if (
-        folder.exists()
-        and not (folder / _SUMMARY).exists()
-        and (folder.is_file() or os.listdir(folder))
-    ):
+def _claim_summary(writer: Writer, folder: Path) -> Output:
+    def is_own(path: Path) -> bool:
+        return bool(re.match(rb'{}$|{\s*"experiment": .*\s*"groups": ', path.read_bytes()))
+
+    if run := run_holding(folder):
+        raise InputError(f"{folder} is part of the run {run}; give a new or empty folder")
+    has_files = folder.exists() and (folder.is_file() or os.listdir(folder))
+    if has_files and not (folder / _SUMMARY).exists():
         raise InputError(f"{folder} holds other files; give a new or empty folder")
+    return writer.claim(folder / _SUMMARY, is_own=is_own)
+
+
+def _begin(folder: Path, summary: Output, first: _Trial) -> dict[str, str]:
+    """The trials' one experiment. It is made now, or else they would race to make it."""
     tracking = first.checked.tracking
     is_named = tracking.experiment != type(tracking)().experiment
     experiment = tracking.experiment if is_named else folder.name
     uri = tracking.uri or os.environ.get("MLFLOW_TRACKING_URI")
-    if not (folder / _SUMMARY).exists():
-        write_atomically(folder / _SUMMARY, b"{}")
+    if not summary.path.exists():
+        summary.write("{}")
         log_new_run(uri, folder, experiment, "sweep", {"game": first.checked.game}, [])
     return {"tracking.experiment": experiment, "tracking.uri": uri or local_uri(folder)}
 

@@ -11,13 +11,13 @@ from typing import Any, NoReturn
 
 from league.api.loading import LeagueSource, open_league
 from league.api.measure.conformance import require_valid_rules
+from league.api.outputs import claim_league, writer_for
 from league.api.train.autoscale import plan
 from league.api.train.setup import set_up
 from league.recipes.presets import merge
 from league.recipes.registry import recipe_for
 from league.storage.config import is_adjustable
 from league.storage.league_file import pack_league
-from league.storage.locations import is_url
 from league.storage.run_folder import RunFolder, flatten
 from league.tracking.mlflow_store import ui_command
 from league.tracking.tracker import LINK_FILE, Link
@@ -27,12 +27,10 @@ from league.training.monitor import Progress
 from league.training.runner import LocalRunner, RunnerFactory
 from league.training.warm_start import first_checkpoint
 from league_base.errors import InputError
-from league_base.files import write_atomically
+from league_base.outputs import run_holding
 
 Location = str | PathLike[str]
 
-_OTHER_FORMATS = {".onnx", ".pt", ".pth", ".ckpt", ".h5", ".keras", ".pb", ".tflite", ".gguf"}
-_OTHER_FORMATS |= {".npy", ".npz", ".pkl", ".pickle", ".json", ".yaml", ".zip", ".gz", ".zst"}
 _log = logging.getLogger(__name__)
 
 
@@ -60,6 +58,8 @@ def train(
             f"'{out}' is in the job's working folder, which Ray deletes; give an absolute path "
             "or s3://BUCKET/FOLDER"
         )
+    if run := run_holding(folder.path):
+        raise InputError(f"{out} is part of the run {run}; give a new or empty folder")
     arguments = {"minutes": minutes, "seed": seed}
     changes = merge(overrides or {}, {k: v for k, v in arguments.items() if v is not None})
     setup = set_up(config, changes, parent, folder)
@@ -90,20 +90,9 @@ def sync(run: Location, tracking_uri: str | None = None) -> RunStatus:
 
 def export(run: LeagueSource, file: Location, *, half: bool = False, force: bool = False) -> Path:
     """Write a league to one file; with `half`, as float16. Only `force` replaces a file."""
-    if is_url(file):
-        raise InputError(f"cannot export to {file}; name a file on this machine")
-    if (suffix := Path(file).suffix.lower()) in _OTHER_FORMATS:
-        raise InputError(
-            f"a league is exported as safetensors, not as {suffix}; name the file "
-            f"{Path(file).with_suffix('.safetensors')}"
-        )
-    league, path = open_league(run), Path(file).expanduser()
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; name a file, such as {path / 'team.safetensors'}")
-    if path.exists() and not force:
-        raise InputError(f"{path} exists; choose another name, or replace it with --force")
-    write_atomically(path, pack_league(league, half))
-    return path
+    output = claim_league(writer_for("export", run, force=force), file)
+    output.write(pack_league(open_league(run), half))
+    return output.path
 
 
 def open_ui(run: Location, port: int) -> NoReturn:

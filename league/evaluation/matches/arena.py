@@ -7,11 +7,12 @@ from statistics import fmean
 from typing import Any
 
 from league.evaluation.books import Opening
+from league.evaluation.intervals import Estimate
 from league.evaluation.matches.elo import estimate_elo, estimate_payoff
 from league.evaluation.matches.live import LiveGame
 from league.evaluation.matches.players import Concession, Player
 from league.evaluation.matches.poker import in_milli_big_blinds
-from league_envs import Game
+from league_envs import Game, HiddenGame
 
 GAMES_AT_ONCE = 100
 HANDS_BETWEEN_REVIEWS = 10  # Even, or a review would tell of a deal that is still to be replayed.
@@ -100,19 +101,29 @@ class Tally:
         self._pairs: dict[int, list[float]] = defaultdict(list)
         self._by_seat: tuple[list[float], list[float]] = [], []
         self._first_seat: dict[int, list[float]] = defaultdict(list)
+        self._is_dealt = isinstance(game, HiddenGame)
         self._seen: set[int] = set()
+        self._seen_by_seat: set[tuple[int, int]] = set()
         self._forfeits: list[dict[str, Any]] = []
 
     def add(self, played: Played) -> None:
         self._pairs[played.number // 2].append(played.payoff_of_a)
         self._by_seat[played.number % 2].append(self._score(played.payoff_of_a))
         self._first_seat[played.number // 2].append(self._score(played.payoff))
-        self._seen.add(
-            hash((played.opening.position, played.branches, played.deal, played.actions))
-        )
+        course = hash((played.opening.position, played.branches, played.deal, played.actions))
+        self._seen.add(course)
+        self._seen_by_seat.add((played.number % 2, course))
         if played.concession and played.concession.is_fault:
             loser, reason = "AB"[played.payoff_of_a > 0], played.concession.reason
             self._forfeits.append({"game": played.number + 1, "player": loser, "reason": reason})
+
+    @property
+    def distinct(self) -> float:
+        """The share of games that are new evidence. A fresh deal is, even if it came before."""
+        return 1 if self._is_dealt else len(self._seen_by_seat) / sum(map(len, self._by_seat))
+
+    def elo(self) -> Estimate:
+        return estimate_elo([self.pair_scores(pair) for pair in self._pairs], self.distinct)
 
     def pair_scores(self, pair: int) -> list[float]:
         return [self._score(payoff) for payoff in self._pairs[pair]]
@@ -121,8 +132,7 @@ class Tally:
         """A score runs from 0 to 1 with the payoff, so that in poker it follows the chips."""
         pairs = list(self._pairs.values())
         payoffs = [payoff for pair in pairs for payoff in pair]
-        elo = estimate_elo([self.pair_scores(pair) for pair in self._pairs])
-        payoff = estimate_payoff(pairs, self._max_payoff)
+        elo, payoff = self.elo(), estimate_payoff(pairs, self._max_payoff, self.distinct)
         return {
             "games": len(payoffs),
             "distinct_games": len(self._seen),
@@ -143,7 +153,8 @@ class Tally:
     def _first_player(self) -> dict[str, Any]:
         """Each pair has both players in the first seat, so their strengths cancel."""
         pairs = list(self._first_seat.values())
-        score, elo = fmean(score for pair in pairs for score in pair), estimate_elo(pairs)
+        score = fmean(score for pair in pairs for score in pair)
+        elo = estimate_elo(pairs, self.distinct)
         return {"score": score, "elo": elo.value, "elo_interval": [elo.low, elo.high]}
 
     def _score(self, payoff: float) -> float:

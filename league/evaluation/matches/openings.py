@@ -53,12 +53,21 @@ def at_random(
     return [best[index % len(best)] if best else START for index in range(count)]
 
 
+def continued(game: Game, opening: Opening, plies: int, rng: np.random.Generator) -> Opening:
+    """With random moves added, unless they leave no play. A deal varies its games itself."""
+    if isinstance(game, HiddenGame):
+        return opening
+    state, moves = _random_line(game, game.replay(opening.position, opening.moves), plies, rng)
+    longer = opening._replace(moves=(*opening.moves, *moves))
+    return longer if _has_play_left(game, state) else opening
+
+
 def _distinct_openings(
     game: Game, count: int, plies: int, rng: np.random.Generator
 ) -> list[Opening]:
     found: dict[bytes, Opening] = {}
     for _ in range(_TRIES_PER_OPENING * count + 20):
-        state, moves = _random_line(game, plies, rng)
+        state, moves = _random_line(game, game.initial()[0], plies, rng)
         if _has_play_left(game, state):
             found.setdefault(state.tobytes(), Opening("", None, tuple(moves)))
         if len(found) == count:
@@ -66,8 +75,10 @@ def _distinct_openings(
     return list(found.values())
 
 
-def _random_line(game: Game, plies: int, rng: np.random.Generator) -> tuple[State, list[str]]:
-    state, moves = game.initial()[0], []
+def _random_line(
+    game: Game, state: State, plies: int, rng: np.random.Generator
+) -> tuple[State, list[str]]:
+    moves = []
     while plies and (player := game.player(state[None])[0]) != TERMINAL:
         legal = game.legal(state[None])
         weights = game.chance(state[None]) if player == CHANCE else legal != PAD

@@ -2,34 +2,22 @@
 
 from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 
 from league.evaluation.matches.arena import Played
-from league_envs import Game, HiddenGame, InputError
+from league_base.outputs import Location, Writer
+from league_envs import Game, HiddenGame
 
 
 class RecordFile:
     """Each game is added as it ends, so an interrupted match keeps those that it finished."""
 
-    def __init__(self, path: Path, game: Game) -> None:
-        self.path, self.game = path, game
-        if path.suffix.lower() != game.record_suffix:
-            raise InputError(f"games of {game.name} go in a file that ends {game.record_suffix}")
-        if path.exists():
-            raise InputError(f"{path} exists; choose another name, or move it first")
+    def __init__(self, writer: Writer, location: Location, game: Game) -> None:
+        self._output, self.game = writer.claim(location, [game.record_suffix]), game
 
     def add(self, played: Played, names: Sequence[str]) -> None:
         """`names` are by seat."""
         tags = self._tags(played, names)
-        self.append(self.game.format_record(played.opening.position, played.branches, tags))
-
-    def append(self, text: str) -> None:
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("a", encoding="utf-8", errors="replace") as file:
-                file.write(text)
-        except OSError as error:
-            raise InputError(f"cannot write {self.path}: {error.strerror}") from None
+        self._output.append(self.game.format_record(played.opening.position, played.branches, tags))
 
     def _tags(self, played: Played, names: Sequence[str]) -> dict[str, str]:
         game, seats = self.game, self.game.record_seats

@@ -12,6 +12,7 @@ from league_base.arrays import Doubles
 from league_envs import InputError
 
 MAX_ELO = 1000
+_MOST_REPEATS = 100
 _TRACE = 1e-3  # Of a pair won and of a pair lost, so that any mean is possible from the start.
 
 
@@ -33,20 +34,29 @@ class Sprt:
         self.elo0, self.elo1, self.error = elo0, elo1, error
         self.bound = math.log((1 - error) / error)
         self.llr, self.pairs = 0.0, 0
+        self._evidence = self._repeats = 0  # Distinct games, and pairs since the last new one.
         self._counts: Counter[float] = Counter()
 
-    def add(self, score: float) -> None:
-        """A's mean score in one more pair, from 0 to 1."""
+    def add(self, score: float, distinct: float = 1) -> None:
+        """A's mean score in one more pair, from 0 to 1, and the share of all games that differ."""
         self._counts[score] += 1
         self.pairs += 1
+        evidence = round(2 * distinct * self.pairs)
+        self._repeats = self._repeats + 1 if evidence == self._evidence else 0
+        self._evidence = evidence
         scores = np.array([0.0, 1.0, *self._counts])
-        counts = np.array([_TRACE, _TRACE, *self._counts.values()])
+        counts = np.array([_TRACE, _TRACE, *(distinct * n for n in self._counts.values())])
         first, second = (_misfit(scores - score_of(e), counts) for e in (self.elo0, self.elo1))
         self.llr = first - second
 
     @property
     def accepted(self) -> str | None:
         return None if abs(self.llr) < self.bound else "H1" if self.llr > 0 else "H0"
+
+    @property
+    def is_exhausted(self) -> bool:
+        """The games only repeat, so more of them would tell nothing."""
+        return self._repeats >= _MOST_REPEATS
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -56,6 +66,7 @@ class Sprt:
             "llr": self.llr,
             "llr_bounds": [-self.bound, self.bound],
             "accepted": self.accepted,
+            "exhausted": self.is_exhausted,
         }
 
 

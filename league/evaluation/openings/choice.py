@@ -30,19 +30,19 @@ def choose_specialists(scores: Doubles, looks_ahead: bool = True) -> Array:
 
 
 def held_out_gains(scores: Doubles) -> Doubles:
-    """[openings, seeds] over member 0, on each seed, of the specialists that the others choose."""
-    gains = np.empty((len(scores), scores.shape[3]))
+    """[openings, seats, seeds] over member 0, on each seed, of the other seeds' choice."""
+    gains = np.empty_like(scores[:, :, 0])
     for seed in range(scores.shape[3]):
         # If two openings each swayed the other's choice, their gains would be correlated.
         chosen = choose_specialists(np.delete(scores, seed, axis=3), looks_ahead=False)
         own = np.take_along_axis(scores[..., seed], chosen[..., None], axis=2)[..., 0]
-        gains[:, seed] = (own - scores[:, :, 0, seed]).mean(axis=1)
+        gains[..., seed] = own - scores[:, :, 0, seed]
     return gains
 
 
 def estimate_gain(scores: Doubles) -> Estimate:
     """In Elo. Member 0 scores a half against itself, so a gain of g is a score of a half plus g."""
-    return _as_elo(held_out_gains(scores))
+    return _as_elo(held_out_gains(scores).mean(axis=1))
 
 
 def against_rival(scores: Doubles, specialists: Array) -> dict[str, Estimate]:

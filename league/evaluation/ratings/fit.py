@@ -19,6 +19,7 @@ class Pairing(NamedTuple):
     first: int
     second: int
     scores: Doubles  # [N] the first player's mean, from 0 to 1, in each pair of games
+    distinct: float = 1  # The share of the games that count as evidence, the others being repeats.
 
 
 def fit_ratings(players: int, pairings: Sequence[Pairing]) -> list[Estimate]:
@@ -30,8 +31,8 @@ def fit_ratings(players: int, pairings: Sequence[Pairing]) -> list[Estimate]:
     for row, pairing in zip(design, pairings, strict=True):
         row[pairing.first], row[pairing.second] = 1, -1
     draws = np.abs(design) @ (0.5 / np.abs(design).sum(axis=0))
-    games = np.array([2 * len(pairing.scores) for pairing in pairings]) + draws
-    points = np.array([2 * pairing.scores.sum() for pairing in pairings]) + draws / 2
+    games = np.array([2 * p.distinct * len(p.scores) for p in pairings]) + draws
+    points = np.array([2 * p.distinct * p.scores.sum() for p in pairings]) + draws / 2
     design, strengths = design[:, 1:], np.zeros(players - 1)
     for _ in range(_MOST_STEPS):
         expected = 1 / (1 + np.exp(-design @ strengths))
@@ -52,8 +53,8 @@ def _dispersion(pairings: Sequence[Pairing]) -> float:
     Draws lower it, and so does an opening that favours one side. One pair of tosses is added.
     """
     seen = tossed = _EVEN_PAIR_VARIANCE
-    for _, _, scores in pairings:
-        mean = scores.mean()
-        seen += np.square(scores - mean).sum()
-        tossed += (len(scores) - 0.5) * mean * (1 - mean) / 2 * (len(scores) > 1)
+    for _, _, scores, distinct in pairings:
+        mean, count = scores.mean(), distinct * len(scores)
+        seen += count * scores.var()
+        tossed += (count - 0.5) * mean * (1 - mean) / 2 * (round(count) > 1)
     return seen / tossed

@@ -1,15 +1,15 @@
 """Ratings with their intervals: by player, or along a run's training time."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from league.evaluation.depth.plot import save_figure
+from league.evaluation.plot_file import save_plot
+from league_base.outputs import Output
 
 
-def write_plot(path: Path, ratings: Sequence[dict[str, Any]]) -> None:
+def write_plot(output: Output, ratings: Sequence[dict[str, Any]]) -> None:
     from matplotlib.figure import Figure
 
     elos = np.array([rating["elo"] for rating in ratings])
@@ -30,4 +30,4 @@ def write_plot(path: Path, ratings: Sequence[dict[str, Any]]) -> None:
         axes.set(xlabel="Elo, with 95% intervals")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    save_figure(figure, path)
+    save_plot(figure, output)

@@ -1,48 +1,52 @@
-"""Where a report goes. It replaces an earlier report, and no other file."""
+"""Where a report goes: a page, and a CSV beside it."""
 
 import csv
+import hashlib
 import io
 from collections.abc import Iterable, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from league_base.errors import InputError
-from league_base.files import write_atomically
+from league_base.outputs import STAMP, Location, Output, Writer
 
-SIGNATURE = '<meta name="generator" content="selfplay-league">'
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 class Destination(NamedTuple):
-    page: Path
-    table: Path
+    page: Output
+    table: Output
 
     @staticmethod
-    def of(location: str | PathLike[str] | None) -> "Destination | None":
+    def claim(writer: Writer, location: Location | None) -> "Destination | None":
         if location is None:
             return None
-        page = Path(location).expanduser()
-        if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
-            raise InputError(f"a report is a file that ends in .html, and {page} is not")
-        found = Destination(page, page.with_suffix(".csv"))
-        is_ours = page.is_file() and SIGNATURE.encode() in _head(page)
-        for path in found:
-            if path.exists() and not is_ours:
-                raise InputError(f"the report would replace {path}; choose another name")
-        return found
+        page = writer.claim(location, (".html", ".htm"))
+
+        def is_own(table: Path) -> bool:
+            return writer.has_written(page.path) and page.path.read_bytes().endswith(
+                _footer(table.read_bytes())
+            )
+
+        return Destination(page, writer.claim(page.path.with_suffix(".csv"), is_own=is_own))
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.page.path, self.table.path]
 
     def write(self, html: str, rows: Iterable[Sequence[object]]) -> None:
         text = io.StringIO()
         writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerows(map(_as_text, row) for row in rows)
-        write_atomically(self.page, html.encode(errors="replace"))
-        write_atomically(self.table, text.getvalue().encode(errors="replace"))
+        table = text.getvalue().encode(errors="replace")
+        try:
+            self.page.write(f"{html}\n<!-- {STAMP} -->".encode(errors="replace") + _footer(table))
+        finally:
+            self.table.write(table)
 
 
-def _head(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(1024)
+def _footer(table: bytes) -> bytes:
+    """A CSV has no room for a stamp, so its page vouches for it."""
+    return f"\n<!-- table {hashlib.sha256(table).hexdigest()[:16]} -->\n".encode()
 
 
 def _as_text(cell: object) -> object:

@@ -1,7 +1,7 @@
 """The reports of `puzzles` and `openings`: a page, and the rows of its CSV."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -11,7 +11,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from league.agents.agent import Agent
 from league.evaluation.puzzles.marking import Sheet
 from league.evaluation.puzzles.scoring import PuzzleScores
-from league.evaluation.report.destination import SIGNATURE
 from league.evaluation.report.heat_maps import occupancy_maps
 from league.evaluation.report.puzzle_sections import PuzzleSections, member_names
 from league.evaluation.report.study import Study
@@ -39,7 +38,10 @@ def puzzle_report(
     names = _SOLVERS | {f"member_{m}": name for m, name in enumerate(member_names(agent.league))}
     named = [(names[key], share) for key, share in shares.items()]
     sections = marked and PuzzleSections(agent.league, *marked)
-    page = _render("puzzles", agent, files=files, scores=scores, shares=named, sections=sections)
+    stored = [opening.members for opening in agent.league.specialists.listed]
+    page = _render(
+        "puzzles", agent, stored, files=files, scores=scores, shares=named, sections=sections
+    )
     return page, sections.table() if sections else [("solver", "solved"), *shares.items()]
 
 
@@ -49,24 +51,26 @@ def opening_report(agent: Agent, result: dict[str, Any]) -> Report:
     for row in result["openings"]:
         opening = row["name"], row["position"], agent.game.join_moves(row["moves"])
         table += [[*opening, s, row["specialists"][s], *row["scores"][s]] for s in range(2)]
-    return _render("openings", agent, result=result), table
+    chosen = [row["specialists"] for row in result["openings"]]
+    return _render("openings", agent, chosen, result=result), table
 
 
-def _render(name: str, agent: Agent, **values: Any) -> str:
+def _render(
+    name: str, agent: Agent, specialists: Collection[Sequence[int | None]], **values: Any
+) -> str:
     league = agent.league
     loader = PackageLoader("league.evaluation.report")
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     pages.filters["percent"] = "{:.1%}".format
     pages.filters["points"] = lambda share: f"{100 * share:+.1f}".replace("-", "−")
     pages.filters["count"] = "{:,.0f}".format
-    chosen = [member for opening in league.specialists.openings for member in opening.members]
     return pages.get_template(f"{name}.html").render(
-        signature=SIGNATURE,
         league=league,
         names=member_names(league),
         occupancy=occupancy_maps(league),
         first_moves=_first_moves(agent),
-        specialties=Counter(chosen),
+        openings=len(specialists),
+        specialties=Counter(m for members in specialists for m in members if m is not None),
         **values,
     )
 

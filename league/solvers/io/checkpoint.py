@@ -13,7 +13,7 @@ from safetensors.numpy import save
 from league.solvers.solver import Solver
 from league_base.arrays import Array
 from league_base.errors import InputError
-from league_base.files import write_atomically
+from league_base.outputs import Location, Output, Writer
 
 VERSION = 1
 KEY = "league-solver"
@@ -21,10 +21,18 @@ KEY = "league-solver"
 Curve = list[tuple[int, float]]  # iterations, exploitability
 
 
+def claim_checkpoint(writer: Writer, location: Location | None) -> Output | None:
+    return None if location is None else writer.claim(location, is_own=_is_checkpoint)
+
+
 @dataclass(frozen=True)
 class Checkpoint:
-    path: Path
+    output: Output
     identity: dict[str, Any]  # all that must be the same for a run to be the same run
+
+    @property
+    def path(self) -> Path:
+        return self.output.path
 
     def save(self, solver: Solver, curve: Curve) -> None:
         tables = {name: np.ascontiguousarray(table) for name, table in solver.state().items()}
@@ -35,11 +43,11 @@ class Checkpoint:
             "curve": curve,
             "checksum": _checksum(tables),
         }
-        write_atomically(self.path, save(tables, {KEY: json.dumps(header)}))
+        self.output.write(save(tables, {KEY: json.dumps(header)}))
 
     def resume(self, solver: Solver) -> Curve:
-        """Restore the solver if the file exists. Gives the convergence so far."""
-        if not self.path.exists():
+        """Restore the solver if the file is a checkpoint. Gives the convergence so far."""
+        if not _is_checkpoint(self.path):
             return []
         try:
             with safe_open(self.path, "numpy") as file:
@@ -71,6 +79,14 @@ class Checkpoint:
                     f"{self.path} belongs to another run: its {key} is {theirs}, not {ours}. "
                     "Repeat that run's options, or name another checkpoint"
                 )
+
+
+def _is_checkpoint(path: Path) -> bool:
+    """Even a damaged one, or another run's. Those are inputs, which resuming refuses."""
+    if not path.exists():
+        return False
+    with path.open("rb") as file:
+        return f'{{"__metadata__":{{"{KEY}"'.encode() in file.read(64)
 
 
 def _checksum(tables: dict[str, Array]) -> str:

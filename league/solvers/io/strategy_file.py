@@ -12,7 +12,7 @@ import numpy as np
 from league.solvers.io.documents import read_document
 from league.solvers.sequence_form.form import Names, Profile, SequenceForm
 from league_base.errors import InputError
-from league_base.files import write_atomically
+from league_base.outputs import STAMP, Output
 
 VERSION = 1
 MAX_MEGABYTES = 1024
@@ -28,13 +28,13 @@ class StrategyFile(NamedTuple):
     digest: str = ""  # of the game's own file, if it has one
     spot: Mapping[str, Any] | None = None  # what was solved, if it is one spot of hold'em
 
-    def write(self, path: Path) -> None:
+    def write(self, output: Output) -> None:
         """One information state to a line, so that the file reads and diffs well."""
-        head = {"version": VERSION, "game": self.game, "digest": self.digest, "spot": self.spot}
+        head: dict[str, Any] = {"version": VERSION, "written_by": STAMP, "game": self.game}
+        head |= {"digest": self.digest, "spot": self.spot}
         lines = [f'"{key}": {json.dumps(value)},' for key, value in head.items() if value]
         rows = (f" {json.dumps(name)}: {json.dumps(row)}" for name, row in self.strategy.items())
-        text = "\n".join(["{", *lines, '"strategy": {', ",\n".join(rows), "}}\n"])
-        write_atomically(path, text.encode())
+        output.write("\n".join(["{", *lines, '"strategy": {', ",\n".join(rows), "}}\n"]))
 
     @classmethod
     def read(cls, path: Path) -> "StrategyFile":

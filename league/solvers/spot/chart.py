@@ -99,7 +99,8 @@ def make_chart(solver: SpotSolver, line: Line) -> dict[str, Any]:
     """Each hand counts by its weight in the range, times its own chance of playing the line."""
     spot, end = solver.spot, line.end
     board = spot.board + ([] if end.card is None else [end.card])
-    weights = spot.ranges[end.mover] * (HAND_BITS & bits_of(board) == 0)
+    weights = spot.ranges[end.mover] * spot.greatest_weights[end.mover]
+    weights *= HAND_BITS & bits_of(board) == 0
     for place, action in line.steps:
         if place.mover == end.mover:
             weights *= solver.strategy(place.node, place.card)[:, action]

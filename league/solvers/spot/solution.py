@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -30,10 +29,10 @@ class SpotSolution(Solution):
         """The 13×13 chart of the decision after `moves`, such as `cr2000c/2s/c`."""
         return make_chart(self._solver, follow(self._solver, moves))
 
-    def save(self, path: str | Path) -> None:
+    def _file(self) -> StrategyFile:
         facts = {key: getattr(self, key) for key in ("value", "exploitability", "iterations")}
         spot = self.details["spot"] | facts | {"rounds": listed_rounds(self._solver)}
-        StrategyFile(self.strategy, self.game, spot=spot).write(Path(path))
+        return StrategyFile(self.strategy, self.game, spot=spot)
 
     def _rounded(self, floor: float) -> Solution:
         raise InputError("a spot cannot be purified or thresholded; use its strategy as it is")

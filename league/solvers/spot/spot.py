@@ -43,6 +43,7 @@ class Spot:
     board: list[int]
     typed_ranges: tuple[str, str]
     ranges: Doubles  # [2, H] less the hands that the board blocks
+    greatest_weights: Doubles  # [2] as typed. Each range is scaled so that its greatest is 1.
     pairs: float  # the weight of all the pairs of hands that can be dealt
     pot: int
     stack: int  # behind
@@ -90,6 +91,9 @@ def make_spot(
             "or 5 for a river spot"
         )
     weights = np.array([_live_range(*given, cards) for given in zip(ranges, SEATS, strict=True)])
+    greatest = weights.max(axis=1)
+    weights /= greatest[:, None]
+    weights *= weights >= LEAST_WEIGHT
     met = np.zeros(len(HAND_BITS))
     add_compatible(bits_of(cards), weights[1], 1.0, met)
     if (pairs := float(weights[0] @ met)) < LEAST_OVERLAP * weights.sum(axis=1).prod():
@@ -99,7 +103,8 @@ def make_spot(
         )
     sizes = parse_sizes(bets, "bets"), parse_sizes(raises, "raises")
     limit = _whole("max-raises", max_raises, 0, MAX_RAISES)
-    return Spot(game.spec, cards, ranges, weights, pairs, *_chips(game, pot, stack), *sizes, limit)
+    chips = _chips(game, pot, stack)
+    return Spot(game.spec, cards, ranges, weights, greatest, pairs, *chips, *sizes, limit)
 
 
 def _live_range(text: str, seat: str, board: list[int]) -> Doubles:
@@ -109,8 +114,7 @@ def _live_range(text: str, seat: str, board: list[int]) -> Doubles:
             f"the board {format_cards(board)} holds a card of every hand in the {seat} range; "
             "widen the range"
         )
-    weights /= weights.max()
-    return weights * (weights >= LEAST_WEIGHT)
+    return weights
 
 
 def _chips(game: Holdem, pot: int | None, stack: int | None) -> tuple[int, int, int]:

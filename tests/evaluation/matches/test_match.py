@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
+import league
 from league import match
 from league.evaluation.matches import openings
 from league.evaluation.matches.arena import Tally, play_games
@@ -135,7 +136,7 @@ def test_the_text_report(cli):
         ("untrained:tic-tac-toe random --set-b member=1", "random has no setting"),
         ("untrained:tic-tac-toe random --opening-plies 9", "leave no play"),
         ("untrained:tic-tac-toe random --opening-plies 2 --book b", "not both"),
-        ("untrained:tic-tac-toe random --out games.pgn", "ends .jsonl"),
+        ("untrained:tic-tac-toe random --out games.pgn", "ends in .jsonl"),
         ("untrained:tic-tac-toe gtp:gnugo", "plays go, not tic-tac-toe"),
         ("random random --game kuhn --opening-plies 1", "the deal varies"),
     ],
@@ -149,3 +150,20 @@ def test_records_are_never_overwritten(cli, tmp_path):
     out.write_text("mine")
     assert "exists" in cli("match", "random", "random", "--game", "kuhn", "--out", out).refusal
     assert out.read_text() == "mine"
+
+
+def test_repeats_of_a_game_do_not_narrow_an_interval_or_settle_a_test():
+    players = "builtin:connect-four", "untrained:connect-four"
+    fixed = {"simulations": 4, "opening_plies": 0}
+    once, often = (league.match(*players, games=games, **fixed) for games in (2, 60))
+    assert often["distinct_games"] == 2
+    for key in ("elo", "elo_interval", "payoff_interval"):
+        assert often[key] == pytest.approx(once[key])
+    assert often["first_player"]["elo_interval"] == pytest.approx(
+        once["first_player"]["elo_interval"]
+    )
+    tested = league.match(*players, sprt=(0, 20), **fixed)
+    assert tested["sprt"]["accepted"] is None and tested["sprt"]["exhausted"]
+    assert tested["games"] < 300
+    once, often = (league.rate(*players, games=games, **fixed)["ratings"][1] for games in (2, 60))
+    assert often["elo_interval"] == pytest.approx(once["elo_interval"])
