@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Something that the user gave cannot be used. The message names the cause and the remedy."""
 
 
+class MissingExtraError(InputError):
+    """No row of a file is at fault, so readers stop rather than skip it."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The remedy for a misspelt name: the nearest known one, or else all of them."""
     names = sorted(known)

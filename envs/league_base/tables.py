@@ -9,7 +9,6 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from league_base.errors import InputError
-from league_base.notes import notes
 
 SEPARATORS = ";\t|,"  # The earlier is likelier, since cells hold commas.
 HEAD_LINES = 30  # A header lies within these.
@@ -24,6 +23,7 @@ LOOSE_SUMMARY = re.compile(
     r"(?:(?:grand |sub-?)?totals?|sum|mean|average|overall|all|whole|altogether)\b.*", re.IGNORECASE
 )
 _COMMENT = re.compile(r'\s*(?:"?(?:#+(?:\s|$)|sep=)|```)', re.IGNORECASE)  # but #1 is a name
+_NAME_OR_COMMENT = re.compile(r"#(?:\s+\d|[^\s\d#])")
 _RULE = re.compile(r":?-{3,}:?|")  # Markdown's, below a header
 _PADDING = re.compile(r'(?<=") +(?=[;\t|,]|$)')
 
@@ -58,21 +58,16 @@ class Table:
     columns: tuple[str, ...]  # One with no name is "column N".
     header_line: int = 0
 
-    def records(self, source: object, lines: Iterable[Line]) -> Iterator[Record]:
+    def records(self, lines: Iterable[Line]) -> Iterator[Record]:
         """The rows below the header that hold data. Files that were joined repeat the header."""
-        has_told = set()
         for row in read_rows(((n, t) for n, t in lines if n >= self.header_line), self.separator):
             if self._is_header(row):
                 continue
-            is_marked = row.is_comment or "".join(row.cells[:1]).startswith("#")
-            is_comment = row.is_comment or (is_marked and len(row.cells) == 1)
-            if is_marked and len(row.cells) == len(self.columns) > 1 and is_comment not in has_told:
-                has_told.add(is_comment)
-                notes.warning(
-                    "%s, line %d, and any like it are read as %s: a comment starts with '# '.",
-                    *(source, row.line, "comments" if is_comment else "data"),
-                )
-            if not is_comment:
+            first = "".join(row.cells[:1])
+            if len(row.cells) == len(self.columns) > 1 and _NAME_OR_COMMENT.match(first):
+                fault = "it may be a row or a comment; remove its #, or start it with '# not used:'"
+                yield self._record(row._replace(fault=fault))
+            elif not (row.is_comment or (first.startswith("#") and len(row.cells) == 1)):
                 yield self._record(row)
 
     def require_distinct(self, source: object, meaning: Callable[[str], str | None]) -> None:

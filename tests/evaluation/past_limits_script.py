@@ -10,9 +10,9 @@ from pathlib import Path
 
 import zstandard
 
-from league.evaluation.analysis.records import read_file
 from league.evaluation.books import read_book
 from league.evaluation.depth.table_file import read_table
+from league.evaluation.formats.registry import formats_of
 from league.evaluation.matches.acpc.game_file import read_game_file
 from league.evaluation.puzzles.puzzle import ReadOptions
 from league.evaluation.puzzles.reading import read_puzzles
@@ -43,7 +43,7 @@ CASES = {
     "object.json": ('{\n"moves": [\n', "1" * 1000 + ",\n", 5000, "", puzzles),
     "book-line.txt": ("", "1", 5000, "", lambda path: read_book(CHESS, path)),
     "moves.pgn": ('[Event "a"]\n', "Nf3 Nf6 Ng1 Ng8 " * 5 + "\n", 5000, "", puzzles),
-    "record.pgn": ("", " ", 5000, "", lambda path: read_file(CHESS, path)),
+    "record.pgn": ("", " ", 5000, "", formats_of(CHESS).read_source),
     "games.sgf": ("", "(;B[aa])", 5000, "", trees),
     "game.sgf": ("(", ";B[aa]", 60, ")", trees),
     "large.csv": ("", "1", 5000, "", load_solvable),

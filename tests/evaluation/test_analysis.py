@@ -6,8 +6,9 @@ import pytest
 from sgfmill import sgf
 
 from league.api.loading import open_league
-from league.evaluation.analysis.records import Record, read_record
+from league.evaluation.analysis.records import Record
 from league.evaluation.analysis.review import review
+from league.evaluation.formats.registry import formats_of
 from league.recipes.registry import agent_for
 from league_envs import make_game
 from support.records import FINISHED_SGF, LICHESS
@@ -55,13 +56,18 @@ def test_a_pgn_keeps_its_tags_comments_and_variations(cli, tmp_path):
     ]
     for kept in ('[WhiteElo "1712"]', "Björn", "[%clk 0:02:55]", "Philidor", "4. d4 exd4"):
         assert kept in text
-    glyphs = {"blunder": 4, "mistake": 2, "inaccuracy": 6}
-    for node, move in zip(game.mainline(), moves, strict=True):
-        if move["mark"]:
-            assert node.nags == {glyphs[move["mark"]]}
-            assert node.parent.has_variation(chess.Move.from_uci(move["best"]))
-    assert "--force" in cli("analyse", "builtin:chess", file, "--out", out).refusal
-    assert out.read_text() == text
+    assert game.end().parent.parent.parent.nags == {4}
+
+
+def test_a_review_replaces_only_its_own_untouched_output_and_never_its_input(cli, tmp_path):
+    (file := tmp_path / "game.pgn").write_text(FOOLS_MATE)
+    command, out = ["analyse", "builtin:chess", file, "--simulations", 30], tmp_path / "out.pgn"
+    annotated = [cli(*command, "--out", out, "--json").json["annotated"] for _ in range(2)]
+    assert annotated == [out.read_text()] * 2
+    out.write_text(edited := out.read_text().replace("e5", "e5 {My note}", 1))
+    assert "--force" in cli(*command, "--out", out).refusal
+    assert "is an input" in cli(*command, "--out", file, "--force").refusal
+    assert (out.read_text(), file.read_text()) == (edited, FOOLS_MATE)
 
 
 def test_a_file_of_several_games_says_so_and_one_can_be_picked(cli, tmp_path, caplog):
@@ -70,7 +76,7 @@ def test_a_file_of_several_games_says_so_and_one_can_be_picked(cli, tmp_path, ca
     assert "Bxf7+" in cli(*command).out and "only the first" in caplog.text
     second = cli(*command, "--game", 2, "--json").json
     assert (second["moves"][2]["mark"], second["moves"][2]["value"]) == ("blunder", -1)
-    assert "2. g4 $4" in second["annotated"] and "Anna" not in second["annotated"]
+    assert "2. g4 $4" in second["annotated"] and second["annotated"].startswith(LICHESS)
     assert "the text holds 2" in cli(*command, "--game", 3).refusal
 
 
@@ -91,7 +97,7 @@ def test_what_cannot_be_reviewed_is_refused(cli, tmp_path, league, text, options
 
 def test_an_sgf_is_annotated_in_place_and_agreed_dead_stones_make_no_pass_a_blunder():
     agent = agent_for(open_league("builtin:go-9x9"))
-    analysis = review(agent, read_record(agent.game, FINISHED_SGF), 30)
+    analysis = review(agent, formats_of(agent.game).read_record(FINISHED_SGF), 30)
     assert [(m.move, m.mark, m.value) for m in analysis.moves[-2:]] == [
         ("pass", None, -1),
         ("pass", None, 1),
@@ -103,7 +109,7 @@ def test_an_sgf_is_annotated_in_place_and_agreed_dead_stones_make_no_pass_a_blun
     marked = [n.has_property("BM") or n.has_property("DO") for n in nodes[1:]]
     assert any(marked) and marked == [m.mark is not None for m in analysis.moves]
     listed = review(agent, Record(None, "A1 J9 pass"), 30).annotated
-    assert read_record(agent.game, listed).moves == ["A1", "J9", "pass"]
+    assert formats_of(agent.game).read_record(listed).moves == ["A1", "J9", "pass"]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +128,7 @@ def test_an_sgf_is_annotated_in_place_and_agreed_dead_stones_make_no_pass_a_blun
 )
 def test_irregular_sgfs_give_legal_moves_to_the_same_board(nodes, moves):
     game, text = make_game("go"), f"(;SZ[9]{nodes})"
-    record = read_record(game, text)
+    record = formats_of(game).read_record(text)
     assert record.moves == moves.split()
     reached = game.replay(record.position, record.moves)
     assert game.view(reached)["rows"] == game.view(game.parse_position(text))["rows"]

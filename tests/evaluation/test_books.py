@@ -54,7 +54,7 @@ def test_go_openings_from_sgf(book):
 
 def test_a_bad_or_finished_opening_is_reported_with_its_line(book, caplog):
     assert len(book("a.txt", "e4 e5\ne4 Sf6\nf3 e5 g4 Qh4\n")) == 1
-    assert "line 2: move 2, 'Sf6'" in caplog.text
+    assert "line 2: Black's move 1, 'Sf6'" in caplog.text
     assert "line 3: the game is already over" in caplog.text
 
 

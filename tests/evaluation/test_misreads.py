@@ -61,6 +61,9 @@ def keys(file):
         f"{FORK_NOW}1. Nd6+ {{Black to move, and lost}} Kd7 2. Nxb7 *",
         f"{FORK_NOW}1. Nd6+ Kd7! 2. Nxb7 *",
         f"{FORK_NOW}1. Nd6+ Kd7 1-0",
+        f'[Orientation "white"]\n[ChapterMode "gamebook"]\n{FORK}1... Qb7 2. Nd6+ Kd7 *',
+        f'[Orientation "white"]\n{FORK}1... Qb7 2. Nd6+ *',
+        f'[Orientation "White"]\n{FORK_NOW}1. Nd6+ Kd7 *',
     ],
 )
 def test_a_pgn_shows_who_solves(keys, text):
@@ -73,6 +76,10 @@ def test_a_pgn_shows_who_solves(keys, text):
         (f"{FORK}1... Qb7?? 2. Nd6+ 0-1", "disagree on who solves"),
         (f"{FORK_NOW}1. Nd6+ Kd7 2. Nxb7 0-1", "disagree on who solves"),
         (f"{FORK_NOW}1. Ng3? (1. Nd6+!) Kd7 *", "disagree on who solves"),
+        (f'[Orientation "white"]\n{FORK}1... Qb7 2. Nd6+ Kd7 *', "disagree on who solves"),
+        (f"{FORK}1... Qb7 {{White to play}} 2. Nd6+ Kd7 *", "disagree on who solves"),
+        (f"{FORK_NOW}1. Nd6+ Kd7 *", "nothing shows who solves"),
+        (f"{FORK_NOW}1. -- Kd7 2. a3 *", "null move"),
         (f"{FORK_NOW}1. Ng3? Kd7? 2. a3 *", "marked as a mistake"),
         (f'[Variant "Atomic"]\n{FORK_NOW}1. Nd6+ *', "variant is Atomic"),
         (f"{BACK_RANK} bm Ra8; variant atomic;", "variant is atomic"),
@@ -90,7 +97,7 @@ def test_a_praised_variation_is_right_too(keys):
 
 @pytest.mark.parametrize(
     ("spec", "text"),
-    [("chess", f"{FORK_NOW}1. Nd6+ Kd7 *"), ("go", PROBLEM.format("", "", ""))],
+    [("go", PROBLEM.format("", "", ""))],
 )
 def test_an_answer_that_rests_on_custom_gets_a_warning(keys, caplog, spec, text):
     assert keys(spec, text) in ([{"e4d6"}], [{"A9"}])
@@ -279,9 +286,10 @@ def test_a_file_that_is_mostly_skipped_gets_a_warning(keys, caplog):
 
 
 def test_a_books_names_may_start_with_a_hash(file, caplog):
-    path = file("name,moves\n#1 centre,44\n# an old one\n#2 side,12\nother,33\n")
+    path = file("name,moves\n#1 centre,44\n# an old one\n#2 side,12\nother,33\n#old,55\n")
     names = [opening.name for opening in read_book(make_game("connect-four"), path)]
     assert names == ["#1 centre", "#2 side", "other"]
+    assert "line 6: it may be a row or a comment" in caplog.text
 
 
 def test_a_book_of_another_variant_is_not_played_as_chess(file):

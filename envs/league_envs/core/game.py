@@ -241,6 +241,17 @@ class Game(ABC):
         """The state with any draw that a player may claim left unclaimed."""
         return state
 
+    def reopen(self, state: State) -> State:
+        """The state with any draw set aside that people overlook, for when moves follow it."""
+        return state
+
+    # What records write for a turn that was skipped, though the rules allow no such move.
+    null_moves: ClassVar[Mapping[str, int]] = {}
+
+    def name_turn(self, state: State, count: int) -> str:
+        """The `count`th move of a history, as players would find it."""
+        return f"move {count}"
+
     def count_paths(self, state: State, depth: int) -> int | None:
         """Perft, for a game that has a custom or a quicker way of its own."""
         return None
@@ -255,14 +266,16 @@ class Game(ABC):
             raise InputError(f"{len(names):,} moves is past the limit of {MAX_HISTORY:,}")
         branches = []
         for number, name in enumerate(names, start=1):
-            state = states[-1]
+            state = states[-1] = self.reopen(states[-1])
             try:
                 if self.player(state[None])[0] == TERMINAL:
                     raise InputError("the game is already over")
-                branches.append(self.parse_move(state, name))
+                is_null = name in self.null_moves
+                branches.append(self.null_moves[name] if is_null else self.parse_move(state, name))
+                states.append(self.play_on(self.after(state, branches[-1])))
             except InputError as error:
-                raise InputError(f"move {number}, '{name}', is illegal: {error}") from None
-            states.append(self.play_on(self.after(state, branches[-1])))
+                turn = self.name_turn(state, number)
+                raise InputError(f"{turn}, '{name}', is illegal: {error}") from None
         return np.stack(states), branches
 
     def replay(self, position: str | None = None, moves: str | Sequence[str] = ()) -> State:

@@ -1,17 +1,13 @@
 """Reviewing a game from a file."""
 
-from os import PathLike
 from pathlib import Path
 
 from league.api.loading import LeagueSource, open_league
-from league.evaluation.analysis.annotation import can_annotate
-from league.evaluation.analysis.records import read_file
 from league.evaluation.analysis.review import Analysis, review
+from league.evaluation.formats.registry import formats_of
 from league.recipes.registry import agent_for
 from league_base.errors import InputError
-from league_base.files import write_atomically
-
-Location = str | PathLike[str]
+from league_base.outputs import Location, Writer
 
 
 def analyse(
@@ -27,19 +23,17 @@ def analyse(
     """The best move, the loss and a mark for each move of a PGN, an SGF or a list of moves.
 
     `game` picks one of a file's games, from 1. `simulations` is the budget for each position.
-    `out` gets the annotated PGN or SGF; only `force` replaces a file.
+    `out` gets the whole file, annotated. Only `force` replaces a file that a review did not write.
     """
     if game is not None and game < 1:
         raise InputError(f"the game is {game}; a file's games count from 1")
-    agent, path = agent_for(open_league(league)), Path(file).expanduser()
-    target = None if out is None else Path(out).expanduser()
-    if target and not can_annotate(agent.game):
-        raise InputError(
-            "only Go, and chess with the `chess` extra, have an annotated form; use --json"
-        )
-    if target and target.exists() and not force:
-        raise InputError(f"{target} exists; choose another name, or replace it with --force")
-    analysis = review(agent, read_file(agent.game, path, game), simulations, rule)
-    if target:
-        write_atomically(target, str(analysis.annotated).encode())
+    output = None if out is None else Writer("analyse", [league, file], force).claim(out)
+    agent = agent_for(open_league(league))
+    formats = formats_of(agent.game)
+    if output and not formats.can_annotate:
+        raise InputError("only chess and Go have an annotated form; use --json")
+    record = formats.read_record(formats.read_source(Path(file).expanduser()), game)
+    analysis = review(agent, record, simulations, rule)
+    if output:
+        output.write(str(analysis.annotated))
     return analysis

@@ -1,41 +1,22 @@
 """Each move of a game beside the best one, by what it loses."""
 
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from league.agents.advice import Advice
 from league.agents.agent import Agent
 from league.agents.requests import Plan, Position, SearchJob
-from league.evaluation.analysis.annotation import annotate
-from league.evaluation.analysis.records import Record, agreed_ending
+from league.evaluation.analysis.marks import ReviewedMove, mark_for
+from league.evaluation.analysis.records import Record
+from league.evaluation.formats.registry import formats_of
 from league_base.errors import InputError
+from league_base.outputs import stamped
 from league_envs.core.game import CHANCE, Game
 from league_envs.core.hidden_game import HiddenGame
 
-Mark = Literal["blunder", "mistake", "inaccuracy"]
-
-# The least loss for each mark, as a share of the largest payoff. Twice the loss in expected score.
-LEAST_LOSS: dict[Mark, float] = {"blunder": 0.25, "mistake": 0.17, "inaccuracy": 0.1}
 MAX_PLIES = 2_000
-
-
-@dataclass(frozen=True)
-class ReviewedMove:
-    """Values are for `player`, who made the move, in the game's payoff units."""
-
-    move: str
-    best: str
-    loss: float
-    mark: Mark | None
-    ply: int  # Its place among the game's moves, from 1. Chance's moves count, but are not listed.
-    player: int
-    value: float
-    best_value: float
-    line: tuple[str, ...]  # The expected play, starting with `best`.
-    san: str | None = None
-    best_san: str | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +48,7 @@ def review(
     plan = Plan(agent.check_simulations(simulations), None, agent.check_rule(rule), None)
     states, branches = game.history(record.position, record.moves)
     plies = np.flatnonzero(game.player(states)[:-1] != CHANCE).tolist()
+    plies = [ply for ply in plies if branches[ply] not in game.null_moves.values()]
     _check_size(len(plies), plan.simulations, max_total)
     played = list(map(game.format_move, states, branches))
     queries = {
@@ -78,14 +60,12 @@ def review(
         agent, {ply: queries[ply]._replace(allowed=frozenset([branches[ply]])) for ply in doubted}
     )
     moves = tuple(_compare(game, ply, own[ply], best[ply]) for ply in plies)
-    if (result := agreed_ending(game, states, branches)) is not None:
+    formats = formats_of(game)
+    if (result := formats.agreed_ending(states, branches)) is not None:
         moves = (*moves[:-2], *(_as_agreed(move, result) for move in moves[-2:]))
-    annotated = annotate(game, record, branches, moves)
+    if annotated := formats.annotate(record, moves):
+        annotated = stamped(annotated.encode(errors="replace"), "analyse").decode()
     return Analysis(moves, record.position, plan.simulations, annotated)
-
-
-def mark_for(loss: float) -> Mark | None:
-    return next((mark for mark, least in LEAST_LOSS.items() if loss >= least), None)
 
 
 def _check_size(plies: int, simulations: int, max_total: float) -> None:

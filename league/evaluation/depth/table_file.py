@@ -80,7 +80,7 @@ def _csv_rows(path: Path) -> tuple[list[Row], str, str]:
         raise InputError(f"{path} needs a header such as turns,moves,legitimate,lookahead")
     table.require_distinct(path, lambda name: None if _column(name) == "phase" else _column(name))
     rows: list[Row] = []
-    for number, record in enumerate(table.records(path, lines), start=1):
+    for number, record in enumerate(table.records(lines), start=1):
         place = f"row {number} (line {record.line})"
         if record.fault:
             raise InputError(f"{path}, {place}: {record.fault}")

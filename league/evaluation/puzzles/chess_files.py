@@ -1,7 +1,7 @@
 """Chess puzzles from Lichess's CSV, from EPD and from PGN."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 
 from league.agents.requests import check_decision
 from league.evaluation.conventions import JUDGED_ROWS, meant_by
-from league.evaluation.puzzles.puzzle import ASSUMED, Entry, Puzzle, ReadOptions, Step
+from league.evaluation.puzzles.puzzle import Entry, Puzzle, ReadOptions, Step
 from league.evaluation.puzzles.rows import (
     ANSWER_KEYS,
     KeyCheck,
@@ -35,7 +35,11 @@ _MOVE = re.compile(r"[^\s,+#!?]+")
 _DRAW = re.compile(r"\bdrawn?\b|1/2-1/2|½-½", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:no|not|avoid\w*|wins?|loses?)\b", re.IGNORECASE)
 _WINS = [
-    re.compile(rf"\b{side} (?:to (?:play|move|win)|wins)\b|(?<!\S)(?:{glyphs})(?!\S)", re.I)
+    re.compile(
+        rf"\b{side} (?:to (?:play|move|win)|wins)\b(?!\W+(?:and|but) los)"
+        rf"|(?<!\S)(?:{glyphs})(?!\S)",
+        re.IGNORECASE,
+    )
     for side, glyphs in [("white", r"\+-|\$18|\$20"), ("black", r"-\+|\$19|\$21")]
 ]
 _POINTS = re.compile(r"\s*(\S+?)\s*=\s*([0-9]{1,6})\s*")
@@ -54,10 +58,6 @@ def chess_entries(
     return None
 
 
-def require_variant(game: Game, entry: Mapping[str, str]) -> None:
-    pgn.require_variant(entry.get("variant", ""), game.name == "chess960")
-
-
 # Lines of moves
 
 
@@ -68,6 +68,8 @@ def _line_steps(
     states, branches = game.history(fen, [ply.move for ply in plies])
     steps = []
     for at in range(0 if solver_first else 1, len(branches), 2):
+        if branches[at] in game.null_moves.values():
+            raise InputError("the solver's move is a null move")
         if plies[at].is_bad:
             raise InputError(f"the solver's move {plies[at].move} is marked as a mistake")
         mates = _mates(game, states[at])
@@ -112,7 +114,7 @@ def _table_entries(
 ) -> Iterator[Entry]:
     table.require_distinct(path, lambda name: name if name in _USED_COLUMNS else None)
     notes.info("%s: %s.", path.name, table.describe(_USED_COLUMNS.__contains__))
-    records, check = table.records(path, lines), KeyCheck(game, ["fen"])
+    records, check = table.records(lines), KeyCheck(game, ["fen"])
     if ANSWER_KEYS.isdisjoint(table.columns) and "puzzleid" not in table.columns:
         head = list(islice(records, JUDGED_ROWS))
         records = chain(head, records)
@@ -138,7 +140,7 @@ def _from_row(game: Game, check: KeyCheck, record: Record, options: ReadOptions)
         raise InputError("it has no FEN")
     row = record.cells
     name = row.get("puzzleid", row.get("id", ""))
-    require_variant(game, row)
+    pgn.require_variant(row.get("variant", ""))
     if not ANSWER_KEYS.isdisjoint(record.columns):
         return parse_row(game, {**check(record), "position": row["fen"], "id": name}, options)
     missing = ("best",) if "moves" in row else ("best", "moves")
@@ -164,7 +166,7 @@ def _from_row(game: Game, check: KeyCheck, record: Record, options: ReadOptions)
 
 
 def _from_pgn(game: Game, record: pgn.PgnGame, options: ReadOptions) -> Puzzle:
-    require_variant(game, record.tags)
+    pgn.require_variant(record.tags.get("variant", ""))
     if "fen" not in record.tags:
         raise InputError("it has no FEN tag")
     fen, name = record.tags["fen"], record.tags.get("puzzleid", "")
@@ -179,33 +181,38 @@ def _from_pgn(game: Game, record: pgn.PgnGame, options: ReadOptions) -> Puzzle:
 def _solver_of(game: Game, record: pgn.PgnGame) -> tuple[int, str]:
     """0 if the solver moves first, or else 1; and what shows it."""
     plies, states = record.plies, game.history(record.tags["fen"], record.moves)[0]
-    last = (len(plies) - 1) % 2
+    first, last = int(game.player(states[:1])[0]), (len(plies) - 1) % 2
+    below = {"white": first, "black": 1 - first}.get(record.tags.get("orientation", "").lower())
+    if below is not None and record.tags.get("chaptermode", "").lower() == "gamebook":
+        return below, "the lesson's orientation"  # The pupil plays that side.
     if game.payoff(states[-1:])[0] != 0:
         return last, "the mate"
     shown: dict[str, int] = {}
     if record.result in ("1-0", "0-1"):
-        shown["the result"] = int(game.player(states[:1])[0] != (record.result == "0-1"))
+        shown["the result"] = first ^ (record.result == "0-1")
     if len(erring := {at % 2 for at, ply in enumerate(plies) if ply.is_bad}) == 1:
         shown["a ? mark"] = 1 - erring.pop()
     praised = {at % 2 for at, ply in enumerate(plies) if ply.is_good}
     if praised == {0} or praised == {last}:  # A defence may be praised too.
         shown["a ! mark"] = praised.pop()
-    # The result may be the whole game's, and a marked first move the one to improve on.
-    is_doubtful = (last == 0 and [*shown] == ["the result"]) or (
-        plies[0].alternatives and [*shown] == ["a ? mark"]
-    )
+    if below is not None:
+        shown["the orientation"] = below
+    if not shown and len(named := _named_winners(record)) == 1:
+        shown["the record's words"] = first ^ named.pop()
+    if not shown and last == 1:
+        raise InputError(
+            "nothing shows who solves; add a Result or an Orientation, or end the main line with "
+            "the solver's move"
+        )
+    # One sign alone may mislead: the result may be the whole game's, the orientation a default,
+    # and a marked first move the one to improve on.
+    is_doubtful = len(shown) == 1 and (plies[0].alternatives if "a ? mark" in shown else last == 0)
     if len(sides := set(shown.values())) > 1 or (sides == {1} and is_doubtful):
         raise InputError(
             f"{' and '.join(shown)} and the line disagree on who solves; end the main line with "
             "the solver's move, and make the result and the marks agree with it"
         )
-    if shown:
-        return sides.pop(), next(iter(shown))
-    if last == 0:
-        return 0, "the last move"
-    if len(named := _named_winners(record)) == 1:
-        return int(game.player(states[:1])[0] != named.pop()), "the record's words"
-    return 0, f"{ASSUMED} (the first to move; add a Result)"
+    return (sides.pop(), next(iter(shown))) if shown else (0, "the last move")
 
 
 def _named_winners(record: pgn.PgnGame) -> set[int]:
@@ -222,7 +229,7 @@ def _from_epd(game: Game, text: str, options: ReadOptions) -> Puzzle:
     state = game.parse_position(fen)
     check_decision(game, state)
     operations = _by_opcode(listed)
-    require_variant(game, operations)
+    pgn.require_variant(operations.get("variant", ""))
     name = operations.get("id", "")
     if (mate_in := _mate_distance(operations)) is not None:
         return Puzzle(name, (Step(state, {}),), mate_in=mate_in, marked_by="a mate distance")

@@ -1,21 +1,15 @@
-"""Telling puzzle files apart, streaming their puzzles, and saying what was read."""
+"""Streaming a file's puzzles, and saying what was read."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from league.evaluation.puzzles.chess_files import chess_entries, require_variant
-from league.evaluation.puzzles.connect_four_files import is_pons_row, parse_board, pons_entries
-from league.evaluation.puzzles.go_files import is_sgf, sgf_entries
-from league.evaluation.puzzles.puzzle import ASSUMED, Entry, Puzzle, ReadOptions, Skipped
-from league.evaluation.puzzles.rows import Row, find_rows, parse_row
+from league.evaluation.formats.registry import formats_of
+from league.evaluation.puzzles.puzzle import ASSUMED, Puzzle, ReadOptions, Skipped
 from league_base.errors import InputError
-from league_base.files import read_lines
 from league_base.notes import counted, notes, warn_if_mostly_skipped
-from league_base.tables import peek
 from league_envs.core.game import Game
 
 Read = TypeVar("Read")
@@ -49,7 +43,7 @@ def tallied(
 
 
 def _puzzles(game: Game, path: Path, options: ReadOptions) -> Iterator[Puzzle | Skipped]:
-    for line, parse in _entries(game, path, options):
+    for line, parse in formats_of(game).puzzle_entries(path, options):
         try:
             puzzle = parse()
         except InputError as error:
@@ -57,31 +51,3 @@ def _puzzles(game: Game, path: Path, options: ReadOptions) -> Iterator[Puzzle | 
             continue
         if puzzle is not None and options.wants(puzzle.rating, puzzle.themes):
             yield puzzle if puzzle.id else replace(puzzle, id=f"{path.name}:{line}")
-
-
-def _entries(game: Game, path: Path, options: ReadOptions) -> Iterator[Entry]:
-    head, lines = peek(read_lines(path))
-    is_connect_four = game.name == "connect-four"
-    if game.name == "go" and is_sgf(path, head):
-        return sgf_entries(game, path)
-    own_keys = ("board", "movescore") if is_connect_four else ()
-    if (rows := find_rows(game, path, head, lines, own_keys)) is not None:
-        return ((line, partial(_from_row, game, read, options)) for line, read in rows)
-    if game.record_suffix == ".pgn" and (found := chess_entries(game, path, head, lines, options)):
-        return found
-    if is_connect_four and any(is_pons_row(line) for _, line in head):
-        return pons_entries(game, path, lines, options)
-    first = next((text.strip() for _, text in head if text.strip()), "")
-    raise InputError(
-        f"{path} is not a puzzle file for {game.name}: it starts with {first[:60]!r}. Any game "
-        "can use CSV with a header such as id,moves,best or JSON Lines with those keys"
-    )
-
-
-def _from_row(game: Game, read: Callable[[], Row], options: ReadOptions) -> Puzzle | None:
-    row = read()
-    if game.record_suffix == ".pgn":
-        require_variant(game, row)
-    if game.name == "connect-four" and "board" in row and "moves" not in row:
-        return parse_row(game, row, options, *parse_board(game, row))
-    return parse_row(game, row, options)

@@ -51,7 +51,7 @@ def find_rows(
         is_used = {*_KEYS, *own_keys}.__contains__
         table.require_distinct(path, lambda name: name if is_used(name) else None)
         notes.info("%s: %s.", path.name, table.describe(is_used))
-        records = table.records(path, lines)
+        records = table.records(lines)
     else:
         return None
     check = KeyCheck(game, own_keys)

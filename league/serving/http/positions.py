@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from league.evaluation.analysis.records import read_record
 from league.evaluation.books import Opening
+from league.evaluation.formats.registry import formats_of
 from league.evaluation.matches.live import LiveGame
 from league.serving.http.schemas import PositionRequest
 from league.serving.http.settings import MAX_MOVES
@@ -31,7 +31,7 @@ def describe(game: Game, request: PositionRequest) -> Facts:
     if request.text is not None:
         if position or moves:
             raise InputError("give either `text`, or `position` and `moves`")
-        position, moves, players, result, *_ = read_record(game, request.text)
+        position, moves, players, result, *_ = formats_of(game).read_record(request.text)
         record = {"players": players, "result": result}
     names = read_moves(game, moves)
     for field, cards in ("hand", request.hand), ("board", request.board):

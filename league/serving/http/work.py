@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from league.agents.advice import Advice
 from league.agents.agent import Answer
 from league.agents.requests import MoveRequest, SearchJob
-from league.evaluation.analysis.records import Record, read_record
+from league.evaluation.analysis.records import Record
 from league.evaluation.analysis.review import review
+from league.evaluation.formats.registry import formats_of
 from league.search.deadline import DeadlineError
 from league.serving.http.catalog import LeagueVersion, Served
 from league.serving.http.errors import Refusal
@@ -77,9 +78,9 @@ class Worker(NamedTuple):
             if request.text is not None and (request.position or request.moves):
                 raise InputError("give either `text`, or `position` and `moves`")
             if request.text is not None:
-                record = read_record(served.game, request.text, request.game)
+                record = formats_of(served.game).read_record(request.text, request.game)
             elif isinstance(request.moves, str) and not request.position:
-                record = read_record(served.game, request.moves, request.game)
+                record = formats_of(served.game).read_record(request.moves, request.game)
             else:
                 record = Record(request.position or None, request.moves or ())
             read_moves(served.game, record.moves)

@@ -72,7 +72,7 @@ def test_filters(read, options, ids):
 @pytest.mark.parametrize(
     ("row", "reason"),
     [
-        (ROW.replace("f1f8", "f1g8"), "move 2, 'f1g8', is illegal"),
+        (ROW.replace("f1f8", "f1g8"), "White's move 29, 'f1g8', is illegal"),
         (ROW.replace(" f1f8", ""), "has 1 moves"),
         (ROW.replace("1588", "hard"), "rating 'hard'"),
         (ROW.replace("6Qk", "6Q"), "8 ranks of 8"),

@@ -28,7 +28,7 @@ FUZZING["suppress_health_check"] = list(HealthCheck)
         ({"league": "go", "position": "(;SZ[9]AB[aa]AW[ab][ba])"}, 422, "no liberty"),
         (C4 | {"position": "4453"}, 422, "no position notation"),
         (C4 | {"moves": "4444444"}, 422, "move 7, '4', is illegal"),
-        (CHESS | {"moves": ["e4", "e5", "Ke3"]}, 422, "move 3, 'Ke3', is illegal"),
+        (CHESS | {"moves": ["e4", "e5", "Ke3"]}, 422, "White's move 2, 'Ke3', is illegal"),
         (C4 | {"moves": "1212121"}, 422, "the game is over"),
         (C4 | {"allowed": ["9"]}, 422, "the allowed move '9' is illegal"),
         (C4 | {"allowed": []}, 422, "no move is allowed"),

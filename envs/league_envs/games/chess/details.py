@@ -29,7 +29,7 @@ _CLAIMS = {
 @lru_cache(maxsize=8192)  # A page asks for the same history at every step through it.
 def label(game: "Chess", packed_state: bytes, branch: int) -> str:
     state = np.frombuffer(packed_state, np.int64).copy()
-    if state[rules.STATUS] == rules.UNDEALT:
+    if state[rules.STATUS] == rules.UNDEALT or branch in game.null_moves.values():
         return game.format_move(state, branch)
     return game.common_names(state)[game.legal(state[None])[0].tolist().index(branch)]
 

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Collection
 from itertools import combinations
 
 import numpy as np
@@ -42,6 +43,17 @@ def format_fen(state: State) -> str:
     en_passant = "".join(SQUARES[square ^ view] for square in squares_of(board.en_passant))
     clocks = f"{state[CLOCK]} {state[MOVE_NUMBER]}"
     return f"{placement} {'wb'[state[TURN]]} {rights or '-'} {en_passant or '-'} {clocks}"
+
+
+def has_chess960_castling(state: State) -> bool:
+    """Whether a castling right is one that only Chess960 grants."""
+    board = board_of(state)
+    sides = [
+        (squares_of(board.kings & side)[0], rook)
+        for side in (board.ours, board.theirs)
+        for rook in squares_of(board.castling & side)
+    ]
+    return not all(_is_usual(king, rook) for king, rook in sides)
 
 
 def board_of(state: State) -> Board:
@@ -116,18 +128,29 @@ def _read_placement(placement: str) -> str:
 def _read_rights(cells: str, rights: str, chess960: bool) -> list[int]:
     if not re.fullmatch(r"[-KQkqA-Ha-h]{1,4}", rights):
         raise InputError(f"the castling rights are '{rights}'; write some of KQkq, or -")
-    rooks = {}
-    for letter in rights.replace("-", ""):
-        king = cells.index("K" if letter.isupper() else "k")
-        rook = _castling_rook(cells, letter)
-        is_usual = king % 8 == 4 and rook is not None and rook % 8 in (0, 7)
-        if rook is not None and (chess960 or is_usual):
-            rooks[king, rook > king] = rook
-        elif rook is not None and letter.lower() in FILES:
-            raise InputError(f"castling right {letter} belongs to Chess960; use the game chess960")
-        else:
-            _log.warning("Dropped castling right %s: the king or the rook has moved.", letter)
-    return list(rooks.values())
+    rooks = {letter: _castling_rook(cells, letter) for letter in rights.replace("-", "")}
+    kings = {letter: cells.index("K" if letter.isupper() else "k") for letter in rooks}
+    held = {name: (kings[name], rook) for name, rook in rooks.items() if rook is not None}
+    # Board editors leave KQkq behind. Rights that no one start explains are such leftovers.
+    if not (chess960 or (len(held) == len(rooks) and _share_a_start(held.values()))):
+        unusual = [name for name, pair in held.items() if not _is_usual(*pair)]
+        if named := [name for name in unusual if name.lower() in FILES]:
+            raise InputError(f"castling right {named[0]} fits no start that the others do")
+        held = {name: pair for name, pair in held.items() if name not in unusual}
+    for letter in sorted(rooks.keys() - held.keys()):
+        _log.warning("Dropped castling right %s: the king or the rook has moved.", letter)
+    return list({(king, rook > king): rook for king, rook in held.values()}.values())
+
+
+def _is_usual(king: int, rook: int) -> bool:
+    return king % 8 == 4 and rook % 8 in (0, 7)
+
+
+def _share_a_start(pairs: Collection[tuple[int, int]]) -> bool:
+    """Whether these kings and rooks stand as in one start of Chess960."""
+    kings = {king % 8 for king, _ in pairs}
+    sides = [{rook % 8 for king, rook in pairs if (rook > king) == side} for side in (False, True)]
+    return kings.isdisjoint((0, 7)) and all(len(files) <= 1 for files in (kings, *sides))
 
 
 def _castling_rook(cells: str, letter: str) -> int | None:
@@ -152,8 +175,14 @@ def _read_en_passant(cells: str, name: str, turn: int) -> list[int]:
     if name.lower() not in SQUARES:
         raise InputError(f"the en passant square is '{name}'; write a square, or -")
     square = SQUARES.index(name.lower())
-    rank, file = (2, cells[square % 8 :: 8][1:4]) if turn else (5, cells[square % 8 :: 8][4:7])
-    if square // 8 == rank and file == ("..P" if turn else "p.."):
+    file = cells[square % 8 :: 8]
+    just_passed = [(square // 8, file[4:7]) == (5, "p.."), (square // 8, file[1:4]) == (2, "..P")]
+    if just_passed[turn]:
         return [square]
+    if just_passed[1 - turn]:
+        raise InputError(
+            f"the en passant square {name} shows that the side to move has just moved; give the "
+            "other side the move, or write - for the square"
+        )
     _log.warning("Dropped en passant square %s: no pawn has just passed over it.", name)
     return []

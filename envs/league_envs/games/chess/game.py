@@ -26,6 +26,7 @@ from league_envs.games.chess.rules import CHECKMATE, FIFTY_MOVES, ONGOING, STATU
 
 _UCI = re.compile(r"([a-h][1-8])([a-h][1-8])[nbrq]?")
 _NUM_STARTS = 960
+_NULL_MOVE = NUM_ACTIONS - 1  # An underpromotion from the last rank, so never a legal move.
 
 
 class Chess(Game):
@@ -127,14 +128,33 @@ class Chess(Game):
 
     # Notation
 
+    null_moves = dict.fromkeys(pgn.NULL_MOVES, _NULL_MOVE)
+
+    def after(self, state: State, branch: int) -> State:
+        if branch != _NULL_MOVE:
+            return super().after(state, branch)
+        pieces, side, rights, _, clock, number = fen.format_fen(state).split()
+        passed = f"{pieces} {'b' if side == 'w' else 'w'} {rights} - {int(clock) + 1}"
+        try:
+            return fen.parse_fen(f"{passed} {int(number) + state[TURN]}", chess960=True)
+        except InputError:
+            raise InputError("a side that is in check cannot pass") from None
+
+    def name_turn(self, state: State, count: int) -> str:
+        if state[STATUS] == UNDEALT:
+            return super().name_turn(state, count)
+        return f"{self.seat_names[state[TURN]]}'s move {state[rules.MOVE_NUMBER]}"
+
     def identify(self, state: State) -> bytes:
         return fen.format_fen(state).rsplit(" ", 2)[0].encode()
 
     def format_move(self, state: State, branch: int) -> str:
         """UCI notation. Castling is e1g1 in chess, and the king taking its rook in Chess960."""
+        if branch == _NULL_MOVE:
+            return pgn.NULL_MOVES[0]
         origin, target, promotion = rules.unpack(int(branch))
         board, view = fen.board_of(state), fen.flip_of(state)
-        if board.ours >> target & 1 and not self.is_chess960:
+        if board.ours >> target & 1 and not self._castles_as_chess960(state):
             target = 6 if target > origin else 2
         suffix = fen.PIECES[promotion] if target >= 56 and board.pawns >> origin & 1 else ""
         return fen.SQUARES[origin ^ view] + fen.SQUARES[target ^ view] + suffix
@@ -162,7 +182,7 @@ class Chess(Game):
         """UCI notation, or SAN with the `chess` extra."""
         name = text.lower()
         if not (squares := _UCI.fullmatch(name)):
-            name = san.san_to_uci(fen.format_fen(state), text, self.is_chess960)
+            name = san.san_to_uci(fen.format_fen(state), text, self._castles_as_chess960(state))
             squares = _UCI.fullmatch(name)
         assert squares
         origin, target = (fen.SQUARES.index(s) ^ fen.flip_of(state) for s in squares.groups())
@@ -208,17 +228,21 @@ class Chess(Game):
             branches = branches[1:]
         moves = []
         for branch in branches:
-            moves.append(self.format_move(state, branch))
+            moves += self.move_labels(self.reopen(state)[None], [branch])
             state = self.after(state, branch)
-        start = fen.format_fen(first)
         header = {"Result": self._result(state)}
         header |= {name[:1].upper() + name[1:]: value for name, value in tags.items()}
-        if self.is_chess960:
-            header["Variant"] = "Chess960"
-        if self.is_chess960 or start != fen.START:
-            header |= {"SetUp": "1", "FEN": start}
         first_ply = 2 * (int(first[rules.MOVE_NUMBER]) - 1) + int(first[TURN])
-        return pgn.write_game(header, san.uci_to_san(start, moves, self.is_chess960), first_ply)
+        return pgn.write_game(header | self.start_tags(first), moves, first_ply)
+
+    def start_tags(self, state: State) -> dict[str, str]:
+        """The tags that a PGN needs in order to start here."""
+        variant = {"Variant": "Chess960"} if self._castles_as_chess960(state) else {}
+        start = fen.format_fen(state)
+        return variant | {"SetUp": "1", "FEN": start} if variant or start != fen.START else {}
+
+    def _castles_as_chess960(self, state: State) -> bool:
+        return self.is_chess960 or fen.has_chess960_castling(state)
 
     def _result(self, state: State) -> str:
         if state[STATUS] == CHECKMATE:

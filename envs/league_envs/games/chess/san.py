@@ -1,17 +1,12 @@
 """Standard algebraic notation, through python-chess, which is an optional extra."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
-from league_base.errors import InputError
+from league_base.errors import InputError, MissingExtraError
 
-_FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞×–‑", "KQRBNKQRBNx--", "♙♟")
-_ANNOTATION = re.compile(r"[+#!?]|e\.p\.")
-
-
-class MissingExtraError(InputError):
-    """No row of a file is at fault, so readers stop rather than skip it."""
+_FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞×:–‑‐—−", "KQRBNKQRBNxx-----", "♙♟\ufe0e\ufe0f")
+_ANNOTATION = re.compile(r"(?<=.)[-+=/]+$|[+#!?†‡±∓∞⩲⩱]|(?<=[36])e\.?p\.?")
 
 
 def san_to_uci(fen: str, text: str, chess960: bool) -> str:
@@ -30,17 +25,12 @@ def san_to_uci(fen: str, text: str, chess960: bool) -> str:
     raise InputError(f"the legal moves are {' '.join(board.san(m) for m in board.legal_moves)}")
 
 
-def uci_to_san(fen: str, moves: Sequence[str], chess960: bool) -> list[str]:
-    board = _library().Board(fen, chess960=chess960)
-    return [board.san_and_push(board.parse_uci(move)) for move in moves]
-
-
 def _library() -> Any:
     try:
         import chess
     except ImportError:
         raise MissingExtraError(
-            "SAN and PGN need python-chess: pip install 'selfplay-league[chess]'. "
+            "reading SAN needs python-chess: pip install 'selfplay-league[chess]'. "
             "Legal moves in UCI notation, such as e2e4, work without it"
         ) from None
     return chess

@@ -39,6 +39,11 @@ class Tree(NamedTuple):
     line: int
     root: Node | None
     problem: str = ""  # Why there is no root
+    source: tuple[bytes, int, int] = (b"", 0, 0)  # The whole text, and where this tree is in it.
+
+    def surroundings(self) -> tuple[bytes, bytes]:
+        content, start, end = self.source
+        return content[:start], content[end:]
 
 
 class Move(NamedTuple):
@@ -88,7 +93,7 @@ def parse_trees(text: str) -> Iterator[Tree]:
                 f"the SGF game at line {line} is past the limit of {MAX_TREE_MEGABYTES} MB"
             )
         try:
-            yield Tree(line, _root_of(content, position, end))
+            yield Tree(line, _root_of(content, position, end), source=(content, position, end))
         except ValueError as error:
             yield Tree(line, None, f"the SGF is malformed ({error})")
             # Its remaining variations are not games. The next game starts with a root property.

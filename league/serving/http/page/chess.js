@@ -66,14 +66,6 @@ export const chess = {
   ending: ({ view }) => ` by ${view.ending}`,
   controls: ({ facts, claimDraw }) =>
     facts.view.claim && claimDraw && button("claim", claimDraw, `Claim a draw by ${facts.view.claim}`),
-  /** The service counts plies, and players count moves. */
-  explain(fault, text) {
-    const [, turn = "w", first = 1] = text.match(/\/\S+ ([wb]) \S+ \S+(?: \d+ (\d+))?/) ?? [];
-    return fault.replace(/^Move (\d+), ('.*?'),/, (_, count, move) => {
-      const ply = 2 * (first - 1) + (turn === "b") + (count - 1);
-      return `${ply % 2 ? "Black" : "White"}'s move ${Math.floor(ply / 2) + 1}, ${move},`;
-    });
-  },
   draw(scene) {
     const { facts, legal, picked, isFlipped } = scene;
     const last = facts.moves.at(-1) ?? "";

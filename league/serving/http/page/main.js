@@ -15,7 +15,7 @@ import { about, idleWords, nameOf, status } from "./words.js";
 import { yard } from "./yard.js";
 
 // A board is {example, draw(scene)}. It may add: buttons, controls and handPicker(scene); label,
-// narrate, parse and hand; chance, mover, result and ending, for the status; explain, drawn and canFlip.
+// narrate, parse and hand; chance, mover, result and ending, for the status; drawn and canFlip.
 const BOARDS = {
   chess,
   "connect-four": connectFour,
@@ -317,12 +317,7 @@ onSubmit("type", "move", (text) => {
     return showError(error);
   }
 });
-onSubmit("paste", "text", async (text) => {
-  if (await session.load(text)) return true;
-  const { textContent: fault } = byId("error");
-  byId("error").textContent = boardOf(session.facts).explain?.(fault, text) ?? fault;
-  return false;
-});
+onSubmit("paste", "text", (text) => session.load(text));
 onSubmit("login", "token", async (token) => {
   setToken(token);
   await start();

@@ -35,9 +35,20 @@ def test_an_impossible_en_passant_square_is_dropped_with_a_warning(caplog):
 
 
 def test_impossible_castling_rights_are_dropped_with_a_warning(caplog):
-    state = CHESS.parse_position("4k3/8/8/8/8/8/8/3K3R w K -")
-    assert CHESS.format_position(state) == "4k3/8/8/8/8/8/8/3K3R w - - 0 1"
-    assert "castling right K" in caplog.text
+    state = CHESS.parse_position("r3k2r/8/8/8/8/8/8/R4RK1 w KQkq -")
+    assert CHESS.format_position(state) == "r3k2r/8/8/8/8/8/8/R4RK1 w kq - 0 1"
+    assert "castling right K" in caplog.text and "castling right Q" in caplog.text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_chess_takes_the_castling_rights_of_chess960(seed, caplog):
+    for _, board in random_game("chess960", seed=seed, max_plies=60):
+        for text in board.fen(), board.shredder_fen():
+            state = CHESS.parse_position(text)
+            assert CHESS.format_position(state) == board.fen()
+        assert sorted(CHESS.common_names(state)) == sorted(map(board.san, board.legal_moves))
+        assert len(CHESS.legal_moves(state)) == board.legal_moves.count()
+    assert not caplog.text
 
 
 @pytest.mark.parametrize(
@@ -55,7 +66,8 @@ def test_impossible_castling_rights_are_dropped_with_a_warning(caplog):
         ("4k3/8/8/8/8/8/8/4K3 w Z", "castling rights"),
         ("4k3/8/8/8/8/8/8/4K3 w - e9", "en passant"),
         ("4k3/8/8/8/8/8/8/4K3 w - - -1 1", "whole numbers"),
-        ("4k3/8/8/8/8/8/8/1K3R2 w F -", "use the game chess960"),
+        ("4k2r/8/8/8/8/8/8/1K3R2 w Fh -", "fits no start"),
+        ("4k3/8/8/8/3pP3/8/8/4K3 w - e3", "has just moved"),
     ],
 )
 def test_a_bad_fen_is_refused_with_its_cause(fen, cause):

@@ -1,0 +1,1 @@
+"""The records, books and puzzle files of each game. `registry.formats_of` picks its readers."""

@@ -1,0 +1,65 @@
+"""Go's format: SGF, as games, openings and problems."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from league.evaluation.analysis.marks import ReviewedMove
+from league.evaluation.analysis.records import Record
+from league.evaluation.formats.plain import BookEntry, BookLine, Formats
+from league.evaluation.formats.sgf_records import annotate_sgf, read_sgf
+from league.evaluation.puzzles.go_files import is_sgf, sgf_entries
+from league.evaluation.puzzles.puzzle import Entry, ReadOptions
+from league_base.arrays import States
+from league_base.errors import InputError
+from league_base.files import content_suffix
+from league_base.tables import Line
+from league_envs.games.go import sgf
+from league_envs.games.go.game import Go
+
+
+class GoFormats(Formats):
+    game: Go
+    can_annotate = True
+
+    def read_source(self, path: Path) -> str:
+        return sgf.read_source(path)
+
+    def _read_record(self, text: str, number: int | None) -> Record:
+        if re.search(r"\(\s*(;|[A-Z]{1,2}\[)", text):
+            return read_sgf(self.game, text, number)
+        return super()._read_record(text, number)
+
+    def agreed_ending(self, states: States, branches: Sequence[int]) -> float | None:
+        """The rules count dead stones as alive, so by them the last passes would be blunders."""
+        if list(branches[-2:]) != [self.game.pass_action] * 2:
+            return None
+        from league_envs.games.go.status import judge  # It is slow to import.
+
+        found = judge(self.game, states[-1])
+        return float(np.sign(found.lead)) if found.dead.any() else None
+
+    def annotate(self, record: Record, moves: Sequence[ReviewedMove]) -> str:
+        return annotate_sgf(self.game, record, moves)
+
+    def book_entries(self, path: Path) -> Iterator[BookEntry]:
+        if content_suffix(path) != ".sgf":
+            return super().book_entries(path)
+        return ((tree.line, partial(self._book_tree, tree)) for tree in sgf.read_trees(path))
+
+    def _book_tree(self, tree: sgf.Tree) -> BookLine:
+        """The position at the end of the main line."""
+        if tree.root is None:
+            raise InputError(tree.problem)
+        states = sgf.states_along(self.game.board, sgf.main_line(tree.root), self.game.komi)
+        return sgf.text_of(tree.root, "GN"), self.game.format_position(states[-1]), ()
+
+    def _puzzle_entries(
+        self, path: Path, head: list[Line], lines: Iterable[Line], options: ReadOptions
+    ) -> Iterator[Entry] | None:
+        if is_sgf(path, head):
+            return sgf_entries(self.game, path)
+        return super()._puzzle_entries(path, head, lines, options)
