@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from league_base.errors import InputError
+from league_base.notes import printable
 
 _TAG = "tag:yaml.org,2002:"
 _NUMBER_TAGS = f"{_TAG}int", f"{_TAG}float"
@@ -90,7 +91,7 @@ class _Builder:
             yield event
 
     def _scalar(self, event: Any) -> Any:
-        text, tag = event.value, event.tag
+        text, tag = printable(event.value), event.tag
         if tag in (None, "!"):
             tag = self._scalars.resolve(yaml.ScalarNode, text, event.implicit)
         if tag == f"{_TAG}str" or (tag in _NUMBER_TAGS and ":" in text):

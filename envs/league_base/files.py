@@ -16,6 +16,7 @@ from typing import Any
 import zstandard
 
 from league_base.errors import InputError
+from league_base.notes import printable
 
 MAX_LINE_CHARACTERS = 1 << 20
 _SAMPLE_BYTES = 1 << 18  # A stream's encoding is that of its start.
@@ -103,7 +104,7 @@ def _blocks(path: Path, max_megabytes: int) -> Iterator[bytes]:
 
 
 def _tidy(text: str) -> str:
-    return text.replace("\0", "").replace("\ufeff", "").replace("\xa0", " ")
+    return printable(text.replace("\0", "").replace("\ufeff", "").replace("\xa0", " "))
 
 
 def _decoded(content: bytes, declared: str | None = None) -> Any:

@@ -1,8 +1,15 @@
-"""Where readers say what they read: `info` for how, and `warning` for what they left or assumed."""
+"""Where readers say what they read: `info` for how, and `warning` for what they left out."""
 
 import logging
+import re
 
 notes = logging.getLogger("league.read")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """With a sign for each character that a terminal would take as a command."""
+    return _CONTROL.sub("\ufffd", text)
 
 
 def counted(count: int, noun: str) -> str:

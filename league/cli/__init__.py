@@ -82,10 +82,11 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     except ValueError as error:
         from league_base.errors import InputError
+        from league_base.notes import printable
 
         if not isinstance(error, InputError):
             raise
-        print(f"Error: {error}", file=sys.stderr)
+        print(printable(f"Error: {error}"), file=sys.stderr)
         sys.exit(2)
 
 

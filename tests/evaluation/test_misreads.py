@@ -9,6 +9,7 @@ from league.evaluation.puzzles.reading import read_puzzles
 from league_envs import InputError, make_game
 from league_envs.games.go import sgf
 from league_envs.games.holdem.ranges import parse_range
+from league_envs.tabular import matrix_file
 from league_envs.tabular.solvable import load_solvable
 
 FORK = '[FEN "4k3/p7/2q5/8/4N3/5P2/P4K2/8 b - - 0 1"]\n'
@@ -328,6 +329,9 @@ def test_a_books_misspelt_column_is_refused(file):
         (",L,R\nU,1,3\nD,0,4\n,1,7", [[1, 3], [0, 4]]),
         (",L,R\nU,1,3\nD,0,4\nTotal payoff,1,7", [[1, 3], [0, 4]]),
         (",L,R\nfold,1,3\ncall,0,4\nall-in,1,6.9", [[1, 3], [0, 4], [1, 6.9]]),
+        (",L,R\nA,1,0\nB,0,1\nC,1,1", [[1, 0], [0, 1], [1, 1]]),
+        (",a,b,c,d\nU,1,-1,-2,2\nD,0,0,4,-4", [[1, -1, -2, 2], [0, 0, 4, -4]]),
+        (",-1,0,1\n-1,5,2,0\n1,0,1,4", [[5, 2, 0], [0, 1, 4]]),
         (",L,R,Mean\nU,1,3,2\nD,0,4,2\nSumme,1,7,4", [[1, 3], [0, 4]]),
     ],
 )
@@ -353,6 +357,20 @@ def test_a_matrix_is_judged_as_a_whole(file, text, payoffs):
         (",L,R\nU,win,lose\nD,3,4", "'U' lies below the labels"),
         ("action,L,R\nU,n/a,n/a\nD,3,4", "'U' lies below the labels"),
         (",L,R\nU,,\nD,3,4", "'U' lies below the labels"),
+        (",L,R\nU,1,3\nD,2,4\nYhteensä,3,7", "the last row is the sum of the others"),
+        ("5,3,8\n2,4,6", "the last column is the sum of the others"),
+        (",L,R\nU,1,3\nD,2,4\nTotal,9,9", "does not sum up the others"),
+        ("Bid,10,20,30\nlow,1,2,3\nhigh,4,5,6", "labels or payoffs"),
+        ("1,5,0,2,2\n2,0,1,7,1\n3,4,4,0,0", "labels or payoffs"),
+        (",-1,1\n1,0,-1\n-1,1,0", "first is missing"),
+        ("1,2\n3,4\n\n-1,-2\n-3,-4", "both players"),
+        ("1,-1,-2,2\n-3,3,4,-4", "both players"),
+        (",L,L,R,R\nU,3,3,0,5\nD,5,0,1,1", "both players"),
+        (",L me,L you,R me,R you\nU,1,-1,-2,2\nD,-3,3,4,-4", "both players"),
+        ("[[[1, -1], [0, 0]], [[0, 0], [1, -1]]]", "not one matrix"),
+        ("[[1 2]\n [3 4]]\n[[1 2]\n [3 4]]", "not one matrix"),
+        ("[[1. 2. ... 3.]\n [3. 4. ... 5.]]", "leaves out payoffs"),
+        ("[[1 2]\n [3]]", "line 2, has 1 payoffs"),
     ],
 )
 def test_a_matrix_with_two_readings_is_refused(file, text, cause):
@@ -375,17 +393,46 @@ def test_a_row_of_units_is_not_the_labels(file, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "warning"),
+    "text",
     [
-        (",L,R\nU,1,3\nD,2,4\nYhteensä,3,7", "the last row is the sum of the others"),
-        ("Bid,10,20,30\nlow,1,2,3\nhigh,4,5,6", "line 1 is read as payoffs"),
-        ("1,2\n3,4\n\n-1,-2\n-3,-4", "both players"),
-        ("1,-1,-2,2\n-3,3,4,-4", "both players"),
+        "[[ 2. -1.  0.]\n [-1.  1.  3.]\n [ 0.  2. -2.]]",
+        "array([[ 2., -1.,\n  0.],\n [-1.,  1.,  3.],\n [ 0.,  2., -2.]], dtype=float32)",
+        "# mine\nA = np.array([[2, -1, 0], [-1, 1, 3], [0, 2, -2e0]])\n",
+        "A = [2 -1 0; -1 1 3\n 0 2 -2];",
     ],
 )
-def test_a_matrix_that_may_be_meant_otherwise_gets_a_warning(file, caplog, text, warning):
-    load_solvable(file(text))
-    assert warning in caplog.text
+def test_a_printed_array_is_a_matrix(file, text):
+    assert league.solve(file(text, "a.txt"), method="lp").value == pytest.approx(7 / 15)
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(3, 4), (6, 1), (1, 6)])
+def test_a_matrix_just_past_its_limit_is_refused(file, monkeypatch, rows, columns):
+    monkeypatch.setattr(matrix_file, "MAX_MATRIX_CELLS", 11)
+    monkeypatch.setattr(matrix_file, "MAX_SIDE", 5)
+    assert load_solvable(file(",a,b,c,d,e\nU,7,2,3,4,5\nD,5,4,3,2,2")).payoffs.shape == (2, 5)
+    with pytest.raises(InputError, match="past the limit"):
+        load_solvable(file("\n".join([",".join("7" * columns)] * rows)))
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "text"),
+    [
+        (
+            ["openings", "builtin:connect-four", "--simulations", 8],
+            "a.csv",
+            "name,moves\n{},44",
+        ),
+        (["solve"], "a.csv", ",L,R\n{},1,0\nD,0,1"),
+        (["solve"], "a.nfg", 'NFG 1 R "" {{ "" "" }} {{ {{ "{}" }} {{ "b" }} }} "" 1 -1'),
+        (["puzzles", "builtin:connect-four"], "a.csv", "moves,best\n44,4\n44,{}"),
+        (["puzzles", "builtin:connect-four"], "a.json", '{{"moves": 4, "best": "x\\u001b[2J"}}'),
+        (["analyse", "builtin:chess"], "a.pgn", "1. e4 {}"),
+    ],
+)
+def test_escape_codes_in_a_file_do_not_reach_the_terminal(cli, file, command, name, text):
+    outcome = cli(*command, file(text.format("x\x1b[2J\x9b"), name))
+    assert "\ufffd" in outcome.out + outcome.err
+    assert not {"\x1b", "\x9b"} & set(outcome.out + outcome.err)
 
 
 def test_solving_a_matrix_says_its_shape(cli, file):

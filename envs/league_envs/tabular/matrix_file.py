@@ -1,8 +1,9 @@
-"""The row player's payoffs from a CSV file, with or without labels."""
+"""The row player's payoffs from a CSV file, with or without labels, or a printed array."""
 
 import re
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from league_base.notes import counted, notes
 from league_base.numbers import NumberStyle, is_number
 from league_base.tables import LOOSE_SUMMARY, SEPARATORS, SUMMARY, Row, find_row, read_rows
 from league_envs.tabular.explicit import MAX_MATRIX_CELLS, MatrixGame
-from league_envs.tabular.matrix_labels import find_labels
+from league_envs.tabular.matrix_labels import Labelled, find_labels, is_one_family
 
 MAX_MEGABYTES = 64
 MAX_SIDE = 100_000  # rows, or columns
@@ -28,12 +29,21 @@ _BOUND = re.compile(
     re.IGNORECASE,
 )
 _PAIR = re.compile(r"\D?(\d+),\D?\1")  # Both players' payoffs.
+# As numpy, Python, JSON or MATLAB prints one, perhaps as `a = np.array(..., dtype=float)`.
+_ARRAY = re.compile(r"\s*(?:\w+\s*=\s*)?(?:[\w.]+\()?\[(.*)\](?:,[\w\s=.]+)?\)?;?\s*", re.DOTALL)
+_ARRAY_ROW = re.compile(r"\[([^\[\]]*)\]")
+_MATLAB_ROW = re.compile(r"([^;\s][^;\n]*)")
+_ARRAY_CELL = re.compile(r"[^\s,]+")
 
 
 def read_matrix(path: Path) -> MatrixGame:
     """Rows above the first number are titles; the last of them may label the columns."""
-    rows, separator = _read_rows(path)
-    body, row_labels, column_labels = find_labels(path, rows)
+    text = read_text(path, MAX_MEGABYTES)
+    if array := _read_array(path, text):
+        (body, row_labels, column_labels), separator = Labelled(array, [], []), ","
+    else:
+        rows, separator = _read_rows(path, text)
+        body, row_labels, column_labels = find_labels(path, rows)
     dressed = [row for row in body if separator == ";" or not _is_bare(row)]
     style = NumberStyle.of(
         (cell for row in (body if dressed else ()) for cell in row.cells), separator
@@ -44,10 +54,15 @@ def read_matrix(path: Path) -> MatrixGame:
             target[:] = _payoffs(row, style, separator)
         except InputError as error:
             raise InputError(f"{path}, line {row.line}: {error}") from None
-    payoffs, row_labels = _without_summary(path, payoffs, row_labels, "row")
-    transposed, column_labels = _without_summary(path, payoffs.T, column_labels, "column")
-    game = MatrixGame.of(str(path), transposed.T, row_labels, column_labels)
-    _warn_of_both_players(path, game.payoffs)
+    if not array and np.isfinite(payoffs).all():
+        payoffs, row_labels = _without_summary(path, payoffs, row_labels, "row")
+        transposed, column_labels = _without_summary(path, payoffs.T, column_labels, "column")
+        payoffs = transposed.T
+        _refuse_both_players(path, payoffs, row_labels, "row")
+        _refuse_both_players(path, transposed, column_labels, "column")
+    if payoffs.size > MAX_MATRIX_CELLS or max(payoffs.shape) > MAX_SIDE:
+        raise _too_large(path)
+    game = MatrixGame.of(str(path), payoffs, row_labels, column_labels)
     sides = zip(game.payoffs.shape, (row_labels, column_labels), ("row", "column"), strict=True)
     shape = [
         counted(size, f"{'' if named else 'un'}labelled {noun}") for size, named, noun in sides
@@ -57,15 +72,43 @@ def read_matrix(path: Path) -> MatrixGame:
     return game
 
 
-def _read_rows(path: Path) -> tuple[list[Row], str]:
-    text = read_text(path, MAX_MEGABYTES)
-    too_large = InputError(
+def _too_large(path: Path) -> InputError:
+    return InputError(
         f"{path} is past the limit of {MAX_MATRIX_CELLS:,} payoffs, in at most {MAX_SIDE:,} rows "
         "or columns; remove dominated actions, or give the game as a tree"
     )
+
+
+def _read_array(path: Path, text: str) -> list[Row] | None:
+    """None unless the whole text is in brackets, and holds no names."""
+    found = _ARRAY.fullmatch(re.sub(r"(?m)^(?:#|```).*", "", text) if "[" in text else "")
+    if not found or re.search(r"[^\W\deE]", found[1]):
+        return None
+    if "..." in found[1]:
+        raise InputError(f"{path} leaves out payoffs, with '...'; save them with numpy.savetxt")
+    inner, rows, size = found[1], list[Row](), 0
+    is_nested = "[" in inner
+    if is_nested and _ARRAY_ROW.sub("", inner).strip(", \t\n"):
+        raise InputError(f"{path} is not one matrix; give the row player's payoffs alone")
+    line, place = found.string.count("\n", 0, found.start(1)) + 1, 0
+    for row in (_ARRAY_ROW if is_nested else _MATLAB_ROW).finditer(inner):
+        line, place = line + inner.count("\n", place, row.start()), row.start()
+        cells = [cell[0] for cell in islice(_ARRAY_CELL.finditer(row[1]), MAX_SIDE + 1)]
+        rows.append(Row(line, cells))
+        if (size := size + len(cells)) > MAX_MATRIX_CELLS or max(len(rows), len(cells)) > MAX_SIDE:
+            raise _too_large(path)
+        if len(cells) != len(rows[0].cells):
+            raise InputError(
+                f"{path}, line {line}, has {len(cells)} payoffs where the first row has "
+                f"{len(rows[0].cells)}"
+            )
+    return rows
+
+
+def _read_rows(path: Path, text: str) -> tuple[list[Row], str]:
     texts = text.split("\n", 3 * MAX_SIDE)
     if len(texts) > 3 * MAX_SIDE or max(map(len, texts)) > _MAX_LINE_CHARACTERS:
-        raise too_large
+        raise _too_large(path)
     lines = [line for line in enumerate(texts, start=1) if line[1].strip(SEPARATORS + " ")]
     last = [line for line in lines[: -_LAST_LINES - 1 : -1] if not re.match(r"\s*#+\s", line[1])]
     find = partial(find_row, last, separators=SEPARATORS + " ")
@@ -76,7 +119,7 @@ def _read_rows(path: Path) -> tuple[list[Row], str]:
             raise InputError(f"{path}, line {row.line}: {row.fault}")
         size += len(row.cells)
         if size > MAX_MATRIX_CELLS + 2 * MAX_SIDE or max(len(rows), len(row.cells)) > MAX_SIDE + 2:
-            raise too_large
+            raise _too_large(path)
         if not row.is_comment:
             rows.append(row)
     indents = [next(at for at, cell in enumerate(row.cells) if cell) for row in rows]
@@ -125,13 +168,11 @@ def _without_summary(
     path: Path, payoffs: Doubles, labels: list[str], noun: str
 ) -> tuple[Doubles, list[str]]:
     """A row of sums, means, minima or maxima is not an action. An action may be named `total`."""
-    if not np.isfinite(payoffs).all():
-        return payoffs, labels
     is_summary = np.array([_may_sum_up(label) for label in labels], dtype=bool)
     if len(labels) > 2 and all(labels[:-1]) and not labels[-1]:
         is_summary[-1] = True
     if is_summary.all() or not is_summary.any():
-        _warn_of_a_total(path, payoffs, noun)
+        _refuse_a_total(path, payoffs, labels, noun)
         return payoffs, labels
     actions, slack = payoffs[~is_summary], 0.02 * np.abs(payoffs).max()
     sums, bounds = (actions.sum(0), actions.mean(0)), (actions.min(0), actions.max(0))
@@ -142,9 +183,13 @@ def _without_summary(
             is_summary[at] = any(np.allclose(payoffs[at], figures, 0, slack) for figures in sums)
         else:  # As for an action named all-in.
             is_summary[at] = len(actions) > 1 and any(np.allclose(payoffs[at], f) for f in sums)
-        if is_summary[at] or SUMMARY.fullmatch(labels[at]):
-            fate = "left out" if is_summary[at] else "an action, as it does not sum up the others"
-            notes.warning("%s: the %s '%s' is %s.", path, noun, labels[at], fate)
+        if is_summary[at]:
+            notes.info("%s: the %s '%s' sums up the others.", path.name, noun, labels[at])
+        elif SUMMARY.fullmatch(labels[at]) and len(actions) > 1:
+            raise InputError(
+                f"{path}: the {noun} '{labels[at]}' is named as a summary, but does not sum up the "
+                "others; remove it, or rename it if it is an action"
+            )
     kept = [label for label, is_dropped in zip(labels, is_summary, strict=True) if not is_dropped]
     return payoffs[~is_summary], kept
 
@@ -153,24 +198,37 @@ def _may_sum_up(label: str) -> bool:
     return any(names.fullmatch(label) for names in (SUMMARY, LOOSE_SUMMARY, _BOUND))
 
 
-def _warn_of_both_players(path: Path, payoffs: Doubles) -> None:
-    """The second player's payoffs may stand in a matrix below, or in every other column."""
-    half = len(payoffs) // 2
-    for first, second in (payoffs[:half], payoffs[half:]), (payoffs.T[::2], payoffs.T[1::2]):
-        if len(first) == len(second) > 1 and first.any() and np.array_equal(first, -second):
-            notes.warning(
-                "%s: half of the payoffs are the negatives of the others, but all are read as the "
-                "row player's. If they are both players', keep the row player's alone.",
-                path,
+def _refuse_both_players(path: Path, payoffs: Doubles, labels: list[str], noun: str) -> None:
+    """The second player's payoffs may stand in a matrix of their own, or in every other line."""
+    half, odd = divmod(len(payoffs), 2)
+    splits = [(slice(half), slice(half, None)), (slice(0, None, 2), slice(1, None, 2))]
+    for first, second in splits if half > 1 and not odd else ():
+        names = labels[first], labels[second]
+        is_repeated = any(labels) and (names[0] == names[1] or not any(names[1]))
+        is_negated = payoffs[first].any() and np.array_equal(payoffs[first], -payoffs[second])
+        if is_repeated or (is_negated and not _are_unrelated(*names)):
+            raise InputError(
+                f"{path} seems to hold both players' payoffs, as half of its {noun}s mirror the "
+                "others; keep the row player's alone. If all are actions, give them unlike names"
             )
 
 
-def _warn_of_a_total(path: Path, payoffs: Doubles, noun: str) -> None:
+def _are_unrelated(first: list[str], second: list[str]) -> bool:
+    """Whether no name shares a word with its counterpart, and neither part one among all of it."""
+    words = [[set(re.findall(r"[^\W\d_]+|\d+", name)) for name in part] for part in (first, second)]
+    if not first or is_one_family(first[0], first[1:] + second):
+        return len({*first, *second}) == 2 * len(first) > 0
+    return all(map(set.isdisjoint, *words)) and not any(set.intersection(*part) for part in words)
+
+
+def _refuse_a_total(path: Path, payoffs: Doubles, labels: list[str], noun: str) -> None:
     """Under a name that is not known, or none. A small game may hold such a row by chance."""
     above, last = payoffs[:-1], payoffs[-1]
-    if len(above) > 1 and len(last) > 1 and last.any() and np.allclose(above.sum(0), last, atol=0):
-        notes.warning(
-            "%s: the last %s is the sum of the others, but is read as an action. If it holds "
-            "totals, name it Total or remove it.",
-            *(path, noun),
+    is_sum = (
+        len(above) > 1 and len(last) > 1 and last.any() and np.allclose(above.sum(0), last, atol=0)
+    )
+    if is_sum and not (labels and is_one_family(labels[-1], labels[:-1])):
+        raise InputError(
+            f"{path}: the last {noun} is the sum of the others. If it holds totals, name it Total "
+            f"or remove it; if it is an action, put it before another {noun}"
         )

@@ -47,7 +47,7 @@ def find_labels(path: Path, rows: list[Row]) -> Labelled:
     if start + 1 < len(rows) and _is_label_row(path, rows[start:], has_header):
         start += 1
     if start > 1 and _gives_units(path, *rows[start - 2 : start + 1]):
-        notes.warning("%s: line %d is read as units, and left out.", path, rows[start - 1].line)
+        notes.info("%s: line %d gives the units.", path, rows[start - 1].line)
         rows, start = rows[: start - 1] + rows[start:], start - 1
     body, header = rows[start:], rows[start - 1].cells if start else []
     is_list = len(header) == 3 and _PAYOFF_NAME.fullmatch(header[-1])
@@ -79,9 +79,11 @@ def _is_label_row(path: Path, rows: list[Row], has_header: bool) -> bool:
     """Whether the first row that holds a number labels the columns."""
     (corner, *first), below = rows[0].cells, [row.cells[0] for row in rows[1:]]
     if not corner:
-        if all(map(is_number, first + below)) and not (_rises(first) or _rises(first[::-1])):
-            notes.warning(
-                "%s: as its corner is empty, line %d is read as labels.", path, rows[0].line
+        is_sorted = _rises(first) or _rises(first[::-1]) or (_ascend(first) and _ascend(below))
+        if all(map(is_number, first + below)) and not is_sorted and first != below:
+            raise InputError(
+                f"{path}, line {rows[0].line}: the row may hold labels, or payoffs of which the "
+                "first is missing; fill that cell, or give the labels a letter, as in c1"
             )
         return True
     if has_header:
@@ -93,7 +95,7 @@ def _is_label_row(path: Path, rows: list[Row], has_header: bool) -> bool:
         if _counts(first, 3) and _counts(below, 3):
             _refuse(path, rows[0], "the row")
         return False
-    if _is_payoff(corner) or _is_one_family(corner, below):
+    if _is_payoff(corner) or is_one_family(corner, below):
         return False
     is_named = bool(_CORNER.fullmatch(corner))
     if _MISTYPED.fullmatch(corner) and not is_named and all(map(is_number, first + below)):
@@ -104,10 +106,8 @@ def _is_label_row(path: Path, rows: list[Row], has_header: bool) -> bool:
     is_square = len(below) == len(first)
     if is_named or _counts(first, 2 if is_square else 3) or (is_square and _rises(first, 3)):
         _refuse(path, rows[0], "the row")
-    if _rises(first, 2):
-        if len(below) > 1 and _is_one_family(below[0], below[1:]):
-            _refuse(path, rows[0], "the row")
-        notes.warning("%s: line %d is read as payoffs. If not, %s.", path, rows[0].line, _REMEDY)
+    if _rises(first, 2) and len(below) > 1:  # Labels above a single row would make no game.
+        _refuse(path, rows[0], "the row")
     return False
 
 
@@ -141,17 +141,14 @@ def _has_row_labels(path: Path, body: list[Row], header: list[str]) -> bool:
     if not any(map(_is_payoff, first)):
         return True
     if has_corner and (not header[0] or _CORNER.fullmatch(header[0])):
-        return not _is_one_family(header[0], header[1:])
+        return not is_one_family(header[0], header[1:])
     if has_corner and is_number(header[1]):
         return True
     if width > 2 and len(header) == width - 1 and _counts(first, 2):
         return True  # As R writes a table.
-    is_square = len(body) == width - 1
-    is_named_alike = has_corner and _is_one_family(header[0], header[1:])
-    if _counts(first, 2 if has_corner else 3) and not is_named_alike:
-        if is_square:
-            _refuse(path, body[0], "the first column")
-        notes.warning("%s: the first column is read as payoffs. If not, %s.", path, _REMEDY)
+    is_named_alike = has_corner and is_one_family(header[0], header[1:])
+    if _counts(first, 2 if has_corner else 3) and width > 2 and not is_named_alike:
+        _refuse(path, body[0], "the first column")
     return False
 
 
@@ -174,7 +171,7 @@ def _refuse(path: Path, row: Row, part: str) -> NoReturn:
     )
 
 
-def _is_one_family(first: str, others: list[str]) -> bool:
+def is_one_family(first: str, others: list[str]) -> bool:
     """As in A, B, C or Row 1, Row 2."""
     names = [first, *others]
     if not first or any(map(is_number, names)):
@@ -185,9 +182,12 @@ def _is_one_family(first: str, others: list[str]) -> bool:
 
 def _rises(cells: list[str], fewest: int = 1) -> bool:
     """As bids and quantities do."""
+    return len(cells) >= fewest and _ascend(cells) and (parse_number(cells[0]) or 0) >= 0
+
+
+def _ascend(cells: list[str]) -> bool:
     numbers = [number for cell in cells if (number := parse_number(cell)) is not None]
-    is_whole = len(numbers) == len(cells) >= fewest and numbers[0] >= 0
-    return is_whole and all(a < b for a, b in pairwise(numbers))
+    return len(numbers) == len(cells) and all(a < b for a, b in pairwise(numbers))
 
 
 def _counts(cells: list[str], fewest: int) -> bool:

@@ -20,7 +20,7 @@ from league_base.arrays import State
 from league_base.documents import parse_json, without_repeats
 from league_base.errors import InputError
 from league_base.files import MAX_LINE_CHARACTERS
-from league_base.notes import notes
+from league_base.notes import notes, printable
 from league_base.tables import Line, Record, find_table, is_blank, plain_name
 from league_envs.core.game import Game
 
@@ -223,7 +223,7 @@ def _json_record(line: int, item: object) -> Record:
 
 def _as_text(cell: object) -> str:
     parts = cell if isinstance(cell, list) else [] if cell is None else [cell]
-    return " ".join(map(str, parts)).strip()
+    return printable(" ".join(map(str, parts))).strip()
 
 
 def _actions(game: Game, state: State, row: Row, column: str) -> set[int]:
