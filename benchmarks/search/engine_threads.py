@@ -3,9 +3,9 @@
 import argparse
 import time
 
-from league.agents.perfect.timed_search import Budget
 from league.api.loading import open_league
 from league.recipes.registry import agent_for
+from league.search.limits import Limits
 from league.serving.thinking import Thinker
 
 
@@ -19,7 +19,7 @@ def main() -> None:
     state = agent.game.initial()[0]
     Thinker(agent).warm_up(state)
     for threads in given.threads:
-        budget, began = Budget(given.seconds), time.process_time()
+        budget, began = Limits(given.seconds), time.process_time()
         simulations = Thinker(agent, threads=threads).think(state, budget).simulations
         cpu, wall = time.process_time() - began, budget.elapsed
         print(

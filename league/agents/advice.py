@@ -1,7 +1,17 @@
 """A move with its reasons, in the game's own notation."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple
+
+from league_base.arrays import Array
+
+
+class Choices(NamedTuple):
+    """Moves without their reasons: one per position, or per position and searcher."""
+
+    actions: Array
+    values: Array  # For the side to move, in payoff units.
+    proof: Array  # Plies to the end if the value is exact, else 0.
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,8 @@ class Advice:
     wdl: tuple[float, float, float] | None = None  # The chances of a win, a draw and a loss.
     mate: int | None = None  # Own moves to a proven win; negative to a proven loss.
     reason: str | None = None  # Why this move, and this member.
+    # The limit that ended the search before the time or the budget that was asked for.
+    ended_by: Literal["memory", "simulations"] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -3,27 +3,28 @@
 import copy
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from math import isfinite
+from math import inf, isfinite
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from league.agents.advice import Advice
-from league.agents.levels import Level, at_level
-from league.agents.perfect.selector import Choices, Kept, TeamSearch
-from league.agents.requests import MoveRequest, Position, Recall, SearchJob, Turn, check_floor
+from league.agents.advice import Advice, Choices
+from league.agents.levels import Level, move_at_level
+from league.agents.requests import MoveRequest, Position, SearchJob, TreeCache, Turn, check_floor
 from league.population.league import League
-from league.search.mcts.tree import EDGE
+from league.search.limits import Limits
 from league_base.arrays import Array, Bools, Doubles, Ints, State, States
 from league_base.errors import InputError
-from league_envs.core.game import CHANCE
+from league_envs.core.game import CHANCE, Game
 from league_envs.core.hidden_game import HiddenGame
 
-_SIMULATIONS_AT_ONCE = 100_000
-_BYTES_AT_ONCE = 512 << 20
 _WARM_UP_PLIES = 16
+_ENDINGS = {
+    "memory": "The search ended early, after {:,} simulations, at its limit of memory.",
+    "simulations": "The search ended before its time, at its cap of {:,} simulations.",
+}
 
 Strategy = dict[str, dict[str, float]]  # hand, move, probability
 Mover = Callable[[Sequence[Turn]], list[int]]  # The turns are from different games.
@@ -47,19 +48,14 @@ class Assessment(NamedTuple):
 class Agent(ABC):
     """Keeps nothing between calls, so threads may share one."""
 
-    selector_rules: Sequence[str]  # The default comes first.
-    default_simulations: int
+    league: League
+    game: Game
+    counters: Mapping[str, int] = {}  # Members past the trained ones, by the opponent they counter.
+    default_simulations: int  # For each of many positions, as in puzzles and matches.
+    advice_simulations: int  # For one question: about 0.3 seconds.
     max_simulations: int
     max_served_simulations: int  # For one request to the service, unless its operator says.
-    # Whether any member can take over in any position, and a search can stop at any moment. Only
-    # then does it offer `begin_search` and `vary`.
-    is_anytime = False
-
-    def __init__(self, league: League) -> None:
-        self.league, self.game = league, league.game
-        self.counters: dict[str, int] = {}  # In poker: the member for each kind of opponent.
-        node_bytes = 8 * self.game.state_width + EDGE.itemsize * self.game.max_legal
-        self.simulations_at_once = min(_SIMULATIONS_AT_ONCE, _BYTES_AT_ONCE // node_bytes)
+    simulations_at_once = 100_000  # Over all the positions of one search.
 
     # Limits and settings
 
@@ -69,9 +65,22 @@ class Agent(ABC):
             raise InputError(f"simulations is {budget}; give 1 to {self.max_simulations:,}")
         return budget
 
+    def check_limits(self, simulations: int | None, seconds: float | None) -> Limits:
+        """Of one question."""
+        if seconds is not None and not (isfinite(seconds) and seconds > 0):
+            raise InputError(f"seconds is {seconds}; give a time above 0")
+        if simulations is None:
+            simulations = self.max_simulations if seconds else self.advice_simulations
+        return Limits(seconds or inf, self.check_simulations(simulations))
+
     def check_member(self, member: int) -> None:
         if not 0 <= member < (count := self.league.members + len(self.counters)):
             raise InputError(f"there is no member {member}; choose from 0 to {count - 1}")
+
+    @property
+    @abstractmethod
+    def selector_rules(self) -> tuple[str, ...]:
+        """The default comes first."""
 
     @abstractmethod
     def check_rule(self, rule: str | None) -> str:
@@ -87,75 +96,55 @@ class Agent(ABC):
         )
         return changed
 
-    def _change_search(self, settings: Mapping[str, Any]) -> None:
-        raise InputError("this league's search has no settings to change")
+    @abstractmethod
+    def _change_search(self, settings: Mapping[str, Any]) -> None: ...
 
     # Advice, in which Python, the command line and HTTP agree
 
-    def advise(self, ask: MoveRequest) -> Advice:
-        return self.decide([self.pose(ask)])[0].advice
+    def advise(self, request: MoveRequest) -> Advice:
+        return self.decide([self.pose(request)])[0].advice
 
-    def pose(self, ask: MoveRequest) -> SearchJob:
+    def pose(self, request: MoveRequest) -> SearchJob:
         """Every InputError is raised here, before any search."""
-        if ask.seconds is not None and not (isfinite(ask.seconds) and ask.seconds > 0):
-            raise InputError(f"seconds is {ask.seconds}; give a time above 0")
-        if ask.seed is not None and ask.seed < 0:
-            raise InputError(f"the seed is {ask.seed}; give a whole number from 0")
-        if ask.member is not None:
-            self.check_member(ask.member)
-        if ask.earlier and not self.counters:
+        if request.seed is not None and request.seed < 0:
+            raise InputError(f"the seed is {request.seed}; give a whole number from 0")
+        if request.member is not None:
+            self.check_member(request.member)
+        if request.earlier and not self.counters:
             raise InputError("this league has no counter-strategies; leave out the earlier hands")
-        if ask.seconds is not None and ask.simulations is None:
-            ask = replace(ask, simulations=self.max_simulations)
-        query = self._pose(ask, check_floor(ask.purify, ask.threshold))
-        if ask.level is not None:
-            most = Level.of(ask.level).limit(query.plan.simulations, self.default_simulations)
-            plan = query.plan._replace(simulations=int(most))
-            query = query._replace(plan=plan, level=ask.level, seed=ask.seed)
-        if ask.search:
-            self.with_search(ask.search)
-            plan = query.plan._replace(search=tuple(sorted(ask.search.items())))
-            query = query._replace(plan=plan)
-        if ask.allowed is None:
-            return query
-        return query._replace(allowed=self._read_allowed(query.question, ask.allowed))
+        agent = self.with_search(request.search)
+        limits = agent.check_limits(request.simulations, request.seconds)
+        job = agent._pose(request, limits, check_floor(request.purify, request.threshold))
+        job = job._replace(search=tuple(sorted((request.search or {}).items())))
+        if request.level is not None:
+            level = Level.of(request.level)
+            limits.simulations = level.limit(limits.simulations, agent.default_simulations)
+            job = job._replace(level=request.level, seed=request.seed)
+        if request.allowed is None:
+            return job
+        return job._replace(allowed=self._read_allowed(job.position, request.allowed))
 
-    def decide(self, queries: Sequence[SearchJob]) -> list[Answer]:
-        """Unless it is timed, an answer does not depend on the other queries."""
-        rows_by_plan = defaultdict(list)
-        for row, query in enumerate(queries):
-            rows_by_plan[query.plan].append(row)
+    def decide(self, jobs: Sequence[SearchJob]) -> list[Answer]:
+        """Unless it is timed, an answer does not depend on the other jobs."""
+        batches = defaultdict(list)
+        for row, job in enumerate(jobs):
+            batches[job.batch].append(row)
         answers: dict[int, Answer] = {}
-        for plan, rows in rows_by_plan.items():
-            agent = self.with_search(dict(plan.search))
-            fitting = max(1, self.simulations_at_once // plan.simulations)
-            size = len(rows) if plan.seconds else fitting
+        for rows in batches.values():
+            agent, limits = self.with_search(dict(jobs[rows[0]].search)), jobs[rows[0]].limits
+            fitting = agent._positions_at_once(int(limits.simulations))
+            size = len(rows) if limits.is_timed else fitting
             for at in range(0, len(rows), size):
                 some = rows[at : at + size]
-                answers.update(zip(some, agent._search([queries[r] for r in some]), strict=True))
-        return [self._finish(query, answers[row]) for row, query in enumerate(queries)]
+                answers.update(zip(some, agent._search([jobs[r] for r in some]), strict=True))
+        return [self._finish(job, answers[row]) for row, job in enumerate(jobs)]
 
     def think(
-        self, query: SearchJob, recall: Recall, on_progress: Callable[[Advice], None] | None = None
+        self, job: SearchJob, cache: TreeCache, on_progress: Callable[[Advice], None] | None = None
     ) -> Answer:
-        """One query, going on from `recall`. With an empty one, the answer is `decide`'s."""
-        agent = self.with_search(dict(query.plan.search))
-        return self._finish(query, agent._think(query, recall, on_progress))
-
-    def _think(
-        self, query: SearchJob, recall: Recall, on_progress: Callable[[Advice], None] | None
-    ) -> Answer:
-        return self._search([query])[0]
-
-    def _finish(self, query: SearchJob, answer: Answer) -> Answer:
-        advice = answer.advice
-        if advice.reason is None:
-            how = f"was chosen by the {advice.rule} rule" if advice.rule else "searched alone"
-            reason = query.reason or f"Member {advice.member} {how}."
-            advice = replace(advice, reason=reason)
-        if query.level is not None:
-            advice = at_level(advice, query, self.game)
-        return answer._replace(advice=advice)
+        """One job, going on from `cache`. With an empty one, the answer is `decide`'s."""
+        agent = self.with_search(dict(job.search))
+        return self._finish(job, agent._think(job, cache, on_progress))
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no request pays for it."""
@@ -165,37 +154,67 @@ class Agent(ABC):
         while decisions < 3 and len(moves) < _WARM_UP_PLIES and (legal := game.legal_moves(state)):
             if game.player(state[None])[0] != CHANCE:
                 decisions += 1
-                ask = MoveRequest(moves=list(moves), hand=self._any_hand(state), simulations=budget)
-                query = self.pose(ask)
-                restricted = self.pose(replace(ask, allowed=[self.decide([query])[0].advice.move]))
-                self.decide([query, restricted._replace(floor=0.01, wants_strategy=True)])
+                hand = self._any_hand(state)
+                request = MoveRequest(moves=list(moves), hand=hand, simulations=budget)
+                job = self.pose(request)
+                restricted = self.pose(replace(request, allowed=[self.advise(request).move]))
+                self.decide([job, restricted._replace(floor=0.01, wants_strategy=True)])
             moves.append(list(legal)[-1])
             state = game.replay(None, moves)
 
-    def _read_allowed(self, question: Position, moves: str | Sequence[str]) -> frozenset[int]:
+    def _finish(self, job: SearchJob, answer: Answer) -> Answer:
+        advice, limits = answer.advice, job.limits
+        if advice.reason is None:
+            how = f"was chosen by the {advice.rule} rule" if advice.rule else "searched alone"
+            advice = replace(advice, reason=job.reason or f"Member {advice.member} {how}.")
+        if job.level is not None and (move := move_at_level(advice, job, self.game)) != advice.move:
+            advice = self._with_move(advice, job, move)
+        # Equal shares of a budget may leave a few simulations over.
+        is_capped = advice.simulations + len(advice.members) > limits.simulations
+        if limits.is_timed and is_capped and not advice.proven:
+            advice = replace(advice, ended_by="simulations")
+        if advice.ended_by:
+            ending = _ENDINGS[advice.ended_by].format(advice.simulations)
+            advice = replace(advice, reason=f"{advice.reason} {ending}")
+        return answer._replace(advice=advice)
+
+    def _with_move(self, advice: Advice, job: SearchJob, move: str) -> Advice:
+        value = next(candidate.value for candidate in advice.candidates if candidate.move == move)
+        reason = f"Level {job.level} drew this move in place of the search's own."
+        return replace(advice, move=move, value=value, proven=False, mate=None, reason=reason)
+
+    def _read_allowed(self, position: Position, moves: str | Sequence[str]) -> frozenset[int]:
         names = self.game.split_moves(moves) if isinstance(moves, str) else moves
         if not names:
             raise InputError("no move is allowed; list at least one, or leave `allowed` out")
-        game, actions = self.game, set()
+        actions = set()
         for name in dict.fromkeys(map(str, names)):
             try:
-                if isinstance(game, HiddenGame):
-                    actions.add(game.parse_action(question.state, question.private, name))
-                else:
-                    actions.add(game.parse_move(question.state, name))
+                actions.add(self._parse_action(position, name))
             except InputError as error:
                 raise InputError(f"the allowed move '{name}' is illegal: {error}") from None
         return frozenset(actions)
 
+    def _parse_action(self, position: Position, name: str) -> int:
+        return self.game.parse_move(position.state, name)
+
     def _any_hand(self, state: State) -> str | None:
         return None
 
-    @abstractmethod
-    def _pose(self, ask: MoveRequest, floor: float) -> SearchJob: ...
+    def _positions_at_once(self, simulations: int) -> int:
+        return max(1, self.simulations_at_once // simulations)
 
     @abstractmethod
-    def _search(self, queries: list[SearchJob]) -> list[Answer]:
-        """The queries share one plan."""
+    def _pose(self, request: MoveRequest, limits: Limits, floor: float) -> SearchJob: ...
+
+    @abstractmethod
+    def _search(self, jobs: list[SearchJob]) -> list[Answer]:
+        """The jobs are of one batch."""
+
+    @abstractmethod
+    def _think(
+        self, job: SearchJob, cache: TreeCache, on_progress: Callable[[Advice], None] | None
+    ) -> Answer: ...
 
     # Play and measurement, without the reasons
 
@@ -219,7 +238,7 @@ class Agent(ABC):
         homogeneous_seed: int | None = None,
         size: int | None = None,
     ) -> tuple[Choices, Array]:
-        """Under perfect information: a move for each position, and the simulations spent.
+        """Where nothing is hidden: a move for each position, and the simulations spent.
 
         With `homogeneous_seed`, noisy copies of member 0 stand in for the members. `size` leaves
         out the later members.
@@ -229,45 +248,24 @@ class Agent(ABC):
     def assessor(self, simulations: int | None) -> Callable[[Position], Assessment]:
         """For measuring a game's depth."""
 
-    def outputs(self, states: States) -> tuple[Array, Array]:
-        """With no search: each member's policy [B, M, L], and its value [B, M] from -1 to 1."""
-        raise InputError(
-            "this league's network values whole ranges, not positions; ask advise with a member"
-        )
 
+class MixedAgent(Agent):
+    """One that plays mixed strategies, as hidden information needs. A seat keeps its member."""
+
+    def __init__(self, league: League) -> None:
+        self.league, self.game = league, league.game
+
+    @abstractmethod
     def select(self, rule: str | None = None, member: int | None = None) -> tuple[int, int]:
-        """Under hidden information: the member that plays each seat for a whole game."""
-        return member or 0, member or 0
+        """The member that plays each seat for a whole game."""
 
+    @abstractmethod
     def policies(
-        self, questions: Sequence[Position], member: int, simulations: int, seed: int
+        self, positions: Sequence[Position], member: int, simulations: int, seed: int
     ) -> list[Doubles]:
-        """Under hidden information: the member's probability for each action, [A]."""
-        raise InputError("this league does not play mixed strategies")
+        """The member's probability for each action, [A]."""
 
-    def begin_search(
-        self,
-        states: States,
-        rule: str | None = None,
-        member: int | None = None,
-        *,
-        allowed: Sequence[Collection[int] | None] | None = None,
-        kept: Kept | None = None,
-    ) -> TeamSearch:
-        """A search that the caller drives. `allowed` limits each position to some of its moves.
-
-        Whatever `kept` knows of these very states is taken over, and the rest of it is ignored.
-        """
-        raise NotImplementedError
-
-    def win_draw_loss(self, states: States, chosen: Choices) -> Doubles | None:
-        """[B, 3] the mover's chances after these choices, if the league predicts draws."""
-        return None
-
-    def vary(self, states: States, members: Ints, seeds: Array, simulations: int) -> Array:
-        """Each position's move by its own member, with noise on the priors from its own seed."""
-        raise NotImplementedError
-
-    def require_anytime(self, user: str) -> None:
-        if not self.is_anytime:
-            raise InputError(f"{user} needs a league trained with gumbel or puct search")
+    def _parse_action(self, position: Position, name: str) -> int:
+        if isinstance(self.game, HiddenGame):
+            return self.game.parse_action(position.state, position.private, name)
+        return super()._parse_action(position, name)

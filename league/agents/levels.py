@@ -1,6 +1,5 @@
 """Levels of play: a smaller search, and a share of moves that are chosen carelessly."""
 
-from dataclasses import replace
 from math import ceil
 from typing import NamedTuple
 
@@ -62,23 +61,14 @@ LEVELS = (
 )
 
 
-def at_level(advice: Advice, query: SearchJob, game: Game) -> Advice:
-    """The same candidates, with the move that the query's level plays among them."""
-    level, candidates = Level.of(query.level or len(LEVELS)), advice.candidates
-    branches = query.question.branches
-    entropy = None if query.seed is None else [query.seed, level.number, len(branches), *branches]
+def move_at_level(advice: Advice, job: SearchJob, game: Game) -> str:
+    """The candidate that the job's level plays."""
+    level, candidates = Level.of(job.level or len(LEVELS)), advice.candidates
+    branches = job.position.branches
+    entropy = None if job.seed is None else [job.seed, level.number, len(branches), *branches]
     values = np.array([candidate.value for candidate in candidates]) / game.max_payoff
     best = [candidate.move for candidate in candidates].index(advice.move)
     shares = np.array([candidate.probability for candidate in candidates])
     if isinstance(game, HiddenGame):  # A mixed strategy has varied its move already.
         shares = np.arange(len(candidates)) == best
-    played = candidates[level.choose(values, shares, best, np.random.default_rng(entropy))]
-    if played.move == advice.move:
-        return advice
-    wdl, share = advice.wdl, played.value / game.max_payoff
-    if wdl:
-        draw = min(wdl[1], 1 - abs(share))
-        wdl = (1 - draw + share) / 2, draw, (1 - draw - share) / 2
-    reason = f"Level {level.number} drew this move in place of the search's own."
-    unproven = replace(advice, proven=False, mate=None)
-    return replace(unproven, move=played.move, value=played.value, wdl=wdl, reason=reason)
+    return candidates[level.choose(values, shares, best, np.random.default_rng(entropy))].move

@@ -1,11 +1,12 @@
 """What an agent is asked: as a user puts it, and once it has been checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from league.search.limits import Limits
 from league_base.arrays import State
 from league_base.errors import InputError
 from league_envs.core.game import CHANCE, TERMINAL, Game
@@ -34,16 +35,6 @@ class MoveRequest:
     earlier: Sequence[Any] | None = None  # Finished hands against this opponent, oldest first.
 
 
-class Plan(NamedTuple):
-    """Queries with the same plan are searched together."""
-
-    simulations: int
-    seconds: float | None
-    rule: str
-    member: int | None
-    search: tuple[tuple[str, Any], ...] = ()
-
-
 class Position(NamedTuple):
     """One player's decision, and all that it knows."""
 
@@ -53,22 +44,39 @@ class Position(NamedTuple):
 
 
 class SearchJob(NamedTuple):
-    question: Position
-    plan: Plan
+    """A request that has been checked."""
+
+    position: Position
+    limits: Limits
+    rule: str
+    member: int | None = None
+    search: tuple[tuple[str, Any], ...] = ()
+    lines: int | None = None  # The most candidates that need a search of their own.
     allowed: frozenset[int] | None = None
     floor: float = 0.0
     seed: int | None = None
     wants_strategy: bool = False
     level: int | None = None
-    reason: str | None = None  # Why the earlier hands chose the plan's member, or none.
+    reason: str | None = None  # Why the earlier hands chose the member, or none.
+
+    @property
+    def batch(self) -> Hashable:
+        """The same for jobs that can be searched together."""
+        limits = self.limits.simulations, self.limits.seconds
+        return limits, self.rule, self.member, self.search, self.lines
 
 
 @dataclass
-class Recall:
+class TreeCache:
     """What one game's last search left for its next. One thread at a time may use it."""
 
     kept: Any = None
     bytes_used: int = 0
+
+    def take(self) -> Any:
+        """It is forgotten here, since the next search may reuse its memory."""
+        kept, self.kept, self.bytes_used = self.kept, None, 0
+        return kept
 
 
 class Turn(NamedTuple):

@@ -34,6 +34,7 @@ def advise(
     hand: Annotated[str | None, Option(help="The mover's own private state, such as Ks.")] = None,
     board: Annotated[str | None, Option(help="The board cards, if not among the moves.")] = None,
     simulations: Simulations = None,
+    seconds: Annotated[float | None, Option(help="A budget in time instead.")] = None,
     rule: Rule = None,
     member: Member = None,
     search: Search = None,
@@ -54,6 +55,7 @@ def advise(
         moves,
         position=position,
         simulations=simulations,
+        seconds=seconds,
         rule=rule,
         member=member,
         hand=hand,
@@ -81,12 +83,12 @@ def advise(
 
 def _print_choice(advice: "Advice") -> None:
     (own,) = (candidate for candidate in advice.candidates if candidate.move == advice.move)
-    worth = f"{own.value:+.3f}{' (proven)' if advice.proven else ''}"
+    value = f"{own.value:+.3f}{' (proven)' if advice.proven else ''}"
     if advice.mate:
-        worth += f", {'won' if advice.mate > 0 else 'lost'} in {abs(advice.mate)}"
+        value += f", {'won' if advice.mate > 0 else 'lost'} in {abs(advice.mate)}"
     elif advice.wdl:
-        worth += " (win {:.0%}, draw {:.0%}, loss {:.0%})".format(*advice.wdl)
-    print(f"Play {_name(own)}. Value for the side to move: {worth}.\n{advice.reason}\n")
+        value += " (win {:.0%}, draw {:.0%}, loss {:.0%})".format(*advice.wdl)
+    print(f"Play {_name(own)}. Value for the side to move: {value}.\n{advice.reason}\n")
     shown = advice.candidates[:_SHOWN_CANDIDATES]
     header = ["move", "probability", "value"]
     rows = [[_name(c), f"{c.probability:.3f}", f"{c.value:+.3f}"] for c in shown]

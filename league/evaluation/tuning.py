@@ -17,19 +17,12 @@ from league.evaluation.books import Opening
 from league.evaluation.matches.arena import Tally, play_games
 from league.evaluation.matches.teams import LeaguePlayer
 from league.population.league import League
-from league.search.config import PlayConfig
+from league.search.interface import Ranges
 from league_base.errors import InputError, suggest
+from league_base.settings import Settings
 
 Values = dict[str, float]
-Ranges = dict[str, tuple[float, float]]
 PairScores = list[list[float]]
-
-_SCALED = 2.5  # A multiplier is tried from its present value over this, to its value times this.
-_SHARED = {
-    "exploration_growth": (0, 0.5),
-    "unvisited_penalty": (0, 0.6),
-    "backup_sharpness": (0, 8),
-}
 
 
 class Bout(NamedTuple):
@@ -67,20 +60,10 @@ class Trial(NamedTuple):
     score: float
 
 
-def default_ranges(current: PlayConfig, is_joint: bool) -> Ranges:
-    """The joint tree has its own multipliers, which leave a lone member's constants alone."""
-    own = (
-        ("team_exploration", "team_temperature")
-        if is_joint
-        else ("exploration", "prior_temperature")
-    )
-    scaled = {key: getattr(current, key) for key in (*own, "root_temperature")}
-    ranges = {key: (value / _SCALED, value * _SCALED) for key, value in scaled.items()}
-    return ranges | _SHARED
-
-
-def check_ranges(current: PlayConfig, ranges: Mapping[str, tuple[float, float]]) -> Ranges:
+def check_ranges(current: Settings, ranges: Mapping[str, tuple[float, float]]) -> Ranges:
     keys = [key for key, value in current if isinstance(value, float)]
+    if not keys:
+        raise InputError("this league's search has no setting to tune")
     if not ranges:
         raise InputError(f"name at least one setting to tune, out of {', '.join(keys)}")
     for key, (low, high) in ranges.items():
@@ -89,7 +72,7 @@ def check_ranges(current: PlayConfig, ranges: Mapping[str, tuple[float, float]])
         if not -np.inf < low < high < np.inf:
             raise InputError(f"the range of {key} is {low:g} to {high:g}; give the lower end first")
         for end in (low, high):
-            PlayConfig.parse({**current.model_dump(), key: end})
+            current.parse({**current.model_dump(), key: end})
     return {key: (float(low), float(high)) for key, (low, high) in ranges.items()}
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from league.agents.agent import Agent
+from league.agents.perfect.agent import SearchAgent
 from league.evaluation.puzzles.generated import generate_puzzles
 from league.evaluation.puzzles.marking import Chooser, attempt
 from league.evaluation.puzzles.puzzle import Puzzle
@@ -24,7 +25,7 @@ def measure_strength(agent: Agent) -> dict[str, float]:
     `team_lead` is the team's share of puzzles less member 0's, or its score against member 0 less
     a half. One reading is mostly noise; the curve's level is what counts.
     """
-    game, has_team = agent.game, agent.is_anytime and agent.league.members > 1
+    game, has_team = agent.game, isinstance(agent, SearchAgent) and agent.league.members > 1
     if game.solvable_plies is None:
         choose = partial(agent.choose, simulations=_GAME_SIMULATIONS, member=0)
         strength = {"score_against_random": score_against(game, choose, None, _GAMES)}

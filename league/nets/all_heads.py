@@ -17,7 +17,7 @@ class Opinions(NamedTuple):
 
     values: Floats  # [B, K] for the side to move
     draw_logits: Floats  # [B, K, 1], or [B, K, 0] if the network has none
-    memos: Floats  # [B, K, any] what `policies` needs of this pass
+    embeddings: Floats  # [B, K, any] what `policies` needs of this pass
 
 
 class AllHeads(ABC):
@@ -25,9 +25,9 @@ class AllHeads(ABC):
     def opinions(self, states: States, members: Ints) -> Opinions:
         """`members` is [K]."""
 
-    def policies(self, states: States, legal: Ints, memos: Floats) -> Floats:
-        """Logits [B, K, L], for any of the members whose `memos` these are."""
-        return memos
+    def policies(self, states: States, legal: Ints, embeddings: Floats) -> Floats:
+        """Logits [B, K, L], for any of the members whose `embeddings` these are."""
+        return embeddings
 
 
 class ModuleHeads(AllHeads):

@@ -10,7 +10,9 @@ from league.search.gtcfr import evaluator as gtcfr
 from league.search.mcts.evaluator import Evaluation, Evaluator
 from league_base.arrays import Array, Doubles, Floats, Ints, States
 
-_PART, _WIDTH, _OWN = range(3)  # A memo says whose it is and how wide, and then is that part's.
+_PART, _WIDTH, _OWN = range(
+    3
+)  # An embedding says whose it is and how wide, and then is that part's.
 
 
 class Part(NamedTuple):
@@ -51,22 +53,22 @@ class JoinedEvaluator(AllHeads):
             part: self._parts[part].heads.opinions(states, self._number[members[owners == part]])
             for part in np.unique(owners).tolist()
         }
-        widest = max(own.memos.shape[2] for own in found.values())
+        widest = max(own.embeddings.shape[2] for own in found.values())
         shapes = shape, (*shape, int(self._has_draws)), (*shape, _OWN + widest)
-        values, draw_logits, memos = (np.zeros(each, np.float32) for each in shapes)
+        values, draw_logits, embeddings = (np.zeros(each, np.float32) for each in shapes)
         for part, own in found.items():
-            columns, width = owners == part, own.memos.shape[2]
-            values[:, columns], memos[:, columns, :_OWN] = own.values, (part, width)
-            memos[:, columns, _OWN : _OWN + width] = own.memos
+            columns, width = owners == part, own.embeddings.shape[2]
+            values[:, columns], embeddings[:, columns, :_OWN] = own.values, (part, width)
+            embeddings[:, columns, _OWN : _OWN + width] = own.embeddings
             if self._has_draws:
                 draw_logits[:, columns] = own.draw_logits[:, :, :1]
-        return Opinions(values, draw_logits, memos)
+        return Opinions(values, draw_logits, embeddings)
 
-    def policies(self, states: States, legal: Ints, memos: Floats) -> Floats:
-        logits = np.zeros((*memos.shape[:2], legal.shape[1]), np.float32)
-        owners = memos[:1, :, _PART].astype(int).ravel()
+    def policies(self, states: States, legal: Ints, embeddings: Floats) -> Floats:
+        logits = np.zeros((*embeddings.shape[:2], legal.shape[1]), np.float32)
+        owners = embeddings[:1, :, _PART].astype(int).ravel()
         for part in np.unique(owners):
-            own = memos[:, owners == part]
+            own = embeddings[:, owners == part]
             own = own[:, :, _OWN : _OWN + int(own[0, 0, _WIDTH])]
             found = self._parts[part].heads.policies(states, legal, own)[:, :, : legal.shape[1]]
             logits[:, owners == part, : found.shape[2]] = found

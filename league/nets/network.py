@@ -7,7 +7,7 @@ from league.nets.config import NetworkConfig
 from league.nets.conv.planes import encode_planes
 from league.nets.runtime.backend import Backend, Columns
 from league.nets.weights import Weights
-from league.search.mcts.search import Evaluation
+from league.search.mcts.evaluator import Evaluation
 from league_base.arrays import Ints, States
 from league_envs.core.game import Game
 

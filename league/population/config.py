@@ -1,13 +1,19 @@
 """What makes a league: its members, how they are paired, and how they are kept apart."""
 
 from functools import reduce
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from league.nets.config import NetworkConfig
 from league.population.diversity_features import with_diversity_features
-from league.population.registries import DIVERSITY_FEATURES, MATCHMAKERS, RECIPES, SELECTORS
+from league.population.registries import (
+    DIVERSITY_FEATURES,
+    MATCHMAKERS,
+    RECIPES,
+    SEARCHERS,
+    SELECTORS,
+)
 from league.population.roles import MAIN, Role
 from league.search.config import PlayConfig, SearchConfig
 from league.search.gtcfr.config import GTCFRConfig
@@ -95,11 +101,20 @@ class LeagueConfig(Settings):
     recipe: Annotated[str | None, RECIPES] = Field(
         None, description="How the game is learned; by default as the game and search.method say."
     )
+    searcher: Annotated[str | None, SEARCHERS] = Field(
+        None, description="A plug-in that searches in play, in place of the recipe's own search."
+    )
     population: PopulationConfig = PopulationConfig()
     network: NetworkConfig = NetworkConfig()
     search: SearchConfig = SearchConfig()
     play: PlayConfig = PlayConfig()
     gtcfr: GTCFRConfig = GTCFRConfig()
+
+    @model_validator(mode="after")
+    def _check_searcher(self) -> Self:
+        if self.searcher and self.search.method == "gtcfr":
+            raise ValueError("a GT-CFR league takes no other searcher; leave that key out")
+        return self
 
     def section(self, key: str, settings: type[Section]) -> Section:
         return settings.parse((self.model_extra or {}).get(key, {}))

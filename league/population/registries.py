@@ -26,6 +26,8 @@ SELECTORS = Kind(
         "gap": "league.agents.perfect.rules:Gap",
     },
 )
+SEARCHERS = Kind("searcher", "searchers", "league.search.interface:Searcher", {})
+OWN_SEARCHER = "own"  # Stands for the one that the league's recipe gives it.
 MATCHMAKERS = Kind(
     "matchmaker",
     "matchmakers",

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from league.evaluation.matches.monte_carlo import monte_carlo_player
 from league.evaluation.matches.players import Player, RandomPlayer
+from league.recipes.monte_carlo import monte_carlo_player
 from league.recipes.registry import named_recipe
 from league_envs.core.game import Game
 

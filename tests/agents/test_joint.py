@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from league.agents.perfect.blend import log_mixture, weigh_opinions
-from league.agents.perfect.tree_agent import TreeAgent
 from league.agents.requests import MoveRequest
 from league.api.loading import open_league
 from league.nets.all_heads import RepeatedHeads
 from league.nets.weights import weights_of
 from league.population.league import League
 from league.population.mixture_weights import MixtureWeights, fit_trust
+from league.recipes.alphazero.blend import log_mixture, weigh_opinions
+from league.recipes.alphazero.searcher import TreeAgent
 from league.recipes.presets import resolve_config
 from league.recipes.registry import agent_for, recipe_for
 from support.leagues import blank_network, random_states
@@ -85,13 +85,13 @@ def test_one_pass_gives_what_a_pass_for_each_member_does(body):
     legal = agent.game.legal(states)
     once, each = (
         h.opinions(states, members)
-        for h in (agent.heads, RepeatedHeads(agent.game, agent.evaluator))
+        for h in (agent.network.heads, RepeatedHeads(agent.game, agent.evaluator))
     )
     assert np.ptp(each.values, axis=1).min() > 1e-3
     np.testing.assert_allclose(once.values, each.values, atol=1e-4)
-    is_legal = np.broadcast_to(legal[:, None] >= 0, each.memos.shape)
-    logits = agent.heads.policies(states, legal, once.memos)
-    np.testing.assert_allclose(logits[is_legal], each.memos[is_legal], atol=1e-3)
+    is_legal = np.broadcast_to(legal[:, None] >= 0, each.embeddings.shape)
+    logits = agent.network.heads.policies(states, legal, once.embeddings)
+    np.testing.assert_allclose(logits[is_legal], each.embeddings[is_legal], atol=1e-3)
     assert sum(agent.advise(MoveRequest(simulations=20)).wdl) == pytest.approx(1)
 
 

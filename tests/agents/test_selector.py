@@ -17,7 +17,7 @@ from league.recipes.alphazero.calibration import BUDGETS, calibrate
 from league.recipes.presets import resolve_config
 from league.recipes.registry import agent_for
 from league.search.config import SearchConfig
-from league.search.mcts.roots import Roots
+from league.search.roots import Roots
 from support.leagues import random_states
 
 HARD_SETS = [f"connect-four/Test_{name}.per_move.txt" for name in ("L2_R2", "L1_R2", "L1_R3")]

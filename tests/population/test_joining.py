@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import league
-from league.agents.perfect.joint import member_priors
 from league.api.loading import open_league
 from league.nets.weights import weights_of
 from league.population.league import League
@@ -37,9 +36,9 @@ def test_each_member_is_what_it_was_whatever_the_bodies(parts, tmp_path):
     assert team.members == len(own)
     agent = agent_for(open_league(team))
     states = random_states(agent.game, 20, 3)
-    priors = member_priors(agent, states, list(range(team.members)))
+    priors = agent.network.policies(states)
     for number, (part, member) in enumerate(own):
-        alone = member_priors(agent_for(open_league(part)), states, [member])
+        alone = agent_for(open_league(part)).network.policies(states)[:, [member]]
         np.testing.assert_allclose(priors[:, number], alone[:, 0], atol=1e-5)
         was, now = (
             t.advise("5", member=m, simulations=20) for t, m in [own[number], (team, number)]

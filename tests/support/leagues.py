@@ -4,7 +4,7 @@ import numpy as np
 
 from league.recipes.presets import resolve_config
 from league.recipes.registry import recipe_for
-from league.search.mcts.search import Evaluation
+from league.search.mcts.evaluator import Evaluation
 from league.training.runner import LocalRunner
 from league_envs import TERMINAL
 from league_envs.core.table import open_table, sample_rows

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from league_base.arrays import Array, Floats, Ints, State, States
+from league_base.arrays import Array, Bools, Floats, Ints, State, States
 from league_base.errors import InputError
 
 CHANCE = -1
@@ -80,6 +80,10 @@ class Game(ABC):
         """[B, L] the probability of each legal branch of chance states. Uniform by default."""
         is_legal = (self.legal(states) != PAD).astype(np.float32)
         return is_legal / np.maximum(is_legal.sum(axis=1, keepdims=True), 1)
+
+    def can_win(self, states: States) -> Bools:
+        """[B, 2] False where no play at all could still give that player a gain."""
+        return np.ones((len(states), 2), bool)
 
     # Network features, all seen from the side to move
 

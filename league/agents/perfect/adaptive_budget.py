@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.search.mcts.roots import Roots, at_slots
+from league.search.roots import Roots, at_slots
 from league_base.arrays import Array, Bools, Doubles
 
 STAGES = (1 / 4, 1 / 2, 1, 2, 4)  # The judge's simulations so far, in budgets.
@@ -35,7 +35,7 @@ class AdaptiveBudget(NamedTuple):
 def uncertainty(roots: Roots) -> Doubles:
     """[B] from 0 to 1: high where the visits are split and the result is still open.
 
-    Where even the best move looks lost, the choice seldom matters, so doubt falls faster there.
+    Where even the best move looks lost, the choice seldom matters, so it falls faster there.
     """
     slots = roots.best_slots()
     elsewhere = 1 - at_slots(roots.visits, slots) / np.maximum(roots.visits.sum(axis=1), 1)
@@ -46,7 +46,7 @@ def uncertainty(roots: Roots) -> Doubles:
 def fit_threshold(uncertainties: Array, allowance: float) -> float:
     """The lowest at which positions of `uncertainties` [STAGES, B] cost `allowance` budgets."""
     for threshold in np.geomspace(0.01, 2, 200).tolist():
-        pace, is_going, spent = (
+        adaptive, is_going, spent = (
             AdaptiveBudget(threshold, STAGES),
             np.ones(uncertainties.shape[1], bool),
             0.0,
@@ -55,7 +55,7 @@ def fit_threshold(uncertainties: Array, allowance: float) -> float:
             STAGES, np.diff(STAGES, prepend=0), uncertainties, strict=True
         ):
             spent += added * is_going.mean()
-            is_going &= pace.goes_on(own, stage)
+            is_going &= adaptive.goes_on(own, stage)
         if spent <= allowance:
             break
     return threshold

@@ -1,20 +1,16 @@
-"""One side of a match, by tree search. It keeps each game's tree from move to move."""
+"""One side of a match, by search. It keeps each game's search from move to move."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from league.agents.perfect.selector import Kept, TeamSearch
+from league.agents.perfect.selector import Team, TeamSearch
 from league.agents.requests import Turn
-from league.search.mcts.tree import NO_NODE
+from league_base.arrays import Ints
 
-if TYPE_CHECKING:
-    from league.agents.perfect.tree_agent import TreeAgent
-
-_MOST_KEPT_SIMULATIONS = 400_000  # Over all the games in play. Their trees take up to 2 GB.
+_MOST_KEPT_BATCHES = 4  # Over all the games in play. A tree search's then take up to 2 GB.
 _MOST_PLIES_BETWEEN = 4
 
 # With the seat, lest one game of a pair profit from the search in the other.
@@ -22,10 +18,8 @@ History = tuple[int, str | None, tuple[int, ...]]
 Batch = tuple[int | None, TeamSearch | None]  # The member that plays, and the search to go on from.
 
 
-class TreeMover:
-    def __init__(
-        self, agent: "TreeAgent", simulations: int, rule: str | None, member: int | None
-    ) -> None:
+class SearchMover:
+    def __init__(self, agent: Team, simulations: int, rule: str | None, member: int | None) -> None:
         self._agent, self._simulations, self._member = agent, simulations, member
         self._rule = agent.check_rule(rule)
         self._has_specialists = bool(agent.league.specialists) and member is None and not rule
@@ -37,15 +31,14 @@ class TreeMover:
         # A game may sit out one call, while its opponent moves twice.
         self._kept = {history: self._kept[history] for history in self._fresh & self._kept.keys()}
         self._fresh, actions = set(), np.zeros(len(turns), int)
-        may_keep = len(turns) * self._simulations <= _MOST_KEPT_SIMULATIONS
+        size = self._agent.searcher.positions_at_once(self._simulations)
+        may_keep = len(turns) <= _MOST_KEPT_BATCHES * size
         for (member, earlier), pairs in groups.items():
-            rows, places = np.array(pairs, np.int32).T.copy()
-            some, kept = [turns[row] for row in rows], Kept(earlier, places) if earlier else None
-            if may_keep and self._agent.settings.keep_tree:
-                actions[rows] = self._search_and_keep(some, member, kept)
-            else:
-                asked = np.stack([turn.state for turn in some]), self._simulations, self._rule
-                actions[rows] = self._agent.choose(*asked, member)[0].actions
+            step = len(pairs) if may_keep else size
+            for at in range(0, len(pairs), step):
+                rows, places = np.array(pairs[at : at + step], np.int32).T.copy()
+                some, kept = [turns[row] for row in rows], (earlier, places) if earlier else None
+                actions[rows] = self._search(some, member, kept, may_keep)
         return actions.tolist()
 
     def _batches(self, turns: Sequence[Turn]) -> dict[Batch, list[tuple[int, int]]]:
@@ -62,12 +55,18 @@ class TreeMover:
             batches[member, earlier or host].append((row, place))
         return batches
 
-    def _search_and_keep(self, turns: list[Turn], member: int | None, kept: Kept | None) -> list:
+    def _search(
+        self,
+        turns: list[Turn],
+        member: int | None,
+        earlier: tuple[TeamSearch, Ints] | None,
+        may_keep: bool,
+    ) -> list[int]:
         states = np.stack([turn.state for turn in turns])
-        team_search = self._agent.begin_search(states, self._rule, member, kept=kept)
+        team_search = self._agent.begin_search(states, self._rule, member, earlier=earlier)
         actions = team_search.decide(self._simulations).chosen.actions.tolist()
-        for place, (turn, action) in enumerate(zip(turns, actions, strict=True)):
-            history = turn.seat, turn.position, (*turn.branches, action)
+        for place, turn in enumerate(turns if may_keep else ()):
+            history = turn.seat, turn.position, (*turn.branches, actions[place])
             self._kept[history] = team_search, place
             self._fresh.add(history)
         return actions
@@ -77,7 +76,7 @@ class TreeMover:
             if (history := (turn.seat, turn.position, turn.branches[:end])) in self._kept:
                 self._fresh.discard(history)
                 return self._kept[history]
-        return None, NO_NODE
+        return None, -1
 
     def _specialist(self, turn: Turn) -> int | None:
         game, specialists = self._agent.game, self._agent.league.specialists

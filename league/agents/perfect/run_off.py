@@ -1,28 +1,28 @@
 """The run-off: every member proposes a move, and the first searcher judges with the rest."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from league.agents.perfect.adaptive_budget import AdaptiveBudget, uncertainty
-from league.agents.perfect.rules import SplitSearch, proof_scores
-from league.agents.perfect.selector import Searchers, Selection, Selector, TeamSearch
-from league.search.mcts.roots import Roots
+from league.agents.perfect.selector import (
+    Searchers,
+    Selection,
+    Selector,
+    SplitSearch,
+    Team,
+    TeamSearch,
+    proof_scores,
+)
+from league.search.roots import Roots
 from league_base.arrays import Array, Bools, States
-
-if TYPE_CHECKING:
-    from league.agents.perfect.tree_agent import TreeAgent
-
-RUN_OFF = "run-off"
 
 
 class RunOff(Selector):
-    def begin(self, agent: "TreeAgent", states: States, searchers: Searchers) -> TeamSearch:
+    def begin(self, agent: Team, states: States, searchers: Searchers) -> TeamSearch:
         return RunOffSearch(agent, states, searchers)
 
 
 class RunOffSearch(SplitSearch):
-    def __init__(self, agent: "TreeAgent", states: States, searchers: Searchers) -> None:
+    def __init__(self, agent: Team, states: States, searchers: Searchers) -> None:
         super().__init__(agent, states, searchers, proof_scores)
         self._thresholds, self._settings = agent.league.thresholds, agent.league.config.population
         self._proposals: Roots | None = None  # Fixed once the judge has taken over.

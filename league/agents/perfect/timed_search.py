@@ -1,60 +1,45 @@
-"""Searching until a deadline, a count of simulations, a limit on memory or a call to stop."""
+"""Driving a search in slices, until one of its limits or a call to stop."""
 
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from league.agents.perfect.selector import TeamSearch
-
-_LARGEST_SLICE = 512  # Simulations between looks at the clock.
-
-
-@dataclass
-class Budget:
-    """Whichever limit comes first ends the search. Another thread may change them meanwhile."""
-
-    seconds: float = math.inf
-    simulations: float = math.inf
-    is_stopped: bool = False
-    started: float = field(default_factory=time.monotonic)
-
-    @property
-    def elapsed(self) -> float:
-        return time.monotonic() - self.started
+from league.search.interface import Searcher
+from league.search.limits import Limits
 
 
 def search_within(
+    searcher: Searcher,
     team_search: TeamSearch,
-    budget: Budget,
-    megabytes: int,
+    limits: Limits,
+    threads: int = 1,
     on_slice: Callable[[], None] | None = None,
 ) -> None:
-    """Some simulations run, however small the budget. Proofs of every result end it early."""
+    """Some simulations run, however small the limits. With no clock, the result is repeatable."""
+    search, rows = team_search.search, team_search.trees_each
+    by_depth = math.inf if limits.depth is None else searcher.simulations_for_depth(limits.depth)
     spent, began = 0, time.monotonic()
-    while (used := _share_used(team_search, budget, megabytes, spent)) < 1:
-        count = _slice(budget, spent, team_search.trees_each, time.monotonic() - began)
-        team_search.go_on(count, used)
+    while True:
+        most, seconds = min(limits.simulations, by_depth), _seconds(limits, search.patience())
+        if spent and (limits.is_stopped or spent >= most or limits.elapsed >= seconds):
+            return
+        # Slices grow with the search, so that even a slow network overshoots by only a fraction.
+        count = min(spent // 4, searcher.simulations_per_slice * max(threads, rows))
+        if spent and seconds < math.inf:
+            pace = spent / max(time.monotonic() - began, 1e-6)
+            count = min(count, int(pace * (seconds - limits.elapsed)))
+        shares = spent / max(most, 1), limits.elapsed / max(seconds, 1e-6)
+        progress = max(*shares, search.bytes_used / 2**20 / limits.megabytes) if spent else 0.0
+        team_search.go_on(int(max(0, min(max(count, rows), most - spent))), progress)
         spent, before = int(team_search.spent().max()), spent
-        if spent == before or team_search.is_solved().all():
-            break
+        if spent == before or search.is_out_of_memory or team_search.is_finished().all():
+            return
         if on_slice:
             on_slice()
 
 
-def _share_used(team_search: TeamSearch, budget: Budget, megabytes: int, spent: int) -> float:
-    if spent == 0:
-        return 0.0
-    if budget.is_stopped or budget.seconds <= 0 or budget.simulations <= 0:
-        return 1.0
-    memory = team_search.search.bytes_used / (megabytes << 20)
-    return max(budget.elapsed / budget.seconds, spent / budget.simulations, memory)
-
-
-def _slice(budget: Budget, spent: int, trees: int, seconds_so_far: float) -> int:
-    """Slices grow with the search, so that even a slow network overshoots by only a fraction."""
-    count = min(max(spent // 4, trees), _LARGEST_SLICE, budget.simulations - spent)
-    if spent and budget.seconds < math.inf:
-        in_time = spent * (budget.seconds - budget.elapsed) / max(seconds_so_far, 1e-6)
-        count = min(count, max(trees, in_time))
-    return max(0, int(count))
+def _seconds(limits: Limits, patience: float) -> float:
+    if limits.is_pondering:
+        return math.inf
+    return min(limits.seconds, limits.target_seconds * max(patience, 1e-6))

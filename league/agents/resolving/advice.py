@@ -35,7 +35,7 @@ def belief(
 
 
 def strategy(rules: HiddenGame, query: SearchJob, decision: Decision) -> Strategy:
-    state = query.question.state
+    state = query.position.state
     seat, by_hand = check_decision(rules, state), {}
     for private in np.flatnonzero(rules.possible(state[None])[0, seat]).tolist():
         actions = rules.private_actions(state, private)

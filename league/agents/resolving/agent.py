@@ -13,17 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from league.agents.advice import Advice, Proposal
-from league.agents.agent import Agent, Answer, Assessment, Mover
-from league.agents.perfect.selector import Choices
+from league.agents.advice import Advice, Choices, Proposal
+from league.agents.agent import Answer, Assessment, MixedAgent, Mover
 from league.agents.poker.counter_selector import CounterSelector
 from league.agents.poker.earlier_hands import read_earlier
 from league.agents.requests import (
     MoveRequest,
-    Plan,
     Position,
-    Recall,
     SearchJob,
+    TreeCache,
     check_decision,
     read_question,
 )
@@ -40,6 +38,7 @@ from league.search.gtcfr.config import GTCFRConfig
 from league.search.gtcfr.evaluator import Evaluator
 from league.search.gtcfr.resolving import Decision, Memory, Request, batch_size, resolve
 from league.search.gtcfr.search import GTCFR
+from league.search.limits import Limits
 from league_base.arrays import Array, Doubles, State, States
 from league_base.errors import InputError
 from league_envs.core.game import Game
@@ -60,7 +59,7 @@ def tilts(game: Game, config: LeagueConfig, reward: IntrinsicReward) -> Doubles:
     return scale * reward.strengths[:, None].astype(np.float64) * reward.directions
 
 
-class ResolvingAgent(Agent):
+class ResolvingAgent(MixedAgent):
     """`rules` are the game as search sees it, with the league's diversity features."""
 
     max_simulations, max_served_simulations = 100_000, 5_000
@@ -77,8 +76,7 @@ class ResolvingAgent(Agent):
         if counter_selector:
             self.counters = {kind.name: m for m, kind in counter_selector.kinds.items()}
         self.rules, config = rules, league.config
-        self.selector_rules = tuple(dict.fromkeys([config.population.selector or "lcb", *_MARGINS]))
-        self.default_simulations = config.gtcfr.simulations
+        self.default_simulations = self.advice_simulations = config.gtcfr.simulations
         if isinstance(rules, SearchedGame):
             self.max_simulations = rules.max_simulations
         self.payoff_table = PayoffTable(rules, config.population)
@@ -86,6 +84,10 @@ class ResolvingAgent(Agent):
             self.payoff_table.restore(league.standings)
         self._reward = rewards_as_trained(league, self.payoff_table.occupancy)
         self.search = GTCFR(rules, evaluator, config.gtcfr, tilts(self.game, config, self._reward))
+
+    @property
+    def selector_rules(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([self.league.config.population.selector or "lcb", *_MARGINS]))
 
     def check_rule(self, rule: str | None) -> str:
         name = (rule := rule or self.selector_rules[0]).lower()
@@ -218,22 +220,21 @@ class ResolvingAgent(Agent):
             belief=mixed_advice.belief(self.rules, question.state, 1 - seat, decisions[own]),
         )
 
-    def _pose(self, ask: MoveRequest, floor: float) -> SearchJob:
+    def _pose(self, ask: MoveRequest, limits: Limits, floor: float) -> SearchJob:
         question = read_question(self.game, ask.position, ask.moves, ask.hand, ask.board)
-        budget = self.check_simulations(ask.simulations)
         rule, member, reason = self.check_rule(ask.rule), ask.member, None
         if ask.earlier and self.counter_selector:
             hands = read_earlier(with_private_states(self.game), ask.earlier)
             if member is None:
                 member, reason = self.counter_selector.choose(hands)
-        plan = Plan(budget, ask.seconds, rule, member)
-        return SearchJob(question, plan, None, floor, ask.seed, ask.strategy, reason=reason)
+        job = SearchJob(question, limits, rule, member, floor=floor, seed=ask.seed, reason=reason)
+        return job._replace(wants_strategy=ask.strategy)
 
     def _think(
-        self, query: SearchJob, recall: Recall, on_progress: Callable[[Advice], None] | None
+        self, query: SearchJob, recall: TreeCache, on_progress: Callable[[Advice], None] | None
     ) -> Answer:
         """What is recalled changes no answer. It saves solving the earlier decisions again."""
-        origin = self.search.evaluator, query.plan
+        origin = self.search.evaluator, query.batch
         earlier, memory = recall.kept or (None, None)
         memory = memory if memory and earlier == origin else Memory()
         (answer,) = self._search([query], memory)
@@ -243,20 +244,22 @@ class ResolvingAgent(Agent):
         return answer
 
     def _search(self, queries: list[SearchJob], memory: Memory | None = None) -> list[Answer]:
-        plan = queries[0].plan
+        plan = queries[0]
         members = self.asked(plan.member)
-        questions = [query.question for query in queries for _ in members]
-        decisions, budget = self._solve_within(questions, members * len(queries), plan, memory)
+        questions = [query.position for query in queries for _ in members]
+        decisions, budget = self._solve_within(
+            questions, members * len(queries), plan.limits, memory
+        )
         answers = []
         for row, query in enumerate(queries):
             own = decisions[row * len(members) : (row + 1) * len(members)]
             if query.allowed:
                 own = [mixed_advice.restricted(decision, query.allowed) for decision in own]
             advice = self.explain(
-                query.question, own, budget, plan.rule, plan.member, query.floor, query.seed
+                query.position, own, budget, plan.rule, plan.member, query.floor, query.seed
             )
             if query.allowed:
-                state, _, private = query.question
+                state, _, private = query.position
                 actions = self.rules.private_actions(state, private)
                 kept = (c for c in advice.candidates if actions[c.move] in query.allowed)
                 advice = replace(advice, candidates=tuple(kept))
@@ -268,20 +271,21 @@ class ResolvingAgent(Agent):
         return answers
 
     def _solve_within(
-        self, questions: list[Position], members: list[int], plan: Plan, memory: Memory | None
+        self, questions: list[Position], members: list[int], limits: Limits, memory: Memory | None
     ) -> tuple[list[Decision], int]:
         """A solve cannot stop half way through a history, so time buys ever larger whole ones."""
-        if not plan.seconds:
-            return self.solve(questions, members, plan.simulations, 0, memory), plan.simulations
-        budget = min(_FIRST_TIMED_SOLVE, plan.simulations)
-        deadline = time.monotonic() + plan.seconds
+        most = int(limits.simulations)
+        if not limits.is_timed:
+            return self.solve(questions, members, most, 0, memory), most
+        budget = min(_FIRST_TIMED_SOLVE, most)
+        deadline = time.monotonic() + limits.seconds
         while True:
             began = time.monotonic()
             decisions = self.solve(questions, members, budget)
             ended = time.monotonic()
             # Each update walks a tree that grows with the budget, so the cost may be quadratic.
             growth = sqrt(max(deadline - ended, 0) / max(ended - began, 1e-6))
-            larger = min(int(budget * growth), plan.simulations)
+            larger = min(int(budget * growth), most)
             if larger < 1.2 * budget:
                 return decisions, budget
             budget = larger

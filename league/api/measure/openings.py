@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from league.agents.agent import Agent
+from league.agents.perfect.agent import SearchAgent
 from league.api.loading import LeagueSource, open_league
 from league.api.measure.distributed import RunLog, in_pieces
 from league.api.measure.specialist_store import SpecialistStore, repack
@@ -136,7 +137,7 @@ def _openings(
         raise InputError("give either a book or a depth, not both")
     if limit is not None and limit < 1:
         raise InputError(f"the limit is {limit}; give at least 1")
-    if not agent.is_anytime:
+    if not isinstance(agent, SearchAgent):
         if book is not None or depth:
             raise InputError(
                 "a GT-CFR league keeps one member from the deal on, or its searches would assume "

@@ -6,15 +6,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from league.api.loading import LeagueSource, name_of, open_league
-from league.api.plugins import named_rule
+from league.api.plugins import named_rule, named_search
 from league.evaluation.matches.gtp import GtpPlayer
 from league.evaluation.matches.players import Player
 from league.evaluation.matches.teams import LeaguePlayer
 from league.evaluation.matches.uci import UciPlayer
 from league.recipes.baselines import BASELINES, Baseline, baseline_player
 from league.recipes.registry import agent_for
-from league.search.config import PlayConfig
-from league.search.gtcfr.config import GTCFRConfig
 from league_base.errors import suggest
 from league_envs import Game, InputError, make_game
 
@@ -42,13 +40,14 @@ class Entrant:
             for key, value in given.items()
             if value is not None
         }
-        searching = (*PlayConfig.model_fields, *GTCFRConfig.model_fields)
-        known = BASELINES.get(spec.lower(), Baseline((*_LEAGUE_SETTINGS, *searching))).settings
+        baseline = BASELINES.get(spec.lower())  # A league's search checks its own settings.
         for key in self._settings:
             if not re.fullmatch(r"[ -~]+", key):
                 raise InputError(f"{key!r} is not the name of a setting")
-            if not self._engine and key not in known:
-                raise InputError(f"{spec} has no setting '{key}'. {suggest(key, known)}")
+            if baseline and key not in baseline.settings:
+                raise InputError(
+                    f"{spec} has no setting '{key}'. {suggest(key, baseline.settings)}"
+                )
 
     @property
     def usual_game(self) -> str | None:
@@ -67,7 +66,7 @@ class Entrant:
         rule = named_rule(self._settings.get("rule"))
         search = {k: v for k, v in self._settings.items() if k not in _LEAGUE_SETTINGS}
         return LeaguePlayer(
-            agent_for(self.league).with_search(search), simulations, rule, member, rng
+            agent_for(self.league).with_search(named_search(search)), simulations, rule, member, rng
         )
 
     def label(self, player: Player) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from league.agents.perfect.joint import JOINT
+from league.agents.perfect.agent import SearchAgent
 from league.api.loading import LeagueSource, open_league
 from league.api.measure.matches import MAX_GAMES, PathLike
 from league.api.outputs import claim_league, writer_for
@@ -21,6 +21,7 @@ from league.evaluation.matches.elo import estimate_elo
 from league.evaluation.tuning import Bout, PairScores, Referee, Values
 from league.population.league import League
 from league.recipes.registry import agent_for
+from league.search.interface import JOINT
 from league.storage.league_file import pack_league
 from league_envs import Game, InputError
 
@@ -58,9 +59,12 @@ def tune(
     _check_counts(trials, games, confirm, workers, address)
     team, writer = open_league(league), writer_for("tune", league, book, rule, force=force)
     output = None if out is None else claim_league(writer, out)
-    referee, current = _referee(team, simulations, rule, member), team.config.play
+    agent = SearchAgent.required(agent_for(team), "tune")
+    referee, current = _referee(agent, simulations, rule, member), agent.settings
+    if output and not agent.searcher.section:
+        raise InputError("a league does not store this search's settings; leave out `out`")
     is_joint = member is None and referee.rule == JOINT and team.members > 1
-    tuned = tuning.default_ranges(current, is_joint) if ranges is None else ranges
+    tuned = agent.searcher.tuning_ranges(is_joint) if ranges is None else ranges
     tuned, rng = tuning.check_ranges(current, tuned), np.random.default_rng(seed)
     for_trials, fresh = _openings(team.game, book, (confirm + 1) // 2, rng)
 
@@ -79,7 +83,7 @@ def tune(
         pairs = [pair for some in play(bouts) for pair in some]
     elo = estimate_elo(pairs)
     if output:
-        output.write(pack_league(_with_play(team, best if elo.value > 0 else {})))
+        output.write(pack_league(_with_settings(agent, best if elo.value > 0 else {})))
     return {
         "game": team.game.spec,
         "simulations": referee.simulations,
@@ -109,14 +113,12 @@ def _check_counts(
 
 
 def _referee(
-    team: League, simulations: int | None, rule: str | None, member: int | None
+    agent: SearchAgent, simulations: int | None, rule: str | None, member: int | None
 ) -> Referee:
-    agent = agent_for(team)
-    agent.require_anytime("tune")
     if member is not None:
-        team.check_member(member)
+        agent.check_member(member)
     budget, rule = agent.check_simulations(simulations), agent.check_rule(named_rule(rule))
-    return Referee(agent_for, team, budget, rule, member)
+    return Referee(agent_for, agent.league, budget, rule, member)
 
 
 def _openings(
@@ -160,6 +162,7 @@ def _spread(
         yield lambda bouts: counted(fan_out(address or "auto", referee, bouts)), cpus
 
 
-def _with_play(team: League, values: Values) -> League:
-    play = team.config.play.model_copy(update=values)
-    return replace(team, config=team.config.model_copy(update={"play": play}))
+def _with_settings(agent: SearchAgent, values: Values) -> League:
+    config, searcher = agent.league.config, agent.searcher.with_settings(values)
+    tuned = {str(searcher.section): searcher.settings.model_dump(mode="json")}
+    return replace(agent.league, config=config.parse(config.model_dump(mode="json") | tuned))

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from league import __version__
 from league.agents.levels import Level
+from league.agents.perfect.agent import SearchAgent
 from league.api.loading import open_league
-from league.api.plugins import named_rule
+from league.api.plugins import named_rule, named_search
 from league.population.league import League
 from league.recipes.registry import agent_for
 from league.serving.thinking import Thinker
@@ -60,8 +61,7 @@ def serve_gtp(spec: str, play: Play, resign: float, captures_dead: bool) -> None
 
 def _checked(league: League, play: Play, user: str) -> tuple[Thinker, int | None]:
     """The thinker, and its limit of simulations."""
-    agent = agent_for(league).with_search(play.search)
-    agent.require_anytime(user)
+    agent = SearchAgent.required(agent_for(league), user).with_search(named_search(play.search))
     if play.member is not None:
         league.check_member(play.member)
     limit = None if play.simulations is None else agent.check_simulations(play.simulations)

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from league.agents.advice import Choices
 from league.agents.agent import Agent
-from league.agents.perfect.selector import Choices
+from league.agents.perfect.agent import SearchAgent
 from league.agents.requests import check_decision
 from league.evaluation.puzzles.marking import attempt
 from league.evaluation.puzzles.puzzle import Puzzle
@@ -39,6 +40,10 @@ class Outputs(NamedTuple):
 
 
 def evaluate(agent: Agent, places: Iterable[Place]) -> Outputs:
+    if not isinstance(agent, SearchAgent):
+        raise InputError(
+            "this league's network values whole ranges, not positions; ask advise with a member"
+        )
     game = agent.game
     states = [_state(game, place, at) for at, place in enumerate(_rows(places), start=1)]
     if not states:
@@ -124,7 +129,9 @@ def answer_rows(
 def _question(game: Game, puzzle: Puzzle) -> dict[str, Any]:
     state, points = puzzle.steps[0]
     return {
-        "answers": [game.format_move(state, move) for move, worth in points.items() if worth >= 1],
+        "answers": [
+            game.format_move(state, move) for move, credit in points.items() if credit >= 1
+        ],
         "true_value": puzzle.value,
         "position": game.format_position(state),
         "rating": puzzle.rating,

@@ -11,7 +11,7 @@ from league.agents.requests import MoveRequest
 from league.api.arguments import with_clear_errors
 from league.api.loading import LeagueSource, Loaded, name_of, open_league
 from league.api.outputs import writer_for
-from league.api.plugins import named_rule
+from league.api.plugins import named_rule, named_search
 from league.evaluation.puzzles.puzzle import DEFAULT_MARGIN, DEFAULT_SOLVER_NODES, ReadOptions
 from league.recipes.registry import agent_for
 from league_base.arrays import Array
@@ -91,7 +91,7 @@ class LoadedLeague(Loaded):
             purify=purify,
             threshold=threshold,
             seed=seed,
-            search=search,
+            search=named_search(search),
             level=level,
             earlier=earlier,
         )
@@ -132,7 +132,7 @@ class LoadedLeague(Loaded):
 
         themes = [themes] if isinstance(themes, str) else themes
         options = ReadOptions(themes, min_rating, max_rating, margin, solver_nodes)
-        searching = simulations, per_member, named_rule(rule), search or {}
+        searching = simulations, per_member, named_rule(rule), named_search(search)
         with puzzle_files(files) as paths:
             page = Destination.claim(writer_for("puzzles", self, rule, *paths, force=force), report)
             outputs = page, RunLog(self._source) if log else None
@@ -157,7 +157,7 @@ class LoadedLeague(Loaded):
         from league.api.measure.puzzles import Exam, puzzle_rows
         from league.api.play.inspection import puzzle_files
 
-        searching = simulations, False, named_rule(rule), search or {}
+        searching = simulations, False, named_rule(rule), named_search(search)
         with puzzle_files(files) as paths:
             exam = Exam(paths, ReadOptions(), limit, *searching, seed, None, None, None)
             return puzzle_rows(self._league, exam)

@@ -7,10 +7,11 @@ import numpy as np
 
 from league.agents.advice import Advice
 from league.agents.agent import Agent
-from league.agents.requests import Plan, Position, SearchJob
+from league.agents.requests import Position, SearchJob
 from league.evaluation.analysis.marks import ReviewedMove, mark_for
 from league.evaluation.analysis.records import Record
 from league.evaluation.formats.registry import formats_of
+from league.search.limits import Limits
 from league_base.errors import InputError
 from league_base.outputs import stamped
 from league_envs.core.game import CHANCE, Game
@@ -45,14 +46,16 @@ def review(
             f"{game.spec} hides information, so its moves cannot be marked from a record; ask for "
             "advice on each decision, with the hand"
         )
-    plan = Plan(agent.check_simulations(simulations), None, agent.check_rule(rule), None)
+    budget, rule = agent.check_simulations(simulations), agent.check_rule(rule)
+    limits = Limits(simulations=budget)
     states, branches = game.history(record.position, record.moves)
     plies = np.flatnonzero(game.player(states)[:-1] != CHANCE).tolist()
     plies = [ply for ply in plies if branches[ply] not in game.null_moves.values()]
-    _check_size(len(plies), plan.simulations, max_total)
+    _check_size(len(plies), budget, max_total)
     played = list(map(game.format_move, states, branches))
     queries = {
-        ply: SearchJob(Position(states[ply], tuple(branches[:ply]), 0), plan) for ply in plies
+        ply: SearchJob(Position(states[ply], tuple(branches[:ply]), 0), limits, rule)
+        for ply in plies
     }
     best = _advise(agent, queries)
     doubted = [ply for ply in plies if best[ply].move != played[ply]]
@@ -65,7 +68,7 @@ def review(
         moves = (*moves[:-2], *(_as_agreed(move, result) for move in moves[-2:]))
     if annotated := formats.annotate(record, moves):
         annotated = stamped(annotated.encode(errors="replace"), "analyse").decode()
-    return Analysis(moves, record.position, plan.simulations, annotated)
+    return Analysis(moves, record.position, budget, annotated)
 
 
 def _check_size(plies: int, simulations: int, max_total: float) -> None:

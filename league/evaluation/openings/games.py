@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from league.agents.agent import Agent
+from league.agents.perfect.agent import SearchAgent
 from league.evaluation.books import Opening
 from league.evaluation.matches.arena import play_games
 from league.evaluation.matches.teams import LeaguePlayer
@@ -32,7 +33,7 @@ def play_openings(
 ) -> Outcomes:
     """The opponent is member 0 of `rival`, or else of the league itself."""
     rival = rival or agent
-    if not (agent.is_anytime and rival.is_anytime):
+    if not (isinstance(agent, SearchAgent) and isinstance(rival, SearchAgent)):
         return _by_matches(agent, rival, numbered, trial)
     game = agent.game
     shape = len(numbered), 2, agent.league.members, trial.seeds
@@ -52,7 +53,7 @@ def play_openings(
         for side, is_own in (agent, is_ours), (rival, ~is_ours):
             if is_own.any():
                 states, movers, own_noise = (column[is_own] for column in asked)
-                actions[is_own] = side.vary(states, movers, own_noise, trial.simulations)
+                actions[is_own] = side.act_with_noise(states, movers, own_noise, trial.simulations)
         table.play(actions, rows)
     games = zip(openings.tolist(), table.branches, strict=True)
     return Outcomes(

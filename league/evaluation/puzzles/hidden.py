@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league.agents.agent import Agent
+from league.agents.agent import MixedAgent
 from league.agents.requests import Position, read_question
 from league.evaluation.puzzles.puzzle import ReadOptions, Skipped
 from league.evaluation.puzzles.reading import tallied
@@ -131,7 +131,7 @@ def examiner_for(game: HiddenGame) -> Examiner:
 
 
 def mark_decisions(
-    agent: Agent, puzzles: list[HiddenPuzzle], simulations: int, rule: str, seed: int
+    agent: MixedAgent, puzzles: list[HiddenPuzzle], simulations: int, rule: str, seed: int
 ) -> Doubles:
     """[P, 2, solvers] the probability of a right move, and the value lost.
 
@@ -166,7 +166,7 @@ def summarise(
 
 
 def _mixes(
-    agent: Agent, puzzles: list[HiddenPuzzle], member: int, simulations: int, seed: int
+    agent: MixedAgent, puzzles: list[HiddenPuzzle], member: int, simulations: int, seed: int
 ) -> list[Doubles]:
     questions = [puzzle.question for puzzle in puzzles]
     policies = agent.policies(questions, member, simulations, seed)

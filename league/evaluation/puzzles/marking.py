@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from league.agents.advice import Choices
 from league.agents.agent import Agent
-from league.agents.perfect.selector import Choices
 from league.evaluation.puzzles.puzzle import Puzzle
 from league_base.arrays import Array, Doubles, States
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from league.agents.perfect.joint import JOINT
 from league.evaluation.intervals import Estimate, estimate_lead
 from league.evaluation.puzzles.marking import Sheet, Solver
 from league.evaluation.puzzles.puzzle import Skipped
+from league.search.interface import JOINT
 from league_base.arrays import Array, Doubles
 
 RATING_BAND = 400

@@ -9,6 +9,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from league.agents.agent import Agent
+from league.agents.perfect.agent import SearchAgent
 from league.evaluation.puzzles.marking import Sheet
 from league.evaluation.puzzles.scoring import PuzzleScores
 from league.evaluation.report.heat_maps import occupancy_maps
@@ -78,9 +79,9 @@ def _render(
 def _first_moves(agent: Agent) -> tuple[dict[str, list[float]], int] | None:
     """Each member's liking for the likeliest first moves, and how many first moves there are."""
     game = agent.game
-    if not agent.is_anytime or game.player(game.initial())[0] < 0:
+    if not isinstance(agent, SearchAgent) or game.player(game.initial())[0] < 0:
         return None
-    team_search = agent.begin_search(game.initial(), "visit")  # A tree for each member
+    team_search = agent.begin_search(game.initial(), "value")  # A tree for each member
     team_search.think(_PREFERENCE_SIMULATIONS * agent.league.members)
     roots = team_search.search.roots()
     shares = roots.policy()

@@ -9,7 +9,7 @@ from league.nets.config import NetworkConfig
 from league.nets.lanes import in_lanes
 from league.nets.network import NumbaEvaluator
 from league.nets.weights import Weights
-from league.search.mcts.search import Evaluation
+from league.search.mcts.evaluator import Evaluation
 from league_base.arrays import Floats, Ints, States
 from league_base.jit import kernel
 from league_base.simd import LANES, add_scaled, dot, load, positive_bits, relu, store

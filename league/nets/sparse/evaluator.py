@@ -10,7 +10,7 @@ from league.nets.lanes import in_lanes, zeros_in_lanes
 from league.nets.network import NumbaEvaluator
 from league.nets.sparse.inference import quantise, run_heads, score_moves
 from league.nets.weights import Weights, check_shapes
-from league.search.mcts.evaluator import Appraisal, StagedEvaluator
+from league.search.mcts.evaluator import StagedEvaluator, Valuation
 from league_base.arrays import Floats, Ints, States
 from league_base.simd import LANES
 from league_envs.core.game import Game
@@ -56,21 +56,21 @@ class SparseEvaluator(StagedEvaluator, AllHeads, NumbaEvaluator):
         ]
         self._move_layers = in_lanes(weights["move_embedding"]), weights["move_bias"].copy()
 
-    def appraise(self, states: States, latents: Ints) -> Appraisal:
+    def value(self, states: States, latents: Ints) -> Valuation:
         hiddens, outputs = self._run_heads(states, latents[:, None])
         values, intrinsic_values = np.tanh(outputs[:, 0, 0]), outputs[:, 0, 1:3].copy()
-        return Appraisal(values, intrinsic_values, np.ones_like(values), hiddens[:, 0])
+        return Valuation(values, intrinsic_values, np.ones_like(values), hiddens[:, 0])
 
-    def logits(self, states: States, legal: Ints, memo: Floats) -> Floats:
-        return self.policies(states, legal, memo[:, None])[:, 0]
+    def logits(self, states: States, legal: Ints, embedding: Floats) -> Floats:
+        return self.policies(states, legal, embedding[:, None])[:, 0]
 
     def opinions(self, states: States, members: Ints) -> Opinions:
         hiddens, outputs = self._run_heads(states, members[None].repeat(len(states), axis=0))
         return Opinions(np.tanh(outputs[:, :, 0]), outputs[:, :, 3:], hiddens)
 
-    def policies(self, states: States, legal: Ints, memos: Floats) -> Floats:
+    def policies(self, states: States, legal: Ints, embeddings: Floats) -> Floats:
         moves = self._game.move_patterns(states, legal)
-        return score_moves(np.ascontiguousarray(memos), moves, legal, *self._move_layers)
+        return score_moves(np.ascontiguousarray(embeddings), moves, legal, *self._move_layers)
 
     def _run_heads(self, states: States, members: Ints) -> tuple[Floats, Floats]:
         return run_heads(self._game.patterns(states), np.ascontiguousarray(members), *self._layers)

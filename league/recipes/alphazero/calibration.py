@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from league.agents.perfect.adaptive_budget import STAGES, fit_threshold, uncertainty
-from league.agents.perfect.joint import JOINT, member_priors
-from league.agents.perfect.tree_agent import TreeAgent
 from league.population.league import League
 from league.population.mixture_weights import MixtureWeights, fit_trust
-from league.search.mcts.roots import at_slots
+from league.population.registries import OWN_SEARCHER
+from league.recipes.alphazero.searcher import TreeAgent
+from league.search.interface import JOINT
+from league.search.roots import at_slots
 from league.training.config import TrainConfig
 from league_base.arrays import States
 from league_envs.core.table import open_table, sample_rows
@@ -26,6 +27,7 @@ _MOST_PACED_POSITIONS = 128  # Each costs four times the largest budget.
 
 def calibrate(agent: TreeAgent, config: TrainConfig) -> League | None:
     count = config.population.calibration_positions
+    agent = agent.with_search({"searcher": OWN_SEARCHER})
     if not count or len(states := _open_positions(agent, config, count)) < count:
         return None
     trust = _trust(agent, states) if agent.league.members > 1 else None
@@ -41,9 +43,13 @@ def _trust(agent: TreeAgent, states: States) -> MixtureWeights:
         some = states[at : at + _POSITIONS_AT_ONCE]
         roots = agent.begin_search(some, JOINT).decide(_DEEP_SIMULATIONS).roots
         best = roots.best_slots()
-        priors = member_priors(agent, some, members.tolist())[np.arange(len(some)), :, best]
+        priors = agent.network.policies(some)[np.arange(len(some)), :, best]
         parts.append(
-            (agent.heads.opinions(some, members).values, priors, at_slots(roots.values, best))
+            (
+                agent.network.heads.opinions(some, members).values,
+                priors,
+                at_slots(roots.values, best),
+            )
         )
     before = MixtureWeights.by_roles(league.config.population.member_roles, league.members)
     return fit_trust(before, *map(np.concatenate, zip(*parts, strict=True)))

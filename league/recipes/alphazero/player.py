@@ -12,9 +12,9 @@ from league.nets.network import NetworkEvaluator
 from league.nets.policy_value import build_evaluator
 from league.nets.weights import Weights
 from league.population.diversity import MEAN_OVER_TURNS, IntrinsicReward
+from league.search.mcts.forest import Forest
 from league.search.mcts.gumbel import logit_scale
-from league.search.mcts.roots import Roots, at_slots
-from league.search.mcts.search import Search
+from league.search.roots import Roots, at_slots
 from league.training.config import TrainConfig
 from league_base.arrays import Array, Bools, Floats, Ints, States
 from league_envs.core.game import PAD
@@ -50,7 +50,7 @@ class TreePlayer:
         self._has_roles = bool(population.roles)
         self._is_rewarded = population.members > 1 and population.diversity_weight > 0
         self._weights: Weights | None = None
-        self._search: Search | None = None
+        self._search: Forest | None = None
         self._network: NetworkEvaluator
         self._intrinsic_reward: IntrinsicReward
         self.simulations = 0
@@ -90,11 +90,11 @@ class TreePlayer:
             own_policy,
         )
 
-    def _restart(self, states: States, members: Ints) -> Search:
+    def _restart(self, states: States, members: Ints) -> Forest:
         latents = np.zeros_like(members) if self._has_roles else members
         strengths = self._intrinsic_reward.strengths[latents]
         if self._search is None:
-            self._search = Search(
+            self._search = Forest(
                 self._game,
                 states,
                 latents,
@@ -120,7 +120,7 @@ class TreePlayer:
             leanings[rows] = np.maximum(own - own.max(axis=1, keepdims=True), -100)
         return leanings
 
-    def _run(self, search: Search, simulations: Array, leanings: Floats) -> tuple[Array, Floats]:
+    def _run(self, search: Forest, simulations: Array, leanings: Floats) -> tuple[Array, Floats]:
         """The slots to play, and the policies to learn."""
         config, shape = self._config.search, leanings.shape
         if config.method == "gumbel":

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from league.agents.perfect.tree_agent import TreeAgent
 from league.nets.joined import JoinedEvaluator, Part
 from league.nets.network import Network
 from league.nets.policy_value import network_for
 from league.nets.runtime.backend import Columns, Tensors
 from league.population.league import League
+from league.recipes.alphazero.searcher import TreeAgent
 from league.recipes.registry import agents_of_parts
 from league.training.config import TrainConfig
 from league.training.recipe import Recipe, ResourceEstimate
@@ -88,7 +88,9 @@ class AlphaZero(Recipe):
         if not league.parts:
             return TreeAgent(league)
         agents = agents_of_parts(league, TreeAgent)
-        parts = [Part(agent.evaluator, agent.heads, agent.league.members) for agent in agents]
+        parts = [
+            Part(agent.evaluator, agent.network.heads, agent.league.members) for agent in agents
+        ]
         return TreeAgent(league, JoinedEvaluator(parts, league.config.network.draws))
 
     def _network(self) -> Network:

@@ -57,8 +57,8 @@ def _value_of_good_moves(node: Record, edges: Array, constants: Record) -> np.fl
     for index in range(start, end):
         edge = edges[np.uint32(index)]
         if edge["visits"] and not edge["banned"]:
-            doubt = _ZERO if edge["proof"] else _CAUTION / np.sqrt(edge["weight"])
-            assured = max(assured, sign * edge["value"] - doubt)
+            error = _ZERO if edge["proof"] else _CAUTION / np.sqrt(edge["weight"])
+            assured = max(assured, sign * edge["value"] - error)
     sharpness = constants["backup_sharpness"]
     shortfall = sharpness * max(_ZERO, assured - sign * node["own_value"])
     weights = node["own_weight"] / (_ONE + shortfall * shortfall)

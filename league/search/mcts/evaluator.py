@@ -4,10 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
 from league_base.arrays import Floats, Ints, States
-from league_envs.core.game import CHANCE, PAD, Game
+from league_envs.core.game import Game
 
 
 class Evaluation(NamedTuple):
@@ -20,41 +18,31 @@ class Evaluation(NamedTuple):
 Evaluator = Callable[[States, Ints, Ints], Evaluation]
 
 
-class Appraisal(NamedTuple):
+class Valuation(NamedTuple):
     values: Floats  # [B] as in an Evaluation
     intrinsic_values: Floats  # [B, 2]
     weights: Floats  # [B] how much each value counts; 1 is usual.
-    memo: Floats  # [B, any] what `logits` needs of this pass. Search keeps it with the node.
+    embedding: Floats  # [B, any] what `logits` needs of this pass. Search keeps it with the node.
 
 
 class StagedEvaluator(ABC):
     """An evaluator that gives the policy apart, later. Most leaves are never visited again."""
 
     @abstractmethod
-    def appraise(self, states: States, latents: Ints) -> Appraisal:
+    def value(self, states: States, latents: Ints) -> Valuation:
         """Outputs for terminal and chance states are ignored."""
 
     @abstractmethod
-    def logits(self, states: States, legal: Ints, memo: Floats) -> Floats:
+    def logits(self, states: States, legal: Ints, embedding: Floats) -> Floats:
         """[B, L]"""
 
     def __call__(self, states: States, legal: Ints, latents: Ints) -> Evaluation:
-        values, intrinsic_values, _, memo = self.appraise(states, latents)
-        return Evaluation(self.logits(states, legal, memo), values, intrinsic_values)
+        values, intrinsic_values, _, embedding = self.value(states, latents)
+        return Evaluation(self.logits(states, legal, embedding), values, intrinsic_values)
 
 
-def first_values(game: Game, evaluator: Evaluator, states: States, latents: Ints) -> Floats:
-    """[B] player 0's, with no search: the payoff, the network's value, or a mean over chance."""
+def values_of(game: Game, evaluator: Evaluator, states: States, latents: Ints) -> Floats:
+    """[B] for the side to move, without the policy if that can be left out."""
     if isinstance(evaluator, StagedEvaluator):
-        own = evaluator.appraise(states, latents).values
-    else:
-        own = evaluator(states, game.legal(states), latents).values
-    players = game.player(states)
-    values = np.where(players < 0, game.payoff(states) / game.max_payoff, (1 - 2 * players) * own)
-    if len(rolled := np.flatnonzero(players == CHANCE)):
-        legal = game.legal(states[rolled])
-        rows, slots = np.nonzero(legal != PAD)
-        children = game.step(states[rolled[rows]], legal[rows, slots])
-        later = first_values(game, evaluator, children, latents[rolled[rows]])
-        values[rolled] = np.bincount(rows, later * game.chance(states[rolled])[rows, slots])
-    return values.astype(np.float32)
+        return evaluator.value(states, latents).values
+    return evaluator(states, game.legal(states), latents).values

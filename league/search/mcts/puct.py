@@ -33,7 +33,7 @@ def choose_edge(node: Record, edges: Array, searcher: int, constants: Record) ->
     intrinsic_sign = _ONE if node["player"] == searcher else -_ONE
     unvisited = sign * node["value"] + intrinsic_sign * node["intrinsic"]
     unvisited -= constants["unvisited_penalty"]
-    reach = _exploration(node, constants) * np.sqrt(node["weight"])
+    exploration_scale = _exploration(node, constants) * np.sqrt(node["weight"])
     untried = node["first"] + node["tried"]
     for index in range(node["first"], min(untried + 1, node["first"] + node["count"])):
         edge = edges[np.uint32(index)]
@@ -43,7 +43,7 @@ def choose_edge(node: Record, edges: Array, searcher: int, constants: Record) ->
         value = sign * edge["value"] + intrinsic_sign * edge["intrinsic"] if visits else unvisited
         if pending:
             value = (value * visits - pending) / (visits + pending)
-        score = value + reach * edge["prior"] / (_ONE + edge["weight"] + pending)
+        score = value + exploration_scale * edge["prior"] / (_ONE + edge["weight"] + pending)
         if score > best_score:
             best, best_score = index, score
         if visits + pending < fewest and not edge["proof"]:

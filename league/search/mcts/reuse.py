@@ -3,7 +3,7 @@
 import numpy as np
 
 from league.search.mcts.tree import NO_NODE
-from league_base.arrays import Array, Ints, State, States
+from league_base.arrays import Array, Ints, Record, State, States
 from league_base.jit import kernel
 
 _MAX_PLIES = 4  # A new root is looked for this far below the old one.
@@ -58,16 +58,10 @@ def graft(
     for tree in range(len(found)):
         if found[tree] == NO_NODE:
             continue
-        root, old, start = nodes[tree], old_nodes[found[tree]], count
-        root["visits"], root["weight"] = old["visits"], old["weight"]
-        root["value"] = old["value"]
+        root, start = nodes[tree], count
+        _take_root(root, edges, old_nodes[found[tree]], old_edges)
         for index in range(root["first"], root["first"] + root["count"]):
-            for at in range(old["first"], old["first"] + old["tried"]):
-                if old_edges[at]["action"] == edges[index]["action"]:
-                    prior = edges[index]["prior"]
-                    edges[index] = old_edges[at]
-                    edges[index]["prior"], edges[index]["banned"] = prior, False
-                    count = _adopt(old_nodes, nodes, edges, tree, index, count, sources)
+            count = _adopt(old_nodes, nodes, edges, tree, index, count, sources)
         while start < count:
             node, first = nodes[start], nodes[start]["first"]
             node["first"] = edge_count
@@ -77,6 +71,31 @@ def graft(
                 edge_count += 1
             start += 1
     return count, edge_count
+
+
+@kernel
+def adopt_in_place(nodes: Array, edges: Array, found: Ints, roots: Array) -> None:
+    """The same with no copy, for fresh `roots` whose edges are among the old ones already."""
+    for tree in range(len(found)):
+        root = roots[tree]
+        if found[tree] != NO_NODE:
+            _take_root(root, edges, nodes[found[tree]], edges)
+        for index in range(root["first"], root["first"] + root["count"]):
+            if (child := edges[index]["child"]) != NO_NODE:
+                nodes[child]["parent"], nodes[child]["edge"] = tree, index
+        nodes[tree] = root
+
+
+@kernel(inline="always")
+def _take_root(root: Record, edges: Array, old: Record, old_edges: Array) -> None:
+    """A fresh root learns what the old node knows of each move that is not banned."""
+    root["visits"], root["weight"], root["value"] = old["visits"], old["weight"], old["value"]
+    for index in range(root["first"], root["first"] + root["count"]):
+        for at in range(old["first"], old["first"] + old["tried"]):
+            if old_edges[at]["action"] == edges[index]["action"] and not edges[index]["banned"]:
+                prior = edges[index]["prior"]
+                edges[index] = old_edges[at]
+                edges[index]["prior"] = prior
 
 
 @kernel(inline="always")

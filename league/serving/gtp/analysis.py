@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from league.search.roots import Line
 from league.serving.gtp.protocol import COLOURS, parse_colour, parse_number, parse_whole_number
-from league.serving.thinking import Line, Thought
+from league.serving.thinking import Thought
 from league_base.arrays import Doubles
 from league_envs import InputError
 from league_envs.games.go.board import Board
@@ -53,9 +54,9 @@ def parse_request(board: Board, words: Sequence[str], mover: int) -> Request:
 def leela_info(board: Board, request: Request, thought: Thought) -> str:
     """Shares are in hundredths of a percent, and for the side to move."""
     return " ".join(
-        f"info move {board.vertex(line.branches[0])} visits {line.visits} "
+        f"info move {board.vertex(line.moves[0])} visits {line.visits} "
         f"winrate {round(5000 * (1 + line.value))} prior {round(10_000 * line.prior)} "
-        f"order {order} pv {' '.join(map(board.vertex, line.branches))}"
+        f"order {order} pv {' '.join(map(board.vertex, line.moves))}"
         for order, line in enumerate(_shown(request, thought))
     )
 
@@ -63,9 +64,9 @@ def leela_info(board: Board, request: Request, thought: Thought) -> str:
 def kata_info(board: Board, request: Request, thought: Thought, ownership: Doubles | None) -> str:
     """`ownership` is Black's. It goes out as the mover's, by rows from the top."""
     parts = [
-        f"info move {board.vertex(line.branches[0])} visits {line.visits} "
+        f"info move {board.vertex(line.moves[0])} visits {line.visits} "
         f"utility {line.value:.6f} winrate {(1 + line.value) / 2:.6f} prior {line.prior:.6f} "
-        f"order {order} pv {' '.join(map(board.vertex, line.branches))}"
+        f"order {order} pv {' '.join(map(board.vertex, line.moves))}"
         for order, line in enumerate(_shown(request, thought))
     ]
     if "rootinfo" in request.flags:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from league.agents.levels import LEVELS, Level
-from league.agents.perfect.timed_search import Budget
+from league.search.limits import Limits
 from league.serving.gtp.analysis import Request, kata_info, leela_info, parse_request
 from league.serving.gtp.clock import Clock
 from league.serving.gtp.handicap import free_handicap
@@ -101,7 +101,7 @@ class GtpEngine:
 
     def _clear_board(self) -> None:
         self._set_history([self._game.initial()[0]])
-        self._thinker.memory.forget()
+        self._thinker.cache.take()
         self._clock = Clock(self._clock.main, self._clock.period, self._clock.stones)
 
     def _set_history(self, states: list[State]) -> None:
@@ -193,9 +193,9 @@ class GtpEngine:
 
     def _suggest(self, colour: str) -> str:
         """For regression tests, so no tree is taken over or left behind."""
-        self._thinker.memory.forget()
+        self._thinker.cache.take()
         move = self._choose(parse_colour(colour))
-        self._thinker.memory.forget()
+        self._thinker.cache.take()
         return move
 
     def _clean_up(self, colour: str) -> str:
@@ -227,11 +227,11 @@ class GtpEngine:
             return "resign"
         if counted and is_time_to_pass(state, best.value, counted):
             return "pass"
-        return self._board.vertex(best.branches[0])
+        return self._board.vertex(best.moves[0])
 
-    def _budget(self, colour: int) -> Budget:
+    def _budget(self, colour: int) -> Limits:
         empty_points = int((self._board.colours(self._state) == NOBODY).sum())
-        budget = Budget(self._clock.allowance(colour, moves_left=empty_points // 2))
+        budget = Limits(self._clock.allowance(colour, moves_left=empty_points // 2))
         if self._simulations or not self._clock.is_running(colour):
             budget.simulations = self._simulations or DEFAULT_SIMULATIONS
         budget.simulations = self._thinker.limit(budget.simulations)
@@ -241,7 +241,7 @@ class GtpEngine:
         self,
         thinker: Thinker,
         state: State,
-        budget: Budget,
+        budget: Limits,
         banned: set[int],
         request: Request | None,
         report: Report | None,
@@ -260,7 +260,7 @@ class GtpEngine:
     def _analyze(self, is_kata: bool, *words: str) -> None:
         """At full strength, until the next line of input."""
         request, report = self._request(is_kata, words)
-        state, budget = self._board.resume(self._state, request.colour), Budget()
+        state, budget = self._board.resume(self._state, request.colour), Limits()
         thinker = replace(self._thinker, level=LEVELS[-1])
         self._conversation.watch(budget, is_interruptible=True)
         self._think(thinker, state, budget, request.banned, request, report)

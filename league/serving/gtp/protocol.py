@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
-from league.agents.perfect.timed_search import Budget
+from league.search.limits import Limits
 from league_envs import InputError
 from league_envs.games.go.layout import BLACK, WHITE
 
@@ -26,7 +26,7 @@ class Conversation:
         self._lock = threading.Condition()
         self._lines_read = self._line_in_hand = 0
         self._has_ended = False
-        self._search: tuple[Budget, bool] | None = None
+        self._search: tuple[Limits, bool] | None = None
         self._say: Callable[[str], None] = print
         self._number: str | None = None  # The command's id, until its answer has begun.
 
@@ -50,7 +50,7 @@ class Conversation:
                 self._has_ended = not is_quitting
                 self._shorten_search()
 
-    def watch(self, budget: Budget, is_interruptible: bool = False) -> None:
+    def watch(self, budget: Limits, is_interruptible: bool = False) -> None:
         """The search is cut short once input ends; if interruptible, at any further line."""
         self._search = budget, is_interruptible
         self._shorten_search()

@@ -6,7 +6,7 @@ from threading import Lock
 
 from cachetools import LRUCache
 
-from league.agents.requests import Recall
+from league.agents.requests import TreeCache
 
 MAX_SESSIONS = 256
 MAX_BYTES = 256 << 20
@@ -17,7 +17,7 @@ class Sessions:
 
     def __init__(self) -> None:
         least = MAX_BYTES // MAX_SESSIONS  # So one bound holds both the bytes and the number.
-        self._caches = LRUCache[tuple[str, str, str | None], Recall](
+        self._caches = LRUCache[tuple[str, str, str | None], TreeCache](
             MAX_BYTES, lambda cache: max(cache.bytes_used, least)
         )
         self._lock = Lock()
@@ -27,10 +27,10 @@ class Sessions:
         return self._caches.currsize
 
     @contextmanager
-    def lend(self, league: str, version: str, token: str | None) -> Iterator[Recall]:
+    def lend(self, league: str, version: str, token: str | None) -> Iterator[TreeCache]:
         """It is taken out meanwhile, so two requests with one token never share a tree."""
         with self._lock:
-            cache = self._caches.pop((league, version, token), None) or Recall()
+            cache = self._caches.pop((league, version, token), None) or TreeCache()
         try:
             yield cache
         finally:

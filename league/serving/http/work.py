@@ -136,7 +136,7 @@ def _attempt(read: Callable[[], Any]) -> tuple[Any, list[str]]:
 
 
 def _written_lines(edition: LeagueVersion, query: SearchJob, advice: Advice) -> dict[str, str]:
-    game, state = edition.agent.game, query.question.state
+    game, state = edition.agent.game, query.position.state
     best = [candidate for candidate in advice.candidates[:_WRITTEN_LINES] if candidate.san]
     return {c.move: _written_line(game, state, c.line[:_WRITTEN_PLIES]) for c in best}
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from league.agents.agent import Agent
 from league.agents.levels import LEVELS
+from league.agents.perfect.agent import SearchAgent
 from league.serving.thinking import DEFAULT_MEGABYTES
 from league_base.errors import InputError, suggest
 
@@ -73,7 +73,7 @@ _TABLEBASES = "SyzygyPath"  # lichess-bot sets it unless told not to.
 
 @dataclass
 class Options:
-    agent: Agent
+    agent: SearchAgent
     member: int | None = None  # None for the selector.
     rule: str | None = None  # None for the league's default.
     simulations: int = 0  # A cap on every search; 0 for none.
@@ -125,7 +125,11 @@ class Options:
             self.rule = self.agent.check_rule(value)
         elif value not in ("", "<empty>"):
             return f"{name} is ignored: this engine reads no tablebases"
-        if name == "UCI_ShowWDL" and self.shows_wdl and not self.agent.league.config.network.draws:
+        if (
+            name == "UCI_ShowWDL"
+            and self.shows_wdl
+            and not self.agent.searcher.network.predicts_draws
+        ):
             return "this league does not predict draws, so no wdl is shown"
         return None
 

@@ -6,18 +6,18 @@ import threading
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from league.agents.agent import Agent
 from league.agents.levels import LEVELS, Level
-from league.agents.perfect.timed_search import Budget
-from league.serving.thinking import Memory, Thinker, seconds_for_move
+from league.agents.perfect.agent import SearchAgent
+from league.agents.requests import TreeCache
+from league.search.limits import Limits
+from league.serving.thinking import Thinker, time_for_move
 from league.serving.uci.commands import Go, Options, parse_go, parse_position
-from league.serving.uci.search import SIMULATIONS_AT_DEPTH_0, Analysis, SearchThread
+from league.serving.uci.search import Analysis, SearchThread
 from league_base.arrays import State
 from league_base.errors import InputError
 from league_envs.core.game import MAX_HISTORY, TERMINAL, Game
 from league_envs.games.chess.game import Chess, Chess960
 
-_MOST_THREADS = 4  # They take turns at Python's lock between kernels, so more slow each other.
 _GREETING_PATIENCE = 3.0  # Seconds. Clients give `uci` little time, and `isready` plenty.
 
 
@@ -28,7 +28,7 @@ def check_plays_chess(game: Game) -> None:
 
 class UciEngine:
     def __init__(
-        self, agent: Agent, name: str, options: Options, say: Callable[[str], None]
+        self, agent: SearchAgent, name: str, options: Options, say: Callable[[str], None]
     ) -> None:
         self._agent, self._name, self._options, self._say = agent, name, options, say
         self._output_lock = threading.Lock()
@@ -37,7 +37,7 @@ class UciEngine:
         self._history: list[State] = []
         self._notations = {False: Chess(), True: Chess960(start=518)}
         self._search: SearchThread | None = None
-        self._memory = Memory()
+        self._cache = TreeCache()
         self._warming = threading.Thread(target=self._warm_up, daemon=True)
 
     def run(self, commands: Iterable[str]) -> None:
@@ -94,7 +94,7 @@ class UciEngine:
             self._send(f"info string {remark}")
 
     def _new_game(self, _: list[str]) -> None:
-        self._memory = Memory()  # A search that still runs keeps the old one.
+        self._cache = TreeCache()  # A search that still runs keeps the old one.
 
     def _set_position(self, words: list[str]) -> None:
         """A command that extends the last one costs only its new moves."""
@@ -138,17 +138,16 @@ class UciEngine:
             self._send(f"info depth 0 score {'mate' if game.payoff(state[None])[0] else 'cp'} 0")
             return SearchThread(go, self._send)
         allowed = [game.parse_move(state, name) for name in go.searchmoves]
-        limits = _budget(go, player, options)
+        limits = _limits(go, player, options)
         if go.clock(player) is not None and len(game.legal_moves(state)) == 1:
             limits.simulations = min(limits.simulations, 8 * self._agent.league.members)
         level = LEVELS[-1] if go.infinite else Level.of(options.level)
         searching = options.member, options.rule, options.megabytes, options.lines, level
-        thinker = Thinker(self._agent, *searching, memory=self._memory).after(game, self._history)
+        thinker = Thinker(self._agent, *searching, cache=self._cache).after(game, self._history)
         limits.simulations = thinker.limit(limits.simulations)
-        if limits.simulations == math.inf:  # A count of nodes is better spent on one tree.
-            thinker = replace(
-                thinker, threads=min(options.threads, _MOST_THREADS, os.cpu_count() or 1)
-            )
+        if limits.simulations == math.inf and (limits.is_timed or limits.is_endless):
+            # A count of nodes or plies keeps to one thread, and so gives the same answer each time.
+            thinker = replace(thinker, threads=min(options.threads, os.cpu_count() or 1))
         find = Analysis(thinker, game, state, allowed or None, options.shows_wdl, self._send)
         return SearchThread(go, self._send, limits, find, most_pondered=thinker.limit(math.inf))
 
@@ -176,17 +175,15 @@ class UciEngine:
             self._say(" ".join(line.split()))
 
 
-def _budget(go: Go, player: int, options: Options) -> Budget:
-    seconds, simulations = [math.inf], [options.simulations or math.inf]
-    overhead = options.overhead_ms / 1000
+def _limits(go: Go, player: int, options: Options) -> Limits:
+    numbers, limits = go.numbers, Limits()
     if (clock := go.clock(player)) is not None:
-        seconds.append(seconds_for_move(*clock, go.numbers.get("movestogo"), overhead))
-    if "movetime" in go.numbers:
-        seconds.append(go.numbers["movetime"] / 1000)
-    if "nodes" in go.numbers:
-        simulations.append(go.numbers["nodes"])
-    if "depth" in go.numbers:
-        simulations.append(SIMULATIONS_AT_DEPTH_0 << max(0, min(go.numbers["depth"], 30)))
-    if "mate" in go.numbers:
-        simulations.append(1 << 40)  # Until a proof, or until memory is full.
-    return Budget(min(seconds), min(simulations))
+        overhead = options.overhead_ms / 1000
+        usual, limits.seconds = time_for_move(*clock, numbers.get("movestogo"), overhead)
+        limits.target_seconds = usual
+    limits.seconds = min(limits.seconds, numbers.get("movetime", math.inf) / 1000)
+    limits.simulations = min(options.simulations or math.inf, numbers.get("nodes", math.inf))
+    limits.depth, limits.mate = (
+        max(1, numbers[key]) if key in numbers else None for key in ("depth", "mate")
+    )
+    return Limits() if go.infinite else limits

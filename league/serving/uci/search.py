@@ -5,17 +5,14 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
-from league.agents.perfect.selector import Choices
-from league.agents.perfect.timed_search import Budget
-from league.agents.perfect.tree_advice import moves_to_mate
-from league.serving.thinking import Line, Thinker, Thought
+from league.agents.perfect.advice import moves_to_mate, win_draw_loss
+from league.search.interface import Searcher
+from league.search.limits import Limits
+from league.search.roots import Line
+from league.serving.thinking import Thinker, Thought
 from league.serving.uci.commands import Go
 from league_base.arrays import State
 from league_envs.games.chess.game import Chess
-
-SIMULATIONS_AT_DEPTH_0 = 32  # MCTS has no depth, so each doubling of the search counts as one.
 
 Send = Callable[[str], None]
 
@@ -30,17 +27,19 @@ class SearchThread(threading.Thread):
         self,
         go: Go,
         send: Send,
-        limits: Budget | None = None,
-        find: Callable[[Budget], list[str]] | None = None,
+        limits: Limits | None = None,
+        find: Callable[[Limits], list[str]] | None = None,
         most_pondered: float = math.inf,
     ) -> None:
         super().__init__(daemon=True)
-        self._limits = limits = limits or Budget(seconds=0)
-        self._send, self._find = send, find
-        self._is_infinite = go.infinite or min(limits.seconds, limits.simulations) == math.inf
-        self._budget, self._may_answer = Budget(simulations=most_pondered), threading.Event()
-        if not go.ponder:
-            self.ponder_hit()
+        self._limits = limits or Limits(seconds=0)
+        self._send, self._find, self._may_answer = send, find, threading.Event()
+        self._is_infinite = go.infinite or self._limits.is_endless
+        self._simulations = self._limits.simulations
+        if go.ponder:
+            self._limits.is_pondering, self._limits.simulations = True, most_pondered
+        elif not self._is_infinite:
+            self._may_answer.set()
 
     @property
     def ends_by_itself(self) -> bool:
@@ -49,18 +48,20 @@ class SearchThread(threading.Thread):
     def ponder_hit(self) -> None:
         """The limits start now."""
         if not self._is_infinite and not self.ends_by_itself:
-            self._budget.seconds = self._budget.elapsed + self._limits.seconds
-            self._budget.simulations = self._limits.simulations
+            limits, pondered = self._limits, self._limits.elapsed
+            limits.seconds += pondered
+            limits.target_seconds += pondered
+            limits.simulations, limits.is_pondering = self._simulations, False
             self._may_answer.set()
 
     def stop(self) -> None:
-        self._budget.is_stopped = True
+        self._limits.is_stopped = True
         self._may_answer.set()
 
     def run(self) -> None:
         names = ["0000"]
         try:
-            names = self._find(self._budget) if self._find else names
+            names = self._find(self._limits) if self._find else names
             self._may_answer.wait()
         finally:
             self._send("bestmove " + " ponder ".join(names[:2]))
@@ -77,47 +78,41 @@ class Analysis:
     shows_wdl: bool
     send: Send
 
-    def __call__(self, budget: Budget) -> list[str]:
+    def __call__(self, limits: Limits) -> list[str]:
         def report(thought: Thought) -> None:
-            self._report(thought, budget.elapsed)
+            self._report(thought, limits.elapsed)
 
-        thought = self.thinker.think(self.state, budget, self.allowed, report)
+        thought = self.thinker.think(self.state, limits, self.allowed, report)
         report(thought)
         self.send(f"info string member {thought.member}")
         return self._names(thought.lines[0])
 
     def _report(self, thought: Thought, seconds: float) -> None:
-        nodes = thought.simulations
-        depth = max(1, (nodes // SIMULATIONS_AT_DEPTH_0).bit_length() - 1)
+        nodes, depth, seldepth, memory_share = thought.progress
         for rank, line in enumerate(thought.lines, start=1):
             self.send(
-                f"info depth {depth} seldepth {len(line.branches)} multipv {rank} "
-                f"score {format_score(line)} {self._wdl(line)} nodes {nodes} "
-                f"nps {round(nodes / max(seconds, 1e-3))} "
-                f"hashfull {int(1000 * thought.memory_share)} time {round(1000 * seconds)} "
+                f"info depth {depth} seldepth {max(seldepth, len(line.moves))} multipv {rank} "
+                f"score {format_score(line, self.thinker.agent.searcher)} {self._wdl(line)} "
+                f"nodes {nodes} nps {round(nodes / max(seconds, 1e-3))} "
+                f"hashfull {int(1000 * memory_share)} time {round(1000 * seconds)} "
                 f"pv {' '.join(self._names(line))}"
             )
 
     def _wdl(self, line: Line) -> str:
-        if not self.shows_wdl:
+        chances = win_draw_loss(self.thinker.agent, self.state, line) if self.shows_wdl else None
+        if chances is None:
             return ""
-        chosen = Choices(*(np.array([x]) for x in (line.branches[0], line.value, line.proof)))
-        if (chances := self.thinker.agent.win_draw_loss(self.state[None], chosen)) is None:
-            return ""
-        wins, not_losses = np.round(1000 * np.cumsum(chances[0, :2])).astype(int).tolist()
+        wins, not_losses = round(1000 * chances[0]), round(1000 * sum(chances[:2]))
         return f"wdl {wins} {not_losses - wins} {1000 - not_losses}"
 
     def _names(self, line: Line) -> list[str]:
         state, names = self.state, []
-        for branch in line.branches:
+        for branch in line.moves:
             names.append(self.game.format_move(state, branch))
             state = self.game.after(state, branch)
         return names
 
 
-def format_score(line: Line) -> str:
-    """A proven mate in moves, or centipawns on Elo's scale: +400 expects ten points in eleven."""
-    if line.proof and line.value:
-        return f"mate {moves_to_mate(math.copysign(1, line.value), line.proof)}"
-    value = max(-0.9999, min(0.9999, line.value))
-    return f"cp {round(400 * math.log10((1 + value) / (1 - value)))}"
+def format_score(line: Line, searcher: Searcher) -> str:
+    mate = moves_to_mate(line)
+    return f"mate {mate}" if mate else f"cp {searcher.centipawns(line.value)}"

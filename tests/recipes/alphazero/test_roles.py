@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from league.agents.perfect.joint import member_priors
 from league.api.loading import open_league
 from league.population.diversity import IntrinsicReward
 from league.recipes.alphazero.player import TreePlayer
 from league.recipes.presets import resolve_config
 from league.recipes.registry import agent_for
-from league.search.mcts.roots import at_slots
+from league.search.roots import at_slots
 from league_envs import InputError
 from support.leagues import random_states, runner_after
 
@@ -33,8 +32,8 @@ def found(agent):
     roots = agent.begin_search(states, member=0).decide(60).roots
     best, members = roots.best_slots(), list(range(len(ROLES)))
     assert [agent.league.role_of(member) for member in members] == ROLES
-    priors = member_priors(agent, states, members)[np.arange(len(states)), :, best]
-    values = agent.heads.opinions(states, np.int32(members)).values
+    priors = agent.network.policies(states)[np.arange(len(states)), :, best]
+    values = agent.network.heads.opinions(states, np.int32(members)).values
     return values, priors, at_slots(roots.values, best)
 
 

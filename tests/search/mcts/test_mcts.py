@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from league.search.config import SearchConfig
-from league.search.mcts.roots import at_slots
-from league.search.mcts.search import Search
+from league.search.mcts.forest import Forest
+from league.search.roots import at_slots
 from league_envs import CHANCE, TERMINAL, Game, make_game
 from support.leagues import blank_network, hashed_network, random_states
 
@@ -13,7 +13,7 @@ FOUR, NOUGHTS, CONFIG = make_game("connect-four"), make_game("tic-tac-toe"), Sea
 
 
 def search(game, states, network=hashed_network, **options):
-    return Search(game, states, np.zeros(len(states), np.int32), network, CONFIG, **options)
+    return Forest(game, states, np.zeros(len(states), np.int32), network, CONFIG, **options)
 
 
 class SlowNode:

@@ -8,9 +8,9 @@ import pytest
 from league.api.loading import open_league
 from league.recipes.registry import agent_for
 from league.search.config import PlayConfig, TreeConfig
-from league.search.mcts.evaluator import Appraisal, StagedEvaluator
-from league.search.mcts.roots import at_slots
-from league.search.mcts.search import Search
+from league.search.mcts.evaluator import StagedEvaluator, Valuation
+from league.search.mcts.forest import Forest
+from league.search.roots import at_slots
 from league_envs import make_game
 from support.leagues import blank_network, hashed_network, random_states
 
@@ -23,18 +23,18 @@ class Staged(StagedEvaluator):
     def __init__(self, game, weigh=np.ones_like):
         self.game, self.weigh, self.policies = game, weigh, 0
 
-    def appraise(self, states, latents):
+    def value(self, states, latents):
         logits, values, intrinsic = hashed_network(states, self.game.legal(states), latents)
-        return Appraisal(values, intrinsic, self.weigh(values), logits)
+        return Valuation(values, intrinsic, self.weigh(values), logits)
 
-    def logits(self, states, legal, memo):
+    def logits(self, states, legal, embedding):
         self.policies += len(states)
-        return memo.copy()
+        return embedding.copy()
 
 
 def search(game, states, network, config=None, **options):
     latents = np.zeros(len(states), np.int32)
-    return Search(game, states, latents, network, config or PlayConfig(), **options)
+    return Forest(game, states, latents, network, config or PlayConfig(), **options)
 
 
 def test_a_policy_that_comes_later_changes_nothing_but_the_work():

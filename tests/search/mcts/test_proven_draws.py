@@ -1,7 +1,7 @@
 import numpy as np
 
 from league.search.config import SearchConfig
-from league.search.mcts.search import Search
+from league.search.mcts.forest import Forest
 from league_envs import make_game
 from support.leagues import blank_network
 
@@ -17,7 +17,7 @@ def test_a_proven_draw_with_nearly_all_the_prior_does_not_hide_a_better_move():
         found.values[:] = np.where(game.player(states) == 1, 0.8, -0.8)
         return found
 
-    search = Search(game, state[None], np.zeros(1, np.int32), greedy_network, SearchConfig())
+    search = Forest(game, state[None], np.zeros(1, np.int32), greedy_network, SearchConfig())
     search.run(60)
     roots = search.roots()
     assert roots.actions[0, roots.best_slots()[0]] != stalemate

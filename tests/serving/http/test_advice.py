@@ -8,8 +8,8 @@ import pytest
 import league
 from league.population.specialists import Specialists, Specialty, opening_key
 from league.recipes.registry import agent_for
-from league.search.mcts.roots import Roots
 from league.search.mcts.tree import NO_NODE
+from league.search.roots import Roots
 from league.storage.league_file import pack_league, read_league
 from league_envs import make_game
 from league_envs.core.game import PAD
@@ -191,7 +191,9 @@ def test_lines_follow_proofs_and_visits(league_file, name, plies):
     team_search.think(500)
     trees, slots = np.nonzero(team_search.search.roots().is_allowed)
     lines = [line[line != PAD].tolist() for line in team_search.search.lines(trees, slots)]
-    assert lines == [slow_line(team_search.search, *at) for at in zip(trees, slots, strict=True)]
+    assert lines == [
+        slow_line(team_search.search.forest, *at) for at in zip(trees, slots, strict=True)
+    ]
     assert max(map(len, lines)) > 4
 
 

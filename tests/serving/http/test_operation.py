@@ -130,7 +130,7 @@ def test_a_full_queue_answers_429_and_health_goes_on(start, hold):
 
 def test_a_long_search_delays_no_quick_one_and_a_long_wait_gets_503(start, hold):
     client = start(wait_seconds=0.05)
-    searches = hold(client, only=lambda queries: queries[0].plan.seconds)
+    searches = hold(client, only=lambda queries: queries[0].limits.is_timed)
     with ThreadPoolExecutor() as pool:
         slow = pool.submit(post, client, seconds=1)
         wait_until(lambda: searches.batches)

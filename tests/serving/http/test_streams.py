@@ -2,7 +2,7 @@
 
 import pytest
 
-from league.agents.perfect import tree_agent
+from league.agents.perfect import agent as search_agent
 from league.client import Client, ServiceError
 from league.serving.http import sessions
 from support.records import LICHESS
@@ -11,7 +11,7 @@ from support.service import ask
 
 @pytest.mark.parametrize("rule", ["joint", "run-off", "lcb"])
 def test_a_stream_deepens_and_ends_with_the_plain_answer(api, monkeypatch, rule):
-    monkeypatch.setattr(tree_agent, "_REPORT_SECONDS", 0)
+    monkeypatch.setattr(search_agent, "_REPORT_SECONDS", 0)
     client, question = Client(api.url, "connect-four"), {"simulations": 200, "rule": rule}
     *early, last = client.stream("4453", **question)
     spent = [advice.simulations for advice in early]

@@ -5,7 +5,10 @@ import time
 
 import pytest
 
-from league.serving.thinking import Line, seconds_for_move
+from league.api.loading import open_league
+from league.recipes.registry import agent_for
+from league.search.roots import Line
+from league.serving.thinking import time_for_move
 from league.serving.uci.search import format_score
 from support.go import program
 
@@ -125,7 +128,7 @@ def test_mate_is_reported_in_moves(engine):
     ],
 )
 def test_scores(line, score):
-    assert format_score(line) == score
+    assert format_score(line, agent_for(open_league(LEAGUE)).searcher) == score
 
 
 @pytest.mark.parametrize(
@@ -303,5 +306,6 @@ def test_a_league_for_another_game_is_refused(cli):
 @pytest.mark.parametrize("increment", [0, 0.1, 30])
 def test_a_move_never_takes_more_than_half_the_clock(increment, moves_to_go):
     for remaining in (-1, 0, 0.01, 1, 60, 3600):
-        assert 0 <= seconds_for_move(remaining, increment, moves_to_go) <= max(0, remaining / 2)
-    assert seconds_for_move(60, increment, moves_to_go) > 1
+        usual, most = time_for_move(remaining, increment, moves_to_go)
+        assert 0 <= usual <= most <= max(0, remaining / 2)
+    assert time_for_move(60, increment, moves_to_go)[0] > 1

@@ -7,13 +7,13 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from league_base.arrays import Array, Floats, Ints, State, States
+from league_base.arrays import Array, Bools, Floats, Ints, State, States
 from league_base.errors import InputError
 from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
 from league_envs.games.chess import details, fen, pgn, rules, san
 from league_envs.games.chess.actions import NUM_ACTIONS
 from league_envs.games.chess.algebraic import san_names
-from league_envs.games.chess.board import BOARD_WIDTH
+from league_envs.games.chess.board import BOARD_WIDTH, Board
 from league_envs.games.chess.detail_patterns import NUM_DETAILED_PATTERNS, add_details
 from league_envs.games.chess.move_patterns import (
     MAX_MOVE_PATTERNS,
@@ -75,6 +75,15 @@ class Chess(Game):
 
     def payoff(self, states: States) -> Floats:
         return ((states[:, STATUS] == CHECKMATE) * (2 * states[:, TURN] - 1)).astype(np.float32)
+
+    def can_win(self, states: States) -> Bools:
+        """A bare king cannot mate. Nor can one minor piece, unless enemy men block the way."""
+        board = Board(*states[:, :BOARD_WIDTH].T)
+        men = np.column_stack([board.ours & ~board.kings, board.theirs & ~board.kings])
+        others = np.asarray(board.pawns | board.rooks | board.queens)[:, None]
+        is_lone_minor = (men & (men - 1) == 0) & (men & others == 0)
+        can_win = (men != 0) & ~(is_lone_minor & (men[:, ::-1] == 0))
+        return np.where(states[:, TURN, None] == 0, can_win, can_win[:, ::-1])
 
     def play_on(self, state: State) -> State:
         """The state with a draw that a player may claim left unclaimed."""

@@ -1,39 +1,41 @@
 """Many trees grown together. Python is crossed once per batch of leaves."""
 
 from collections.abc import Callable
+from functools import partial
+from math import inf
 
 import numpy as np
 
 from league.search.config import SearchConfig, TreeConfig
 from league.search.deadline import check_deadline
 from league.search.mcts import backup, gumbel, reuse, rounds
-from league.search.mcts.evaluator import (
-    Evaluation as Evaluation,
-    Evaluator,
-    StagedEvaluator,
-    first_values,
-)
+from league.search.mcts.evaluator import Evaluator, StagedEvaluator, values_of
 from league.search.mcts.lines import trace
-from league.search.mcts.roots import Roots
 from league.search.mcts.rounds import LEAF_ACTION, LEAF_PARENT, LEAF_TREE, WAITING
 from league.search.mcts.tree import EDGE, NO_NODE, NODE, TREE, constants_of
+from league.search.roots import Roots
+from league.search.values import first_values
 from league_base.arrays import Array, Bools, Floats, Ints, States
 from league_envs.core.game import CHANCE, PAD, Game
 
 MAX_LEAVES = 64
 _MOST_RESERVED = 1 << 18  # Nodes. A proof or a deadline may leave most of a budget unspent.
+_SMALL_BYTES, _MOST_RESERVED_BYTES = 8 << 20, 2 << 30
+_COPIED_BYTES_A_SECOND = 200e6  # On the slow side, since fresh pages must be cleared too.
 
 # (states just reached, searchers, latents) -> [B] the reward if the searcher made that move.
 Reward = Callable[[States, Ints, Ints], Floats]
 
 
-class Search:
+class Forest:
     """One tree per root, each with its own latent. No tree is affected by the others.
 
     `max_leaves` lets a tree put several leaves in one batch, with virtual losses. `jitter` gives
     each tree a seed (0 for none) for noise on all of its priors. `strengths` weighs each tree's
     intrinsic `reward` against the game's outcome.
     """
+
+    max_bytes = inf  # Once the trees fill this, a run returns early.
 
     def __init__(
         self,
@@ -55,7 +57,7 @@ class Search:
         self._nodes = np.empty(0, NODE)
         self._edges = np.empty(0, EDGE)
         self._states = np.empty((0, game.state_width), np.int64)
-        self._memos = np.empty((0, 0), np.float32)
+        self._embeddings = np.empty((0, 0), np.float32)
         self.restart(roots, latents, jitter, strengths)
 
     def restart(
@@ -80,34 +82,36 @@ class Search:
         self.width = int(self._nodes["count"][:count].max())  # W: the most moves at one root
         self._noise = np.zeros((count, self.width), np.float32)
 
-    def inherit(self, earlier: "Search", trees: Ints) -> None:
+    def inherit(self, earlier: "Forest", trees: Ints, seconds: float = inf) -> None:
         """Before any run: take over what these [B] earlier trees hold below each root.
 
-        They must have had the same evaluator and latent. NO_NODE stands for no tree.
+        They must have had the same evaluator and latent. NO_NODE stands for no tree. If a copy
+        would take too much of the search's `seconds`, the earlier trees are used where they lie.
         """
         count, old = len(trees), (earlier._nodes, earlier._edges)
         found = reuse.find_nodes(*old, earlier._states, trees, self._states[:count])
         found[self._trees["strength"] != 0] = NO_NODE  # Its returns were another searcher's.
-        if (found == NO_NODE).all():
+        for tree in np.flatnonzero((found == trees) & (found != NO_NODE)).tolist():
+            # Visits that a move got while its rivals were banned say nothing against them.
+            if (earlier._edges_of(found[tree])["banned"] > self._edges_of(tree)["banned"]).any():
+                found[tree] = NO_NODE
+        if not (is_found := found != NO_NODE).any():
             return
-        # Two games with one history take over the same tree, so the copies may outgrow the whole.
-        is_found = found != NO_NODE
-        copies = int(np.bincount(trees[is_found]).max())
-        most_nodes = copies * earlier._node_count
-        if not self._game.has_chance:  # Then every node has had a visit of its own.
-            most_nodes = min(most_nodes, int(earlier._nodes["visits"][found[is_found]].sum()))
-        self._make_room_for_nodes(most_nodes)
-        self._make_room_for_edges(
-            min(copies * earlier._edge_count, most_nodes * self._game.max_legal)
-        )
-        sources = np.empty(count + most_nodes, np.int32)
-        self._node_count, self._edge_count = reuse.graft(
-            *old, found, self._nodes, self._edges, self._edge_count, sources
-        )
-        kept = slice(count, self._node_count)
-        earlier._states.take(sources[kept], axis=0, out=self._states[kept], mode="clip")
-        earlier._memos.take(sources[kept], axis=0, out=self._memos[kept], mode="clip")
+        visits = int(earlier._nodes["visits"][found[is_found]].sum())
+        is_crowded = earlier.bytes_used > self.max_bytes / 2  # Only a copy frees memory.
+        if earlier.is_quick_to_copy(seconds * (4 if is_crowded else 1), visits):
+            # Two games with one history take over one tree, so the copies may outgrow the whole.
+            nodes = int(np.bincount(trees[is_found]).max()) * earlier._node_count
+            # Without chance, every node has had a visit of its own.
+            self._copy(earlier, found, nodes if self._game.has_chance else min(nodes, visits))
+        elif np.array_equal(trees, np.arange(len(earlier._trees))):
+            self._move_into(earlier, found)
         backup.mark_solved(self._trees, self._nodes, self._edges)
+
+    def is_quick_to_copy(self, seconds: float, nodes: float = inf) -> bool:
+        """Whether so many of its nodes cost little to a search that has these seconds."""
+        size = self.bytes_used * min(1, nodes / self._node_count)
+        return size / _COPIED_BYTES_A_SECOND <= max(0.005, seconds / 8)
 
     @property
     def spent(self) -> Array:
@@ -115,13 +119,33 @@ class Search:
         return self._trees["spent"].copy()
 
     @property
+    def is_solved(self) -> Bools:
+        return self._trees["is_solved"].copy()
+
+    @property
     def bytes_used(self) -> int:
-        node_bytes = NODE.itemsize + 8 * self._game.state_width + 4 * self._memos.shape[1]
-        return self._node_count * node_bytes + self._edge_count * EDGE.itemsize
+        return self._node_count * self._node_bytes + self._edge_count * EDGE.itemsize
+
+    @property
+    def is_full(self) -> bool:
+        return self.max_bytes < inf and self.bytes_used >= self.max_bytes
+
+    @property
+    def _node_bytes(self) -> int:
+        return NODE.itemsize + 8 * self._game.state_width + 4 * self._embeddings.shape[1]
 
     def run(self, simulations: int | Array) -> None:
         """Spend this many more simulations on each tree."""
         self._run(simulations, 0, 0.0)
+
+    def run_without(self, is_left_out: Bools, simulations: Array) -> None:
+        """The same, with these root moves, [B, W], banned meanwhile."""
+        is_allowed = self.roots().is_allowed
+        self.restrict(is_allowed & ~is_left_out)
+        try:
+            self.run(simulations)
+        finally:
+            self.restrict(is_allowed)
 
     def run_gumbel(
         self, simulations: int | Array, noise: Floats, config: SearchConfig
@@ -165,7 +189,8 @@ class Search:
     def values_after(self, trees: Array, actions: Ints) -> Floats:
         """[K] for the root's mover, by one evaluation each. No tree is changed."""
         states = self._game.step(self._states[trees], actions)
-        values = first_values(self._game, self._evaluate, states, self._latents[trees])
+        network = partial(values_of, self._game, self._evaluate)
+        values = first_values(self._game, network, states, self._latents[trees])
         return values * (1 - 2 * self._searchers[trees]).astype(np.float32) + 0
 
     def line(self, tree: int, slot: int) -> list[int]:
@@ -177,6 +202,36 @@ class Search:
         """[K, any] the same for K root moves, each row ending in PAD."""
         return trace(self._nodes, self._edges, self._nodes["first"][trees] + slots)
 
+    def _edges_of(self, node: int) -> Array:
+        first, count = self._nodes[["first", "count"]][node]
+        return self._edges[first : first + count]
+
+    def _copy(self, earlier: "Forest", found: Ints, most_nodes: int) -> None:
+        copies = -(-most_nodes // earlier._node_count)
+        self._make_room_for_nodes(most_nodes)
+        self._make_room_for_edges(
+            min(copies * earlier._edge_count, most_nodes * self._game.max_legal)
+        )
+        sources = np.empty(len(found) + most_nodes, np.int32)
+        forests = earlier._nodes, earlier._edges, found, self._nodes, self._edges
+        self._node_count, self._edge_count = reuse.graft(*forests, self._edge_count, sources)
+        kept = slice(len(found), self._node_count)
+        earlier._states.take(sources[kept], axis=0, out=self._states[kept], mode="clip")
+        earlier._embeddings.take(sources[kept], axis=0, out=self._embeddings[kept], mode="clip")
+
+    def _move_into(self, earlier: "Forest", found: Ints) -> None:
+        """The new roots replace the old in its arrays. What they cannot reach stays as waste."""
+        count, first, more = len(found), earlier._edge_count, self._edge_count
+        earlier._make_room_for_edges(more)
+        earlier._edges[first : first + more] = self._edges[:more]
+        self._nodes["first"][:count] += first
+        reuse.adopt_in_place(earlier._nodes, earlier._edges, found, self._nodes[:count])
+        earlier._states[:count] = self._states[:count]
+        earlier._embeddings[:count] = self._embeddings[:count]
+        self._nodes, self._states = earlier._nodes, earlier._states
+        self._edges, self._embeddings = earlier._edges, earlier._embeddings
+        self._node_count, self._edge_count = earlier._node_count, first + more
+
     def _root_edges(self) -> tuple[Array, Bools]:
         roots, slots = self._nodes[: len(self._trees)], np.arange(self.width)
         is_legal = slots < roots["count"][:, None]
@@ -185,7 +240,8 @@ class Search:
     def _run(self, simulations: int | Array, considered: int, value_scale: float) -> None:
         self._trees["budget"] = self._trees["spent"] + simulations
         wanted = int((self._trees["budget"] - self._trees["spent"]).sum())
-        self._make_room_for_nodes(min(wanted, _MOST_RESERVED))  # Growing later would copy them.
+        fitting = (self.max_bytes - self.bytes_used) / self._node_bytes
+        self._make_room_for_nodes(int(min(wanted, fitting, _MOST_RESERVED)))  # Growing copies them.
         leaves, gumbel_settings = self._leaves, (considered, value_scale)
         while True:
             check_deadline()
@@ -201,6 +257,8 @@ class Search:
                 rounds.finish_descents(self._nodes, self._edges, leaves, waiting, self._constants)
             parents = self._states.take(leaves[LEAF_PARENT, :count], axis=0)
             self._attach(self._game.step(parents, leaves[LEAF_ACTION, :count]))
+            if self.is_full:
+                return
 
     def _attach(self, states: States) -> None:
         game, count = self._game, len(states)
@@ -209,10 +267,10 @@ class Search:
         self._make_room_for_nodes(count)
         self._states[first : first + count] = states
         if isinstance(self._evaluate, StagedEvaluator):
-            values, intrinsic_values, weights, memo = self._evaluate.appraise(states, latents)
-            if memo.shape[1] != self._memos.shape[1]:
-                self._memos = np.empty((len(self._nodes), memo.shape[1]), np.float32)
-            self._memos[first : first + count] = memo
+            values, intrinsic_values, weights, embedding = self._evaluate.value(states, latents)
+            if embedding.shape[1] != self._embeddings.shape[1]:
+                self._embeddings = np.empty((len(self._nodes), embedding.shape[1]), np.float32)
+            self._embeddings[first : first + count] = embedding
         else:
             legal, weights = game.legal(states), np.ones(count, np.float32)
             logits, values, intrinsic_values = self._evaluate(states, legal, latents)
@@ -241,7 +299,7 @@ class Search:
     def _expand_later(self, evaluator: StagedEvaluator, trees: Ints, nodes: Ints) -> None:
         states = self._states.take(nodes, axis=0)
         legal = self._game.legal(states)
-        logits = evaluator.logits(states, legal, self._memos.take(nodes, axis=0))
+        logits = evaluator.logits(states, legal, self._embeddings.take(nodes, axis=0))
         self._expand(trees, nodes, legal, logits)
 
     def _expand(self, trees: Ints, nodes: Ints, legal: Ints, logits: Floats) -> None:
@@ -254,19 +312,27 @@ class Search:
         )
 
     def _make_room_for_nodes(self, more: int) -> None:
-        if self._node_count + more > len(self._nodes):
-            self._nodes, self._states, self._memos = (
-                _enlarged(array, self._node_count, more)
-                for array in (self._nodes, self._states, self._memos)
+        if (used := self._node_count) + more > len(self._nodes):
+            rows = self._capacity(used, more, self._node_bytes)
+            self._nodes, self._states, self._embeddings = (
+                _enlarged(array, used, rows)
+                for array in (self._nodes, self._states, self._embeddings)
             )
 
     def _make_room_for_edges(self, more: int) -> None:
-        if self._edge_count + more > len(self._edges):
-            self._edges = _enlarged(self._edges, self._edge_count, more)
+        if (used := self._edge_count) + more > len(self._edges):
+            self._edges = _enlarged(self._edges, used, self._capacity(used, more, EDGE.itemsize))
+
+    def _capacity(self, used: int, more: int, row_bytes: int) -> int:
+        """Under a limit it all is set aside early, since copying a large tree would stall a clock
+        and double the memory. Pages cost nothing until they are written."""
+        usual, most = 3 * used + more, int(min(self.max_bytes, _MOST_RESERVED_BYTES)) // row_bytes
+        is_large = self.max_bytes < inf and usual * row_bytes > _SMALL_BYTES
+        return most if is_large and most >= used + more else usual
 
 
-def _enlarged(array: Array, used: int, extra: int) -> Array:
-    larger = np.empty((3 * used + extra, *array.shape[1:]), array.dtype)
+def _enlarged(array: Array, used: int, rows: int) -> Array:
+    larger = np.empty((rows, *array.shape[1:]), array.dtype)
     # As bytes: NumPy copies records field by field, many times slower.
     larger[:used].view(np.uint8)[:] = array[:used].view(np.uint8)
     return larger

@@ -11,8 +11,8 @@ from league.agents.requests import Turn
 from league.evaluation.matches.players import Player
 from league.search.config import PlayConfig
 from league.search.mcts.evaluator import Evaluation
-from league.search.mcts.roots import at_slots
-from league.search.mcts.search import MAX_LEAVES, Search
+from league.search.mcts.forest import MAX_LEAVES, Forest
+from league.search.roots import at_slots
 from league_base.arrays import Array, Ints, States
 from league_envs import CHANCE, TERMINAL, Game, HiddenGame, InputError
 from league_envs.core.game import PAD
@@ -72,7 +72,7 @@ class PlayoutPlayer(_MonteCarloPlayer):
 
     def _search(self, states: States) -> list[int]:
         latents = np.zeros(len(states), np.int32)
-        search = Search(
+        search = Forest(
             self._game, states, latents, self._play_out, PlayConfig(), max_leaves=MAX_LEAVES
         )
         for simulations in self._slices(len(states), _SLICE if self._seconds else MAX_SIMULATIONS):

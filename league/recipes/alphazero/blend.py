@@ -5,7 +5,7 @@ import numpy as np
 from league.nets.all_heads import AllHeads
 from league.population.mixture_weights import MixtureWeights, uncertainties
 from league.search.config import PlayConfig
-from league.search.mcts.evaluator import Appraisal, StagedEvaluator
+from league.search.mcts.evaluator import StagedEvaluator, Valuation
 from league_base.arrays import Array, Floats, Ints, States
 from league_base.jit import kernel
 from league_envs.core.game import PAD
@@ -18,24 +18,24 @@ class Blend(StagedEvaluator):
     """A mixture, unlike a mean of logits, tries any move that one member believes in."""
 
     def __init__(
-        self, heads: AllHeads, trust: MixtureWeights, count: int, settings: PlayConfig
+        self, heads: AllHeads, mixture: MixtureWeights, count: int, settings: PlayConfig
     ) -> None:
         """It hears the first `count` members."""
         self._heads, self._members = heads, np.arange(count, dtype=np.int32)
-        policy, value = (_shares(rows, count) for rows in (trust.policy, trust.value))
+        policy, value = (_shares(rows, count) for rows in (mixture.policy, mixture.value))
         proposers = np.flatnonzero(policy.any(axis=0))
         self._policy_shares = np.ascontiguousarray(policy[:, proposers])
-        bounds, power = np.array(trust.bounds, np.float32), settings.uncertainty_power
+        bounds, power = np.array(mixture.bounds, np.float32), settings.uncertainty_power
         self._weighing = proposers, value, bounds, power
 
-    def appraise(self, states: States, latents: Ints) -> Appraisal:
-        values, _, memos = self._heads.opinions(states, self._members)
-        return Appraisal(*weigh_opinions(values, memos, *self._weighing))
+    def value(self, states: States, latents: Ints) -> Valuation:
+        values, _, embeddings = self._heads.opinions(states, self._members)
+        return Valuation(*weigh_opinions(values, embeddings, *self._weighing))
 
-    def logits(self, states: States, legal: Ints, memo: Floats) -> Floats:
-        memos = memo[:, 1:].reshape(len(memo), self._policy_shares.shape[1], -1)
-        logits = self._heads.policies(states, legal, memos)
-        return log_mixture(logits, legal, memo[:, 0], self._policy_shares)
+    def logits(self, states: States, legal: Ints, embedding: Floats) -> Floats:
+        embeddings = embedding[:, 1:].reshape(len(embedding), self._policy_shares.shape[1], -1)
+        logits = self._heads.policies(states, legal, embeddings)
+        return log_mixture(logits, legal, embedding[:, 0], self._policy_shares)
 
 
 def _shares(rows: tuple[tuple[float, ...], ...], count: int) -> Floats:
@@ -46,23 +46,28 @@ def _shares(rows: tuple[tuple[float, ...], ...], count: int) -> Floats:
 
 @kernel(fastmath=True)
 def weigh_opinions(
-    values: Floats, memos: Floats, proposers: Array, shares: Floats, bounds: Floats, power: float
+    values: Floats,
+    embeddings: Floats,
+    proposers: Array,
+    shares: Floats,
+    bounds: Floats,
+    power: float,
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """An Appraisal's fields. Its memo is the kind of position, and then the proposers' memos."""
-    count, width = len(values), memos.shape[2]
+    """A Valuation's fields. Its embedding is the kind of position, and then the proposers'."""
+    count, width = len(values), embeddings.shape[2]
     spread, usual = uncertainties(values), max(bounds.mean(), np.float32(1e-3))
     means, weights = np.zeros(count, np.float32), np.empty(count, np.float32)
-    memo = np.empty((count, 1 + len(proposers) * width), np.float32)
+    embedding = np.empty((count, 1 + len(proposers) * width), np.float32)
     for row in range(count):
-        memo[row, 0] = kind = np.searchsorted(bounds, spread[row])
+        embedding[row, 0] = kind = np.searchsorted(bounds, spread[row])
         weights[row] = ((1 + _SUREST) / (spread[row] / usual + _SUREST)) ** power
         for member in range(values.shape[1]):
             means[row] += shares[kind, member] * values[row, member]
         for place, member in enumerate(proposers):
-            own, into = memos[row, member], memo[row, 1 + place * width :]
+            own, into = embeddings[row, member], embedding[row, 1 + place * width :]
             for at in range(_U(width)):
                 into[at] = own[at]
-    return means, np.zeros((count, 2), np.float32), weights, memo
+    return means, np.zeros((count, 2), np.float32), weights, embedding
 
 
 @kernel(fastmath=True)

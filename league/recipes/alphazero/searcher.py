@@ -1,0 +1,170 @@
+"""A policy-and-value network under Monte Carlo tree search, alone or as a team in one tree."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from league.agents.perfect.agent import SearchAgent
+from league.nets.all_heads import AllHeads, RepeatedHeads
+from league.nets.policy_value import build_evaluator, build_heads
+from league.nets.runtime.device import current_place
+from league.population.diversity import intrinsic_reward
+from league.population.league import League
+from league.population.mixture_weights import MixtureWeights
+from league.recipes.alphazero.blend import Blend
+from league.search.config import PlayConfig
+from league.search.interface import (
+    JOINT,
+    RUN_OFF,
+    Credit,
+    JointSearch,
+    Predictor,
+    Ranges,
+    Scope,
+    Search,
+    Searcher,
+)
+from league.search.mcts.evaluator import Evaluator, values_of
+from league.search.mcts.forest import MAX_LEAVES, Forest
+from league.search.mcts.tree import EDGE
+from league.search.mcts.tree_search import SIMULATIONS_AT_DEPTH_0, TreeSearch
+from league.search.roots import Roots
+from league_base.arrays import Array, Bools, Doubles, Floats, Ints, States
+from league_envs.core.game import PAD
+
+_BYTES_AT_ONCE = 512 << 20
+_TUNED_FACTOR = 2.5  # A multiplier is tried from its value over this, to its value times this.
+_TUNED = {"exploration_growth": (0, 0.5), "unvisited_penalty": (0, 0.6), "backup_sharpness": (0, 8)}
+
+
+class PolicyAndValue(Predictor):
+    """`evaluator` is by default the league's own network."""
+
+    def __init__(self, league: League, evaluator: Evaluator | None = None) -> None:
+        super().__init__(league.game, league.members)
+        parts = self.game, league.config.network, league.members, league.weights
+        self.evaluator = own = evaluator or build_evaluator(*parts)
+        self._heads: Callable[[], AllHeads] = partial(RepeatedHeads, self.game, own)
+        if isinstance(own, AllHeads):
+            self._heads = lambda: own
+        elif evaluator is None and isinstance(device := current_place(), str):
+            self._heads = cache(partial(build_heads, *parts, device))
+        else:
+            return  # A plain evaluator has no word on draws.
+        self.predicts_draws = league.config.network.draws
+
+    @property
+    def heads(self) -> AllHeads:
+        return self._heads()
+
+    def values(self, states: States, members: Ints) -> Floats:
+        return values_of(self.game, self.evaluator, states, members)
+
+    def policies(self, states: States) -> Floats:
+        legal, members = self.game.legal(states), np.arange(self.members, dtype=np.int32)
+        logits = self.heads.policies(states, legal, self.heads.opinions(states, members).embeddings)
+        logits = np.where(legal[:, None] == PAD, -np.inf, logits)
+        weights = np.exp(logits - logits.max(axis=2, keepdims=True))
+        return weights / weights.sum(axis=2, keepdims=True)
+
+    def draw_chances(self, states: States) -> Doubles:
+        logits = self.heads.opinions(states, np.zeros(1, np.int32)).draw_logits[:, 0, 0]
+        return (1 + np.tanh(logits.astype(np.float64) / 2)) / 2
+
+
+class TreeSearcher(Searcher):
+    section = "play"
+    league: League
+    network: PolicyAndValue
+    settings: PlayConfig
+
+    def __init__(self, league: League, network: PolicyAndValue) -> None:
+        super().__init__(league, network)
+        self.settings, self._discount = league.config.play, league.config.search.discount
+        # Members without roles share their blind spots, so hearing them all would only cost time.
+        default = JOINT if league.config.population.roles or league.parts else RUN_OFF
+        self.rules = default, JOINT, RUN_OFF, "visit", "value", "lcb", "gap"
+        node_bytes = 8 * self.game.state_width + EDGE.itemsize * self.game.max_legal
+        self.simulations_at_once = min(self.simulations_at_once, _BYTES_AT_ONCE // node_bytes)
+
+    def begin(self, states: States, members: Ints, seeds: Array | None, scope: Scope) -> Search:
+        options: dict[str, Any] = {"max_leaves": MAX_LEAVES, "jitter": seeds}
+        if self.settings.style and self.league.standings:
+            options |= self._styles(members)
+        parts = self.game, states, members, self.network.evaluator, self.settings
+        plant = partial(Forest, *parts, discount=self._discount, **options)
+        return TreeSearch(plant, scope, self.settings.keep_tree)
+
+    def begin_jointly(self, states: States, members: list[int], scope: Scope) -> JointSearch:
+        weights = self.league.trust or MixtureWeights.by_roles(
+            self.league.config.population.member_roles, self.league.members
+        )
+        blend = Blend(self.network.heads, weights, len(members), self.settings)
+        parts = self.game, states, np.zeros(len(states), np.int32), blend, self.settings.for_team()
+        plant = partial(Forest, *parts, discount=self._discount, max_leaves=MAX_LEAVES)
+        priors = self.network.policies(states)[:, members]
+        is_heard = np.any(weights.policy, axis=0)[members]
+        return JointTree(plant, scope, self.settings.keep_tree, priors, is_heard)
+
+    def tuning_ranges(self, is_joint: bool) -> Ranges:
+        """The joint tree has its own multipliers, which leave a lone member's constants alone."""
+        lone, team = ("exploration", "prior_temperature"), ("team_exploration", "team_temperature")
+        keys = *(team if is_joint else lone), "root_temperature"
+        scaled = {key: getattr(self.settings, key) for key in keys}
+        return {k: (v / _TUNED_FACTOR, v * _TUNED_FACTOR) for k, v in scaled.items()} | _TUNED
+
+    def simulations_for_depth(self, depth: int) -> float:
+        return SIMULATIONS_AT_DEPTH_0 << min(depth, 30)
+
+    def _styles(self, members: Ints) -> dict[str, Any]:
+        """The intrinsic rewards with which the members ended their training."""
+        config = self.league.config
+        game = config.with_diversity(self.game)
+        styles = intrinsic_reward(self.league.standings["occupancy"], config.population)
+
+        def reward(states: States, searchers: Ints, latents: Ints) -> Floats:
+            return styles.rewards(game.occupancy(states, searchers), latents)
+
+        return {"reward": reward, "strengths": self.settings.style * styles.strengths[members]}
+
+
+class JointTree(TreeSearch, JointSearch):
+    def __init__(
+        self,
+        plant: Callable[[], Forest],
+        scope: Scope,
+        keeps_trees: bool,
+        priors: Floats,
+        is_heard: Bools,
+    ) -> None:
+        super().__init__(plant, scope, keeps_trees)
+        self._priors, self._is_heard = priors[:, :, : self.forest.width], is_heard
+
+    def credit(self, roots: Roots) -> Credit:
+        """The move is main's if main would have tried it first. Else it is the idea of the member
+        that thought it likeliest. Each of the others proposes its own first choice."""
+        best, priors = roots.best_slots(), self._priors * roots.is_allowed[:, None]
+        rows = np.arange(len(best))
+        scores, slots = priors[rows, :, best], (priors - ~roots.is_allowed[:, None]).argmax(axis=2)
+        credited = np.where(slots[:, 0] == best, 0, (scores * self._is_heard).argmax(axis=1))
+        slots[rows, credited] = best
+        return Credit(credited, slots, scores)
+
+    def reason(self, credit: Credit, row: int, names: list[str]) -> str:
+        assert credit.scores is not None
+        credited, scores = int(credit.places[row]), credit.scores[row]
+        shown = f"{names[credited]} gave it {scores[credited]:.0%}"
+        if credited:
+            shown += f", against {scores[0]:.0%} from {names[0]}"
+        return f"One tree heard all {len(names)} members, and chose this move. Before it, {shown}."
+
+
+class TreeAgent(SearchAgent):
+    """Tree search over any `evaluator`; by default the league's policy-and-value network."""
+
+    def __init__(self, league: League, evaluator: Evaluator | None = None) -> None:
+        self.network = PolicyAndValue(league, evaluator)
+        self.evaluator = self.network.evaluator
+        super().__init__(league, TreeSearcher(league, self.network))
