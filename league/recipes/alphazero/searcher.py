@@ -13,6 +13,7 @@ from league.nets.runtime.device import current_place
 from league.population.diversity import intrinsic_reward
 from league.population.league import League
 from league.population.mixture_weights import MixtureWeights
+from league.recipes.alphazero.advice_budget import advice_simulations
 from league.recipes.alphazero.blend import Blend
 from league.search.config import PlayConfig
 from league.search.interface import (
@@ -88,6 +89,7 @@ class TreeSearcher(Searcher):
         self.rules = default, JOINT, RUN_OFF, "visit", "value", "lcb", "gap"
         node_bytes = 8 * self.game.state_width + EDGE.itemsize * self.game.max_legal
         self.simulations_at_once = min(self.simulations_at_once, _BYTES_AT_ONCE // node_bytes)
+        self.advice_simulations = advice_simulations(league, self.default_simulations)
 
     def begin(self, states: States, members: Ints, seeds: Array | None, scope: Scope) -> Search:
         options: dict[str, Any] = {"max_leaves": MAX_LEAVES, "jitter": seeds}
