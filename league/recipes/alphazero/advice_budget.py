@@ -10,7 +10,7 @@ from league_envs.core.game import CHANCE, PAD, Game
 from league_envs.own.plain import PlainGame
 
 _MICROSECONDS = 300_000
-_PER_NODE, _PER_MOVE, _PER_STATE_WORD = 3.0, 0.12, 0.03
+_PER_NODE, _PER_MOVE, _PER_STATE_WORD = 3.7, 0.12, 0.03
 _PLAIN_PER_NODE, _PLAIN_PER_MOVE = 10.0, 0.8  # Rules in plain Python add these.
 _DENSE_PER_NODE, _PER_MULTIPLICATION = 10.0, 4e-5
 

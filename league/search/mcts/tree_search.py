@@ -13,7 +13,8 @@ from league_base.arrays import Array, Bools, Floats, Ints
 SIMULATIONS_AT_DEPTH_0 = 32  # MCTS has no depth, so each doubling of the search counts as one.
 _MOST_THREADS = 4  # They take turns at Python's lock between kernels, so more slow each other.
 _SIMULATIONS_TO_RANK = 256  # Before the moves are dealt to threads.
-_SIMULATIONS_BESIDE_A_WIN = 64  # For each other move, where all of them are shown.
+# For each move beside a proven win, where all are shown. A slow win may hide a quicker one.
+_BESIDE_A_QUICK_WIN, _BESIDE_A_SLOW_WIN, _QUICK_PLIES = 64, 512, 3
 
 
 class TreeSearch(Search):
@@ -89,7 +90,10 @@ class TreeSearch(Search):
         is_owed = (wins > 0) & (wins < self._lines) & is_open.any(axis=1)
         if self._lines < ALL_LINES:
             return is_owed * ALL_LINES
-        most = _SIMULATIONS_BESIDE_A_WIN * roots.is_allowed.sum(axis=1)
+        is_quick = (roots.is_won & (roots.proof <= _QUICK_PLIES)).any(axis=1)
+        most = np.where(is_quick, _BESIDE_A_QUICK_WIN, _BESIDE_A_SLOW_WIN) * roots.is_allowed.sum(
+            axis=1
+        )
         return is_owed * np.maximum(most - self._beside_wins, 0)
 
     def _search_beside_wins(self, simulations: Array) -> None:
