@@ -5,7 +5,7 @@ import time
 import numpy as np
 import pyspiel
 
-from league.recipes.small_games.solver_hooks import aids_for
+from league.recipes.small_games.solver_hooks import hooks_for
 from league.solvers.cfr.mccfr import MCCFR
 from league.solvers.sequence_form.build import build_form
 from league_envs import make_game
@@ -20,7 +20,7 @@ PEERS = {
 
 
 def ours(method, seed):
-    solver, start = MCCFR(aids_for(LEDUC).simulator(), method, seed, FORM), time.process_time()
+    solver, start = MCCFR(hooks_for(LEDUC).simulator(), method, seed, FORM), time.process_time()
     solver.run(ITERATIONS)
     return ITERATIONS / (time.process_time() - start), FORM.exploitability(solver.profile())
 

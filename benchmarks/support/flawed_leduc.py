@@ -6,7 +6,7 @@ opponent are its own network's policy with moves shifted; none of these is built
 
 import numpy as np
 
-from league.recipes.small_games.solver_hooks import aids_for
+from league.recipes.small_games.solver_hooks import hooks_for
 from league.solvers.cfr.solver import CFR
 from league_envs.games.limit_poker import BOARD, CALL, FOLD, NODE, RAISE
 
@@ -63,7 +63,7 @@ def optimist(form):
 
 def coarse(unrolled):
     """The equilibrium of a game in which it cannot tell a jack from a queen."""
-    abstraction = aids_for(unrolled.game).abstract(unrolled.form, "JQ.K")
+    abstraction = hooks_for(unrolled.game).abstract(unrolled.form, "JQ.K")
     return abstraction.lift(solved(abstraction.form, "dcfr", 1000))
 
 

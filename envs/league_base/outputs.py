@@ -59,8 +59,8 @@ class Writer:
         path = Path(os.path.expanduser(location))
         with _writing(path):
             output = Output(path, self.command)
-            output.spare(self._inputs)
             self._refuse_protected(path, output.target)
+            output.spare(self._inputs)
             if suffixes and path.suffix.lower() not in suffixes:
                 kinds = " or ".join(suffixes)
                 raise InputError(f"cannot write {path}; name a file that ends in {kinds}")
@@ -191,6 +191,9 @@ def _files_in(given: object) -> list[Path]:
     if not isinstance(given, str | os.PathLike):
         return []
     text = os.fspath(given)
+    if os.path.isdir(folder := os.path.expanduser(text)) and _is_run(Path(folder)):
+        parts = [*Path(folder).glob("*"), *Path(folder).glob("*/*")]
+        return [part for part in parts if _RUN_PARTS.fullmatch(part.relative_to(folder).parts[0])]
     names = {text, text.rpartition(":")[0], *re.split(r"[:,=#]", text), *re.split(r"[:\s]", text)}
     places = map(os.path.expanduser, names)
     return [Path(os.path.realpath(place)) for place in places if os.path.isfile(place)]

@@ -3,13 +3,13 @@
 Command modules import only Typer at the top, so that `league --help` stays quick.
 """
 
-import logging
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 
 import typer
+
+from league.cli.output import logger_heard
+from league_base.notes import printable
 
 _COMMANDS = {
     "games": "games",
@@ -73,7 +73,7 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         arguments = _apply_trust(arguments)
-        with _readers_heard():
+        with logger_heard("league.read"):  # What readers read, and slow steps that have begun.
             build_app(arguments[0] if arguments else None)(arguments, prog_name="league")
     except ModuleNotFoundError as error:
         if (library := (error.name or "").partition(".")[0]) not in _NOT_IN_SLIM:
@@ -82,25 +82,11 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     except ValueError as error:
         from league_base.errors import InputError
-        from league_base.notes import printable
 
         if not isinstance(error, InputError):
             raise
         print(printable(f"Error: {error}"), file=sys.stderr)
         sys.exit(2)
-
-
-@contextmanager
-def _readers_heard() -> Iterator[None]:
-    """Readers say what they read, and slow steps that they have begun, on standard error."""
-    notes, handler = logging.getLogger("league.read"), logging.StreamHandler()
-    notes.setLevel(logging.INFO)
-    notes.addHandler(handler)
-    try:
-        yield
-    finally:
-        notes.removeHandler(handler)
-        notes.setLevel(logging.NOTSET)
 
 
 def _apply_trust(arguments: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from typer import Option
 
 from league.cli.options import GameSpec, Json, Moves, Position
 from league.cli.output import print_json, print_table
+from league_base.notes import printable
 
 
 def games(json: Json = False) -> None:
@@ -51,7 +52,7 @@ def show(
     if json:
         print_json(facts)
         return
-    print(facts["board"])
+    print(printable(facts["board"]))
     if "hand" in facts:
         print(f"hand {facts['hand']}")
     if facts["finished"]:
@@ -59,6 +60,6 @@ def show(
         print("The game is over." + ("" if result is None else f" Player 0 gets {result:g}."))
     else:
         mover = "Chance" if facts["player"] == "chance" else f"Player {facts['player']}"
-        print(f"{mover} to move: {' '.join(abbreviate(facts['legal_moves']))}")
+        print(f"{mover} to move:", *map(printable, abbreviate(facts["legal_moves"])))
     if perft is not None:
         print(f"Paths of depth {perft}: {facts['perft']:,}")

@@ -16,7 +16,8 @@ from league.cli.options import (
     Simulations,
     as_settings,
 )
-from league.cli.output import print_json
+from league.cli.output import elo_text, print_json, with_interval
+from league_base.notes import printable
 
 _PLAYER = "A league, random, call, fold, mcts, uci:COMMAND or gtp:COMMAND."
 _SETTINGS = (
@@ -101,8 +102,8 @@ def _as_leads(text: str) -> tuple[float, float]:
 
 
 def print_milli_big_blinds(result: dict[str, Any], note: str = "") -> None:
-    rates = result["mbb_per_hand"], *result["mbb_interval"]
-    print("{:+,.0f} mbb/hand (95%: {:+,.0f} to {:+,.0f})".format(*rates) + note)
+    rate = with_interval(result["mbb_per_hand"], result["mbb_interval"], " mbb/hand", "+,.0f")
+    print(rate + note)
 
 
 def print_session(result: dict[str, Any]) -> None:
@@ -116,8 +117,8 @@ def print_session(result: dict[str, Any]) -> None:
 
 
 def _report_payoff(result: dict[str, Any], note: str = "") -> None:
-    payoffs = result["payoff"], *result["payoff_interval"]
-    print("Payoff per game {:+.3f} (95%: {:+.3f} to {:+.3f})".format(*payoffs) + note)
+    payoff = with_interval(result["payoff"], result["payoff_interval"], style="+.3f")
+    print(f"Payoff per game {payoff}{note}")
     if "mbb_per_hand" in result:
         print_milli_big_blinds(result, note)
 
@@ -129,29 +130,22 @@ def _report_test(test: dict[str, Any]) -> None:
         "H0": "accepted: A leads by {elo0:+g} Elo rather than {elo1:+g}",
         None: "undecided between {elo0:+g} and {elo1:+g} Elo; {remedy}",
     }[test["accepted"]].format(**test, remedy=remedy)
-    print(
-        "SPRT {} (LLR {:+.2f}, bounds {:+.2f} and {:+.2f})".format(
-            verdict, test["llr"], *test["llr_bounds"]
-        )
-    )
+    low, high = test["llr_bounds"]
+    print(f"SPRT {verdict} (LLR {test['llr']:+.2f}, bounds {low:+.2f} and {high:+.2f})")
 
 
 def _report(result: dict[str, Any]) -> None:
     from league.evaluation.matches.poker import listed
 
-    print("{a} against {b}, at {game}".format(**result))
+    print(printable("{a} against {b}, at {game}".format(**result)))
     print("{wins} won, {draws} drawn, {losses} lost: a score of {score:.1%}".format(**result))
-    print("Elo {:+.0f} (95%: {:+.0f} to {:+.0f})".format(result["elo"], *result["elo_interval"]))
+    print("Elo", with_interval(result["elo"], result["elo_interval"]))
     if None not in result["by_seat"]:
         print(
             "A scored {:.1%} in the first seat, and {:.1%} in the second".format(*result["by_seat"])
         )
         first = result["first_player"]
-        print(
-            "The first seat scored {:.1%}, or {:+.0f} Elo (95%: {:+.0f} to {:+.0f})".format(
-                first["score"], first["elo"], *first["elo_interval"]
-            )
-        )
+        print(f"The first seat scored {first['score']:.1%}, or {elo_text(first)}")
     if "sprt" in result:
         _report_test(result["sprt"])
     _report_payoff(result)
@@ -162,6 +156,6 @@ def _report(result: dict[str, Any]) -> None:
     print("{distinct_games} of {games} games are distinct".format(**result))
     forfeits = result["forfeits"]
     for forfeit in forfeits[:_MAX_FORFEITS_SHOWN]:
-        print("{player} forfeited game {game}: {reason}".format(**forfeit))
+        print(printable("{player} forfeited game {game}: {reason}".format(**forfeit)))
     if len(forfeits) > _MAX_FORFEITS_SHOWN:
         print(f"There were {len(forfeits)} forfeits in all; --json lists them.")

@@ -6,10 +6,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from league.cli.options import Address, Force, Json, LeagueSpec, Log, Report, Seed
-from league.cli.output import print_json, print_table
+from league.cli.output import elo_text, print_json, print_table, with_interval
 
 _SHOWN_OPENINGS = 60
-_RATING = "{value:+.0f} Elo (95%: {low:+.0f} to {high:+.0f})"
 
 
 def openings(
@@ -68,18 +67,21 @@ def _describe(result: dict[str, Any], may_store: bool) -> None:
         member, scores = row["specialists"][index], row["scores"][index]
         return f"member {member} ({scores[member]:.0%}; member 0 {scores[0]:.0%})"
 
+    def rating(value: float, low: float, high: float) -> str:
+        return with_interval(value, (low, high), " Elo")
+
     rows = result["openings"]
     shown = [(row["name"], seat(row, 0), seat(row, 1)) for row in rows[:_SHOWN_OPENINGS]]
     print_table(["opening", "first player", "second player"], shown)
     if len(rows) > len(shown):
         print(f"... and {len(rows) - len(shown):,} more; --json and --report list them all.")
-    gain = "{:+.0f} Elo (95%: {:+.0f} to {:+.0f})".format(result["elo"], *result["elo_interval"])
+    gain = elo_text(result)
     print(f"\nOn games that did not choose them, specialists gain {gain} over member 0.")
     for name, elo in result.get("against", {}).items():
-        print(f"Against the other league, {name.replace('_', ' ')}: {_RATING.format(**elo)}.")
+        print(f"Against the other league, {name.replace('_', ' ')}: {rating(**elo)}.")
     print("{distinct_games:,} of {games:,} games are distinct.".format(**result))
     if lead := result.get("confirmation"):
-        print(f"In fresh games against the league as it was: {_RATING.format(**lead)}.")
+        print(f"In fresh games against the league as it was: {rating(**lead)}.")
     if result["stored"]:
         print("Stored in {stored}.".format(**result))
     elif not may_store:

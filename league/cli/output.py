@@ -1,7 +1,9 @@
 """Printing results. Users' text is never read as markup or escape codes."""
 
 import json
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from league_base.notes import printable
@@ -9,6 +11,33 @@ from league_base.notes import printable
 
 def print_json(result: Any) -> None:
     print(json.dumps(result, allow_nan=False))
+
+
+def with_interval(value: float, ends: Sequence[float], unit: str = "", style: str = "+.0f") -> str:
+    return f"{value:{style}}{unit} (95%: {ends[0]:{style}} to {ends[1]:{style}})"
+
+
+def elo_text(result: Mapping[str, Any]) -> str:
+    return with_interval(result["elo"], result["elo_interval"], " Elo")
+
+
+@contextmanager
+def logger_heard(name: str) -> Iterator[None]:
+    """Its notes go to standard error."""
+    log, handler = logging.getLogger(name), logging.StreamHandler()
+    handler.setFormatter(_PlainFormatter())
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)
+
+
+class _PlainFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -19,6 +19,7 @@ from league.cli.options import (
     as_settings,
 )
 from league.cli.output import print_json, print_table
+from league_base.notes import printable
 
 if TYPE_CHECKING:
     from league.evaluation.puzzles.scoring import PuzzleScores, Shares
@@ -111,7 +112,7 @@ def _print_scores(scores: "PuzzleScores") -> None:
     if scores.skipped:
         print(f"\nSkipped {len(scores.skipped):,}; --json lists them all.")
     for skipped in scores.skipped[:_SHOWN_SKIPS]:
-        print(f"  {skipped.file}, line {skipped.line}: {skipped.reason}")
+        print(printable(f"  {skipped.file}, line {skipped.line}: {skipped.reason}"))
 
 
 def _named(shares: "Shares") -> dict[str, float]:

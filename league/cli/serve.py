@@ -1,11 +1,12 @@
 """`league serve`."""
 
-import logging
 import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from league.cli.output import logger_heard
 
 
 def serve(
@@ -43,10 +44,7 @@ def serve(
     """Serve move advice over HTTP, with a page to try it on."""
     from league.api.serving import serve as serve_leagues
 
-    log, handler = logging.getLogger("league.serving.http"), logging.StreamHandler()
-    log.setLevel(logging.INFO)
-    log.addHandler(handler)
-    try:
+    with logger_heard("league.serving.http"):
         serve_leagues(
             leagues,
             host=host,
@@ -62,8 +60,6 @@ def serve(
             replicas=replicas,
             address=address,
         )
-    finally:
-        log.removeHandler(handler)
 
 
 def _find_token(token: str | None, path: Path | None) -> str | None:

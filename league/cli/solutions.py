@@ -60,15 +60,11 @@ def print_solution(solution: "Solution", rows: int) -> None:
 
 
 def _print_strategy(solution: "Solution", rows: int) -> None:
-    def printable(text: str) -> str:
-        return "".join(c if c.isprintable() else " " for c in text)
-
     def play(shares: dict[str, float]) -> str:
-        played = (f"{action} {share:.1%}" for action, share in shares.items() if share >= 5e-4)
-        return printable(", ".join(played))
+        return ", ".join(f"{move} {share:.1%}" for move, share in shares.items() if share >= 5e-4)
 
     table = solution.strategy
-    lines = [(printable(name), play(shares)) for name, shares in islice(table.items(), rows)]
+    lines = [(name, play(shares)) for name, shares in islice(table.items(), rows)]
     print_table(["information state", "play"], lines)
     if len(table) > rows:
         print(f"... and {len(table) - rows:,} more; see --rows and --out")

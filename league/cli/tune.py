@@ -16,7 +16,7 @@ from league.cli.options import (
     Simulations,
     as_settings,
 )
-from league.cli.output import print_json
+from league.cli.output import print_json, with_interval
 
 
 def tune(
@@ -82,10 +82,7 @@ def _report(result: dict[str, Any]) -> None:
     for key, value in result["settings"].items():
         print(f"  {key}={value:g} (now {result['current'][key]:g})")
     low, high = result["elo_interval"]
-    print(
-        "In {games:,} fresh games: Elo {elo:+.0f}".format(**result),
-        f"(95%: {low:+.0f} to {high:+.0f})",
-    )
+    print(f"In {result['games']:,} fresh games: Elo", with_interval(result["elo"], (low, high)))
     if low <= 0:
         print(
             "That shows no gain; more games might." if high > 0 else "The current ones are better."

@@ -39,7 +39,7 @@ MEASURING_GIGABYTES = 0.5  # By default MCCFR builds no more than this just to m
 PLAYOUTS = 2_000
 
 
-class Aids(NamedTuple):
+class SolverHooks(NamedTuple):
     """What a method may use of a particular game, if the caller knows it."""
 
     simulator: Callable[[], Simulator] | None = None
@@ -56,7 +56,7 @@ class Job:
     features: Features | None = None
     checkpoint: Output | None = None
     watch: Watcher | None = None
-    aids: Aids = field(default_factory=Aids)
+    hooks: SolverHooks = field(default_factory=SolverHooks)
     _start: float = field(default_factory=time.monotonic)
 
     def run(self) -> Solution:
@@ -93,9 +93,9 @@ class Job:
     def _abstraction(self, full: SequenceForm) -> Abstraction | None:
         if self.config.abstraction is None:
             return None
-        if self.aids.abstract is None:
+        if self.hooks.abstract is None:
             raise InputError(f"card abstraction is for leduc, not {full.spec}; leave it out")
-        return self.aids.abstract(full, self.config.abstraction)
+        return self.hooks.abstract(full, self.config.abstraction)
 
     def _solve_lp(
         self, form: SequenceForm, constraints: Constraints | None
@@ -112,12 +112,12 @@ class Job:
             return EGT(form)
         if method != "rcfr":
             return ConstrainedCFR(form, constraints, method) if constraints else CFR(form, method)
-        features = [feature_rows(form, p, self.features or self.aids.features) for p in range(2)]
+        features = [feature_rows(form, p, self.features or self.hooks.features) for p in range(2)]
         tree = regression_tree(self.config.leaves) if self.regressor is None else self.regressor
         return RegressionCFR(form, features, tree)
 
     def _sample(self) -> Solution:
-        config, compiled = self.config, self.aids.simulator
+        config, compiled = self.config, self.hooks.simulator
         simulator = compiled() if compiled else simulator_for(self.game)
         try:
             form = build_form(

@@ -102,6 +102,8 @@ def test_no_output_replaces_what_is_not_its_own(cli, name, words, suffix):
     protected = [*inputs, *run_files(), f"run/checkpoints/new{suffix}", "poker/run.json"]
     protected += [link(path, f"soft{n}{suffix}") for n, path in enumerate([*inputs, checkpoint])]
     protected += [link(path, f"hard{n}{suffix}", True) for n, path in enumerate(inputs)]
+    if "poker" in words:
+        protected.append(link("poker/league.safetensors", f"linked{suffix}", True))
     Path(locked := shutil.copy("foreign", f"locked{suffix}")).chmod(0o400)
     before = contents()
     for victim in unforced:
@@ -209,3 +211,12 @@ def test_measuring_changes_nothing(cli, words):
     before = contents()
     assert cli(*words.split()).code == 0
     assert contents() == before
+
+
+def test_control_codes_in_a_users_file_do_not_reach_the_terminal(cli):
+    Path("book.csv").write_text("name,moves,x\x1b[2J\n\x1b]0;title\x07,5,\nbad,\x1b[2J,\n")
+    for outcome in (
+        cli("openings", "team", "book.csv", "--seeds", 2, *QUICK.split()),
+        cli("openings", "\x1b[2J"),
+    ):
+        assert "[2J" in outcome.err and not {"\x1b", "\x07"} & set(outcome.out + outcome.err)

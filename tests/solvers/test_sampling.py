@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import league
-from league.recipes.small_games.solver_hooks import aids_for
+from league.recipes.small_games.solver_hooks import hooks_for
 from league.solvers.cfr import history_simulators
 from league.solvers.cfr.history_simulators import LiveSimulator, simulator_for
 from league.solvers.cfr.mccfr import MCCFR, SCHEMES
@@ -15,7 +15,7 @@ from support.solvers import form_of, random_tree
 
 
 def simulator_of(game):
-    compiled = aids_for(game).simulator
+    compiled = hooks_for(game).simulator
     return compiled() if compiled else simulator_for(game)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from league.api.league_names import names_a_league
 from league.api.loading import LeagueSource, Loaded, name_of, open_league
 from league.api.measure.ladder import climb
 from league.api.outputs import writer_for
@@ -24,7 +25,6 @@ from league_envs import Game, HiddenGame, InputError, make_game
 from league_envs.core.registry import is_game
 
 USUAL_GAMES, USUAL_SECONDS, MAX_GAMES = 200, 20.0, 100_000
-_LEAGUE_PREFIXES = "builtin:", "untrained:", "runs:", "s3:"
 
 
 def depth(
@@ -68,10 +68,7 @@ def depth(
 
 
 def _is_league(spec: str | Loaded) -> bool:
-    if isinstance(spec, Loaded) or spec.lower().startswith(_LEAGUE_PREFIXES):
-        return True
-    is_there = os.path.exists(os.path.expanduser(spec)) or spec.lower().endswith(".safetensors")
-    return not is_game(spec) and not _is_table(spec) and is_there
+    return isinstance(spec, Loaded) or (names_a_league(spec) and not is_game(spec))
 
 
 def _is_table(spec: str) -> bool:

@@ -15,7 +15,7 @@ def climb(game: Game, player: LeagueSource, games: int | None, seed: int) -> lis
     """Random play is rated 0, with a budget of 0. Each rung meets the next two."""
     rungs = [Entrant(player, {"simulations": budget}, {}) for budget in BUDGETS]
     count = USUAL_GAMES if games is None else games + games % 2
-    result = Tournament(game, [Entrant("random", None, {}), *rungs], count, seed, reach=2).run()
+    result = Tournament(game, [Entrant("random", None, {}), *rungs], count, seed, max_gap=2).run()
     return [
         {"simulations": budget, "elo": rating["elo"], "elo_interval": rating["elo_interval"]}
         for budget, rating in zip((0, *BUDGETS), result["ratings"], strict=True)

@@ -1,6 +1,5 @@
 """Matches between two players, and a game against a league."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -20,12 +19,11 @@ from league.evaluation.matches.arena import Tally, in_order, play_games
 from league.evaluation.matches.records import RecordFile
 from league.evaluation.matches.sprt import Sprt
 from league.recipes.holdem.check_down import check_down
+from league_base.outputs import Location
 from league_envs import Game, InputError
 
 DEFAULT_GAMES, DEFAULT_SPRT_GAMES, MAX_GAMES = 100, 20_000, 1_000_000
 MAX_TIMEOUT = 86_400
-
-PathLike = str | os.PathLike[str]
 
 
 def match(
@@ -40,9 +38,9 @@ def match(
     rule: str | None = None,
     settings_a: Mapping[str, object] | None = None,
     settings_b: Mapping[str, object] | None = None,
-    book: PathLike | None = None,
+    book: Location | None = None,
     opening_plies: int | None = None,
-    out: PathLike | None = None,
+    out: Location | None = None,
     timeout: float = 30,
     seed: int = 0,
     on_game: Callable[[int], None] | None = None,
@@ -70,7 +68,14 @@ def match(
     writer = writer_for("match", a, b, game, book, rule, settings_a, settings_b, force=force)
     records = None if out is None else RecordFile(writer, out, rules)
     opening_rng, *rngs, runout_rng = np.random.default_rng(seed).spawn(4)
-    starts = choose_openings(rules, (games + 1) // 2, book, opening_plies, opening_rng, bool(test))
+    lines, pairs = opening_book(rules, book, opening_plies), (games + 1) // 2
+    starts: Iterable[Opening]
+    if lines:
+        starts = openings.from_book(rules, lines, pairs, opening_rng)
+    elif test:
+        starts = openings.as_needed(rules, opening_plies, opening_rng)
+    else:
+        starts = openings.at_random(rules, pairs, opening_plies, opening_rng)
 
     tally, aivat = Tally(rules), AivatTally(rules)
     has_league = any(entrant.league for entrant in entrants)
@@ -102,21 +107,10 @@ def match(
     return result | {"sprt": test.summary()} if test else result
 
 
-def choose_openings(
-    game: Game,
-    pairs: int,
-    book: PathLike | None,
-    plies: int | None,
-    rng: np.random.Generator,
-    may_stop_early: bool = False,
-) -> Iterable[Opening]:
+def opening_book(game: Game, book: Location | None, plies: int | None) -> list[Opening] | None:
     if book is not None and plies is not None:
         raise InputError("give either a book or a number of opening plies, not both")
-    if book is not None:
-        return openings.from_book(game, read_book(game, Path(book)), pairs, rng)
-    if may_stop_early:
-        return openings.as_needed(game, plies, rng)
-    return openings.at_random(game, pairs, plies, rng)
+    return None if book is None else read_book(game, Path(book))
 
 
 def check_timeout(timeout: float) -> None:

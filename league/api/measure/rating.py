@@ -20,10 +20,11 @@ from league.storage.locations import is_url
 from league.storage.run_folder import RunFolder
 from league.tracking.results import log_to_run
 from league.tracking.tracker import Link
+from league_base.outputs import Location
 from league_envs import InputError
 
 DEFAULT_GAMES = 40
-_RUN_SIMULATIONS, _RUN_REACH = 64, 3
+_RUN_SIMULATIONS, _RUN_MAX_GAP = 64, 3
 _WITH_SETTINGS = re.compile(r"(.+)#([^#=,]+=[^#=,]*(?:,[^#=,]+=[^#=,]*)*)")
 _RUN_PLOT = "ratings.png"
 
@@ -43,9 +44,9 @@ def rate(
     rule: str | None = None,
     members: bool = False,
     game: str | None = None,
-    book: str | os.PathLike[str] | None = None,
+    book: Location | None = None,
     opening_plies: int | None = None,
-    plot: str | os.PathLike[str] | None = None,
+    plot: Location | None = None,
     timeout: float = 30,
     seed: int = 0,
     address: str | None = None,
@@ -78,9 +79,8 @@ def rate(
     if folder and not (folder.is_dir() and os.access(folder, os.W_OK)):
         folder = None
     picture = claim_plot(writer, plot or (folder and folder / _RUN_PLOT))
-    rules, openings = agreed_game(entrants, game), None if book is None else Path(book)
-    reach = _RUN_REACH if run else MAX_PLAYERS
-    tournament = Tournament(rules, entrants, games, seed, openings, opening_plies, timeout, reach)
+    rules, max_gap = agreed_game(entrants, game), _RUN_MAX_GAP if run else MAX_PLAYERS
+    tournament = Tournament(rules, entrants, games, seed, book, opening_plies, timeout, max_gap)
     result: dict[str, Any] = {"game": rules.spec} | tournament.run(address, on_pairing)
     named = zip(entries, _distinct_names(entries), result["ratings"], strict=True)
     result["ratings"] = [entry.facts | {"name": name} | rating for entry, name, rating in named]

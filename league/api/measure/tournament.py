@@ -4,18 +4,19 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from league.api.measure.distributed import in_pieces
+from league.api.measure.matches import opening_book
 from league.api.measure.player_specs import Entrant
-from league.evaluation.books import Opening, read_book
+from league.evaluation.books import Opening
 from league.evaluation.matches import openings
 from league.evaluation.matches.arena import Tally, play_games
 from league.evaluation.ratings.fit import Pairing, fit_ratings
+from league_base.outputs import Location
 from league_envs import Game, InputError
 
 MAX_PLAYERS, MAX_GAMES = 64, 100_000
@@ -27,10 +28,10 @@ class Tournament:
     entrants: Sequence[Entrant]
     games: int  # in each pairing
     seed: int = 0
-    book: Path | None = None
+    book: Location | None = None
     opening_plies: int | None = None
     timeout: float = 30
-    reach: int = MAX_PLAYERS  # Players further apart in the list do not meet.
+    max_gap: int = MAX_PLAYERS  # Players further apart in the list do not meet.
 
     def run(
         self, address: str | None = None, on_pairing: Callable[[int, int], None] | None = None
@@ -38,8 +39,8 @@ class Tournament:
         """`ratings` without names, the `cross_table`, and the `forfeits` of each player."""
         self._check()
         count = len(self.entrants)
-        due = [(a, b) for b in range(count) for a in range(max(0, b - self.reach), b)]
-        book = read_book(self.game, self.book) if self.book else None
+        due = [(a, b) for b in range(count) for a in range(max(0, b - self.max_gap), b)]
+        book = opening_book(self.game, self.book, self.opening_plies)
         pairings, forfeits = [], [0] * count
         table: list[list[float | None]] = [[None] * count for _ in range(count)]
         for pairing, losers in in_pieces(partial(self._play, book), due, 1, address):
@@ -68,8 +69,6 @@ class Tournament:
             raise InputError(
                 f"a pairing has an even number of games from 2 to {MAX_GAMES:,}, not {self.games:,}"
             )
-        if self.book is not None and self.opening_plies is not None:
-            raise InputError("give either a book or a number of opening plies, not both")
         for entrant in self.entrants:
             entrant.player(self.game, self.timeout, np.random.default_rng(0)).close()
 

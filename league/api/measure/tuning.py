@@ -11,7 +11,7 @@ import numpy as np
 
 from league.agents.perfect.agent import SearchAgent
 from league.api.loading import LeagueSource, open_league
-from league.api.measure.matches import MAX_GAMES, PathLike
+from league.api.measure.matches import MAX_GAMES
 from league.api.outputs import claim_league, writer_for
 from league.api.plugins import named_rule
 from league.evaluation import tuning
@@ -23,6 +23,7 @@ from league.population.league import League
 from league.recipes.registry import agent_for
 from league.search.interface import JOINT
 from league.storage.league_file import pack_league
+from league_base.outputs import Location
 from league_envs import Game, InputError
 
 MAX_TRIALS = 1000
@@ -42,8 +43,8 @@ def tune(
     rule: str | None = None,
     member: int | None = None,
     ranges: Mapping[str, tuple[float, float]] | None = None,
-    book: PathLike | None = None,
-    out: PathLike | None = None,
+    book: Location | None = None,
+    out: Location | None = None,
     workers: int | None = None,
     address: str | None = None,
     seed: int = 0,
@@ -122,7 +123,7 @@ def _referee(
 
 
 def _openings(
-    game: Game, book: PathLike | None, fresh: int, rng: np.random.Generator
+    game: Game, book: Location | None, fresh: int, rng: np.random.Generator
 ) -> tuple[Callable[[int], list[Opening]], list[Opening]]:
     """A source of openings for the trials, and the confirmation's. A book is split between them."""
     if book is None:

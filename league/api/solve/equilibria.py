@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from league.recipes.small_games.opponent_model import Observations
-from league.recipes.small_games.solver_hooks import aids_for
+from league.recipes.small_games.solver_hooks import hooks_for
 from league.solvers.cfr.regression import Features, Regressor
 from league.solvers.config import SolveConfig
 from league.solvers.constrained.constraint_file import read_rules
@@ -57,7 +57,7 @@ def solve(
             "hold'em is too large to solve whole. For a turn or river spot give its board, as in "
             "league solve holdem --board AsKd7h4c2s, or call league.solve_spot"
         )
-    job = Job(solvable, config, rules, regressor, features, saved, progress, aids_for(solvable))
+    job = Job(solvable, config, rules, regressor, features, saved, progress, hooks_for(solvable))
     return job.run().made_by("solve", game, constraints, checkpoint)
 
 

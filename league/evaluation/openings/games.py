@@ -49,10 +49,10 @@ def play_openings(
         if not len(rows := np.flatnonzero(players >= 0)):
             break
         is_ours, actions = players[rows] == seats[rows], np.zeros(len(rows), np.int32)
-        asked = table.states[rows], members[rows] * is_ours, noise[rows] + np.uint64(2 * ply)
+        requests = table.states[rows], members[rows] * is_ours, noise[rows] + np.uint64(2 * ply)
         for side, is_own in (agent, is_ours), (rival, ~is_ours):
             if is_own.any():
-                states, movers, own_noise = (column[is_own] for column in asked)
+                states, movers, own_noise = (column[is_own] for column in requests)
                 actions[is_own] = side.act_with_noise(states, movers, own_noise, trial.simulations)
         table.play(actions, rows)
     games = zip(openings.tolist(), table.branches, strict=True)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from league.recipes.small_games.simulators import DiceSimulator, PokerSimulator
-from league.solvers.methods import Aids
+from league.solvers.methods import SolverHooks
 from league.solvers.sequence_form.abstraction import Abstraction, merge_states
 from league.solvers.sequence_form.form import SequenceForm
 from league_base.arrays import Array
@@ -16,11 +16,13 @@ from league_envs.games.liars_dice import LiarsDice
 from league_envs.games.limit_poker import BOARD, NO_CARD, NODE, LimitPoker
 
 
-def aids_for(game: object) -> Aids:
+def hooks_for(game: object) -> SolverHooks:
     if isinstance(game, LimitPoker):
         abstract = partial(_bucket_cards, game) if isinstance(game, Leduc) else None
-        return Aids(partial(PokerSimulator, game), partial(_poker_features, game), abstract)
-    return Aids(partial(DiceSimulator, game)) if isinstance(game, LiarsDice) else Aids()
+        return SolverHooks(partial(PokerSimulator, game), partial(_poker_features, game), abstract)
+    return (
+        SolverHooks(partial(DiceSimulator, game)) if isinstance(game, LiarsDice) else SolverHooks()
+    )
 
 
 def _bucket_cards(game: Leduc, form: SequenceForm, buckets: str) -> Abstraction:
