@@ -28,10 +28,10 @@ def opening_key(game: Game, state: State) -> str:
 
 def image_keys(game: Game, state: State) -> frozenset[str]:
     """The keys of a position and of its mirror images."""
-    symmetries = np.arange(1, game.num_symmetries, dtype=np.int32)
-    copies = np.repeat(state[None], len(symmetries), axis=0)
-    images = game.transform(copies, symmetries) if len(symmetries) else []
-    return frozenset(opening_key(game, image) for image in (state, *images))
+    images = state[None]
+    if (count := game.num_symmetries) > 1:
+        images = game.transform(images.repeat(count, axis=0), np.arange(count, dtype=np.int32))
+    return frozenset(opening_key(game, image) for image in images)
 
 
 @dataclass(frozen=True)

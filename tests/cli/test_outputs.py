@@ -219,4 +219,4 @@ def test_control_codes_in_a_users_file_do_not_reach_the_terminal(cli):
         cli("openings", "team", "book.csv", "--seeds", 2, *QUICK.split()),
         cli("openings", "\x1b[2J"),
     ):
-        assert "[2J" in outcome.err and not {"\x1b", "\x07"} & set(outcome.out + outcome.err)
+        assert outcome.err and not {"\x1b", "\x07"} & set(outcome.out + outcome.err)

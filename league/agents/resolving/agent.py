@@ -120,7 +120,7 @@ class ResolvingAgent(MixedAgent):
             return member, member
         if self.league.specialists:  # Here the only opening is the start.
             first, second = self.league.specialists.openings[0].members
-            return first, second
+            return first or 0, second or 0
         games = np.minimum(self.payoff_table.payoff_games, self.league.config.population.memory)
         uncertainty = _MARGINS[rule] / np.sqrt(np.maximum(games, 1))  # Payoffs lie in [-1, 1].
         table, chosen = self.payoff_table.payoffs, []

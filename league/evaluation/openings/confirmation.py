@@ -26,8 +26,8 @@ def gaining_specialists(
     best = choose_specialists(scores)
     gains = (best > 0) & (held_out_gains(scores).mean(axis=2) > 0)
     # Under hidden information one member plays a seat throughout, so no seat is left open.
-    members = np.where(gains, best, 0 if isinstance(game, HiddenGame) else None).tolist()
-    rows = np.flatnonzero(gains.any(axis=1))
+    members = np.where(gains, best, np.array(0 if isinstance(game, HiddenGame) else None)).tolist()
+    rows = np.flatnonzero(gains.any(axis=1)).tolist()
     table = []
     for row in rows:
         name, position, moves = openings[row]
@@ -45,7 +45,7 @@ def confirm(
     """The Elo of a league with specialists over itself as it plays now, by its selector."""
     game, rng = current.game, np.random.default_rng([seed, 2])
     pairs = min(max(2 * len(openings), _LEAST_PAIRS), _MOST_PAIRS)
-    rows = np.resize(rng.permutation(len(openings)), pairs)
+    rows = np.resize(rng.permutation(len(openings)), pairs).tolist()
     starts = [continued(game, openings[row], _RANDOM_PLIES, rng) for row in rows]
     players = [LeaguePlayer(agent, simulations, None, None, rng) for agent in (changed, current)]
     tally = Tally(game)
