@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from league.cli.options import Json, LeagueSpec, Rule
+from league.cli.options import Force, Json, LeagueSpec, Rule
 from league.cli.output import print_json, print_table
 
 _MARKS = {"blunder": "blunders", "mistake": "mistakes", "inaccuracy": "inaccuracies"}
@@ -18,7 +18,7 @@ def analyse(
     simulations: Annotated[int | None, Option(help="The budget for each position.")] = None,
     rule: Rule = None,
     out: Annotated[Path | None, Option(help="Write the game here, annotated.")] = None,
-    force: Annotated[bool, Option("--force", help="Replace the file at --out.")] = False,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Review a played game: the best move, the loss and a mark for each move."""

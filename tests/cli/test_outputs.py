@@ -21,6 +21,7 @@ OUTPUTS = {
     ("openings", "out"): [(f"team book.txt --seeds 2 {QUICK} --out", ".safetensors")],
     ("openings", "report"): [(f"team book.txt --seeds 2 {QUICK} --report", ".html")],
     ("puzzles", "report"): [("team set.csv --simulations 20 --report", ".html")],
+    ("analyse", "out"): [(f"builtin:chess game.pgn {QUICK} --out", ".pgn")],
     ("match", "out"): [(f"team random --book book.txt --games 2 {QUICK} --out", ".jsonl")],
     ("play", "out"): [(f"team {QUICK} --out", ".jsonl")],
     ("rate", "plot"): [(f"team random --book book.txt --games 2 {QUICK} --plot", ".png")],
@@ -44,7 +45,6 @@ NOT_OUTPUTS = """
     analyse.file infer.file files game grid hand host ip league leagues method moves oop parent
     player players position raises ranges ray_options rule run search seat set_a set_b source
     sources sprt target theme token token_file tracking_uri transfer url
-    analyse.out
 """
 CASES = [(name, *case) for (name, _), cases in OUTPUTS.items() for case in cases]
 

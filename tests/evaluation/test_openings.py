@@ -1,6 +1,7 @@
 import csv
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from league.api.measure.specialist_store import SpecialistStore
 from league.evaluation.intervals import Estimate
 from league.evaluation.matches.teams import LeaguePlayer
 from league.evaluation.openings.choice import choose_specialists, estimate_gain
-from league.evaluation.openings.confirmation import gaining_specialists
+from league.evaluation.openings.confirmation import confirm, gaining_specialists
 from league.evaluation.openings.listing import all_openings
 from league.population.specialists import Specialists, Specialty, opening_key
 from league.recipes.registry import agent_for
@@ -199,7 +200,10 @@ def test_a_hidden_game_gets_one_specialist_for_each_seat(cli, tmp_path):
     team, scores = open_league("untrained:kuhn"), np.full((1, 2, 3, 4), 0.5)
     scores[0, 0, 2] = 1
     table, _ = gaining_specialists(team.game, all_openings(team.game, 0), scores)
-    (tmp_path / "team").write_bytes(pack_league(replace(team, specialists=table)))
+    changed = replace(team, specialists=table)
+    lead = confirm(agent_for(changed), agent_for(team), all_openings(team.game, 0), 2, seed=0)
+    assert lead.low < lead.value < lead.high
+    (tmp_path / "team").write_bytes(pack_league(changed))
     team = league.load(tmp_path / "team")
     assert [team.advise(moves, hand="K").member for moves in ("", "c")] == [2, 0]
     assert "from the deal on" in cli("openings", "untrained:kuhn", "--depth", 2).refusal
@@ -219,3 +223,8 @@ def test_the_choice_is_tried_on_a_separately_trained_league(cli):
     assert weak["against"]["specialists"]["high"] < -100 > weak["against"]["member_0"]["high"]
     refused = cli("openings", "untrained:connect-four", "--against", "builtin:chess").refusal
     assert "plays chess, not connect-four" in refused
+
+
+def test_a_users_own_symmetries_fold_its_openings():
+    game = make_game(f"{Path(__file__).parents[2]}/examples/hex.py:Hex")
+    assert len(all_openings(game, 1)) == (game.num_actions + 1) // 2  # By a half turn.

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from league.api.loading import LeagueSource, open_league
+from league.api.outputs import writer_for
 from league.evaluation.analysis.review import Analysis, review
 from league.evaluation.formats.registry import formats_of
 from league.recipes.registry import agent_for
 from league_base.errors import InputError
-from league_base.outputs import Location, Writer
+from league_base.outputs import Location
 
 
 def analyse(
@@ -27,7 +28,8 @@ def analyse(
     """
     if game is not None and game < 1:
         raise InputError(f"the game is {game}; a file's games count from 1")
-    output = None if out is None else Writer("analyse", [league, file], force).claim(out)
+    writer = writer_for("analyse", league, file, rule, force=force)
+    output = None if out is None else writer.claim(out)
     agent = agent_for(open_league(league))
     formats = formats_of(agent.game)
     if output and not formats.can_annotate:
