@@ -92,6 +92,6 @@ def test_a_league_stored_without_settings_for_play_gets_its_presets(fixtures):
 def test_a_version_2_league_keeps_its_roles_and_trust(fixtures):
     stored = league_file.read_league(fixtures / "leagues/roles-v2.safetensors")
     assert [stored.role_of(member) for member in range(3)] == ["main", "surprise", "optimist"]
-    assert np.sum(stored.trust.policy, axis=1) == pytest.approx(1, abs=1e-3)
+    assert np.sum(stored.mixture_weights.policy, axis=1) == pytest.approx(1, abs=1e-3)
     advice = league.load(fixtures / "leagues/roles-v2.safetensors").advise("1425")
     assert (advice.move, advice.rule, advice.wdl) == ("3", "joint", (1, 0, 0))

@@ -106,7 +106,7 @@ def learner(preset, device, is_small):
         "update_error": (sum(np.square(wanted[n] - weights[n]).sum() for n in wanted) / moved)
         ** 0.5,
     }
-    if recipe.demands().searches_on_gpu:
+    if recipe.resource_estimate().searches_on_gpu:
         found["evaluator_error"] = evaluator_error(recipe, weights, device)
     batch = 64 if is_small else 1024 if preset.endswith("gpu") else 2048
     sizes = config.learner.model_copy(update={"batch_size": batch})

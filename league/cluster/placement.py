@@ -35,7 +35,9 @@ class Needs(NamedTuple):
         has_gpu = "GPU" in ray.cluster_resources() if has_gpu is None else has_gpu
         has_gpu = config.device == "cuda" or (has_gpu and config.device == "auto")
         server = None
-        is_worth_it = has_gpu and not cluster.worker_gpus and recipe.demands().searches_on_gpu
+        is_worth_it = (
+            has_gpu and not cluster.worker_gpus and recipe.resource_estimate().searches_on_gpu
+        )
         if cluster.inference == "actor" or (cluster.inference == "auto" and is_worth_it):
             server = {"GPU": _SERVER_SHARE} if has_gpu else {}
         if gpus is None:

@@ -1,4 +1,4 @@
-"""What a policy-and-value network offers: an encoding, a torch module, and perhaps a Numba twin."""
+"""What a policy-and-value network offers: an encoding, a torch module, and perhaps kernels."""
 
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
@@ -39,7 +39,7 @@ class Network(ABC):
         """At least what a training step holds for each sample."""
         return 0
 
-    def twin(self, weights: Weights) -> "NetworkEvaluator | None":
+    def numba_evaluator(self, weights: Weights) -> "NetworkEvaluator | None":
         """The same function without torch, for search on a CPU."""
         return None
 

@@ -38,7 +38,7 @@ class Sparse(Network):
 
         return SparseModule(sparse_shapes(self.game, self.config, self.members))
 
-    def twin(self, weights: Weights) -> NetworkEvaluator:
+    def numba_evaluator(self, weights: Weights) -> NetworkEvaluator:
         return SparseEvaluator(self.game, self.config, self.members, weights)
 
 
@@ -53,7 +53,7 @@ class Mlp(Network):
 
         return DenseModule(self.game, self.config, self.members)
 
-    def twin(self, weights: Weights) -> NetworkEvaluator | None:
+    def numba_evaluator(self, weights: Weights) -> NetworkEvaluator | None:
         from league.nets.conv.mlp_evaluator import MlpEvaluator
 
         if not MlpEvaluator.suits(self.game, self.config):
@@ -104,8 +104,8 @@ def build_evaluator(
         place = "cpu"
     elif place == "auto":
         place = resolve_device("auto").type
-    if place == "cpu" and (twin := network.twin(weights)):
-        return twin
+    if place == "cpu" and (evaluator := network.numba_evaluator(weights)):
+        return evaluator
     return ModuleEvaluator(network, open_backend(place, network.module, weights))
 
 

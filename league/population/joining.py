@@ -35,7 +35,7 @@ def join_leagues(leagues: Sequence[League]) -> League:
         _standings(parts),
         sum(part.games for part in parts),
         sum(part.learner_steps for part in parts),
-        trust=_trust(leagues),
+        mixture_weights=_mixture_weights(leagues),
         parts=tuple(part.config for part in parts),
     )
 
@@ -75,15 +75,15 @@ def _roles(parts: list[League]) -> list[dict]:
     return [role.model_dump() for roles in filled for role in roles] if any(each) else []
 
 
-def _trust(leagues: Sequence[League]) -> MixtureWeights:
+def _mixture_weights(leagues: Sequence[League]) -> MixtureWeights:
     """Each league has an equal say, which it shares among its members as it did."""
     each = [
-        league.trust
+        league.mixture_weights
         or MixtureWeights.by_roles(league.config.population.member_roles, league.members)
         for league in leagues
     ]
-    policy, value = (np.hstack([trust[at] for trust in each]) / len(each) for at in (1, 2))
-    return MixtureWeights.of(np.mean([trust.bounds for trust in each], axis=0), policy, value)
+    policy, value = (np.hstack([own[at] for own in each]) / len(each) for at in (1, 2))
+    return MixtureWeights.of(np.mean([own.bounds for own in each], axis=0), policy, value)
 
 
 def _standings(parts: list[League]) -> dict[str, Array]:

@@ -22,7 +22,7 @@ class League:
     learner_steps: int = 0
     thresholds: dict[int, float] = field(default_factory=dict)  # The run-off's, by budget.
     specialists: Specialists = field(default_factory=Specialists)
-    trust: MixtureWeights | None = None  # The joint rule's, once it has been calibrated.
+    mixture_weights: MixtureWeights | None = None  # The joint rule's, once calibrated.
     # Of a warm start: that `league`, a digest of its `weights`, and all its `learner_steps`.
     parent: dict[str, Any] | None = None
     parts: tuple[LeagueConfig, ...] = ()  # Of a joined league. Part n has the weights "n/NAME".

@@ -53,7 +53,7 @@ def uncertainties(values: Floats) -> Floats:
     return found
 
 
-def fit_trust(
+def fit_mixture_weights(
     before: MixtureWeights, values: Floats, priors: Floats, searched: Floats
 ) -> MixtureWeights:
     """From the members' `values` and `priors` for the move that a deep search chose, both [B, K],

@@ -48,7 +48,7 @@ def tuning_of(league: League) -> dict[str, Any]:
     return {
         "thresholds": list(league.thresholds.items()),
         "specialists": league.specialists.openings,
-        "trust": league.trust,
+        "trust": league.mixture_weights,
     }
 
 

@@ -27,7 +27,7 @@ class Footprint(NamedTuple):
         config: TrainConfig, recipe: Recipe, weights: int, on_gpu: bool, workers: int
     ) -> "Footprint":
         """Of one replica, with `workers` on its machine. `weights` is from `weight_bytes`."""
-        demands, replicas = recipe.demands(), config.cluster.learners
+        demands, replicas = recipe.resource_estimate(), config.cluster.learners
         network, snapshots = "network.width or network.depth", config.population.snapshots
         rows = config.replay.capacity / replicas, config.learner.batch_size / replicas
         replay = {"replay.capacity": rows[0] * demands.sample_bytes}

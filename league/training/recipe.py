@@ -94,7 +94,7 @@ class Recipe(ABC):
         """What an inference actor runs: the same weights, with `forward(inputs)` for search."""
         return self.network()
 
-    def demands(self) -> ResourceEstimate:
+    def resource_estimate(self) -> ResourceEstimate:
         return ResourceEstimate()
 
     @abstractmethod
@@ -113,7 +113,7 @@ class Recipe(ABC):
         """Weighted terms by name, from one batch of each table that has samples."""
 
     def calibrate(self, league: League) -> League | None:
-        """Once training has ended: the league with its `thresholds` and `trust`, if it has any."""
+        """After training: the league with its `thresholds` and `mixture_weights`, if it has any."""
         return None
 
     # Play and measurement

@@ -19,7 +19,7 @@ class RunElo:
 
     def __init__(self, recipe: Recipe, store: Store, league: League) -> None:
         self._store, self._stored = store, _read_anchor(store)
-        effort = _HEAVY if recipe.demands().searches_on_gpu else _LIGHT
+        effort = _HEAVY if recipe.resource_estimate().searches_on_gpu else _LIGHT
         self._chain = SnapshotElo(recipe.agent, self._stored or Anchor.of(league, 0.0), *effort)
 
     def measure(self, league: League) -> float:

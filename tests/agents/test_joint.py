@@ -11,7 +11,7 @@ from league.api.loading import open_league
 from league.nets.all_heads import RepeatedHeads
 from league.nets.weights import weights_of
 from league.population.league import League
-from league.population.mixture_weights import MixtureWeights, fit_trust
+from league.population.mixture_weights import MixtureWeights, fit_mixture_weights
 from league.recipes.alphazero.blend import log_mixture, weigh_opinions
 from league.recipes.alphazero.searcher import TreeAgent
 from league.recipes.presets import resolve_config
@@ -127,7 +127,7 @@ def test_calibration_finds_whom_to_trust_where():
     values = np.zeros((count, 2), np.float32)
     values[:, 1] = np.where(is_sharp, 0.6, 0.1) + rng.uniform(0, 0.1, count)
     priors = np.where(is_sharp[:, None], [0.02, 0.5], [0.5, 0.02])
-    trust = fit_trust(
+    trust = fit_mixture_weights(
         MixtureWeights.by_roles((), 2), values, priors, np.where(is_sharp, values[:, 1], 0)
     )
     for calm, _, sharp in trust.policy, trust.value:

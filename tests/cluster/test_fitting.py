@@ -106,7 +106,7 @@ def test_a_samples_stated_size_is_a_close_lower_bound(game):
     rollout = encoded(method, method.self_play(rng).play(parameters), rng)
     ((table, samples),) = rollout.samples.items()
     size = sum(c.nbytes for c in (samples | rollout.inputs[table]).values()) / count_rows(samples)
-    assert 0.4 * size < method.demands().sample_bytes <= size
+    assert 0.4 * size < method.resource_estimate().sample_bytes <= size
 
 
 @pytest.mark.parametrize("preset", [name for name in presets() if name.endswith("-gpu")])

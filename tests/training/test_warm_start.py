@@ -49,7 +49,7 @@ def test_with_no_steps_it_gives_its_parents_advice_and_leaves_the_parent_alone(
     assert "Starting self-play" in status.err
     assert status.json["parent"] == league.status(tmp_path).parent == str(parent)
     assert json.loads((tmp_path / "run.json").read_text())["parent"]["league"] == str(parent)
-    assert open_league(tmp_path).trust == open_league(parent).trust is not None
+    assert open_league(tmp_path).mixture_weights == open_league(parent).mixture_weights is not None
     for asked in {}, {"member": 1}, {"rule": "run-off"}:
         old, new = (league.load(run).advise("5", **asked) for run in (parent, tmp_path))
         assert old == new

@@ -78,7 +78,7 @@ class LoadedLeague(Loaded):
         counter-strategy from the `earlier` hands against this opponent, oldest first. Each has the
         asker's `seat` and `hand`, the `moves`, and perhaps a `board` and the cards `shown`.
         """
-        ask = MoveRequest(
+        request = MoveRequest(
             moves=moves,
             position=position,
             hand=hand,
@@ -95,7 +95,7 @@ class LoadedLeague(Loaded):
             level=level,
             earlier=earlier,
         )
-        return self._agent.advise(ask)
+        return self._agent.advise(request)
 
     @with_clear_errors
     def puzzles(

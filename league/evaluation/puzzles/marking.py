@@ -12,6 +12,8 @@ from league.agents.agent import Agent
 from league.evaluation.puzzles.puzzle import Puzzle
 from league_base.arrays import Array, Doubles, States
 
+_WARM_UP_SIMULATIONS = 32
+
 Chooser = Callable[[States], tuple[Choices, Array]]
 
 
@@ -60,6 +62,9 @@ class Sheet(NamedTuple):
 def mark(
     agent: Agent, puzzles: Sequence[Puzzle], solvers: Collection[Solver], keep_puzzles: bool = False
 ) -> Sheet:
+    for solver in dict.fromkeys(solvers):  # Else the first would be charged for loading kernels.
+        brief = solver._replace(simulations=min(solver.simulations, _WARM_UP_SIMULATIONS))
+        agent.choose(puzzles[0].steps[0].state[None], *brief)
     return Sheet(
         puzzles if keep_puzzles else (),
         np.array([puzzle.chance(agent.game) for puzzle in puzzles]),

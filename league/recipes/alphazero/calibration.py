@@ -6,7 +6,7 @@ import numpy as np
 
 from league.agents.perfect.adaptive_budget import STAGES, fit_threshold, uncertainty
 from league.population.league import League
-from league.population.mixture_weights import MixtureWeights, fit_trust
+from league.population.mixture_weights import MixtureWeights, fit_mixture_weights
 from league.population.registries import OWN_SEARCHER
 from league.recipes.alphazero.searcher import TreeAgent
 from league.search.interface import JOINT
@@ -30,12 +30,12 @@ def calibrate(agent: TreeAgent, config: TrainConfig) -> League | None:
     agent = agent.with_search({"searcher": OWN_SEARCHER})
     if not count or len(states := _open_positions(agent, config, count)) < count:
         return None
-    trust = _trust(agent, states) if agent.league.members > 1 else None
+    weights = _mixture_weights(agent, states) if agent.league.members > 1 else None
     thresholds = _thresholds(agent, states[:_MOST_PACED_POSITIONS])
-    return replace(agent.league, thresholds=thresholds, trust=trust)
+    return replace(agent.league, thresholds=thresholds, mixture_weights=weights)
 
 
-def _trust(agent: TreeAgent, states: States) -> MixtureWeights:
+def _mixture_weights(agent: TreeAgent, states: States) -> MixtureWeights:
     """A member earns trust where it foresaw what a deep search then found."""
     league, parts = agent.league, []
     members = np.arange(league.members, dtype=np.int32)
@@ -52,7 +52,7 @@ def _trust(agent: TreeAgent, states: States) -> MixtureWeights:
             )
         )
     before = MixtureWeights.by_roles(league.config.population.member_roles, league.members)
-    return fit_trust(before, *map(np.concatenate, zip(*parts, strict=True)))
+    return fit_mixture_weights(before, *map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _thresholds(agent: TreeAgent, states: States) -> dict[int, float]:

@@ -41,7 +41,7 @@ class AlphaZero(Recipe):
     def network(self) -> "nn.Module":
         return self._network().module()
 
-    def demands(self) -> ResourceEstimate:
+    def resource_estimate(self) -> ResourceEstimate:
         from league.search.mcts.tree import NODE
 
         config, network, game = self.config, self._network(), self.game

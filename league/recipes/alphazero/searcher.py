@@ -100,7 +100,7 @@ class TreeSearcher(Searcher):
         return TreeSearch(plant, scope, self.settings.keep_tree)
 
     def begin_jointly(self, states: States, members: list[int], scope: Scope) -> JointSearch:
-        weights = self.league.trust or MixtureWeights.by_roles(
+        weights = self.league.mixture_weights or MixtureWeights.by_roles(
             self.league.config.population.member_roles, self.league.members
         )
         blend = Blend(self.network.heads, weights, len(members), self.settings)

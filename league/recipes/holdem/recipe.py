@@ -69,7 +69,7 @@ class HoldemRecipe(StudentOfGames):
 
         return SearchedHoldemNet(*self._shape())
 
-    def demands(self) -> ResourceEstimate:
+    def resource_estimate(self) -> ResourceEstimate:
         rules = self.rules
         return ResourceEstimate(
             sample_bytes=rules.config.groups * (28 + 2 * rules.num_private_actions)

@@ -69,7 +69,7 @@ class ScotlandYardRecipe(StudentOfGames):
 
         return SearchedScotlandYardNet(*self._shape())
 
-    def demands(self) -> ResourceEstimate:
+    def resource_estimate(self) -> ResourceEstimate:
         return ResourceEstimate(sample_bytes=4 * self.rules.num_private)
 
     def self_play(self, rng: np.random.Generator) -> SelfPlay:

@@ -61,7 +61,7 @@ class StudentOfGames(Recipe):
 
         return CounterfactualNet(*self._shape())
 
-    def demands(self) -> ResourceEstimate:
+    def resource_estimate(self) -> ResourceEstimate:
         rules = self.searched_game()
         return ResourceEstimate(
             sample_bytes=rules.num_private * (26 + 2 * rules.num_private_actions)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from league.search.mcts.tree import NO_NODE
-from league_base.arrays import Array, Ints, Record, State, States
+from league_base.arrays import Array, Ints, State, States
 from league_base.jit import kernel
 
 _MAX_PLIES = 4  # A new root is looked for this far below the old one.
@@ -50,7 +50,7 @@ def graft(
     edge_count: int,
     sources: Ints,
 ) -> tuple[int, int]:
-    """Copy what lies below the `found` nodes to fresh roots, which keep their order and priors.
+    """Copy what lies below the `found` nodes to fresh roots, which keep their priors and bans.
 
     `sources` gets the old number of each new node. Returns the nodes and edges now in use.
     """
@@ -58,10 +58,16 @@ def graft(
     for tree in range(len(found)):
         if found[tree] == NO_NODE:
             continue
-        root, start = nodes[tree], count
-        _take_root(root, edges, old_nodes[found[tree]], old_edges)
+        root, old, start = nodes[tree], old_nodes[found[tree]], count
+        root["visits"], root["weight"] = old["visits"], old["weight"]
+        root["value"] = old["value"]
         for index in range(root["first"], root["first"] + root["count"]):
-            count = _adopt(old_nodes, nodes, edges, tree, index, count, sources)
+            for at in range(old["first"], old["first"] + old["tried"]):
+                if old_edges[at]["action"] == edges[index]["action"] and not edges[index]["banned"]:
+                    prior = edges[index]["prior"]
+                    edges[index] = old_edges[at]
+                    edges[index]["prior"] = prior
+                    count = _adopt(old_nodes, nodes, edges, tree, index, count, sources)
         while start < count:
             node, first = nodes[start], nodes[start]["first"]
             node["first"] = edge_count
@@ -73,29 +79,25 @@ def graft(
     return count, edge_count
 
 
-@kernel
 def adopt_in_place(nodes: Array, edges: Array, found: Ints, roots: Array) -> None:
-    """The same with no copy, for fresh `roots` whose edges are among the old ones already."""
-    for tree in range(len(found)):
-        root = roots[tree]
-        if found[tree] != NO_NODE:
-            _take_root(root, edges, nodes[found[tree]], edges)
-        for index in range(root["first"], root["first"] + root["count"]):
-            if (child := edges[index]["child"]) != NO_NODE:
-                nodes[child]["parent"], nodes[child]["edge"] = tree, index
-        nodes[tree] = root
+    """The same with no copy, for fresh `roots` whose edges are among the old ones already.
 
-
-@kernel(inline="always")
-def _take_root(root: Record, edges: Array, old: Record, old_edges: Array) -> None:
-    """A fresh root learns what the old node knows of each move that is not banned."""
-    root["visits"], root["weight"], root["value"] = old["visits"], old["weight"], old["value"]
-    for index in range(root["first"], root["first"] + root["count"]):
-        for at in range(old["first"], old["first"] + old["tried"]):
-            if old_edges[at]["action"] == edges[index]["action"] and not edges[index]["banned"]:
-                prior = edges[index]["prior"]
-                edges[index] = old_edges[at]
-                edges[index]["prior"] = prior
+    It is no kernel, since it serves a short clock, which could not wait for one to load.
+    """
+    for tree in np.flatnonzero(found != NO_NODE):
+        root, old = roots[tree], nodes[found[tree]]
+        for field in "visits", "weight", "value":
+            root[field] = old[field]
+        own = edges[root["first"] : root["first"] + root["count"]]
+        tried = edges[old["first"] : old["first"] + old["tried"]]
+        is_same = (own["action"][:, None] == tried["action"]) & ~own["banned"][:, None]
+        (slots, sources), priors = np.nonzero(is_same), own["prior"].copy()
+        own[slots] = tried[sources]
+        own["prior"] = priors
+        slots = np.flatnonzero(own["child"] != NO_NODE)
+        nodes["parent"][own["child"][slots]] = tree
+        nodes["edge"][own["child"][slots]] = root["first"] + slots
+    nodes[: len(roots)] = roots
 
 
 @kernel(inline="always")

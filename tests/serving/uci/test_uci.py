@@ -2,6 +2,7 @@ import io
 import random
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -309,3 +310,18 @@ def test_a_move_never_takes_more_than_half_the_clock(increment, moves_to_go):
         usual, most = time_for_move(remaining, increment, moves_to_go)
         assert 0 <= usual <= most <= max(0, remaining / 2)
     assert time_for_move(60, increment, moves_to_go)[0] > 1
+
+
+def case(name):
+    return (Path(__file__).parent / f"{name}.uci").read_text().splitlines()
+
+
+def test_a_restricted_search_leaves_no_mark_on_a_free_one(talk):
+    lines = talk(*case("restricted-then-free"), arguments=["builtin:chess"])
+    assert [move[:2] for move in best_moves(lines)] == ["a7", "d5"]
+
+
+def test_the_lines_beside_a_mate_have_scores_of_their_own(talk):
+    lines = talk(*case("multipv-beside-mate"), arguments=["builtin:chess"])
+    scores = [line.split(" score ")[1].split()[:2] for line in lines if " multipv " in line]
+    assert scores[-3:] == [["mate", "1"], ["mate", "-1"], ["mate", "-1"]]
