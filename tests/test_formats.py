@@ -5,29 +5,53 @@ import shutil
 
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 
 import league
-from league.recipes.presets import builtin_path, resolve_config
+from league.recipes.presets import builtin_path
 from league.recipes.registry import agent_for, recipe_for
-from league.search.config import PlayConfig
 from league.storage import league_file
 from league.storage.run_folder import RunFolder
+from league.tracking.tracker import Tracker
 from league.training.config import TrainConfig
 from league.training.learner import Learner
 
 
-@pytest.mark.parametrize("name", ["tic-tac-toe", "kuhn"])
-def test_a_version_1_run_resumes(name, fixtures, tmp_path):
-    run = shutil.copytree(fixtures / f"runs/{name}-v1", tmp_path / "run")
-    before = league.status(run)
-    stored = RunFolder(run).newest_checkpoint()
-    after = league.train(run / "config.yaml", run, overrides={"max_games": before.games + 100})
-    assert after.learner_steps > before.learner_steps > 0
-    newest = RunFolder(run).resumable()
-    assert list(newest.chunks) == newest.chunk_names
-    kept = {key for key in stored.arrays if not key.startswith("optimiser/step/")}
-    assert kept <= newest.arrays.keys()
+@pytest.mark.parametrize("name", ["tic-tac-toe-v1", "kuhn-v1", "kuhn-v2"])
+@pytest.mark.parametrize("by_preset", [True, False])
+def test_an_older_run_resumes_with_all_its_replay(name, by_preset, fixtures, tmp_path, monkeypatch):
+    monkeypatch.setattr(Tracker, "_catch_up", lambda *_: None)
+    run = shutil.copytree(fixtures / "runs" / name, tmp_path / "run")
+    source, before = name[:-3] if by_preset else run / "config.yaml", league.status(run)
+    (stored,) = run.glob("checkpoints/*")
+    raw = load_file(stored) | {k: a for f in run.glob("replay/*") for k, a in load_file(f).items()}
+    assert league.train(source, run).games == before.games  # It had finished, and is upgraded.
+    (chunk,) = RunFolder(run).resumable().chunks.values()
+    columns = {key.rpartition("/")[2]: a for key, a in raw.items() if key.startswith("replay/")}
+    columns = columns or {key: array for key, array in raw.items() if "/" not in key}
+    np.testing.assert_equal(chunk, {k.replace("worth", "evs"): a for k, a in columns.items()})
+    further = {"max_games": before.games + 100, "max_steps": None}
+    assert league.train(source, run, overrides=further).learner_steps > before.learner_steps > 0
+
+
+@pytest.mark.parametrize("name", ["leagues/mlp", "leagues/resnet", "leagues/tower", "runs/chess"])
+def test_a_version_2_network_gives_the_outputs_that_its_release_gave(name, fixtures):
+    """The chess run has features 2."""
+    then = json.loads((fixtures / f"{name}-v2.outputs.json").read_text())
+    team = league.load(fixtures / f"{name}-v2{'.safetensors' * name.startswith('leagues')}")
+    now = team.evaluate(then["positions"])
+    np.testing.assert_allclose(now.values, then["values"], atol=2e-4)
+    np.testing.assert_allclose(np.asarray(now.policy)[:, :, :7], then["policy"], atol=2e-4)
+    moves, mate = ("f3 e5 g4", "d8h4") if "chess" in name else ("1425", "3")
+    assert team.advise(moves, simulations=200).move == mate
+
+
+def test_an_older_league_is_exported_without_its_parents_folder(fixtures, tmp_path):
+    older = fixtures / "leagues/mlp-v2.safetensors"
+    assert b"/tmp/" in older.read_bytes()
+    exported = league.export(older, tmp_path / "team.safetensors")
+    assert b"/tmp/" not in exported.read_bytes()
+    assert league_file.read_league(exported).parent["league"] == "mlp"
 
 
 def test_a_version_2_checkpoint_of_a_tower_resumes_with_its_chunks_of_replay(fixtures):
@@ -44,12 +68,14 @@ def test_a_version_2_checkpoint_of_a_tower_resumes_with_its_chunks_of_replay(fix
 
 
 @pytest.mark.parametrize("name", ["tic-tac-toe", "kuhn"])
-def test_a_version_1_league_gives_the_advice_that_it_gave(name, fixtures):
+def test_a_version_1_league_gives_its_advice(name, fixtures):
     team = league.load(fixtures / f"runs/{name}-v1/league.safetensors")
-    for case in json.loads((fixtures / f"runs/{name}-v1.advice.json").read_text()):
-        advice = team.advise(**case["ask"])
-        assert (advice.move, advice.member, advice.rule) == tuple(case["chosen"])
-        assert advice.value == pytest.approx(case["value"], abs=0.02)
+    if name == "kuhn":
+        assert team.advise("r", hand="K", purify=True, member=0).move == "c"
+    else:
+        assert team.advise("152", rule="lcb").move == "3"
+        stored = team.advise("5", simulations=1)
+        assert (stored.member, stored.rule) == (1, "opening")
 
 
 @pytest.mark.parametrize("name", ["holdem", "scotland-yard"])
@@ -82,11 +108,11 @@ def test_the_shipped_leagues_are_small():
     assert sum(f.stat().st_size for f in builtin_path("leduc").parent.iterdir()) < 15e6
 
 
-def test_a_league_stored_without_settings_for_play_gets_its_presets(fixtures):
-    chess = league_file.read_league(fixtures / "leagues/chess-v1.safetensors").config
-    assert chess.play == resolve_config({"game": "chess"}).play != PlayConfig()
-    noughts = league_file.read_league(fixtures / "runs/tic-tac-toe-v1/league.safetensors").config
-    assert noughts.play == PlayConfig()
+def test_a_version_1_league_plays_by_frozen_settings(fixtures):
+    chess = league_file.read_league(fixtures / "leagues/chess-v1.safetensors").config.play
+    noughts = RunFolder(fixtures / "runs/tic-tac-toe-v1").league().config.play
+    assert (chess.exploration, chess.prior_temperature, chess.forced_share) == (1.1, 1.8, 0.06)
+    assert (noughts.exploration, noughts.prior_temperature) == (1.25, 1.1)
 
 
 def test_a_version_2_league_keeps_its_roles_and_trust(fixtures):

@@ -7,7 +7,9 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from setuptools.config.pyprojecttoml import read_configuration
 
+import league
 from league.cli import _NOT_IN_SLIM
 
 ROOT = Path(__file__).parent.parent
@@ -22,9 +24,15 @@ def test_it_differs_from_the_full_one_only_by_the_heavy_libraries():
     }
     assert {"torch", "ray", "mlflow"} <= left_out <= _NOT_IN_SLIM | {"scikit-learn"}
     assert slim["optional-dependencies"].items() <= full["optional-dependencies"].items()
-    for key in ("version", "requires-python", "scripts"):
+    for key in ("requires-python", "scripts"):
         assert slim[key] == full[key]
     assert SLIM["tool"]["setuptools"]["package-data"] == FULL["tool"]["setuptools"]["package-data"]
+
+
+@pytest.mark.parametrize("folder", [".", "slim"])
+def test_each_distribution_takes_the_packages_version(folder, monkeypatch):
+    monkeypatch.chdir(ROOT / folder)
+    assert read_configuration("pyproject.toml")["project"]["version"] == league.__version__
 
 
 def test_every_shipped_league_is_served_without_them():

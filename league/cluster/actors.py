@@ -27,7 +27,7 @@ from league.nets.runtime.remote import RemoteServer
 from league.nets.weights import Weights
 from league.population.league import League
 from league.storage.checkpoint import Checkpoint
-from league.training.config import TrainConfig
+from league.training.config import SelfPlayConfig, TrainConfig
 from league.training.footprint import gpu_memory_explained
 from league.training.recipe import Recipe
 from league.training.rollouts import ActorParameters, Rollout, SelfPlay
@@ -69,24 +69,33 @@ class Actor:
         return context.get_node_id()
 
 
+class MeetingActor:
+    """What the replicas of one learner tell each other as they start."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, bytes] = {}
+
+    def set(self, key: str, value: bytes) -> None:
+        self._values[key] = value
+
+    def get(self, key: str) -> bytes | None:
+        return self._values.get(key)
+
+    def add(self, key: str, amount: int) -> int:
+        total = int(self._values.get(key, 0)) + amount
+        self._values[key] = b"%d" % total
+        return total
+
+
 class LearnerActor(Actor):
-    def open_meeting(self) -> tuple[str, int]:
-        from league.training.replicas import open_meeting
-
-        host = ray.util.get_node_ip_address()
-        self._meeting = open_meeting(host)
-        return host, self._meeting.port
-
     def start(
-        self, config: TrainConfig, recipe: Recipe, checkpoint: Checkpoint | None
+        self, config: TrainConfig, recipe: Recipe, checkpoint: Checkpoint | None, meeting: Any
     ) -> dict[str, int]:
         from league.training.learner import Learner
         from league.training.stepper import Stepper
 
         self._is_replicated = config.cluster.learners > 1
-        stepper = (
-            partial(_replica, meeting=self._meeting, rank=0) if self._is_replicated else Stepper
-        )
+        stepper = partial(_replica, meeting=meeting, rank=0) if self._is_replicated else Stepper
         with _among_replicas(self._is_replicated):
             self._learner = Learner(config, recipe, checkpoint, stepper)
         self._weights: tuple[int, Any] = (-1, None)
@@ -99,13 +108,11 @@ class LearnerActor(Actor):
         config: TrainConfig,
         recipe: Recipe,
         checkpoint: Checkpoint | None,
-        meeting: tuple[str, int],
+        meeting: Any,
         rank: int,
     ) -> None:
-        from league.training.replicas import find_meeting
-
         with _among_replicas(True):
-            _replica(config, recipe, checkpoint, find_meeting(*meeting), rank).follow()
+            _replica(config, recipe, checkpoint, meeting, rank).follow()
 
     def add_and_train(self, rollouts: list[Any], versions: list[int]) -> Receipt:
         """In the order of arrival, so that a rollout on a frozen node holds up no other."""
@@ -165,9 +172,9 @@ class LearnerActor(Actor):
         return len(rollout.results.payoffs)
 
 
-def groups_of_games(config: TrainConfig) -> int:
+def groups_of_games(config: SelfPlayConfig) -> int:
     """Against a server, a worker searches one half of its games while the other is evaluated."""
-    return min(2, config.self_play.games)
+    return min(2, config.games)
 
 
 class WorkerActor(Actor):
@@ -179,11 +186,12 @@ class WorkerActor(Actor):
         games: int,
         server: str | None = None,
     ) -> None:
-        self._recipe, self._rng = recipe, worker_rng(config, number, games)
+        self._recipe, self._rng = recipe, worker_rng(config.seed, number, games)
         self._place: Place = config.device if config.cluster.worker_gpus else "cpu"
         self._rngs = [self._rng]
         if server is not None:
-            self._place, self._rngs = RemoteServer(server), self._rng.spawn(groups_of_games(config))
+            self._place = RemoteServer(server)
+            self._rngs = self._rng.spawn(groups_of_games(config.self_play))
         self._threads = ThreadPoolExecutor(len(self._rngs))
         self._groups: list[SelfPlay] = []
         self._actor_parameters: ActorParameters | None = None
@@ -251,6 +259,7 @@ def _replica(
     """Torch would go by the host's name, which often leads to an address that no peer reaches."""
     import psutil  # Ray brings it.
 
+    from league.cluster.replica_store import ReplicaStore
     from league.training.replicas import Replica
 
     host = ray.util.get_node_ip_address()
@@ -258,7 +267,7 @@ def _replica(
         if any(a.address == host for a in addresses):
             os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
             os.environ.setdefault("NCCL_SOCKET_IFNAME", name)
-    return Replica(config, recipe, checkpoint, meeting, rank)
+    return Replica(config, recipe, checkpoint, ReplicaStore(meeting), rank)
 
 
 @contextmanager

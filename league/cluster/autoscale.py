@@ -1,4 +1,4 @@
-"""Defaults that fit the machine. docs/gpu.md states the rule."""
+"""Defaults that fit the machine. docs/cluster.md states the rule."""
 
 import math
 import subprocess
@@ -10,7 +10,7 @@ import ray
 
 from league.cluster.connection import usable_cpus
 from league.cluster.ray_internals import local_gpus
-from league.training.config import TrainConfig
+from league.training.config import ClusterConfig, TrainConfig
 from league.training.footprint import host_memory
 
 _CORES_FOR_A_LEARNER_CORE = 4
@@ -49,7 +49,7 @@ def fitted(
     cluster, learner = config.cluster, config.learner
     cores = cluster.learner_cpus
     if "cluster.learner_cpus" not in given and not cores:
-        cores = _learner_cores(config, machine, on_gpu)
+        cores = _learner_cores(cluster, machine, on_gpu)
     free = machine.cores - cores * cluster.learners
     workers = cluster.workers or max(cluster.min_workers or 1, free // (cluster.worker_cpus or 1))
     growth = 2 ** int(math.log2(min(max(1, workers / learner.tuned_workers), _MOST_GROWTH)))
@@ -69,9 +69,8 @@ def fitted(
     return {key: value for key, value in values.items() if key not in given}
 
 
-def _learner_cores(config: TrainConfig, machine: Machine, on_gpu: bool) -> int:
+def _learner_cores(cluster: ClusterConfig, machine: Machine, on_gpu: bool) -> int:
     """Never at the cost of workers that were asked for."""
-    cluster = config.cluster
     if on_gpu:
         wanted = int(machine.cores >= _CORES_TO_SPARE_ONE)
     else:

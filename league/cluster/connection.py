@@ -13,6 +13,7 @@ import ray
 from league.cluster import ray_internals
 from league.cluster.joining import join
 from league.cluster.ray_internals import environment
+from league_base.errors import InputError
 
 _OBJECT_STORE_BYTES = 1 << 30
 _MAX_TEMP_PATH = 20  # Ray puts about 70 characters after it, and a socket's path holds 107.
@@ -54,6 +55,21 @@ def connect(address: str | None, private_cpus: int) -> Iterator[bool]:
         yield address is None
 
 
+@contextmanager
+def start_explained() -> Iterator[None]:
+    """Ray reports a node that does not come up by a plain Exception."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        reason = " ".join(str(error).split()).partition(". ")[0][:300]
+        raise InputError(
+            f"Ray did not start ({reason}). It allows a node 30 s, which a busy machine can "
+            "exceed; mend any other cause that it names, and run the command again"
+        ) from None
+
+
 def _relay(notice: dict[str, Any], *_: Any, **__: Any) -> None:
     """Ray prints notices, such as of a dead node, on standard output, which is kept for results."""
     for line in notice["lines"]:
@@ -75,4 +91,5 @@ def _start_private(stack: ExitStack, cpus: int) -> None:
         tempfile.TemporaryDirectory(prefix="ray", dir=parent, ignore_cleanup_errors=True)
     )
     sizes = {"num_cpus": cpus, "object_store_memory": _OBJECT_STORE_BYTES}
-    ray_internals.start_private(stack, folder, include_dashboard=False, **sizes, **_QUIET)
+    with start_explained():
+        ray_internals.start_private(stack, folder, include_dashboard=False, **sizes, **_QUIET)

@@ -24,8 +24,7 @@ from league.cluster.nodes import Nodes
 from league.cluster.placement import Needs, as_options
 from league.cluster.servers import Servers
 from league.storage.checkpoint import Checkpoint
-from league.training.config import TrainConfig
-from league.training.recipe import Recipe
+from league.training.config import ClusterConfig
 from league_base.errors import InputError
 
 _MAX_WAITING = 2
@@ -51,19 +50,17 @@ class _Worker:
 class Coordinator:
     def __init__(
         self,
-        config: TrainConfig,
-        recipe: Recipe,
+        config: ClusterConfig,
+        shipped: tuple[Any, Any, Any],
         newest: Callable[[], Checkpoint | None],
         needs: Needs,
         nodes: Nodes,
-        worker_method: Recipe,
     ) -> None:
-        """`worker_method` is the same but for the games that one self-play holds."""
-        self._config, self._needs, self._nodes = config.cluster, needs, nodes
-        self._shared, self._calls = (ray.put(config), ray.put(recipe)), Calls()
-        self.learners = Learners(self._config, self._shared, newest, needs, nodes, self._calls)
-        self.servers = Servers(self._config, self._shared, needs, nodes, self._calls)
-        self._worker_recipe = self._shared[0], ray.put(worker_method)
+        """`shipped` refers to the run's config, its recipe, and the recipe of one self-play."""
+        self._config, self._needs, self._nodes, self._calls = config, needs, nodes, Calls()
+        self.learners = Learners(config, shipped[:2], newest, needs, nodes, self._calls)
+        self.servers = Servers(config, shipped[:2], needs, nodes, self._calls)
+        self._worker_recipe = shipped[0], shipped[2]
         self._patience = Patience(self._config.patience_seconds)
         self._worker_class = ray.remote(WorkerActor)
         self._workers: set[_Worker] = set()

@@ -16,7 +16,7 @@ from typing import Any
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from league.cluster.actors import Issue, LearnerActor, Receipt
+from league.cluster.actors import Issue, LearnerActor, MeetingActor, Receipt
 from league.cluster.calls import STARTING_SECONDS, Calls, Patience
 from league.cluster.nodes import Nodes
 from league.cluster.placement import Needs, as_options
@@ -137,6 +137,11 @@ class Learners:
             for strategy in strategies
         ]
         self._actors, self.chief, self.parameters = actors, None, None
+        self._meeting: Any = None  # Ray ends that actor once nobody holds its handle.
+        if len(actors) > 1:
+            pinned = NodeAffinitySchedulingStrategy(here, soft=False)
+            meeting = ray.remote(MeetingActor).options(**as_options({}), scheduling_strategy=pinned)
+            self._meeting = meeting.remote()
         self.places: list[str] = []  # Their nodes.
         for actor in actors:
             self._expect(actor.locate.remote(), self._on_located)
@@ -147,22 +152,18 @@ class Learners:
 
     def _on_located(self, node_id: str) -> None:
         self.places.append(node_id)
-        if not self.is_placed:
-            return
-        if len(self._actors) > 1:
-            self._call(self._actors[0].open_meeting.remote(), self._start)
-        else:
-            self._start(None)
+        if self.is_placed:
+            self._start()
 
-    def _start(self, meeting: tuple[str, int] | None) -> None:
-        checkpoint, self._checkpoint = self._checkpoint, None
+    def _start(self) -> None:
+        checkpoint, self._checkpoint, meeting = self._checkpoint, None, self._meeting
         if checkpoint:
             self.allow_for(checkpoint)
         chief, *followers = self._actors
         state = ray.put(checkpoint and checkpoint.for_replicas()) if followers else None
         for rank, actor in enumerate(followers, 1):
             self._expect(actor.follow.remote(*self._recipe, state, meeting, rank), lambda _: None)
-        self._call(chief.start.remote(*self._recipe, checkpoint), self._on_started)
+        self._call(chief.start.remote(*self._recipe, checkpoint, meeting), self._on_started)
 
     def _on_started(self, counters: dict[str, int]) -> None:
         self.counters, self.chief = counters, self._actors[0]

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from league.cluster.connection import NO_REPORTS
+from league.cluster.connection import NO_REPORTS, start_explained
 from league.cluster.joining import check_head, explained, split_address
 from league.cluster.ray_internals import run_ray_start
 from league_base.errors import InputError
@@ -36,7 +36,7 @@ def run_node(address: str | None, ip: str | None, options: Sequence[str]) -> Non
     ip = _resolve(ip) if ip else usual
     role = ["--head"] if address is None else [f"--address={address}"]
     own = [f"--node-ip-address={ip}", "--block", "--dashboard-agent-listen-port=0"]
-    with ExitStack() as stack:
+    with start_explained(), ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="league")))
         if address is not None:
             stack.enter_context(explained(address))

@@ -9,7 +9,7 @@ import ray
 from ray.util.placement_group import placement_group, remove_placement_group
 
 from league.cluster.connection import usable_cpus
-from league.training.config import ClusterConfig, TrainConfig
+from league.training.config import ClusterConfig
 from league.training.recipe import Recipe
 from league_base.errors import InputError
 
@@ -30,10 +30,12 @@ class Needs(NamedTuple):
     server: Resources | None = None  # None if workers run the network themselves.
 
     @staticmethod
-    def of(config: TrainConfig, recipe: Recipe, has_gpu: bool | None = None) -> "Needs":
-        cluster, gpus = config.cluster, config.cluster.learner_gpus
+    def of(
+        cluster: ClusterConfig, device: str, recipe: Recipe, has_gpu: bool | None = None
+    ) -> "Needs":
+        gpus = cluster.learner_gpus
         has_gpu = "GPU" in ray.cluster_resources() if has_gpu is None else has_gpu
-        has_gpu = config.device == "cuda" or (has_gpu and config.device == "auto")
+        has_gpu = device == "cuda" or (has_gpu and device == "auto")
         server = None
         is_worth_it = (
             has_gpu and not cluster.worker_gpus and recipe.resource_estimate().searches_on_gpu
@@ -42,13 +44,13 @@ class Needs(NamedTuple):
             server = {"GPU": _SERVER_SHARE} if has_gpu else {}
         if gpus is None:
             # A step that the host must prepare is no quicker on a GPU, unless the network is large.
-            is_wanted = has_gpu and (recipe.has_static_step or config.device == "cuda" or server)
+            is_wanted = has_gpu and (recipe.has_static_step or device == "cuda" or server)
             # NCCL refuses two replicas on one GPU.
             share = cluster.worker_gpus or (_LEARNER_SHARE if server else 1)
             gpus = (1 if cluster.learners > 1 else share) if is_wanted else 0
         roles = (cluster.learner_cpus, gpus), (cluster.worker_cpus, cluster.worker_gpus)
         learner, worker = (
-            {k: n for k, n in (("CPU", cpu), ("GPU", gpu * (config.device != "cpu"))) if n}
+            {k: n for k, n in (("CPU", cpu), ("GPU", gpu * (device != "cpu"))) if n}
             for cpu, gpu in roles
         )
         least = cluster.min_workers or cluster.workers or 1

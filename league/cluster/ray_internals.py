@@ -4,11 +4,13 @@ A patch that keeps Ray on loopback or off the network is a guard: if its target 
 installed Ray, nothing starts. A patch that is only a convenience is then left out.
 """
 
+import atexit
 import os
 import site
 import sys
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -16,7 +18,7 @@ from typing import Any
 
 import ray
 
-from league.cluster.watchdog import watchdog
+from league.cluster.watchdog import Watchdog
 from league_base.errors import InputError
 
 _CONSTANTS, _SERVICES = "ray._private.ray_constants:", "ray._private.services:"
@@ -25,6 +27,10 @@ _LOOPBACK = "keep Ray on this machine"
 _NO_SEARCH = "keep Ray from looking for its address by a route to a public server"
 _NO_PROBES = "keep Ray from asking the clouds' metadata addresses"
 _NO_ORPHANS = "end Ray's processes with their trainer"
+_RAY_IS_GONE = (
+    "Error: this command's private Ray was killed, as happens when memory runs out. Free some "
+    "memory, or lower cluster.workers, and run it again; training goes on from its last checkpoint"
+)
 
 Wrapper = Callable[[Any], Any]  # From the original to its stand-in.
 
@@ -59,12 +65,12 @@ def start_private(stack: ExitStack, folder: str, **options: Any) -> None:
     _patch(stack, f"{_NODE}Node.start_api_server", _skipped, _NO_PROBES)
     for unneeded in "start_monitor", "start_log_monitor":  # The autoscaler, and a relay of logs.
         _patch(stack, f"{_NODE}Node.{unneeded}", _skipped)
-    if sys.platform == "linux":
-        watch = stack.enter_context(watchdog(folder))
-        _patch(stack, f"{_SERVICES}ConsolePopen", partial(_in_own_session, watch), _NO_ORPHANS)
+    watchdog = _watched(stack, stack, folder, _RAY_IS_GONE)
     stack.callback(loader.instance().reset_cache)
     stack.callback(ray.shutdown)
     ray.init(address="local", _temp_dir=folder, **options)
+    for pid in watchdog.sessions if watchdog else ():
+        threading.Thread(target=_give_up_with, args=(pid, watchdog), daemon=True).start()
 
 
 def prepare_to_join(stack: ExitStack, find_own_node: Wrapper) -> None:
@@ -83,6 +89,9 @@ def run_ray_start(stack: ExitStack, ip: str, home: Path, arguments: Sequence[str
     _patch(stack, f"{_NODE}Node.start_ray_client_server", _skipped, "keep Ray Client's port shut")
     # The head's port opens well before its node is up, and Ray allows 40 s between them.
     _patch(stack, f"{_NODE}get_all_node_info_until_retrieved", lambda f: partial(f, num_retries=90))
+    _patch(stack, "ray.scripts.scripts:cli_logger.print", lambda f: partial(_naming_ours, f))
+    atexit.register((lasting := ExitStack()).close)  # It runs after Ray's own, orderly, exit.
+    _watched(stack, lasting, str(home))
     sys.argv = ["ray", "start", *arguments]
     _required("ray.scripts.scripts:main", "start a node")()
 
@@ -140,6 +149,28 @@ def _always(result: Any) -> Wrapper:
 
 
 _skipped = _always(None)
+
+
+def _watched(stack: ExitStack, life: ExitStack, folder: str, words: str = "") -> Watchdog | None:
+    """What Ray starts until `stack` closes is ended when `life` does."""
+    if sys.platform != "linux":
+        return None
+    watchdog = life.enter_context(Watchdog(folder, words))
+    _patch(stack, f"{_SERVICES}ConsolePopen", partial(_in_own_session, watchdog.watch), _NO_ORPHANS)
+    return watchdog
+
+
+def _give_up_with(pid: int, watchdog: Watchdog) -> None:
+    """Ray would end us with no word, or hold every call for a minute."""
+    with suppress(ChildProcessError):
+        os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    if ray.is_initialized():
+        watchdog.give_up()
+
+
+def _naming_ours(say: Callable[..., None], text: object, *arguments: Any, **options: Any) -> None:
+    """A node from a plain `ray start` would send its reports."""
+    say(str(text).replace("ray start --address", "league node --address"), *arguments, **options)
 
 
 def _in_own_session(watch: Callable[[int], None], popen: Any) -> Any:

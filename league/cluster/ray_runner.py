@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
+import ray
 from ray.exceptions import GetTimeoutError
 
 from league.cluster import placement
@@ -35,12 +36,13 @@ def start_ray_runner(
     newest: Callable[[], Checkpoint | None],
 ) -> Iterator["RayRunner"]:
     with connect(address, placement.private_cpus(config.cluster)) as is_private:
-        needs = placement.Needs.of(config, recipe)
+        needs = placement.Needs.of(config.cluster, config.device, recipe)
         placement.check_fit(needs, None if is_private else config.cluster.wait_seconds)
         nodes = Nodes(are_trusted=is_private)
         nodes.admit_all()
         for_workers = recipe if needs.server is None else _for_one_group(config)
-        runner = RayRunner(Coordinator(config, recipe, newest, needs, nodes, for_workers))
+        shipped = ray.put(config), ray.put(recipe), ray.put(for_workers)
+        runner = RayRunner(Coordinator(config.cluster, shipped, newest, needs, nodes))
         try:
             yield runner
         finally:
@@ -48,7 +50,7 @@ def start_ray_runner(
 
 
 def _for_one_group(config: TrainConfig) -> Recipe:
-    games = config.self_play.games // groups_of_games(config)
+    games = config.self_play.games // groups_of_games(config.self_play)
     self_play = config.self_play.model_copy(update={"games": games})
     return recipe_for(config.model_copy(update={"self_play": self_play}))
 

@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from league.storage.bucket import NO_METADATA
-from league.tracking.failures import TrackingError, explained, without_password
+from league.tracking.failures import URI_REMEDY, TrackingError, explained, without_password
 from league.tracking.mlflow_model import LEAGUE_FILE, MODEL_FOLDER, write_model
 from league_base.errors import InputError
 from league_base.files import write_atomically
@@ -135,7 +135,7 @@ class MlflowRun:
             return self._client.create_experiment(name, self._artifacts)
         if found.lifecycle_stage != "active":
             raise TrackingError(
-                without_password(self._uri),
+                self._uri,
                 f"its experiment '{name}' is deleted",
                 f"run `mlflow experiments restore -x {found.experiment_id}` against it, or train "
                 "with another tracking.experiment",
@@ -217,7 +217,16 @@ def _client(uri: str) -> Any:
         # MLflow would try a damaged file again and again, for two minutes.
         with closing(sqlite3.connect(file)) as database:
             database.execute("SELECT count(*) FROM sqlite_master")
-    return mlflow.MlflowClient(uri)
+    try:
+        return mlflow.MlflowClient(uri)
+    except mlflow.MlflowException as error:
+        if error.error_code == "INVALID_PARAMETER_VALUE":
+            raise TrackingError(uri, error, URI_REMEDY) from None
+        if error.error_code == "INTERNAL_ERROR" and error.__context__ is None:
+            # Nothing failed beneath it, so it is MLflow's own check of the schema's version.
+            remedy = "back the database up, and run `mlflow db upgrade URI`"
+            raise TrackingError(uri, error, remedy) from None
+        raise
 
 
 def _create_store(folder: Path) -> None:

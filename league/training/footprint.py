@@ -27,19 +27,19 @@ class Footprint(NamedTuple):
         config: TrainConfig, recipe: Recipe, weights: int, on_gpu: bool, workers: int
     ) -> "Footprint":
         """Of one replica, with `workers` on its machine. `weights` is from `weight_bytes`."""
-        demands, replicas = recipe.resource_estimate(), config.cluster.learners
+        estimate, replicas = recipe.resource_estimate(), config.cluster.learners
         network, snapshots = "network.width or network.depth", config.population.snapshots
         rows = config.replay.capacity / replicas, config.learner.batch_size / replicas
-        replay = {"replay.capacity": rows[0] * demands.sample_bytes}
+        replay = {"replay.capacity": rows[0] * estimate.sample_bytes}
         step = {
             network: _TRAINING_COPIES * weights,
-            "learner.batch_size": rows[1] * demands.step_bytes,
+            "learner.batch_size": rows[1] * estimate.step_bytes,
         }
         held = 1 + workers + snapshots * bool(config.population.snapshot_share)
         host: dict[str, float] = {
             network: held * weights,
             "self_play.games or search.simulations": (
-                workers * config.self_play.games * demands.game_bytes
+                workers * config.self_play.games * estimate.game_bytes
             ),
         }
         if not on_gpu:

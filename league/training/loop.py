@@ -175,7 +175,7 @@ class _Session:
         league, calibrated = self._runner.league(), None
         with self._stop.cutting_short():
             calibrated = self._recipe.calibrate(league)
-        if calibrated is not None:
+        if calibrated:
             return self._save(**{key: v for key, v in tuning_of(calibrated).items() if v})
         if self._stop.is_made:
             _log.warning("Calibration was stopped. The league plays without it.")

@@ -5,7 +5,6 @@ from its own shard, and all take the same step along the mean of their gradients
 """
 
 import json
-import socket
 from datetime import timedelta
 from typing import Any, NoReturn
 
@@ -25,32 +24,19 @@ from league.training.stepper import Stepper
 _FOREVER = timedelta(days=365)
 
 
-def open_meeting(host: str) -> distributed.TCPStore:
-    """Where the replicas find each other. Left to itself, it would listen on every interface."""
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    listener = socket.create_server((host, 0), family=family)
-    port = listener.getsockname()[1]
-    return distributed.TCPStore(
-        host, port, is_master=True, wait_for_workers=False, master_listen_fd=listener.detach()
-    )
-
-
-def find_meeting(host: str, port: int) -> distributed.TCPStore:
-    return distributed.TCPStore(host, port)
-
-
 class Replica(Stepper):
     def __init__(
         self,
         config: TrainConfig,
         recipe: Recipe,
         checkpoint: Checkpoint | None,
-        meeting: distributed.TCPStore,
+        store: distributed.Store,
         rank: int,
     ) -> None:
+        self._store = store  # Torch does not keep the Python object alive.
         distributed.init_process_group(
             "cpu:gloo,cuda:nccl" if resolve_device(config.device).type == "cuda" else "gloo",
-            store=meeting,
+            store=store,
             rank=rank,
             world_size=config.cluster.learners,
             timeout=_FOREVER,

@@ -41,9 +41,9 @@ RunnerFactory = Callable[
 ]
 
 
-def worker_rng(config: TrainConfig, worker: int, games: int) -> np.random.Generator:
+def worker_rng(seed: int, worker: int, games: int) -> np.random.Generator:
     """With the games so far in the seed, a resumed run does not replay its old ones."""
-    return np.random.default_rng([config.seed, 1 + worker, games])
+    return np.random.default_rng([seed, 1 + worker, games])
 
 
 class LocalRunner:
@@ -56,7 +56,7 @@ class LocalRunner:
 
         self._learner, self._device = Learner(config, recipe, newest()), config.device
         self.counters = self._learner.counters()
-        self._self_play = recipe.self_play(worker_rng(config, 0, self.counters["games"]))
+        self._self_play = recipe.self_play(worker_rng(config.seed, 0, self.counters["games"]))
 
     def __enter__(self) -> Self:
         self._limits = threadpool_limits(1)  # Batches this small only lose by sharing.

@@ -30,7 +30,7 @@ def save(stepper, file):
     np.savez(file, **stepper.optimiser.arrays(), steps=stepper.optimiser.steps, held=held)
 
 
-def follow(config, checkpoint, port, folder):
+def follow(config, checkpoint, folder):
     train = Stepper.train
 
     def saving(self, **command):
@@ -38,7 +38,7 @@ def follow(config, checkpoint, port, folder):
         save(self, f"{folder}/follower")
 
     Stepper.train = saving
-    meeting = replicas.find_meeting("127.0.0.1", port)
+    meeting = torch.distributed.FileStore(f"{folder}/store")
     try:
         replicas.Replica(config, recipe_for(config), checkpoint.for_replicas(), meeting, 1).follow()
     finally:
@@ -55,12 +55,10 @@ def main(folder):
     alone, self_play = Learner(single, recipe, None), recipe.self_play(rng)
     alone.add_and_train(self_play.play(alone.parameters()), 0)
     start, rollout = alone.checkpoint(), encoded(recipe, self_play.play(alone.parameters()), rng)
-    reading, writing = os.pipe()
     if os.fork() == 0:
-        follow(config, start, int(os.read(reading, 9)), folder)
-    meeting = replicas.open_meeting("127.0.0.1")
-    os.write(writing, str(meeting.port).encode())
-    chief = Learner(config, recipe, start, partial(replicas.Replica, meeting=meeting, rank=0))
+        follow(config, start, folder)
+    meeting = torch.distributed.FileStore(f"{folder}/store")
+    chief = Learner(config, recipe, start, partial(replicas.Replica, store=meeting, rank=0))
     save(alone._stepper, f"{folder}/start")
     for name, learner in ("alone", alone), ("chief", chief):
         learner.add_and_train(rollout, 0)

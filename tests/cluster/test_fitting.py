@@ -112,7 +112,7 @@ def test_a_samples_stated_size_is_a_close_lower_bound(game):
 @pytest.mark.parametrize("preset", [name for name in presets() if name.endswith("-gpu")])
 def test_a_gpu_preset_starts_on_one_gpu(preset):
     config = resolve_config(presets()[preset])
-    needs = Needs.of(config, recipe_for(config), True)
+    needs = Needs.of(config.cluster, config.device, recipe_for(config), True)
     roles = needs.learner, needs.worker, needs.server or {}
     assert 0 < sum(role.get("GPU", 0) for role in roles) <= 1
     assert needs.room({"node": {"CPU": 16, "GPU": 1}}, ["node"]) >= 14
@@ -123,7 +123,7 @@ def test_each_gpu_that_no_replica_fills_gets_an_inference_actor():
         config = resolve_config(
             {"game": "tic-tac-toe", "network.body": "tower", "cluster": cluster}
         )
-        return Needs.of(config, recipe_for(config), True)
+        return Needs.of(config.cluster, config.device, recipe_for(config), True)
 
     node, bare = {"CPU": 8, "GPU": 4}, {"CPU": 8}
     assert [needs().servers(node, 1), needs(learners=2).servers(node, 2)] == [4, 2]

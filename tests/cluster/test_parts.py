@@ -41,7 +41,7 @@ def config_with(**settings):
 )
 def test_each_role_asks_for_what_the_config_says(cluster, device, has_gpu, learner, worker):
     config = config_with(cluster=cluster, device=device)
-    needs = Needs.of(config, recipe_for(config), has_gpu)
+    needs = Needs.of(config.cluster, config.device, recipe_for(config), has_gpu)
     assert (needs.learner, needs.worker) == (learner, worker)
 
 
@@ -141,7 +141,7 @@ def test_each_version_of_the_weights_is_stored_once_and_fetched_once(context, mo
     settings = {"population.snapshot_steps": 5, "population.snapshots": 2, "replay.minimum": 1500}
     config, versions, snapshots = config_with(**settings), set(), {}
     learner, worker = actors.LearnerActor(), actors.WorkerActor()
-    learner.start(config, recipe_for(config), None)
+    learner.start(config, recipe_for(config), None, None)
     worker.start(config, recipe_for(config), 0, 0)
     for _ in range(8):
         for _ in range(2):

@@ -105,6 +105,24 @@ def test_no_process_outlives_a_killed_trainer(tmp_path):
         process.kill()
 
 
+@pytest.mark.parametrize(
+    ("victim", "learners"),
+    [("raylet", 2), pytest.param("gcs_server", 1, marks=pytest.mark.extended)],
+)
+def test_a_killed_ray_ends_the_run_with_the_remedy(tmp_path, victim, learners):
+    """With two learners it also shows that they meet, with no port open for torch's store."""
+    with training(tmp_path / "run", sets=[f"cluster.learners={learners}"]) as process:
+        family = psutil.Process(process.pid).children(recursive=True)
+        threads = [
+            t.read_text() for p in family for t in Path(f"/proc/{p.pid}/task").glob("*/comm")
+        ]
+        assert not [name for name in threads if "tcpstore" in name]
+        next(p for p in family if p.name() == victim).kill()
+        _, err = process.communicate(timeout=30)
+    assert process.returncode and "Traceback" not in err
+    assert "private Ray was killed" in err and "last checkpoint" in err
+
+
 def test_a_killed_inference_actor_is_replaced_and_costs_no_worker(tmp_path):
     """The network is a plug-in with a batch norm, which must reach the actor and the file."""
     example = Path(__file__).parents[2] / "examples" / "convolutions.py"

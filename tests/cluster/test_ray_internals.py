@@ -1,6 +1,8 @@
 """The guards fail closed. Ray's own start is replaced here, so nothing opens a socket."""
 
 import re
+import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -13,6 +15,7 @@ import league
 from league.cluster import ray_internals
 from league.cluster.connection import connect
 from league.cluster.node import run_node
+from league.cluster.watchdog import Watchdog
 
 
 def private():
@@ -64,6 +67,38 @@ def test_a_convenience_that_cannot_apply_is_left_out_and_patches_are_undone(star
     private()
     assert started == [False]
     assert (ray_constants.ENABLE_RAY_CLUSTER, node.Node.start_api_server) == (True, before)
+
+
+@pytest.mark.parametrize(
+    ("start", "owner", "name"), [(private, ray, "init"), (head, scripts, "main")]
+)
+def test_a_node_that_times_out_gives_the_remedy(started, monkeypatch, start, owner, name):
+    def time_out(**_):
+        raise Exception("The current node timed out during startup. This could happen because")
+
+    monkeypatch.setattr(owner, name, time_out)
+    with pytest.raises(league.InputError, match=r"timed out during startup\).*command again"):
+        start()
+
+
+def test_a_head_names_our_command_for_further_nodes(started, monkeypatch):
+    hint = scripts.cf.bold(" {} ray start --address='{}'")
+    monkeypatch.setattr(scripts, "main", lambda: scripts.cli_logger.print(hint, "", "head:6379"))
+    said = []
+    monkeypatch.setattr(scripts.cli_logger, "_print", lambda text, **_: said.append(text))
+    head()
+    assert "league node --address='head:6379'" in said[0]
+
+
+def test_the_watchdog_ends_a_process_that_has_left_its_group(tmp_path):
+    script = "import os, time; os.fork() and os._exit(0); os.setpgid(0, 0); print(flush=True); "
+    with Watchdog(str(tmp_path)) as watchdog:
+        command = [sys.executable, "-c", script + "time.sleep(60)"]
+        leader = subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True)
+        watchdog.watch(leader.pid)
+        leader.stdout.readline()
+    leader.communicate(timeout=20)  # The pipe stays open for as long as its child lives.
+    assert not tmp_path.exists()
 
 
 def test_a_serve_replica_binds_loopback_or_nothing(monkeypatch):

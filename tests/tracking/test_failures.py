@@ -1,7 +1,10 @@
 """MLflow's lasting faults are told from outages, and a run ends whatever else fails."""
 
+import errno
 import shutil
 import sqlite3
+from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -72,7 +75,7 @@ def test_a_uri_that_cannot_work_is_no_outage(folder, caplog, uri):
     ("error", "words"),
     [
         (ModuleNotFoundError("No module named 'boto3'"), "selfplay-league[s3]"),
-        (sqlite3.OperationalError("database or disk is full"), "free some space"),
+        (OSError(errno.ENOSPC, "in any language"), "free some space"),
         (ConnectionError("refused"), "until it works"),
     ],
 )
@@ -113,8 +116,31 @@ def test_results_go_to_a_new_run_or_to_a_trainings(folder):
     assert client(folder).get_run(run_id).data.metrics == {"probe": 7, "puzzles/count": 5}
 
 
+def test_a_full_or_outdated_database_is_named(folder):
+    with closing(sqlite3.connect(folder / "mlflow.db")) as database:
+        with database:
+            database.execute("UPDATE alembic_version SET version_num = '451aebb31d03'")
+        database.execute("PRAGMA max_page_count = 1")
+        with pytest.raises(TrackingError, match="free some space"), explained("sqlite:///a"):
+            database.execute("CREATE TABLE big AS SELECT zeroblob(10000000)")
+    assert "mlflow db upgrade" in str(track(folder).failure)
+
+
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [(401, "_TRACKING_TOKEN"), (403, "--allowed-hosts"), (404, "is MLflow's"), (503, None)],
+)
+def test_a_servers_answer_is_told_by_its_code(status, words):
+    from mlflow.utils.rest_utils import verify_rest_response
+
+    answer = SimpleNamespace(status_code=status, text="Permission denied: malformed")
+    with pytest.raises(TrackingError) as caught, explained("http://tracker"):
+        verify_rest_response(answer, "/api/2.0/mlflow/runs/get")
+    assert words in str(caught.value) if words else not caught.value.is_permanent
+
+
 def test_an_error_never_shows_the_password():
     uri = "http://me:secret@tracker:5000"
     with pytest.raises(TrackingError) as caught, explained(uri):
-        raise ConnectionError(f"API request to {uri}/api failed with error code 401 != 200")
-    assert "secret" not in str(caught.value) and "MLFLOW_TRACKING_TOKEN" in str(caught.value)
+        raise ConnectionError(f"API request to {uri}/api failed")
+    assert "secret" not in str(caught.value)

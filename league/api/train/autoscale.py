@@ -29,15 +29,15 @@ def plan(
 
     if not (is_local := is_private(address)):
         stack.enter_context(connect(address, 0))
-    machine, method = Machine.here() if is_local else Machine.of_cluster(), recipe_for(config)
-    on_gpu = "GPU" in Needs.of(config, method, machine.gpus > 0).learner
+    machine, recipe = Machine.here() if is_local else Machine.of_cluster(), recipe_for(config)
+    on_gpu = "GPU" in Needs.of(config.cluster, config.device, recipe, machine.gpus > 0).learner
     planned = _changed(config, fitted(config, machine, on_gpu, given))
     if not (is_new and is_local):
         return planned
-    weights, workers = weight_bytes(method), config.cluster.workers or machine.cores
+    weights, workers = weight_bytes(recipe), config.cluster.workers or machine.cores
     room = _SHARE_OF_MEMORY * machine.memory, _SHARE_OF_MEMORY * machine.gpu_memory
     while True:
-        footprint = Footprint.of(planned, method, weights, on_gpu, workers)
+        footprint = Footprint.of(planned, recipe, weights, on_gpu, workers)
         if footprint.fits(*room) or planned.replay.capacity <= config.replay.capacity:
             footprint.check(machine.memory, machine.gpu_memory)
             return planned
