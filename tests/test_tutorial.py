@@ -1,11 +1,11 @@
-"""docs/tutorial.md, run at a small size."""
+"""The tutorial in docs/experiments.md, run at a small size."""
 
 import re
 from pathlib import Path
 
 import pytest
 
-PAGE = Path(__file__).parent.parent / "docs" / "tutorial.md"
+PAGE = Path(__file__).parent.parent / "docs" / "experiments.md"
 SMALL = {"GAME": "tic-tac-toe", "PLIES": 3, "BUDGET": 60_000, "SIMULATIONS": 8, "GAMES": 20}
 SMALL |= {"PUZZLES": 80, "SETTINGS": {"cluster.workers": 0, "replay.minimum": 200}}
 
