@@ -51,7 +51,7 @@ def main() -> None:
     game, rows = make_game(f"go:size={given.size}"), []
     for record in records:
         state, began = game.replay(None, record["moves"]), time.process_time()
-        found = judge(game, state)
+        found = judge(game.board.layout, state)
         dead = set(map(game.board.vertex, np.flatnonzero(found.dead).tolist()))
         lead = float(record["score"][1:]) * (1 if record["score"][0] == "B" else -1)
         agreement = dead == set(record["dead"]), found.lead == lead, found.lead * lead > 0

@@ -27,7 +27,7 @@ class SelfPlayDriver(ABC):
         draw_starts: Callable[[int], States] | None = None,
     ) -> None:
         self._config, self._rng, count = config, rng, config.self_play.games
-        self._game = config.with_diversity(make_game(config.game))
+        self._game = config.with_diversity(make_game(config.game).for_self_play())
         self._env = GameVectorEnv(self._game, count, draw_starts)
         self._pairing = Pairing(config.population, count, rng)
         self._features = np.zeros((count, 2, self._game.occupancy_size), np.float32)

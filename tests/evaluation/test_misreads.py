@@ -166,7 +166,8 @@ def test_every_line_that_is_marked_right_counts(keys):
     ("content", "reason"),
     [
         (PROBLEM.format("", "C[Too slow]", "C[Black captures]").encode(), "no variation has a"),
-        (PROBLEM.format("", "", "GB[1]").encode(), "one says 'GB'"),
+        (PROBLEM.format("", "", "GB[1]").encode(), "no variation has a"),
+        (PROBLEM.format("", "", "").encode(), "no variation has a"),
         (PROBLEM.format("", "C[失败]", "C[正解]").encode("gbk"), "name the charset"),
         ("(;SZ[9];B[ee]C[可能];W[cc];B[gg])".encode("sjis"), "name the file's charset"),
     ],

@@ -209,6 +209,14 @@ class Game(ABC):
         """Each legal branch's exact result for the mover, if `effort` nodes of search find it."""
         return None
 
+    def starting_position(self) -> State:
+        """Where a game that is given by its moves begins."""
+        return self.initial()[0]
+
+    def for_self_play(self) -> Self:
+        """The game that reads positions by self-play's rules, if people play it by others."""
+        return self
+
     def parse_position(self, text: str) -> State:
         raise InputError(f"{self.name} has no position notation; give the moves instead")
 
@@ -264,7 +272,7 @@ class Game(ABC):
         self, position: str | None = None, moves: str | Sequence[str] = ()
     ) -> tuple[States, list[int]]:
         """Every state from `position` (or the start) through `moves`, and the branches between."""
-        states = [self.parse_position(position) if position else self.initial()[0]]
+        states = [self.parse_position(position) if position else self.starting_position()]
         names = self.split_moves(moves) if isinstance(moves, str) else [str(m) for m in moves]
         if len(names) > MAX_HISTORY:
             raise InputError(f"{len(names):,} moves is past the limit of {MAX_HISTORY:,}")

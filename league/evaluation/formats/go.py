@@ -19,6 +19,7 @@ from league_base.files import content_suffix
 from league_base.tables import Line
 from league_envs.games.go import sgf
 from league_envs.games.go.game import Go
+from league_envs.games.go.status import judge
 
 
 class GoFormats(Formats):
@@ -34,13 +35,14 @@ class GoFormats(Formats):
         return super()._read_record(text, number)
 
     def agreed_ending(self, states: States, branches: Sequence[int]) -> float | None:
-        """The rules count dead stones as alive, so by them the last passes would be blunders."""
+        """To pass in a decided game loses nothing, though a network may still hope."""
         if list(branches[-2:]) != [self.game.pass_action] * 2:
             return None
-        from league_envs.games.go.status import judge  # It is slow to import.
-
-        found = judge(self.game, states[-1])
-        return float(np.sign(found.lead)) if found.dead.any() else None
+        found = judge(self.game.board.layout, states[-1])
+        is_decided = found.lead * found.played_out_lead > 0 and (
+            found.is_settled or found.dead.any()
+        )
+        return float(np.sign(found.lead)) if is_decided else None
 
     def annotate(self, record: Record, moves: Sequence[ReviewedMove]) -> str:
         return annotate_sgf(self.game, record, moves)

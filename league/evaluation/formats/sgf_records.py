@@ -28,7 +28,7 @@ def read_sgf(game: Go, text: str, number: int | None) -> Record:
     if skipped:
         log.warning("Stones are set up after move %d, so the game is read from there.", skipped)
     return Record(
-        None if np.array_equal(start, game.initial()[0]) else game.format_position(start),
+        None if np.array_equal(start, game.replay()) else game.format_position(start),
         [game.board.vertex(action) for _, action in turns],
         named_players(sgf.text_of(root, "PB"), sgf.text_of(root, "PW")),
         sgf.text_of(root, "RE") or None,
@@ -80,7 +80,7 @@ def _main_line(game: Go, root: sgf.Node) -> tuple[State, list[Turn], int]:
     if begin < 0 and run > 1:
         begin, played = played[run - 1][0], played[run:]
     if begin < 0 and played and played[0][0] == 0:  # The root itself holds the first move.
-        start = board.with_komi(game.initial()[0], states[0][layout.KOMI] / 2)
+        start = board.rearrange(states[0], board.colours(game.replay()), layout.BLACK)
     else:
         start = states[max(begin, 0)]
     if played:

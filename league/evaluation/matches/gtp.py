@@ -12,8 +12,7 @@ from league_envs import Game, InputError
 from league_envs.games.go.game import Go
 from league_envs.games.go.layout import KOMI, MOVER
 
-# Every stone on the board counts at the end, so the engine should capture dead ones before it
-# passes. This command asks it to.
+# It asks the engine to capture dead stones before it passes, so that none is left to be judged.
 _CLEANUP = "kgs-genmove_cleanup"
 
 

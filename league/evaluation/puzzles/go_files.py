@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, takewhile
+from itertools import takewhile
 from pathlib import Path
 
-from league.evaluation.puzzles.puzzle import ASSUMED, Entry, Puzzle, Step
+from league.evaluation.puzzles.puzzle import Entry, Puzzle, Step
 from league_base.arrays import State
 from league_base.errors import InputError
 from league_base.files import content_suffix
@@ -30,7 +30,6 @@ _WRONG = re.compile(
     r"|(?i:^\W*(?:(?:also|this is|that's|that is|it's|no)\W+)*"
     r"(?:wrong|incorrect|fail|not (?:right|correct)|mistake|falsch|неверно|неправильно))"
 )
-_VERDICTS = "GB", "GW", "DO"  # Good for Black, good for White, and doubtful
 
 
 def is_sgf(path: Path, head: list[tuple[int, str]]) -> bool:
@@ -77,26 +76,20 @@ def _puzzles_of(game: Go, root: sgf.Node, name: str) -> list[Puzzle]:
         return _moves_of_game(game, line, name)
     mark = "a mark such as RIGHT"
     if not answers:
-        first, mark = _unmarked_answer(setup[-1] if setup else root)
-        answers = {*setup, first}
+        answers = {*setup, _unmarked_answer(setup[-1] if setup else root)}
+        mark = "the only variation that is not marked wrong"
     return [Puzzle(name, _steps(game, root, answers), themes=("problem",), marked_by=mark)]
 
 
-def _unmarked_answer(start: sgf.Node) -> tuple[sgf.Node, str]:
-    """By custom the first variation, unless words that are not known here may say otherwise."""
-    lines = [line for line in map(sgf.main_line, start) if not any(map(_is_wrong, line))]
-    if not lines:
-        raise InputError("every variation is marked wrong; mark the answer with C[RIGHT]")
-    if len(lines) == 1:
-        return lines[0][0], "the only variation that is not marked wrong"
-    nodes = [node for line in lines for node in line]
-    verdicts = (name for node in nodes for name in _VERDICTS if node.has_property(name))
-    if remark := next(filter(None, chain(*map(_remarks, nodes), verdicts)), ""):
+def _unmarked_answer(start: sgf.Node) -> sgf.Node:
+    moves = [first for first in start if not any(map(_is_wrong, sgf.main_line(first)))]
+    if len(moves) != 1:
+        cause = "no variation has a known mark" if moves else "every variation is marked wrong"
         raise InputError(
-            f"no variation has a known mark, and one says {remark[:30]!r}; mark the answer with "
-            "C[RIGHT], and name the charset in CA if the file is not UTF-8"
+            f"{cause}; mark the answer with C[RIGHT], and name the charset in CA if the file is "
+            "not UTF-8"
         )
-    return lines[0][0], f"{ASSUMED} (the first variation; mark the answer with C[RIGHT])"
+    return moves[0]
 
 
 def _has_result(root: sgf.Node) -> bool:

@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 
 from league_base.arrays import State
 from league_envs import InputError
-from league_envs.games.go.board import NOBODY
 from league_envs.games.go.game import Go
-from league_envs.games.go.layout import MOVER, PASSES
+from league_envs.games.go.layout import MOVER, NOBODY, PASSES
 from league_envs.games.go.status import Judgement
 
 _FULL_ENOUGH = 0.3  # A board with fewer stones for each point is not worth judging.
@@ -32,8 +31,7 @@ class Manners:
         self._hopeless[mover] = self._hopeless[mover] + 1 if is_hopeless else 0
         if judgement is None or self._hopeless[mover] < _HOPELESS_MOVES:
             return False
-        komi = judgement.owners.sum() - judgement.lead
-        return _sign(state) * (judgement.ownership.sum() - komi) < 0
+        return _sign(state) * judgement.played_out_lead < 0
 
 
 def is_late(game: Go, state: State) -> bool:
@@ -47,11 +45,6 @@ def is_time_to_pass(state: State, value: float, judgement: Judgement) -> bool:
     if judgement.is_settled:
         return lead > 0 or value <= 0  # Search may see a win that the playouts miss.
     return bool(state[PASSES] and lead > at_risk)
-
-
-def is_pass_a_blunder(state: State, judgement: Judgement) -> bool:
-    """Search counts dead stones as alive, so it may end a game that their removal loses."""
-    return bool(state[PASSES]) and not judgement.is_settled and _sign(state) * judgement.lead < 0
 
 
 def _sign(state: State) -> int:

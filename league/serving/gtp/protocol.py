@@ -50,9 +50,9 @@ class Conversation:
                 self._has_ended = not is_quitting
                 self._shorten_search()
 
-    def watch(self, budget: Limits, is_interruptible: bool = False) -> None:
+    def watch(self, limits: Limits, is_interruptible: bool = False) -> None:
         """The search is cut short once input ends; if interruptible, at any further line."""
-        self._search = budget, is_interruptible
+        self._search = limits, is_interruptible
         self._shorten_search()
 
     def await_interruption(self) -> None:
@@ -75,11 +75,11 @@ class Conversation:
             self._lock.notify_all()
             if self._search is None:
                 return
-            budget, is_interruptible = self._search
+            limits, is_interruptible = self._search
             if is_interruptible and self._is_interrupted():
-                budget.is_stopped = True
+                limits.is_stopped = True
             elif self._has_ended:
-                budget.seconds = min(budget.seconds, budget.elapsed + _SECONDS_AFTER_END)
+                limits.seconds = min(limits.seconds, limits.elapsed + _SECONDS_AFTER_END)
 
     def _answer(self, line: int, number: str, name: str, arguments: list[str]) -> None:
         self._line_in_hand, self._number = line, number

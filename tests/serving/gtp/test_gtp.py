@@ -58,11 +58,12 @@ def test_ids_comments_blank_lines_and_control_characters(talk):
         ("play b e5;play w E5", "? illegal move"),
         ("play b a2;play b b1;play w a1", "? illegal move"),
         ("undo", "? cannot undo"),
-        ("play b e5;undo;play w e5;final_score", "= W+88.5"),
-        ("komi 81;clear_board;play BLACK e5;final_score", "= 0"),
-        ("play b e5;komi 0.5;undo;final_score", "= W+0.5"),
-        ("komi 3.75;play b e5;final_score", "= B+77.25"),
-        ("komi -1e3;final_score", "= B+1000"),
+        ("play b e5;final_score", "? cannot score"),
+        ("play b e5;undo;play w e5;END", "= W+88.5"),
+        ("komi 81;clear_board;play BLACK e5;END", "= 0"),
+        ("play b e5;komi 0.5;undo;END", "= W+0.5"),
+        ("komi 3.75;play b e5;END", "= B+77.25"),
+        ("komi -1e3;END", "= B+1000"),
         ("place_free_handicap 2", "= C3 G7"),
         ("place_free_handicap 81", "? invalid number of stones"),
         ("league-level 11", "? the level is 11; give 1 (weakest) to 10"),
@@ -72,13 +73,17 @@ def test_ids_comments_blank_lines_and_control_characters(talk):
         ("play b e5;place_free_handicap 2", "? board not empty"),
         ("set_free_handicap a1 a1", "? bad vertex list"),
         ("set_free_handicap a1 b2;final_status_list alive", "= A1 B2"),
-        ("play b pass;play w pass;play b e5;final_score", "= B+73.5"),
+        ("play b pass;play w pass;play b e5;END", "= B+73.5"),
+        ("fixed_handicap 2;END", "= B+73.5"),
+        ("kgs-rules chinese;fixed_handicap 2;END", "= B+71.5"),
+        ("kgs-rules japanese;clear_board;play b e5;END", "= B+72.5"),
         ("league-member one", "? syntax error: 'one' is not a whole number"),
         ("league-member 1;league-rule lcb;play b e5;play w pass;genmove b", "= pass"),
     ],
 )
 def test_answers(talk, commands, answer):
     talk("league-simulations 2000")
+    commands = commands.replace("END", "play b pass;play w pass;final_score")
     assert talk(*commands.split(";"))[-1] == answer
 
 
@@ -98,10 +103,26 @@ def test_genmove_plays_its_move_and_reg_genmove_does_not(talk):
 def test_loadsgf_stops_before_a_move_and_a_failure_changes_nothing(talk, tmp_path):
     path = tmp_path / "game.sgf"
     path.write_text("(;SZ[9]KM[2];B[ee];W[cc];B[gg])")
-    assert talk(f"loadsgf {path} 2", "final_score") == ["= white", "= B+79"]
+    assert talk(f"loadsgf {path} 2")[0] == "= white"
+    assert talk("play w pass", "play b pass", "final_score")[-1] == "= B+79"
     assert talk(f"loadsgf {path}.gone")[0].startswith("? cannot load file")
     assert talk("final_status_list alive") == ["= E5"]
     assert talk(f"loadsgf {path}", "final_status_list alive")[1] == "= G3 E5 C7"
+
+
+def test_a_seki_lives(talk, fixtures):
+    count = ["final_status_list dead", "final_status_list seki", "final_score"]
+    answers = talk(f"loadsgf {fixtures / 'seki.sgf'}", *count)
+    assert answers[1:] == ["=", "= G1 J1 G2 J2 G3 H3 J3", "= B+1.5"]
+
+
+def test_play_allows_a_long_cycle_unless_named_rules_ban_it(talk, fixtures):
+    cycle = [
+        f"play {'bw'[n % 2]} {move}" for n, move in enumerate(["c8", "b5", "c2", "b8", "c5", "b2"])
+    ]
+    loading = f"loadsgf {fixtures / 'long-cycle.sgf'} 1"
+    assert talk(loading, *cycle)[1:] == ["="] * 6
+    assert talk(loading, "kgs-rules chinese", *cycle)[-1] == "? illegal move"
 
 
 def test_a_clock_ends_a_search_that_has_no_other_limit(talk):

@@ -61,6 +61,10 @@ def test_dead_stones_are_listed_and_left_out_of_the_score(talk):
 
 def test_it_passes_in_a_settled_game_unless_dead_stones_must_be_captured(talk):
     passed = [*SETTLED, "play w pass"]
+    proof = talk(*passed, "lz-genmove_analyze b 1000")[-1]
+    assert re.search(r"move pass visits \d+ winrate 10000", proof)
+    lost = talk(*SETTLED, "play b pass", "lz-genmove_analyze w 1000 allow w pass 1")[-1]
+    assert re.search(r"move pass visits \d+ winrate 0 ", lost)
     assert talk(*SETTLED, "genmove b")[-1] == talk(*passed, "genmove b")[-1] == "= pass"
     assert talk(*passed, "kgs-genmove_cleanup b")[-1] != "= pass"
     assert talk(*passed, "genmove b", manners=Manners(captures_dead=True))[-1] != "= pass"

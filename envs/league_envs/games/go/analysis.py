@@ -39,7 +39,7 @@ from league_envs.games.go.rules import area_lead, captured_by
 
 
 def analyse(states: States, layout: Layout) -> None:
-    """Bring each state's survey, area and latest hash up to date with its stones, in place."""
+    """Bring each state's survey, area, komi and latest hash up to date with its stones, in place."""
     stack = np.empty(2 * (LADDER_STEPS + 2) * layout.words, dtype=np.int64)
     joined = np.zeros(layout.points * layout.words, dtype=np.int64)
     _analyse(states, at.analysis_of(states, layout), layout, stack, joined)
@@ -59,7 +59,8 @@ def _analyse(states: States, analyses: Array, layout: Layout, stack: Array, join
         used = load(board, state, used_at) | black | white
         store(used, state, used_at)
         state[layout.hashes_at + state[at.PLIES]] = fingerprint(black, white)
-        state[at.AREA] = area_lead(black, white, board & ~(black | white))
+        state[at.AREA] = area_lead(black, white, board)
+        state[at.KOMI] = _area_komi(state, layout.rules_at, count(black) - count(white))
 
         mine, theirs = (white, black) if state[at.MOVER] else (black, white)
         _paint(kind, point_of, mine, np.intp(at.MINE))
@@ -71,6 +72,19 @@ def _analyse(states: States, analyses: Array, layout: Layout, stack: Array, join
         # A board can come round again only by a stone on a point that has held one.
         _ban_repeats(state, tactic, layout, mine, theirs, used & ~(mine | theirs), captures)
         _clusters(cells, point_of, mine, theirs, my_lost | their_lost, board)
+
+
+@inner
+def _area_komi(state: State, rules_at: int, stone_lead: int) -> int:
+    """Networks know only area. Territory is area less a point for each stone that was played.
+
+    Black's latest stone is left out until White has answered, so that komi holds steady.
+    """
+    points = state[rules_at + at.BONUS]
+    if state[rules_at] & at.TERRITORY:
+        prisoners = state[rules_at + at.PRISONERS] - state[rules_at + at.PRISONERS + 1]
+        points += stone_lead - prisoners - state[at.MOVER]
+    return state[rules_at + at.STATED_KOMI] + 2 * points
 
 
 @inner
@@ -202,8 +216,18 @@ def _ban_repeats(
         wanted, seen = fingerprint(black, white), 0
         for ply in range(len(hashes)):
             seen += hashes[ply] == wanted
-        if seen:
+        if seen and _is_banned(hashes, wanted, state[layout.rules_at]):
             tactic[point] = tactic[point] & ~at.OUTCOME | at.REPEATS
+
+
+@inner
+def _is_banned(hashes: Array, repeated: int, rules: int) -> bool:
+    """Simple ko bans the board before the last move; situational, any that this side left."""
+    stop = len(hashes) - 2 if rules & at.SIMPLE_KO else -1
+    for ply in range(len(hashes) - 1, stop, -2 if rules & at.SITUATIONAL_KO else -1):
+        if hashes[ply] == repeated:
+            return True
+    return False
 
 
 @inner

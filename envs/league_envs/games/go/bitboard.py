@@ -57,6 +57,7 @@ _define(operator.lshift, _SHIFT, lambda ll, a, n: ll.shl(a, ll.zext(n, a.type)))
 _define(operator.rshift, _SHIFT, lambda ll, a, n: ll.lshr(a, ll.zext(n, a.type)))
 _define(operator.eq, _TWO, lambda ll, a, b: ll.icmp_unsigned("==", a, b), types.boolean)
 _define(bool, _ONE, lambda ll, a: ll.icmp_unsigned("!=", a, a.type(0)), types.boolean)
+_define(operator.not_, _ONE, lambda ll, a: ll.icmp_unsigned("==", a, a.type(0)), types.boolean)
 
 
 def _operation(signature: Any, emit: Any) -> Any:
@@ -161,6 +162,12 @@ def twice_around(points: Bits) -> Bits:
     east, west = points << 1, points >> 1
     north, south = points << stride(points), points >> stride(points)
     return east & west | north & south | (east | west) & (north | south)
+
+
+@inner
+def diagonal_to(points: Bits) -> Bits:
+    beside = points << 1 | points >> 1
+    return beside << stride(points) | beside >> stride(points)
 
 
 @inner

@@ -6,11 +6,13 @@ from league_base.arrays import Array, Floats, Ints, State, States
 from league_base.errors import InputError
 from league_envs.games.go import layout as at
 from league_envs.games.go.analysis import analyse
+from league_envs.games.go.layout import NOBODY
 from league_envs.games.go.rules import play
+from league_envs.games.go.rulesets import handicap_bonus
+from league_envs.games.go.status import preview_counts
 
 COLUMNS = "ABCDEFGHJKLMNOPQRST"
 COLOUR_NAMES = ("Black", "White")
-NOBODY = -1  # The colour of an empty point
 
 
 class Board:
@@ -23,20 +25,26 @@ class Board:
         self.state_width = self.layout.state_width
 
     def arrange(self, colours: Array, mover: int, komi: float) -> State:
-        """The state with these stones ([points] of BLACK, WHITE or NOBODY) and no history."""
+        """These stones ([points] of BLACK, WHITE or NOBODY) under Tromp-Taylor rules."""
+        blank = np.zeros(self.state_width, dtype=np.int64)
+        return self.rearrange(self.with_komi(blank, komi), colours, mover)
+
+    def rearrange(self, state: State, colours: Array, mover: int) -> State:
+        """These stones with no history, and with the state's rules, komi and prisoners."""
         if (colours != NOBODY).any():
             self._require_liberties(colours)
-        state = np.zeros(self.state_width, dtype=np.int64)
+        fresh = state.copy()
+        fresh[: self.layout.rules_at] = 0
         bits = np.zeros((2, 64 * self.layout.words), dtype=np.bool_)
         bits[:, self.layout.bit_of] = colours == at.BLACK, colours == at.WHITE
         words = np.packbits(bits, bitorder="little").view(np.int64)
-        state[self.layout.stones_at :][: len(words)] = words
-        state[[at.LAST, at.SECOND_LAST]] = self.points
-        return self.resume(self.with_komi(state, komi), mover)
+        fresh[self.layout.stones_at :][: len(words)] = words
+        fresh[[at.LAST, at.SECOND_LAST]] = self.points
+        return self.resume(fresh, mover)
 
     def place(self, state: State, colour: int, action: int) -> State:
         """The state after a move by either side, as records and controllers may send."""
-        if colour != state[at.MOVER] or state[at.PASSES] > 1 or self.is_at_limit(state):
+        if colour != state[at.MOVER] or at.is_over(state, self.layout):
             state = self.resume(state, colour)
         self.require_legal(state, action)
         return self.step(state[None], np.array([action], dtype=np.int32))[0]
@@ -44,8 +52,12 @@ class Board:
     def step(self, states: States, actions: Ints) -> States:
         children = states.copy()
         play(children, actions, self.layout)
-        analyse(children, self.layout)
-        return children
+        return self._analysed(children)
+
+    def _analysed(self, states: States) -> States:
+        analyse(states, self.layout)
+        preview_counts(self.layout, states)
+        return states
 
     def require_legal(self, state: State, action: int) -> None:
         if action == self.points:
@@ -58,40 +70,46 @@ class Board:
         if outcome == at.REPEATS:
             raise InputError("it repeats an earlier board (ko); play elsewhere first")
 
-    def is_at_limit(self, state: State) -> bool:
-        return state[at.PLIES] == self.layout.max_plies
-
     def resume(self, state: State, mover: int) -> State:
         """The same board with `mover` to play, even out of turn or after the game has ended."""
         resumed = state.copy()
         if resumed[at.PASSES] > 1 or resumed[at.MOVER] != mover:
             resumed[at.PASSES] = 0
-        if self.is_at_limit(state):
-            hashes = resumed[self.layout.hashes_at :][: self.layout.max_plies + 1]
+        if state[at.PLIES] == self.layout.max_plies:
+            hashes = resumed[self.layout.hashes_at : self.layout.rules_at]
             kept = self.layout.max_plies // 2
             hashes[: kept + 1], hashes[kept + 1 :] = hashes[-kept - 1 :].copy(), 0
             resumed[at.PLIES] = kept
         resumed[at.MOVER] = mover
-        analyse(resumed[None], self.layout)
-        return resumed
+        return self._analysed(resumed[None])[0]
 
     def with_komi(self, state: State, komi: float) -> State:
         if not abs(komi) <= 361 or 2 * komi != round(2 * komi):
             raise InputError(f"komi {komi:g} is not a multiple of 0.5 between -361 and 361")
+        return self._with_rule_word(state, at.STATED_KOMI, round(2 * komi))
+
+    def with_rules(self, state: State, rules: int, handicap: int = 0) -> State:
+        state = self._with_rule_word(state, at.BONUS, handicap_bonus(rules, handicap))
+        return self._with_rule_word(state, at.FLAGS, rules)
+
+    def _with_rule_word(self, state: State, word: int, value: int) -> State:
         changed = state.copy()
-        changed[at.KOMI] = round(2 * komi)
-        return changed
+        changed[self.layout.rules_at + word] = value
+        return self._analysed(changed[None])[0]
+
+    def komi(self, state: State) -> float:
+        return float(state[self.layout.rules_at + at.STATED_KOMI] / 2)
+
+    def rules(self, state: State) -> int:
+        return int(state[self.layout.rules_at + at.FLAGS])
 
     def colours(self, state: State) -> Array:
-        """[points] BLACK, WHITE or NOBODY."""
-        by_kind = np.array([NOBODY, state[at.MOVER], 1 - state[at.MOVER]])
-        return by_kind[self.field(state, at.KIND)]
+        return at.colours_of(state, self.layout)
 
     def field(self, state: State, field: int) -> Array:
         """[points] one field of the survey."""
-        return at.analysis_of(np.ascontiguousarray(state)[None], self.layout)[
-            0, field, : self.points
-        ]
+        analyses = at.analysis_of(np.ascontiguousarray(state)[None], self.layout)
+        return analyses[0, field, : self.points]
 
     def vertex(self, action: int) -> str:
         row, column = divmod(action, self.size)
@@ -133,11 +151,10 @@ class Board:
 
 
 def black_lead(states: States) -> Floats:
-    """[B] Black's area less White's, less komi."""
+    """[B] Black's area less White's, less komi, with every stone alive."""
     return (states[..., at.AREA] - states[..., at.KOMI] / 2).astype(np.float32)
 
 
-def format_score(state: State) -> str:
-    """The result if the game ended now, as SGF and GTP write it."""
-    lead = float(black_lead(state))
+def format_score(lead: float) -> str:
+    """Black's lead as SGF and GTP write a result."""
     return f"{'B' if lead > 0 else 'W'}+{abs(lead):g}" if lead else "0"

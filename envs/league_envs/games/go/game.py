@@ -1,7 +1,8 @@
-"""Go as a `Game`: area scoring with every stone alive, no suicide, and positional superko."""
+"""Go as a `Game`."""
 
+import copy
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -9,20 +10,16 @@ from league_base.arrays import Array, Floats, Ints, State, States
 from league_base.errors import InputError
 from league_envs.core.game import PAD, TERMINAL, Game
 from league_envs.games.go import features, layout as at, sgf
-from league_envs.games.go.board import (
-    COLOUR_NAMES,
-    COLUMNS,
-    NOBODY,
-    Board,
-    black_lead,
-    format_score,
-)
+from league_envs.games.go.board import COLOUR_NAMES, COLUMNS, Board, black_lead, format_score
 from league_envs.games.go.detail_features import (
     DETAILS_PER_POINT,
     NUM_DETAILED_PATTERNS,
     add_details,
 )
+from league_envs.games.go.layout import NOBODY
 from league_envs.games.go.rules import list_legal
+from league_envs.games.go.rulesets import CHINESE, TROMP_TAYLOR
+from league_envs.games.go.status import judge, winners
 
 SIZES = range(5, 20)
 
@@ -30,7 +27,8 @@ SIZES = range(5, 20)
 class Go(Game):
     """Black is player 0. Two passes in a row end the game, and so does `max_plies`.
 
-    Komi is part of the state, so a position may bring its own.
+    Komi and the rules are part of the state. `initial` has self-play's rules, by which every stone
+    is alive. A game given by moves or SGF is a person's: it has Chinese rules or those it names.
     """
 
     name = "go"
@@ -38,6 +36,7 @@ class Go(Game):
     record_suffix = ".sgf"
     num_symmetries = 8
     newest_features = 2
+    _is_self_play = False
 
     def __init__(self, size: int = 9, komi: float = 7.5) -> None:
         if size not in SIZES:
@@ -60,6 +59,11 @@ class Go(Game):
     def initial(self, count: int = 1) -> States:
         return np.tile(self._empty, (count, 1))
 
+    def for_self_play(self) -> Self:
+        game = copy.copy(self)
+        game._is_self_play = True
+        return game
+
     def player(self, states: States) -> Ints:
         return np.where(self._is_over(states), TERMINAL, states[:, at.MOVER]).astype(np.int32)
 
@@ -72,10 +76,22 @@ class Go(Game):
         return self.board.step(states, branches)
 
     def payoff(self, states: States) -> Floats:
-        return np.where(self._is_over(states), np.sign(black_lead(states)), np.float32(0))
+        is_over = self._is_over(states)
+        payoffs = np.where(is_over, np.sign(black_lead(states)), np.float32(0))
+        rows = np.flatnonzero(is_over)
+        if len(counted := rows[states[rows, self.board.layout.rules_at] != TROMP_TAYLOR]):
+            payoffs[counted] = winners(self.board.layout, states[counted])
+        return payoffs
 
     def _is_over(self, states: States) -> Array:
-        return (states[:, at.PASSES] > 1) | (states[:, at.PLIES] == self.max_plies)
+        return at.is_over(states, self.board.layout)
+
+    def _final_lead(self, state: State) -> float | None:
+        if not self._is_over(state):
+            return None
+        if self.board.rules(state) == TROMP_TAYLOR:
+            return float(black_lead(state))
+        return judge(self.board.layout, state).lead
 
     def _with_analyses(self, states: States) -> tuple[States, Array]:
         states = np.ascontiguousarray(states)
@@ -133,7 +149,7 @@ class Go(Game):
             sources = layout.bit_of[self._sources[symmetries, None, :-1]]
             bits[:, :, layout.bit_of] = np.take_along_axis(bits, sources, axis=2)
             bitboards[:] = np.packbits(bits.reshape(len(states), -1), axis=1, bitorder="little")
-            images[symmetries != 0, layout.hashes_at :] = 0
+            images[symmetries != 0, layout.hashes_at : layout.rules_at] = 0
         return images
 
     def action_images(self) -> Ints:
@@ -161,42 +177,47 @@ class Go(Game):
         return action
 
     def view(self, state: State) -> dict[str, Any] | None:
-        marks = np.array(list("XO."))[self.board.colours(state)].reshape(self.size, -1)
-        rows = list(map("".join, marks[::-1]))
-        return {"kind": "go", "rows": rows, "lead": float(black_lead(state))}
+        rows = self._rows(self.board.colours(state))
+        return {"kind": "go", "rows": rows, "lead": self._final_lead(state)}
 
     def view_details(
         self, states: States, branches: Sequence[int], wants_count: bool = False
     ) -> dict[str, Any]:
-        """The count takes dead stones off, as players do. The rules' own result does not."""
+        """While much of the board is open, the count has only the stones, and no lead."""
         state, count = states[-1], None
-        if wants_count or self._is_over(state[None])[0]:
-            from league_envs.games.go.status import judge  # It is slow to import.
-
-            found = judge(self, state)
-            marks = np.array(list(".XO"))[found.owners].reshape(self.size, -1)
+        if wants_count or self._is_over(state):
+            found = judge(self.board.layout, state)
             count = {
-                "owners": list(map("".join, marks[::-1])),
-                "areas": [int((found.owners == sign).sum()) for sign in (1, -1)],
+                "owners": self._rows(np.array([NOBODY, at.BLACK, at.WHITE])[found.owners]),
+                "scoring": "territory" if self.board.rules(state) & at.TERRITORY else "area",
+                "areas": found.scores,
                 "dead": int(found.dead.sum()),
                 "lead": found.lead,
             }
-        return {"komi": float(state[at.KOMI] / 2), "count": count}
+            if not found.is_countable:
+                stones = self._rows(self.board.colours(state))
+                count |= {"owners": stones, "areas": None, "dead": 0, "lead": None}
+        return {"komi": self.board.komi(state), "count": count}
+
+    def _rows(self, colours: Array) -> list[str]:
+        return list(map("".join, np.array(list("XO."))[colours].reshape(self.size, -1)[::-1]))
 
     def render(self, state: State) -> str:
-        marks = np.array(["X", "O", "."])[self.board.colours(state)].reshape(self.size, self.size)
-        rows = [f"{row + 1:2} {' '.join(marks[row])}" for row in reversed(range(self.size))]
-        status = (
-            f"Result: {format_score(state)}"
-            if self._is_over(state[None])[0]
-            else f"{COLOUR_NAMES[state[at.MOVER]]} ({'XO'[state[at.MOVER]]}) to play"
-        )
+        marks = self._rows(self.board.colours(state))
+        rows = [f"{self.size - number:2} {' '.join(row)}" for number, row in enumerate(marks)]
+        status = f"{COLOUR_NAMES[state[at.MOVER]]} ({'XO'[state[at.MOVER]]}) to play"
+        if (lead := self._final_lead(state)) is not None:
+            status = f"Result: {format_score(lead)}"
         letters = "   " + " ".join(COLUMNS[: self.size])
-        return "\n".join([*rows, letters, f"{status}; komi {state[at.KOMI] / 2:g}"])
+        return "\n".join([*rows, letters, f"{status}; komi {self.board.komi(state):g}"])
+
+    def starting_position(self) -> State:
+        return self.board.with_rules(self._empty, TROMP_TAYLOR if self._is_self_play else CHINESE)
 
     def parse_position(self, text: str) -> State:
         """The position at the end of an SGF's main line."""
-        return sgf.states_along(self.board, sgf.main_line(sgf.parse_root(text)), self.komi)[-1]
+        state = sgf.states_along(self.board, sgf.main_line(sgf.parse_root(text)), self.komi)[-1]
+        return self.board.with_rules(state, TROMP_TAYLOR) if self._is_self_play else state
 
     def format_position(self, state: State) -> str:
         """SGF that keeps a simple ko and passes, but not the earlier boards that superko bans."""
@@ -205,7 +226,7 @@ class Go(Game):
     def rewind(self, state: State) -> tuple[State, list[int]]:
         """A board with no history, and the last passes or ko capture that lead from it here."""
         colours, mover, last = self.board.colours(state), state[at.MOVER], int(state[at.LAST])
-        moves = [self.pass_action] * int(state[at.PASSES])
+        moves, earlier = [self.pass_action] * int(state[at.PASSES]), state.copy()
         tactics = self.board.field(state, at.TACTIC)
         if last != self.pass_action and colours[last] == 1 - mover:
             is_retake = tactics & (at.OUTCOME | at.CAPTURES | at.CAPTURES_MORE)
@@ -213,7 +234,8 @@ class Go(Game):
                 is_ko = point != self.pass_action and is_retake[point] == at.REPEATS | at.CAPTURES
                 if is_ko and tactics[last] // at.SIZES <= at.IN_ATARI and not moves:
                     colours[point], colours[last], moves = mover, NOBODY, [last]
-        return self.board.arrange(colours, (mover + len(moves)) % 2, state[at.KOMI] / 2), moves
+                    earlier[self.board.layout.rules_at + at.PRISONERS + 1 - mover] -= 1
+        return self.board.rearrange(earlier, colours, (mover + len(moves)) % 2), moves
 
     def format_record(
         self, position: str | None, branches: Sequence[int], tags: Mapping[str, str]
@@ -225,8 +247,8 @@ class Go(Game):
             state = self.after(state, branch)
         properties = dict(tags)
         winner = {"1-0": "B+", "0-1": "W+"}.get(properties.pop("Result", ""))
-        if self._is_over(state[None])[0]:
-            properties["RE"] = format_score(state)
+        if (lead := self._final_lead(state)) is not None:
+            properties["RE"] = format_score(lead)
         elif winner:
             cause = {"resignation": "R", "forfeit": "F"}.get(tags.get("Termination", ""), "")
             properties["RE"] = winner + cause

@@ -1,7 +1,8 @@
 """Where things are in a state, and the fixed geometry of each board size.
 
 A state is a header, the survey, three bitboards (Black, White, and every point that has held a
-stone) and a hash of the board after each ply. Networks read only the header and the survey.
+stone), a hash of the board after each ply, and the rules that the game is played by. Networks read
+only the header and the survey.
 Action row · size + column is a point, counted from A1; action size² is a pass.
 """
 
@@ -10,14 +11,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_base.arrays import Array, Ints, States
+from league_base.arrays import Array, Ints, State, States
 from league_envs.games.go.bitboard import STRIDE_OF_WORDS
 
-BLACK, WHITE = 0, 1
+BLACK, WHITE, NOBODY = 0, 1, -1
 
-# The header. KOMI is in half points, and AREA is Black's area less White's.
+# The header. AREA is Black's area less White's, and KOMI what White gets against it in half points.
 MOVER, PASSES, PLIES, KOMI, AREA, LAST, SECOND_LAST = range(7)
 HEADER = 7
+
+# The words from `rules_at` on: flags, the stated komi in half points, White's points for a
+# handicap, and the stones that Black and White have captured. KOMI follows from these.
+FLAGS, STATED_KOMI, BONUS, PRISONERS = range(4)
+_RULE_WORDS = 5
+# With no flag the rules are Tromp-Taylor: positional superko, and area with every stone alive.
+SITUATIONAL_KO, SIMPLE_KO, DEAD_STONES_REMOVED, TERRITORY = 1, 2, 4, 8
+HANDICAP_BONUS, FIRST_STONE_FREE = 16, 32
 
 # Seen as bytes, a state is rows of one byte a point. The header fills row 0, and the next five are
 # the survey, from the mover's side. The pass stands for the edge of the board.
@@ -50,6 +59,7 @@ class Layout(NamedTuple):
     max_plies: int
     stones_at: int
     hashes_at: int
+    rules_at: int
     on_board: tuple[int, ...]  # the words of the bitboard of every point
     bit_of: Ints  # [points]
     point_of: Array  # [64 · words] uint16
@@ -66,8 +76,9 @@ def make_layout(size: int) -> Layout:
     row_words, max_plies = max(HEADER, points // 8 + 1), max(2 * points, 128)
     stones_at = row_words * (THEIR_REACH + 1)
     hashes_at = stones_at + 3 * words
-    width = row_words * math.ceil((hashes_at + max_plies + 1) / row_words)
-    sizes = points, 8 * row_words, words, width, max_plies, stones_at, hashes_at
+    rules_at = hashes_at + max_plies + 1
+    width = row_words * math.ceil((rules_at + _RULE_WORDS) / row_words)
+    sizes = points, 8 * row_words, words, width, max_plies, stones_at, hashes_at, rules_at
     return Layout(*sizes, on_board, bit_of, point_of)
 
 
@@ -76,6 +87,16 @@ def analysis_of(states: States, layout: Layout) -> Array:
     return states.view(np.uint8).reshape(
         len(states), 8 * states.shape[1] // layout.span, layout.span
     )
+
+
+def colours_of(state: State, layout: Layout) -> Array:
+    """[points] BLACK, WHITE or NOBODY."""
+    kinds = analysis_of(np.ascontiguousarray(state)[None], layout)[0, KIND, : layout.points]
+    return np.array([NOBODY, state[MOVER], 1 - state[MOVER]])[kinds]
+
+
+def is_over(states: States, layout: Layout) -> Array:
+    return (states[..., PASSES] > 1) | (states[..., PLIES] == layout.max_plies)
 
 
 def symmetric_images(size: int) -> Ints:

@@ -5,6 +5,7 @@ from league_envs.games.go.bitboard import (
     Bits,
     around,
     count,
+    diagonal_to,
     first,
     flood,
     inner,
@@ -71,13 +72,17 @@ def nearer(mine: Bits, theirs: Bits, board: Bits) -> tuple[Bits, Bits]:
 
 
 @inner
+def false_eyes(theirs: Bits, board: Bits) -> Bits:
+    """Where an eye would be false: they hold two of its diagonals, or one at the edge."""
+    up, down = theirs << stride(board), theirs >> stride(board)
+    two_diagonals = (up & down) << 1 | (up & down) >> 1 | (up | down) << 1 & (up | down) >> 1
+    return two_diagonals | diagonal_to(theirs) & around(~board)
+
+
+@inner
 def eye_space(space: Bits, mine: Bits, theirs: Bits, board: Bits) -> Bits:
     """The points of a side's `space` that touch nothing foreign and are not false eyes."""
-    up, down = theirs << stride(board), theirs >> stride(board)
-    one_diagonal = (up | down) << 1 | (up | down) >> 1
-    two_diagonals = (up & down) << 1 | (up & down) >> 1 | (up | down) << 1 & (up | down) >> 1
-    is_false = two_diagonals | one_diagonal & around(~board)
-    return space & ~is_false & ~around(board & ~(space | mine))
+    return space & ~false_eyes(theirs, board) & ~around(board & ~(space | mine))
 
 
 @inner

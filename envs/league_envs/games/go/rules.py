@@ -3,6 +3,7 @@
 from league_base.arrays import Array, Ints, States
 from league_base.jit import kernel
 from league_envs.core.game import PAD
+from league_envs.games.go import layout as at
 from league_envs.games.go.bitboard import (
     Bits,
     around,
@@ -16,19 +17,7 @@ from league_envs.games.go.bitboard import (
     single,
     store,
 )
-from league_envs.games.go.layout import (
-    EMPTY,
-    KIND,
-    LAST,
-    MOVER,
-    OUTCOME,
-    PASSES,
-    PLIES,
-    REPEATS,
-    SECOND_LAST,
-    TACTIC,
-    Layout,
-)
+from league_envs.games.go.layout import Layout
 
 
 @inner
@@ -46,8 +35,9 @@ def captured_by(stone: Bits, theirs: Bits, empty: Bits) -> Bits:
 
 
 @inner
-def area_lead(black: Bits, white: Bits, empty: Bits) -> int:
-    """Tromp-Taylor: each side's stones and the empty points that reach only them."""
+def area_lead(black: Bits, white: Bits, board: Bits) -> int:
+    """Each side has its stones, and the empty points that reach only them."""
+    empty = board & ~(black | white)
     return count(flood(black, empty)) - count(flood(white, empty))
 
 
@@ -58,16 +48,18 @@ def play(states: States, actions: Ints, layout: Layout) -> None:
     for b in range(len(states)):
         state, action = states[b], actions[b]
         if action < layout.points:
-            mine_at = layout.stones_at + layout.words * state[MOVER]
-            theirs_at = layout.stones_at + layout.words * (1 - state[MOVER])
+            mine_at = layout.stones_at + layout.words * state[at.MOVER]
+            theirs_at = layout.stones_at + layout.words * (1 - state[at.MOVER])
             mine, theirs = load(board, state, mine_at), load(board, state, theirs_at)
             stone = single(board, layout.bit_of[action])
             store(mine | stone, state, mine_at)
-            store(theirs & ~captured_by(stone, theirs, board & ~(mine | theirs)), state, theirs_at)
-        state[PASSES] = state[PASSES] + 1 if action == layout.points else 0
-        state[SECOND_LAST], state[LAST] = state[LAST], action
-        state[MOVER] ^= 1
-        state[PLIES] += 1
+            captured = captured_by(stone, theirs, board & ~(mine | theirs))
+            store(theirs & ~captured, state, theirs_at)
+            state[layout.rules_at + at.PRISONERS + state[at.MOVER]] += count(captured)
+        state[at.PASSES] = state[at.PASSES] + 1 if action == layout.points else 0
+        state[at.SECOND_LAST], state[at.LAST] = state[at.LAST], action
+        state[at.MOVER] ^= 1
+        state[at.PLIES] += 1
 
 
 @kernel(_nrt=False)
@@ -75,11 +67,11 @@ def list_legal(states: States, analyses: Array, max_plies: int, legal: Ints) -> 
     points = legal.shape[1] - 1
     for b in range(len(states)):
         found = 0
-        if states[b, PASSES] < 2 and states[b, PLIES] < max_plies:
+        if states[b, at.PASSES] < 2 and states[b, at.PLIES] < max_plies:
             for point in range(points):
                 legal[b, found] = point
-                is_allowed = analyses[b, TACTIC, point] & OUTCOME > REPEATS
-                found += (analyses[b, KIND, point] == EMPTY) & is_allowed
+                is_allowed = analyses[b, at.TACTIC, point] & at.OUTCOME > at.REPEATS
+                found += (analyses[b, at.KIND, point] == at.EMPTY) & is_allowed
             legal[b, found] = points
             found += 1
         for slot in range(found, points + 1):

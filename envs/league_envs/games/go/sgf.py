@@ -14,12 +14,15 @@ from league_base.errors import InputError
 from league_base.files import decode, read_bytes
 from league_envs.core.game import MAX_HISTORY
 from league_envs.games.go import layout as at
-from league_envs.games.go.board import COLOUR_NAMES, NOBODY, Board
+from league_envs.games.go.board import COLOUR_NAMES, Board
+from league_envs.games.go.layout import NOBODY
+from league_envs.games.go.rulesets import CHINESE, name_of, parse_rules
 
 MAX_MEGABYTES = 64
 MAX_TREE_MEGABYTES = 8
 Node: TypeAlias = sgf.Tree_node
 _LETTERS = "BW"
+_PRISONERS = "XP"  # Black's and White's. SGF has no property of its own for them.
 _SETUP = {"AE": NOBODY, "AB": at.BLACK, "AW": at.WHITE}
 _TAG_PROPERTIES = {"Event": "EV", "Round": "RO", "Date": "DT", "Black": "PB", "White": "PW"}
 _START = re.compile(rb"\(\s*;")
@@ -86,9 +89,10 @@ def parse_trees(text: str) -> Iterator[Tree]:
         limit = position + (MAX_TREE_MEGABYTES << 20)
         root = _ROOT.search(content, position + 1, scanned)
         end, is_closed = _end_of(content, position, root.start() if root else limit)
+        is_cut_off = not root and (end >= limit or content[end : end + 1] == b"[")
         if not is_closed and (root := _ROOT.search(content, position + 1, end)):
             scanned, end = end, root.start()
-        if not is_closed and len(content) > limit < end + (1 << 16):
+        elif not is_closed and is_cut_off and len(content) > limit:
             raise InputError(
                 f"the SGF game at line {line} is past the limit of {MAX_TREE_MEGABYTES} MB"
             )
@@ -171,6 +175,11 @@ def size_of(root: Node, default: int) -> int:
     return root.get_size() if {"SZ", "GM", "FF"} & set(root.properties()) else default
 
 
+def rules_of(root: Node) -> int | None:
+    name = text_of(root, "RU")
+    return None if name.lower() in ("", "?", "unknown") else parse_rules(name)
+
+
 def states_along(board: Board, nodes: Sequence[Node], default_komi: float) -> list[State]:
     """The state after each node of a line that starts at the root."""
     root = nodes[0]
@@ -178,7 +187,18 @@ def states_along(board: Board, nodes: Sequence[Node], default_komi: float) -> li
         raise InputError(f"GM[{text_of(root, 'GM')}] is not Go, which is GM[1]")
     if (size := size_of(root, board.size)) != board.size:
         raise InputError(f"the SGF is for a {size}×{size} board; use go:size={size}")
-    state = board.arrange(_implied_handicap(board, root), at.BLACK, _komi(root, default_komi))
+    start = board.arrange(_implied_handicap(board, root), at.BLACK, _komi(root, default_komi))
+    if prisoners := re.fullmatch("([0-9]{1,4}):([0-9]{1,4})", text_of(root, _PRISONERS)):
+        start[board.layout.rules_at + at.PRISONERS :][:2] = list(map(int, prisoners.groups()))
+    if (rules := rules_of(root)) is not None:
+        return _replay(board, board.with_rules(start, rules, handicap_of(root)), nodes)
+    try:
+        return _replay(board, board.with_rules(start, CHINESE), nodes)
+    except InputError:  # If a long cycle is all that is wrong, the game's own rules allowed it.
+        return _replay(board, board.with_rules(start, CHINESE | at.SIMPLE_KO), nodes)
+
+
+def _replay(board: Board, state: State, nodes: Sequence[Node]) -> list[State]:
     states, moves = [], 0
     for node in nodes:
         move = move_of(board, node)
@@ -210,7 +230,7 @@ def _next_mover(board: Board, node: Node, state: State, moves: int) -> int:
         return following.colour
     colours = board.colours(state)
     only_black = (colours == at.BLACK).sum() > 1 and not (colours == at.WHITE).any()
-    is_handicap = only_black and (moves == 0 or moves == _handicap(node))
+    is_handicap = only_black and (moves == 0 or moves == handicap_of(node))
     return at.WHITE if is_handicap else int(state[at.MOVER])
 
 
@@ -223,10 +243,10 @@ def _set_up(board: Board, state: State, node: Node) -> State:
         except ValueError:
             raise InputError(f"{name} names a point that is not on the board") from None
         colours[[row * board.size + column for row, column in points]] = colour
-    return board.arrange(colours, state[at.MOVER], state[at.KOMI] / 2)
+    return board.rearrange(state, colours, state[at.MOVER])
 
 
-def _handicap(node: Node) -> int:
+def handicap_of(node: Node) -> int:
     text = text_of(node.owner.get_root(), "HA")
     return int(text) if re.fullmatch(r"[0-9]{1,3}", text) else 0
 
@@ -234,10 +254,10 @@ def _handicap(node: Node) -> int:
 def _implied_handicap(board: Board, root: Node) -> np.ndarray:
     """Some servers write HA and leave the fixed points to the reader."""
     colours = np.full(board.points, NOBODY)
-    if _handicap(root) > 1:
+    if handicap_of(root) > 1:
         marks = (name for n in main_line(root) for name in ("AB", "B", "W") if n.has_property(name))
         if next(marks, "W") == "W":
-            colours[board.handicap_points(_handicap(root))] = at.BLACK
+            colours[board.handicap_points(handicap_of(root))] = at.BLACK
     return colours
 
 
@@ -269,9 +289,14 @@ def write_game(board: Board, start: State, actions: Sequence[int], tags: Mapping
     """`tags` are SGF properties or PGN's names for them; any others go in the game comment."""
     game = sgf.Sgf_game(board.size)
     root = game.get_root()
-    komi = start[at.KOMI] / 2
+    komi, rules = board.komi(start), board.rules(start)
+    bonus, by_black, by_white = start[board.layout.rules_at + at.BONUS :][:3].tolist()
+    if rules & at.TERRITORY and (by_black or by_white):
+        root.set_raw(_PRISONERS, f"{by_black}:{by_white}".encode())
+    if bonus:
+        root.set("HA", bonus + bool(rules & at.FIRST_STONE_FREE))
     root.set_raw("KM", (f"{komi:g}" if abs(komi) < _LEAST_ODD_KOMI else f"{komi:.1f}").encode())
-    root.set("RU", "Chinese")
+    root.set("RU", name_of(rules))
     colours = board.colours(start)
     black, white = (np.flatnonzero(colours == colour).tolist() for colour in (at.BLACK, at.WHITE))
     root.set_setup_stones(*([divmod(p, board.size) for p in side] for side in (black, white)))

@@ -1,118 +1,203 @@
-"""Which stones are dead, and whose each point is, as players judge a game that they stop early.
+"""The count: which stones are dead, and whose each point is, as players judge a stopped game.
 
-The rules count every stone as alive. Here the game is played out many times by quick, plausible
-moves, and a string is dead if its points mostly end as the opponent's.
+The board is played out many times, and a string is dead if its points tend to end as the
+opponent's. The same position always gets the same count, and search scores its endings by it.
 """
 
-from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import binary_dilation, binary_propagation, label
 
 from league_base.arrays import Array, Bools, Doubles, State, States
-from league_envs.core.table import sample_rows
+from league_base.jit import kernel
 from league_envs.games.go import layout as at
-from league_envs.games.go.board import NOBODY, Board
-from league_envs.games.go.features import make_geometry
+from league_envs.games.go.bitboard import (
+    Bits,
+    around,
+    count,
+    first,
+    first_bit,
+    flood,
+    from_words,
+    inner,
+    load,
+    nothing,
+    rest,
+)
+from league_envs.games.go.layout import Layout
+from league_envs.games.go.playout import play_out
+from league_envs.games.go.rules import area_lead
 
-if TYPE_CHECKING:
-    from league_envs.games.go.game import Go
-
-_PLAYOUTS = 96
-_DEAD = 0.3  # The opponent's mean ownership of a dead string: it takes it two times in three.
+# What the first playouts all agree on is final. That is often enough to name the winner.
+_FIRST_PLAYOUTS, _PLAYOUTS = 12, 128
+_PREVIEW_PLAYOUTS = 4
+_PREVIEW, _WINNER, _EVERYTHING = range(3)
+# A string is dead if its side's mean ownership of it, from -1 to 1, is below _DEAD. The bar rises
+# with the strength of the stones that share its space, since the players saw nothing more to play for.
+_DEAD, _PRESSURE = -0.3, 0.5
 _SURE = 0.5
+_MOST_OPEN = 0.2  # With more of the board than this, an unfinished game has no count.
 
 
 class Judgement(NamedTuple):
     """Arrays are [points]. Black is +1, and White -1."""
 
     dead: Bools
-    seki: Bools
+    seki: Bools  # The stones, and their eyes.
     ownership: Doubles  # The mean over the playouts.
-    owners: Array  # By area once the dead stones are off; 0 for nobody.
+    owners: Array  # Whose point it is in the count; 0 for nobody's.
     doubtful: Bools  # Where the playouts do not bear `owners` out.
-    lead: float  # Black's by `owners`, komi included.
+    scores: list[int]  # Black's and White's, before komi.
+    lead: float  # Black's, komi included.
+    played_out_lead: float  # Its mean if the game went on.
+    is_countable: bool  # The game is over, or little is left open.
 
     @property
     def is_settled(self) -> bool:
         return not self.doubtful.any()
 
 
-def judge(game: "Go", state: State) -> Judgement:
-    """The same position always gets the same judgement."""
-    board, shape = game.board, (game.size, game.size)
-    colours = board.colours(state)
-    stones = np.select([colours == at.BLACK, colours == at.WHITE], [1, -1])
-    endings = _play_out(board, tuple(colours.tolist()))
-    ownership, is_shared = endings.mean(axis=0), (endings == 0).mean(axis=0) > _SURE
-    dead, seki = np.zeros((2, board.points), bool)
-    for sign in (1, -1) if 1 in stones and -1 in stones else ():
-        strings, count = label((stones == sign).reshape(shape))
-        for string in (strings == number + 1 for number in range(count)):
-            if sign * ownership[string.ravel()].mean() < -_DEAD:
-                dead |= string.ravel()
-            elif is_shared[binary_dilation(string).ravel()].any():
-                seki |= string.ravel()
-    owners = _areas((stones * ~dead).reshape(1, *shape))[0]
-    doubtful = np.where(owners == 0, ~is_shared, owners * ownership < _SURE)
-    lead = float(owners.sum() - state[at.KOMI] / 2)
-    return Judgement(dead, seki, ownership, owners, doubtful, lead)
+def judge(layout: Layout, state: State) -> Judgement:
+    state, rules = np.ascontiguousarray(state), state[layout.rules_at :]
+    tallies, marks = _room(layout)
+    lead = _count(state, layout, tallies, marks, _EVERYTHING) / 2
+    blacks, whites, dead, seki = marks > 0
+    ownership, owners = (tallies[0] - tallies[1]) / _PLAYOUTS, blacks.astype(int) - whites
+    is_shared = tallies.min(axis=0) > _SURE * _PLAYOUTS
+    doubtful = is_open = np.where(owners == 0, ~is_shared, owners * ownership < _SURE)
+    if not rules[at.FLAGS] & at.DEAD_STONES_REMOVED:  # A stone that could be captured counts.
+        is_open = doubtful & (abs(ownership) < _SURE)
+    is_countable = bool(at.is_over(state, layout) or is_open.mean() <= _MOST_OPEN)
+    counted, scores = owners, np.array([0, rules[at.BONUS]])
+    if rules[at.FLAGS] & at.TERRITORY:
+        colours = at.colours_of(state, layout)
+        is_alive = (colours != at.NOBODY) & ~dead
+        owners = owners * (is_alive | ~seki)
+        counted = owners * ~is_alive
+        scores = rules[at.PRISONERS :][:2] + np.bincount(1 - colours[dead], minlength=2)
+    scores = (scores + [(counted > 0).sum(), (counted < 0).sum()]).tolist()
+    leads = lead, float(ownership.sum() - state[at.KOMI] / 2)
+    return Judgement(dead, seki, ownership, owners, doubtful, scores, *leads, is_countable)
 
 
-def _areas(stones: Array) -> Array:
-    """[B, points] from [B, size, size]: a side's stones, and the points that reach only them."""
-    across = np.zeros((3, 3, 3), bool)
-    across[1, 1, :] = across[1, :, 1] = True
-    black, white = (binary_propagation(stones == s, across, stones != -s) for s in (1, -1))
-    return (black.astype(np.int8) - white).reshape(len(stones), -1)
+def winners(layout: Layout, states: States) -> list[int]:
+    """The sign of each judgement's lead, found more quickly."""
+    return [np.sign(_count(state, layout, *_room(layout), _WINNER)) for state in states]
 
 
-@lru_cache(4)  # A controller asks about one position several times.
-def _play_out(board: Board, colours: tuple[int, ...]) -> Array:
-    """[playouts, points] the owners at the end. Each side moves first in half of them."""
-    rng, ring = np.random.default_rng(0), make_geometry(board.size).ring
-    starts = [board.arrange(np.array(colours), mover, 0) for mover in (at.BLACK, at.WHITE)]
-    states = np.tile(starts, (_PLAYOUTS // 2, 1))
-    for _ in range(board.layout.max_plies):
-        if not len(rows := np.flatnonzero(states[:, at.PASSES] < 2)):
-            break
-        weights = _move_weights(board, states[rows], ring)
-        actions = np.where(weights.any(axis=1), sample_rows(weights, rng), board.points)
-        states[rows] = board.step(states[rows], actions.astype(np.int32))
-    ends = np.stack([board.colours(state) for state in states])
-    return _areas(np.where(ends == NOBODY, 0, 1 - 2 * ends).reshape(-1, board.size, board.size))
+def preview_counts(layout: Layout, states: States) -> None:
+    """After one pass, take plainly dead stones out of AREA, in place, if the rules remove them.
+
+    A network reads there who would win by a second pass.
+    """
+    if (rules := states[:, layout.rules_at]).any():
+        rows = np.flatnonzero((states[:, at.PASSES] == 1) & (rules & at.DEAD_STONES_REMOVED > 0))
+        for state in map(states.__getitem__, rows):
+            lead = _count(state, layout, *_room(layout), _PREVIEW)
+            state[at.AREA] = (lead + state[at.KOMI]) // 2
 
 
-def _move_weights(board: Board, states: States, ring: Array) -> Array:
-    """[B, points] Captures, rescues, vital points and answers come first. No eye is filled."""
-    survey, points = at.analysis_of(states, board.layout), board.points
-    kinds, tactics = survey[:, at.KIND, : points + 1], survey[:, at.TACTIC, : points + 1]
-    is_mine, is_theirs, is_empty = (kinds == kind for kind in (at.MINE, at.THEIRS, at.EMPTY))
-    outcome, captures = tactics[:, :points] & at.OUTCOME, tactics[:, :points] & at.CAPTURES > 0
+def _room(layout: Layout) -> tuple[Array, Array]:
+    return np.zeros((2, layout.points), np.int64), np.zeros((4, layout.points), np.int64)
 
-    def around(marks: Array, neighbours: slice = slice(4)) -> Array:
-        """How many of each point's neighbours are marked. The edge is never marked."""
-        padded = np.zeros((len(marks), points + 1), np.int8)
-        padded[:, :points] = marks[:, :points]
-        return padded[:, ring[:, neighbours].T].sum(axis=1, dtype=np.int8)
 
-    mine, theirs, empty = around(is_mine), around(is_theirs), around(is_empty)
-    is_at_edge, is_empty = (ring[:, :4] == points).any(axis=1), is_empty[:, :points]
-    is_eye = (theirs + empty == 0) & (around(is_theirs, slice(4, 8)) + is_at_edge < 2)
-    is_in_atari = tactics // at.SIZES <= at.IN_ATARI
-    rescues = (around(is_mine & is_in_atari) > 0) & (outcome >= at.GETS_TWO)
-    # A stone beside these points would make an eye of them, or spoil one.
-    half_eyes = around(is_empty & (empty == 1) & ((mine == 0) | (theirs == 0)))
-    is_near = np.zeros((len(states), points + 1), bool)
-    answering = np.flatnonzero(states[:, at.LAST] < points)
-    is_near[answering[:, None], ring[states[answering, at.LAST]]] = True
+@kernel(_nrt=False)
+def _count(state: State, layout: Layout, tallies: Array, marks: Array, wanted: int) -> int:
+    """Black's lead in half points. For _EVERYTHING, `marks` gets four sets of points."""
+    board = from_words(layout.on_board)
+    black = load(board, state, layout.stones_at)
+    white = load(board, state, layout.stones_at + layout.words)
+    stones, rules = black | white, state[layout.rules_at]
+    komi = state[at.KOMI] + 2 * (state[at.MOVER] if rules & at.TERRITORY else 0)
+    seeds = range(_PREVIEW_PLAYOUTS if wanted == _PREVIEW else _FIRST_PLAYOUTS)
+    blacks, whites, shared = _tally(black, white, layout, tallies, seeds)
+    dead = unsure = nothing(board)
+    if black and white and rules & at.DEAD_STONES_REMOVED:
+        dead = _strings_within(black, whites) | _strings_within(white, blacks)
+        unsure = stones & ~(dead | _strings_within(black, blacks) | _strings_within(white, whites))
+    if wanted == _PREVIEW:
+        return 2 * area_lead(black & ~dead, white & ~dead, board) - komi
+    if wanted == _WINNER and not (shared and rules & at.TERRITORY):
+        least = 2 * area_lead(black & ~(dead | unsure), white & ~dead, board) - komi
+        most = 2 * area_lead(black & ~dead, white & ~(dead | unsure), board) - komi
+        if np.sign(least) == np.sign(most):
+            return least
+    _tally(black, white, layout, tallies, range(_FIRST_PLAYOUTS, _PLAYOUTS))
+    dead |= _dead_among(unsure & black, white, board & ~stones, layout, tallies[0], tallies[1])
+    dead |= _dead_among(unsure & white, black, board & ~stones, layout, tallies[1], tallies[0])
+    black, white, empty = black & ~dead, white & ~dead, board & ~(stones & ~dead)
+    blacks, whites = flood(black, empty), flood(white, empty)
+    beside = around(shared & blacks & whites)
+    black_seki = flood(beside & black, blacks & ~whites)
+    white_seki = flood(beside & white, whites & ~blacks)
+    for row, points in enumerate((blacks, whites, dead, black_seki | white_seki)):
+        _add(marks[row], layout, points)
+    lead = count(blacks) - count(whites)
+    if rules & at.TERRITORY:  # The eyes of a seki are nobody's territory.
+        lead -= count(black_seki & empty) - count(white_seki & empty)
+    return 2 * lead - komi
 
-    weights = np.array([1, 3, 100, 200, 200], np.float32)[half_eyes] * np.where(
-        is_near[:, :points], 8, 1
-    )
-    weights *= np.where(captures | rescues, 40, np.where(outcome <= at.SELF_ATARI, 0.05, 1))
-    # A small string may be given up, to kill. A large one that must put itself in atari is in seki.
-    is_large = around(is_mine & (tactics % at.SIZES == at.SIZES - 1)) > 0
-    is_waste = (outcome == at.SELF_ATARI) & ~captures & is_large
-    return weights * (is_empty & (outcome > at.REPEATS) & ~is_eye & ~is_waste)
+
+@inner
+def _tally(
+    black: Bits, white: Bits, layout: Layout, tallies: Array, seeds: range
+) -> tuple[Bits, Bits, Bits]:
+    """Add the points that each side reaches at the end of each playout to its row of `tallies`.
+
+    Returns those that are always Black's, always White's, and mostly reached by both.
+    """
+    board = blacks = whites = from_words(layout.on_board)
+    for seed in seeds:
+        one, other = (white, black) if seed % 2 else (black, white)
+        one, other = play_out(one, other, board, seed)
+        empty = board & ~(one | other)
+        by_black, by_white = (other, one) if seed % 2 else (one, other)
+        by_black, by_white = flood(by_black, empty), flood(by_white, empty)
+        _add(tallies[0], layout, by_black)
+        _add(tallies[1], layout, by_white)
+        blacks &= by_black & ~by_white
+        whites &= by_white & ~by_black
+    shared, unseen = nothing(board), board & ~(blacks | whites)
+    while unseen:
+        point = layout.point_of[first_bit(unseen)]
+        if tallies[0, point] + tallies[1, point] > (1 + _SURE) * seeds.stop:
+            shared |= first(unseen)
+        unseen = rest(unseen)
+    return blacks, whites, shared
+
+
+@inner
+def _dead_among(
+    unsure: Bits, others: Bits, empty: Bits, layout: Layout, ours: Array, theirs: Array
+) -> Bits:
+    dead = nothing(empty)
+    while unsure:
+        string = flood(first(unsure), unsure)
+        unsure &= ~string
+        rivals = around(flood(string, empty) & empty) & others
+        strength = max(0.0, _mean_ownership(rivals, layout, theirs, ours)) if rivals else 0.0
+        if _mean_ownership(string, layout, ours, theirs) < _DEAD + _PRESSURE * strength:
+            dead |= string
+    return dead
+
+
+@inner
+def _mean_ownership(points: Bits, layout: Layout, ours: Array, theirs: Array) -> float:
+    total, size = 0, count(points)
+    while points:
+        point = layout.point_of[first_bit(points)]
+        total += ours[point] - theirs[point]
+        points = rest(points)
+    return total / (size * _PLAYOUTS)
+
+
+@inner
+def _add(row: Array, layout: Layout, points: Bits) -> None:
+    while points:
+        row[layout.point_of[first_bit(points)]] += 1
+        points = rest(points)
+
+
+@inner
+def _strings_within(stones: Bits, area: Bits) -> Bits:
+    return stones & ~flood(stones & ~area, stones)

@@ -122,10 +122,11 @@ export const go = {
   },
 };
 
-function tally({ count: { areas, dead, lead }, komi }) {
+function tally({ count: { scoring, areas, dead, lead }, komi }) {
+  if (lead === null) return html("p", { id: "count", class: "quiet" }, "It is too early to count.");
   const leader = lead ? `${lead > 0 ? "Black" : "White"} leads by ${Math.abs(lead)}` : "It is even";
   const removed = dead ? ` ${dead} faded stone${dead > 1 ? "s are" : " is"} judged dead.` : "";
-  const words = `By area, Black has ${areas[0]}, and White ${areas[1]} with ${komi} komi. ${leader}.`;
+  const words = `By ${scoring}, Black has ${areas[0]}, and White ${areas[1]} with ${komi} komi. ${leader}.`;
   return html("p", { id: "count", class: "quiet" }, words + removed);
 }
 

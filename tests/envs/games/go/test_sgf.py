@@ -6,6 +6,7 @@ from sgfmill.sgf_moves import get_setup_and_moves
 from league_envs import TERMINAL, InputError, make_game
 from league_envs.games.go import layout as at, sgf
 from league_envs.games.go.board import black_lead
+from league_envs.games.go.rulesets import TROMP_TAYLOR
 from support.go import legal, random_game
 
 
@@ -30,6 +31,7 @@ def test_every_variation_of_every_public_file_replays_as_in_sgfmill(public_data)
             if len(nodes[-1]) == 0:
                 end = sgf.states_along(game.board, nodes, game.komi)[-1]
                 board = replayed_by_sgfmill(game.size, nodes)
+                end = game.board.with_rules(end, TROMP_TAYLOR)
                 assert black_lead(end) + end[at.KOMI] / 2 == board.area_score()
                 for colour, letter in enumerate("bw"):
                     points = [p for c, p in board.list_occupied_points() if c == letter]
@@ -52,7 +54,7 @@ def replayed_by_sgfmill(size, nodes):
 def test_the_public_fox_file_has_komi_six_and_a_half(public_data):
     game = make_game("go:size=19")
     state = game.parse_position((public_data / "go" / "foxlike.sgf").read_text(encoding="utf-8"))
-    assert (state[at.KOMI] / 2, mover(game, state)) == (6.5, 1)
+    assert (game.board.komi(state), mover(game, state)) == (6.5, 1)
 
 
 @pytest.mark.parametrize(
@@ -79,6 +81,53 @@ def test_the_public_fox_file_has_komi_six_and_a_half(public_data):
 def test_komi_as_servers_write_it(properties, komi):
     state = make_game("go:komi=5.5").parse_position(f"(;SZ[9]{properties})")
     assert state[at.KOMI] / 2 == komi
+
+
+@pytest.mark.parametrize(
+    ("rules", "lead"),
+    [
+        ("", 81),
+        ("Chinese", 79),
+        ("aga", 80),
+        ("New Zealand", 81),
+        ("Ing's", 79),
+        ("tromp-taylor", 81),
+        ("Japanese", 79),
+        ("日本", 79),
+        ("koSIMPLEscoreAREAtaxNONEsui1whbN-1", 80),
+    ],
+)
+def test_a_handicap_game_is_scored_by_its_rules(rules, lead):
+    game = make_game("go")
+    state = game.parse_position(f"(;SZ[9]KM[0]HA[2]RU[{rules}];W[];B[])")
+    again = game.parse_position(game.format_position(state))
+    assert game.view(state)["lead"] == game.view(again)["lead"] == lead
+
+
+@pytest.mark.parametrize("rules", ["Japanese", "Korean", "", "Chinese", "AGA"])
+def test_a_long_cycle_is_legal_unless_the_rules_ban_it(fixtures, rules):
+    game = make_game("go")
+    text = (fixtures / "long-cycle.sgf").read_text().replace("Japanese", rules)
+    if rules in ("Chinese", "AGA"):
+        with pytest.raises(InputError, match=r"move 6 .* repeats"):
+            game.parse_position(text)
+    else:
+        assert {"G3"} < stones(game, game.parse_position(text), 0)
+        with pytest.raises(InputError, match=r"move 2 .* repeats"):
+            game.parse_position(text.replace("W[be]", "W[bb]"))
+
+
+def test_situational_superko_allows_a_board_with_the_other_side_to_move():
+    game, text = make_game("go:size=5"), "(;RU[{}]AW[ba][da][cb]AB[ab][bb];W[aa];B[ca];W[ba])"
+    assert "B5" in stones(game, game.parse_position(text.format("AGA")), 1)
+    with pytest.raises(InputError, match="repeats"):
+        game.parse_position(text.format("Chinese"))
+
+
+@pytest.mark.parametrize("filling", ["C[{}]", "C[{}];B[ee]", ";B[ee]C[{}](;W[cc])"])
+def test_a_game_past_the_limit_is_refused_by_it(filling):
+    with pytest.raises(InputError, match="limit of 8 MB"):
+        make_game("go").parse_position(f"(;SZ[9]{filling.format('long ' * 1_800_000)})")
 
 
 @pytest.mark.parametrize(
@@ -129,6 +178,8 @@ def test_positions(text, black, white, player):
         ("(;KM[65])", "komi 65 is absurd"),
         ("(;KM[50])", "tenths or hundredths"),
         ("(;B[aa]);W[bb])", "moves follow"),
+        ("(;RU[Tibetan])", "rules 'Tibetan' are not known"),
+        ("(;RU[koSIMPLEscoreAREAtaxALLsui0])", "not known"),
         ("(;PL[X])", "names no player"),
         ("(;sz[9];b[ee])", "capitals"),
         ("(" + ";" * 20_000 + ")", "limit"),
@@ -156,7 +207,7 @@ def test_a_written_position_keeps_its_ko_and_its_pass():
 
 
 def test_records_replay_and_keep_their_tags_as_text():
-    game = make_game("go:size=5")
+    game = make_game("go:size=5").for_self_play()
     states, moves = random_game(game, 4, limit=30)
     tags = {"Black": "a](;B[aa]\\", "White": "白", "Termination": "normal"}
     text = game.format_record(None, moves, tags)
