@@ -39,7 +39,7 @@ from league_envs.games.go.rules import area_lead, captured_by
 
 
 def analyse(states: States, layout: Layout) -> None:
-    """Bring each state's survey, area, komi and latest hash up to date with its stones, in place."""
+    """Bring each state's survey, area, komi and latest hash up to date, in place."""
     stack = np.empty(2 * (LADDER_STEPS + 2) * layout.words, dtype=np.int64)
     joined = np.zeros(layout.points * layout.words, dtype=np.int64)
     _analyse(states, at.analysis_of(states, layout), layout, stack, joined)

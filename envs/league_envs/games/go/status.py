@@ -33,7 +33,7 @@ _FIRST_PLAYOUTS, _PLAYOUTS = 12, 128
 _PREVIEW_PLAYOUTS = 4
 _PREVIEW, _WINNER, _EVERYTHING = range(3)
 # A string is dead if its side's mean ownership of it, from -1 to 1, is below _DEAD. The bar rises
-# with the strength of the stones that share its space, since the players saw nothing more to play for.
+# with the strength of the rivals that share its space, since the players saw no more to play for.
 _DEAD, _PRESSURE = -0.3, 0.5
 _SURE = 0.5
 _MOST_OPEN = 0.2  # With more of the board than this, an unfinished game has no count.
@@ -75,7 +75,7 @@ def judge(layout: Layout, state: State) -> Judgement:
         owners = owners * (is_alive | ~seki)
         counted = owners * ~is_alive
         scores = rules[at.PRISONERS :][:2] + np.bincount(1 - colours[dead], minlength=2)
-    scores = (scores + [(counted > 0).sum(), (counted < 0).sum()]).tolist()
+    scores = np.add(scores, [(counted > 0).sum(), (counted < 0).sum()]).tolist()
     leads = lead, float(ownership.sum() - state[at.KOMI] / 2)
     return Judgement(dead, seki, ownership, owners, doubtful, scores, *leads, is_countable)
 

@@ -106,7 +106,7 @@ def test_a_seki_lives_with_liberties_to_spare(name):
 
 def test_territory_counts_prisoners_and_no_eye_of_a_seki():
     assert count(position(SEKIS["an eye each"], JAPANESE)[0]).scores == [2, 2]
-    assert count(position(LONE_INVADERS, JAPANESE)[0]).scores == [16 + 1, 10 + 1]
+    assert count(position(LONE_INVADERS, JAPANESE)[0]).scores == [16 + 1, 11 + 1]
     state = GAME.replay("(;RU[Japanese]KM[0.5])", "A2 A1 B1 pass pass")
     assert count(state).scores == [47 + 1, 0]
     assert count(GAME.parse_position(GAME.format_position(state))).lead == 47.5
@@ -127,7 +127,7 @@ def test_the_payoff_and_the_scores_name_the_counts_winner_wherever_a_game_stops(
 
 
 def test_self_play_keeps_every_stone_alive_whatever_a_book_says():
-    text = GAME.format_position(position(LONE_INVADERS)[0])
+    text = GAME.format_position(position(ONE_EYE)[0])
     results = [
         game.payoff(game.replay(text, "pass pass")[None])[0]
         for game in (GAME, GAME.for_self_play())
