@@ -97,15 +97,6 @@ def test_a_praised_variation_is_right_too(keys):
 
 
 @pytest.mark.parametrize(
-    ("spec", "text"),
-    [("go", PROBLEM.format("", "", ""))],
-)
-def test_an_answer_that_rests_on_custom_gets_a_warning(keys, caplog, spec, text):
-    assert keys(spec, text) in ([{"e4d6"}], [{"A9"}])
-    assert "assumption" in caplog.text
-
-
-@pytest.mark.parametrize(
     "operations",
     ["bm Ra8+ dm 1", 'id "x" bm Ra8', 'c0 "the am move" bm Ra8 c7 "text"', "acd 9 bm Ra8 am Kd1"],
 )

@@ -152,13 +152,13 @@ def chess_positions(dice):
 
 def go_records(dice):
     game = make_game("go")
-    state, moves = random_line(game, dice, 6)
-    text = game.format_record(None, game.history(None, moves)[1], {"Black": "é](;B[aa]\\"})
+    states, branches = game.history(None, random_line(game, dice, 6)[1])
+    text = game.format_record(None, branches, {"Black": "é](;B[aa]\\"})
 
     def read(path):
         return game.parse_position(sgf.read_source(path)).tolist()
 
-    return "a.sgf", text, read, state.tolist()
+    return "a.sgf", text, read, states[-1].tolist()
 
 
 def gambit(dice):

@@ -11,7 +11,6 @@ from league_envs.core.game import Game
 
 DEFAULT_MARGIN = 0.2
 DEFAULT_SOLVER_NODES = 1_000_000
-ASSUMED = "assumption"  # In `marked_by`, where a file leaves its answer to custom.
 
 
 class Step(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from league.evaluation.formats.registry import formats_of
-from league.evaluation.puzzles.puzzle import ASSUMED, Puzzle, ReadOptions, Skipped
+from league.evaluation.puzzles.puzzle import Puzzle, ReadOptions, Skipped
 from league_base.errors import InputError
 from league_base.notes import counted, notes, warn_if_mostly_skipped
 from league_envs.core.game import Game
@@ -35,8 +35,7 @@ def tallied(
     finally:
         if marks:
             ways = "; ".join(f"{count:,} by {mark}" for mark, count in marks.items())
-            report = notes.warning if any(ASSUMED in mark for mark in marks) else notes.info
-            report(
+            notes.info(
                 "Read %s from %s. Answers: %s.", counted(marks.total(), "puzzle"), path.name, ways
             )
         warn_if_mostly_skipped(path, marks.total(), skipped)

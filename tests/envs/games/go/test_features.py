@@ -93,7 +93,9 @@ def test_a_mirrored_game_has_mirrored_states():
     game = make_game("go")
     states, moves = random_game(game, 5)
     for symmetry, images in enumerate(game.action_images()):
-        mirrored = game.for_self_play().history(moves=[game.board.vertex(images[move]) for move in moves])[0]
+        mirrored = game.for_self_play().history(
+            moves=[game.board.vertex(images[move]) for move in moves]
+        )[0]
         turned = game.transform(states, np.full(len(states), symmetry, dtype=np.int32))
         hashes_at = game.board.layout.hashes_at
         assert (mirrored[:, :hashes_at] == turned[:, :hashes_at]).all()
