@@ -70,6 +70,8 @@ def test_a_run_is_rated_along_its_training_and_logged(cli, tmp_path):
     assert (tmp_path / "ratings.png").exists()
     logged = MlflowRun(None, tmp_path)._client.get_run(status.mlflow_run_id).data.metrics
     assert logged["rating/elo"] == pytest.approx(last["elo"])
+    (tmp_path / "ratings.png").write_text("mine")
+    assert "ratings.png exists" in cli("rate", tmp_path).refusal
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from league.recipes.registry import recipe_for
 from league.storage.run_folder import RunFolder
 from league.tracking.mlflow_store import MlflowRun
 from league.training.learner import Learner
+from league_base.outputs import run_holding
 from support.leagues import runner_after
 from support.processes import isolated
 
@@ -167,3 +168,7 @@ def test_the_ui_serves_the_run(run):
     assert (
         "strength/puzzles_solved" in subprocess.run(command, capture_output=True, text=True).stdout
     )
+
+
+def test_the_writer_of_users_files_knows_every_part_of_a_run(run):
+    assert [path for path in run.rglob("*") if not run_holding(path)] == []
