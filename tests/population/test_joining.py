@@ -94,6 +94,6 @@ def test_a_stored_joined_league_opens_whole(fixtures):
     part = league.load(fixtures / "runs/tic-tac-toe-v1/league.safetensors")
     team = league.load(fixtures / "leagues/joined-v2.safetensors")
     assert team.members == 2 * part.members
-    was = part.advise(member=1, search=team._league.config.play.model_dump())
-    now = team.advise(member=part.members + 1)
+    was = part.advise(member=1, simulations=600, search=team._league.config.play.model_dump())
+    now = team.advise(member=part.members + 1, simulations=600)
     assert (now.move, now.value) == (was.move, pytest.approx(was.value, abs=0.02))

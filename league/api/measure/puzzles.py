@@ -11,7 +11,6 @@ from typing import Any
 from league.api.measure.distributed import RunLog, in_pieces
 from league.api.play.inspection import answer_rows
 from league.api.plugins import WithAgent
-from league.evaluation.puzzles import hidden
 from league.evaluation.puzzles.generated import generate_puzzles
 from league.evaluation.puzzles.marking import Sheet, mark
 from league.evaluation.puzzles.puzzle import ReadOptions, Skipped
@@ -22,6 +21,7 @@ from league.evaluation.report.study import Study
 from league.population.league import League
 from league.population.registries import SELECTORS
 from league.recipes.registry import agent_for
+from league.recipes.student_of_games import puzzles as hidden
 from league_base.errors import InputError
 from league_envs.core.hidden_game import HiddenGame
 

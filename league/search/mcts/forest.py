@@ -193,13 +193,8 @@ class Forest:
         values = first_values(self._game, network, states, self._latents[trees])
         return values * (1 - 2 * self._searchers[trees]).astype(np.float32) + 0
 
-    def line(self, tree: int, slot: int) -> list[int]:
-        """The expected play that starts with this root move."""
-        actions = self.lines(np.array([tree]), np.array([slot]))[0]
-        return actions[actions != PAD].tolist()
-
     def lines(self, trees: Array, slots: Array) -> Ints:
-        """[K, any] the same for K root moves, each row ending in PAD."""
+        """[K, any] the expected play from K root moves, each row ending in PAD."""
         return trace(self._nodes, self._edges, self._nodes["first"][trees] + slots)
 
     def _edges_of(self, node: int) -> Array:

@@ -1,7 +1,7 @@
 import pytest
 
 import league
-from league.evaluation.puzzles.hidden import examiner_for
+from league.recipes.student_of_games.puzzles import examiner_for
 from league_envs import make_game
 
 

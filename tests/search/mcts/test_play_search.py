@@ -17,6 +17,10 @@ from support.leagues import blank_network, hashed_network, random_states
 FOUR, NOUGHTS = make_game("connect-four"), make_game("tic-tac-toe")
 
 
+def line_of(forest, tree, slot):
+    return [move for move in forest.lines(np.array([tree]), np.array([slot]))[0] if move >= 0]
+
+
 class Staged(StagedEvaluator):
     """`hashed_network`, with a weight for each value."""
 
@@ -157,8 +161,8 @@ def test_a_kept_tree_goes_on_as_if_it_had_never_moved():
     later.inherit(earlier, np.arange(len(states), dtype=np.int32))
     kept = later.roots()
     for row, slot in enumerate(slots.tolist()):
-        line = earlier.line(row, slot)
-        assert later.line(row, kept.actions[row].tolist().index(line[1])) == line[1:]
+        line = line_of(earlier, row, slot)
+        assert line_of(later, row, kept.actions[row].tolist().index(line[1])) == line[1:]
     is_open = at_slots(before.proof, slots) == 0
     assert (kept.visits.sum(axis=1) == at_slots(before.visits, slots) - 1)[is_open].all()
     later.run(100)
