@@ -93,7 +93,7 @@ def test_it_spreads_over_a_private_ray(mistuned):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["untrained:kuhn"], "gumbel or puct"),
+        (["untrained:kuhn"], "does not search by GT-CFR"),
         (["builtin:connect-four", "--range", "exploraton=1,2"], "Did you mean 'exploration'"),
         (["builtin:connect-four", "--range", "exploration=2"], "two ends"),
         (["builtin:connect-four", "--range", "exploration=2,1"], "lower end first"),

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from league.api.loading import LeagueSource
-from league.api.measure.player_specs import Entrant, agreed_game
+from league.api.measure.player_specs import PlayerSpec, agreed_game
 from league.api.outputs import writer_for
 from league.api.plugins import named_rule
 from league.evaluation.books import Opening, read_book
@@ -61,8 +61,8 @@ def match(
     check_timeout(timeout)
     shared = {"simulations": simulations, "rule": named_rule(rule)}
     entrants = [
-        Entrant(a, settings_a, shared),
-        Entrant(b, settings_b, shared),
+        PlayerSpec(a, settings_a, shared),
+        PlayerSpec(b, settings_b, shared),
     ]
     rules = agreed_game(entrants, game)
     writer = writer_for("match", a, b, game, book, rule, settings_a, settings_b, force=force)

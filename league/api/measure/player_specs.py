@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -20,7 +21,7 @@ _ENGINES = {"uci": (UciPlayer, "chess"), "gtp": (GtpPlayer, "go")}
 _LEAGUE_SETTINGS = ("member", "simulations", "rule")
 
 
-class Entrant:
+class PlayerSpec:
     """A player that has been named and checked, but not started."""
 
     def __init__(
@@ -65,9 +66,16 @@ class Entrant:
         simulations, member = self._whole_number("simulations"), self._whole_number("member")
         rule = named_rule(self._settings.get("rule"))
         search = {k: v for k, v in self._settings.items() if k not in _LEAGUE_SETTINGS}
-        return LeaguePlayer(
-            agent_for(self.league).with_search(named_search(search)), simulations, rule, member, rng
-        )
+        agent = agent_for(self.league)
+        try:
+            agent = agent.with_search(named_search(search))
+        except InputError:
+            for key in search:
+                if get_close_matches(key, _LEAGUE_SETTINGS, cutoff=0.75):
+                    remedy = suggest(key, _LEAGUE_SETTINGS)
+                    raise InputError(f"{self._spec} has no setting '{key}'. {remedy}") from None
+            raise
+        return LeaguePlayer(agent, simulations, rule, member, rng)
 
     def label(self, player: Player) -> str:
         settings = (f"{key}={value}" for key, value in self._settings.items())
@@ -91,16 +99,16 @@ class Entrant:
         return None if text is None else int(text)
 
 
-def agreed_game(entrants: Sequence[Entrant], spec: str | None) -> Game:
+def agreed_game(players: Sequence[PlayerSpec], spec: str | None) -> Game:
     """The game that is asked for, or the leagues' own, or the one that the other players play."""
     asked = [make_game(spec)] if spec else []  # First, since naming a user's file trusts it.
-    games = [entrant.league.game for entrant in entrants if entrant.league] + asked
+    games = [player.league.game for player in players if player.league] + asked
     if len({game.spec for game in games}) > 1:
         names = " and ".join(dict.fromkeys(game.spec for game in games))
         raise InputError(f"a match is of one game, but this one names {names}")
     if games:
         return games[0]
-    usual = next((entrant.usual_game for entrant in entrants if entrant.usual_game), None)
+    usual = next((player.usual_game for player in players if player.usual_game), None)
     if usual is None:
         raise InputError("neither player implies a game; name it, as in --game connect-four")
     return make_game(usual)

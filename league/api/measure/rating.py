@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from league.api.loading import LeagueSource, Loaded, name_of, open_league
 from league.api.measure.matches import check_timeout
-from league.api.measure.player_specs import Entrant, agreed_game
+from league.api.measure.player_specs import PlayerSpec, agreed_game
 from league.api.measure.tournament import MAX_PLAYERS, Tournament
 from league.api.outputs import writer_for
 from league.api.plugins import named_rule
@@ -74,7 +74,7 @@ def rate(
         entries = [each for entry in entries for each in _with_members(entry)]
     if not entries:
         raise InputError("name two or more players, or one run")
-    entrants = [Entrant(entry.source, entry.settings, shared) for entry in entries]
+    entrants = [PlayerSpec(entry.source, entry.settings, shared) for entry in entries]
     folder = Path(name_of(run.source)).expanduser() if run else None
     if folder and not (folder.is_dir() and os.access(folder, os.W_OK)):
         folder = None
@@ -108,7 +108,7 @@ def _entry(player: Contestant) -> _Entry:
 
 
 def _with_members(entry: _Entry) -> list[_Entry]:
-    league = Entrant(entry.source, entry.settings, {}).league
+    league = PlayerSpec(entry.source, entry.settings, {}).league
     if league is None or league.members == 1 or "member" in entry.settings:
         return [entry]
     name, source = entry.facts["name"], Loaded(league)

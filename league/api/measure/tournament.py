@@ -11,7 +11,7 @@ import numpy as np
 
 from league.api.measure.distributed import in_pieces
 from league.api.measure.matches import opening_book
-from league.api.measure.player_specs import Entrant
+from league.api.measure.player_specs import PlayerSpec
 from league.evaluation.books import Opening
 from league.evaluation.matches import openings
 from league.evaluation.matches.arena import Tally, play_games
@@ -25,7 +25,7 @@ MAX_PLAYERS, MAX_GAMES = 64, 100_000
 @dataclass(frozen=True)
 class Tournament:
     game: Game
-    entrants: Sequence[Entrant]
+    entrants: Sequence[PlayerSpec]
     games: int  # in each pairing
     seed: int = 0
     book: Location | None = None

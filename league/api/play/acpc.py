@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from league.api.measure.matches import check_timeout
-from league.api.measure.player_specs import Entrant, agreed_game
+from league.api.measure.player_specs import PlayerSpec, agreed_game
 from league.evaluation.matches.acpc.client import Client
 from league.evaluation.matches.acpc.connection import Connection
 from league.evaluation.matches.acpc.game_file import read_game_file
@@ -34,7 +34,7 @@ def play_at_dealer(
         raise InputError(f"give the dealer's host and a port from 1 to 65535, not {host!r} {port}")
     if game and Path(game).name and content_suffix(Path(game)) == ".game":
         game = read_game_file(Path(game).expanduser())
-    entrant = Entrant(spec, None, settings)
+    entrant = PlayerSpec(spec, None, settings)
     rules = agreed_game([entrant], game or (None if entrant.league else Holdem.name))
     if not isinstance(rules, Holdem) or entrant.usual_game not in (None, Holdem.name):
         raise InputError(

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from league.api.measure.matches import MAX_TIMEOUT
-from league.api.measure.player_specs import Entrant
+from league.api.measure.player_specs import PlayerSpec
 from league.api.outputs import writer_for
 from league.evaluation.books import Opening
 from league.evaluation.matches.person import Session
@@ -30,7 +30,7 @@ def play_in_terminal(
     force: bool = False,
 ) -> None:
     """The seats swap after each game."""
-    entrant = Entrant(spec, None, settings)
+    entrant = PlayerSpec(spec, None, settings)
     if entrant.league is None:
         raise InputError(f"play needs a league, such as untrained:tic-tac-toe, not {spec}")
     game = entrant.league.game

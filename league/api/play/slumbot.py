@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from league.api.measure.matches import MAX_GAMES, check_timeout
-from league.api.measure.player_specs import Entrant
+from league.api.measure.player_specs import PlayerSpec
 from league.evaluation.matches.acpc.client import Client
 from league.evaluation.matches.slumbot.client import play_hands
 from league.evaluation.matches.slumbot.connection import Connection
@@ -35,7 +35,7 @@ def play_slumbot(
     username, password = (os.environ.get(name, "") for name in LOGIN_VARIABLES)
     if bool(username) != bool(password):
         raise InputError(f"set both {' and '.join(LOGIN_VARIABLES)}, or neither")
-    slumbot, entrant, game = Connection(url, timeout), Entrant(spec, None, settings), Holdem()
+    slumbot, entrant, game = Connection(url, timeout), PlayerSpec(spec, None, settings), Holdem()
     own = entrant.league.game.spec if entrant.league else entrant.usual_game
     if own not in (None, game.spec):
         raise InputError(

@@ -9,7 +9,7 @@ import numpy as np
 from league.evaluation.intervals import Estimate, estimate_lead
 from league.evaluation.puzzles.marking import Sheet, Solver
 from league.evaluation.puzzles.puzzle import Skipped
-from league.search.interface import JOINT
+from league.search.interface import JOINT, VALUE
 from league_base.arrays import Array, Doubles
 
 RATING_BAND = 400
@@ -31,18 +31,19 @@ class Lineup(NamedTuple):
 
     @staticmethod
     def of(members: int, simulations: int, rule: str, seed: int) -> "Lineup":
-        split_rule = "value"  # Every kind of agent has it.
-        share, single = simulations // members, Solver(simulations, member=0)
+        share, selector = simulations // members, Solver(simulations, rule)
         # In one tree, copies of member 0 are member 0. And that rule never stops early.
         is_joint = rule == JOINT
+        single = selector if is_joint and members == 1 else Solver(simulations, member=0)
+        alone = selector if members == 1 else Solver(simulations, rule, size=1)
         return Lineup(
-            Solver(simulations, rule),
+            selector,
             single if is_joint else Solver(simulations, rule, homogeneous_seed=seed),
             single,
-            single if is_joint else Solver(simulations, rule, size=1),
+            single if is_joint else alone,
             tuple(Solver(share, member=member) for member in range(members)),
             tuple(
-                Solver(share, split_rule, homogeneous_seed=seed * members + copy, size=1)
+                Solver(share, VALUE, homogeneous_seed=seed * members + copy, size=1)
                 for copy in range(members)
             ),
         )
