@@ -57,3 +57,14 @@ def test_there_is_advice_after_a_repetition_that_nobody_claimed(cli):
     moves = "g1f3 g8f6 f3g1 f6g8 " * 2
     move = cli("advise", CHESS, "--moves", moves, "--simulations", 60, "--json").json["move"]
     assert move in cli("show", "chess", "--json").json["legal_moves"]
+
+
+def test_before_a_go_games_last_pass_advice_names_the_records_winner(public_data):
+    team = league.load("builtin:go-9x9")
+    for number in 10, 11, 13, 15:
+        (path,) = (public_data / "go").glob(f"game_{number}_*")
+        text = path.read_text()
+        advice = team.advise(position=text[: text.rindex(";")] + ")", simulations=300)
+        sign = 1 if "RE[" + "BW"[advice.player] in text else -1
+        assert sign * advice.value > 0.5
+        assert [c.value for c in advice.candidates if c.move == "pass"] == [sign]

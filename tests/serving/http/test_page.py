@@ -134,6 +134,9 @@ def test_chess_takes_clicks_a_pgn_and_a_fen_with_a_promotion(visit):
 def test_go_is_played_to_its_score(visit):
     page = visit("league=go&simulations=30")
     cell(page, "C3").click()
+    has_played(page, "C3")
+    press(page, "Count")
+    expect(page.locator("#count")).to_have_text("It is too early to count.")
     press(page, "Pass")
     has_played(page, "C3 pass")
     press(page, "Pass")

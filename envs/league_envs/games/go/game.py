@@ -184,7 +184,8 @@ class Go(Game):
         self, states: States, branches: Sequence[int], wants_count: bool = False
     ) -> dict[str, Any]:
         """While much of the board is open, the count has only the stones, and no lead."""
-        state, count = states[-1], None
+        state = states[-1]
+        count: dict[str, Any] | None = None
         if wants_count or self._is_over(state):
             found = judge(self.board.layout, state)
             count = {

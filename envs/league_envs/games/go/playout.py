@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from league_base.arrays import Whole
 from league_envs.games.go.bitboard import (
     Bits,
     around,
@@ -36,7 +37,7 @@ def play_out(mine: Bits, theirs: Bits, board: Bits, seed: int) -> tuple[Bits, Bi
 
 
 @inner
-def _choose(mine: Bits, theirs: Bits, board: Bits, changed: Bits, ko: Bits, random: int) -> Bits:
+def _choose(mine: Bits, theirs: Bits, board: Bits, changed: Bits, ko: Bits, random: Whole) -> Bits:
     """A move of the most urgent kind, or nothing for a pass. Answers to the last move come first.
 
     A move that leaves its string short of liberties waits until there is no other.
@@ -72,7 +73,7 @@ def _choose(mine: Bits, theirs: Bits, board: Bits, changed: Bits, ko: Bits, rand
 
 
 @inner
-def _any_of(points: Bits, random: int) -> Bits:
+def _any_of(points: Bits, random: Whole) -> Bits:
     for _ in range(random % count(points)):
         points = rest(points)
     return first(points)
