@@ -109,12 +109,12 @@ class RayRunner:
             chunks[name] = {key: column.copy() for key, column in stored.items()}
         return checkpoint._replace(chunks=chunks)
 
-    def _ask(self, question: Callable[[Any], T]) -> T:
+    def _ask(self, call: Callable[[Any], T]) -> T:
         """If the learner is lost meanwhile, its successor answers."""
         while True:
             if (learner := self._coordinator.learners.chief) is not None:
                 with suppress(ActorLostError):
-                    return question(learner)
+                    return call(learner)
             self.advance()
 
     def _keep_coordinating(self) -> None:

@@ -59,8 +59,9 @@ class _Strict(TrainConfig):
 
 @cache
 def presets() -> dict[str, Values]:
+    """One that names no recipe has the usual one, and so never builds on another recipe's."""
     paths = sorted(_FOLDER.glob("*.yaml"))
-    return {path.stem: parse_yaml(path.read_text("utf-8"), str(path)) for path in paths}
+    return {p.stem: {"recipe": None, **parse_yaml(p.read_text("utf-8"), str(p))} for p in paths}
 
 
 def presets_of(game: str) -> list[str]:

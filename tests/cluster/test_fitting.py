@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from league import InputError
-from league.api.train.autoscale import plan
+from league.api.train.autoscale import autoscaled
 from league.api.train.setup import set_up
 from league.cluster.autoscale import Machine
 from league.cluster.placement import Needs
@@ -29,10 +29,10 @@ BASE = {
 
 
 @pytest.fixture
-def planned(monkeypatch):
+def scaled(monkeypatch):
     def on(machine, base=BASE, **given):
         monkeypatch.setattr(Machine, "here", lambda: machine)
-        return plan(resolve_config(base, given), given, True, None, ExitStack())
+        return autoscaled(resolve_config(base, given), given, True, None, ExitStack())
 
     return on
 
@@ -55,27 +55,32 @@ def sizes(config):
         (Machine(100, 100, 1, 1e12), {}, (1600, 0.004, 1, 40)),
     ],
 )
-def test_the_defaults_follow_the_workers(planned, machine, given, expected):
-    assert sizes(planned(machine, **given)) == expected
+def test_the_defaults_follow_the_workers(scaled, machine, given, expected):
+    assert sizes(scaled(machine, **given)) == expected
 
 
-def test_weights_are_remembered_for_as_many_steps_on_a_larger_machine(planned):
-    small, large = (planned(machine).learner for machine in (LAPTOP, SERVER))
+def test_weights_are_remembered_for_as_many_steps_on_a_larger_machine(scaled):
+    small, large = (scaled(machine).learner for machine in (LAPTOP, SERVER))
     assert large.learning_rate * large.weight_decay == small.learning_rate * small.weight_decay
 
 
-def test_replay_grows_only_as_far_as_memory_allows(planned):
-    assert planned(SERVER).replay.capacity == 4 * 10**6
-    assert planned(SERVER._replace(gpu_memory=4e8)).replay.capacity == 2 * 10**6
+def test_replay_grows_only_as_far_as_memory_allows(scaled):
+    assert scaled(SERVER).replay.capacity == 4 * 10**6
+    assert scaled(SERVER._replace(gpu_memory=4e8)).replay.capacity == 2 * 10**6
 
 
-def test_a_run_keeps_what_it_learns_by_on_another_machine(planned, tmp_path):
-    folder, first = RunFolder(tmp_path), planned(SERVER)
+def test_a_run_keeps_what_it_learns_by_on_another_machine(scaled, tmp_path):
+    folder, first = RunFolder(tmp_path), scaled(SERVER)
     with folder.claim(first, set_up(BASE, {}, None, folder).record(first)):
         folder.save(Learner(first, recipe_for(first), None).checkpoint())
-    planned(LAPTOP)
+    scaled(LAPTOP)
     setup = set_up(BASE, {}, None, folder)
-    assert sizes(plan(setup.config, setup.given, False, None, ExitStack())) == (400, 0.002, 0, 10)
+    assert sizes(autoscaled(setup.config, setup.given, False, None, ExitStack())) == (
+        400,
+        0.002,
+        0,
+        10,
+    )
 
 
 @pytest.mark.parametrize(
@@ -87,9 +92,9 @@ def test_a_run_keeps_what_it_learns_by_on_another_machine(planned, tmp_path):
         (LAPTOP, {"self_play.games": 65_536, "search.simulations": 10**4}, "Lower self_play.games"),
     ],
 )
-def test_what_cannot_fit_is_refused_with_its_size(planned, machine, given, message):
+def test_what_cannot_fit_is_refused_with_its_size(scaled, machine, given, message):
     with pytest.raises(InputError, match=message):
-        planned(machine, **given)
+        scaled(machine, **given)
 
 
 def test_the_command_refuses_before_it_writes_anything(cli, tmp_path):

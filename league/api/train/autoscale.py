@@ -11,7 +11,7 @@ from league.training.footprint import Footprint, check_memory, weight_bytes
 _SHARE_OF_MEMORY = 0.5  # Replay grows with the machine only while the run fits in this.
 
 
-def plan(
+def autoscaled(
     config: TrainConfig,
     given: Collection[str],
     is_new: bool,
@@ -31,17 +31,17 @@ def plan(
         stack.enter_context(connect(address, 0))
     machine, recipe = Machine.here() if is_local else Machine.of_cluster(), recipe_for(config)
     on_gpu = "GPU" in Needs.of(config.cluster, config.device, recipe, machine.gpus > 0).learner
-    planned = _changed(config, fitted(config, machine, on_gpu, given))
+    scaled = _changed(config, fitted(config, machine, on_gpu, given))
     if not (is_new and is_local):
-        return planned
+        return scaled
     weights, workers = weight_bytes(recipe), config.cluster.workers or machine.cores
     room = _SHARE_OF_MEMORY * machine.memory, _SHARE_OF_MEMORY * machine.gpu_memory
     while True:
-        footprint = Footprint.of(planned, recipe, weights, on_gpu, workers)
-        if footprint.fits(*room) or planned.replay.capacity <= config.replay.capacity:
+        footprint = Footprint.of(scaled, recipe, weights, on_gpu, workers)
+        if footprint.fits(*room) or scaled.replay.capacity <= config.replay.capacity:
             footprint.check(machine.memory, machine.gpu_memory)
-            return planned
-        planned = _changed(planned, {"replay.capacity": planned.replay.capacity // 2})
+            return scaled
+        scaled = _changed(scaled, {"replay.capacity": scaled.replay.capacity // 2})
 
 
 def _changed(config: TrainConfig, values: dict[str, object]) -> TrainConfig:

@@ -34,9 +34,9 @@ class Setup(NamedTuple):
     origin: Values  # For run.json.
     parent: Parent | None = None  # Only for a new run.
 
-    def record(self, planned: TrainConfig) -> Values:
+    def record(self, scaled: TrainConfig) -> Values:
         """The learner's cores, unless they were asked for, are fitted anew on each machine."""
-        latest = storable(planned)
+        latest = storable(scaled)
         if "cluster.learner_cpus" not in self.given and not self.config.cluster.learner_cpus:
             del latest["cluster"]["learner_cpus"]
         return self.origin | {"latest": latest}

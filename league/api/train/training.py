@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from league.api.loading import LeagueSource, open_league
 from league.api.measure.conformance import require_valid_rules
 from league.api.outputs import claim_league, writer_for
-from league.api.train.autoscale import plan
+from league.api.train.autoscale import autoscaled
 from league.api.train.setup import set_up
 from league.recipes.presets import merge
 from league.recipes.registry import recipe_for
@@ -66,14 +66,14 @@ def train(
     require_valid_rules(setup.config.game)
     start_runner = _runner_factory(setup.config, address)
     with ExitStack() as stack:
-        planned = plan(setup.config, setup.given, not folder.has_progress, address, stack)
-        recipe = recipe_for(planned)
+        scaled = autoscaled(setup.config, setup.given, not folder.has_progress, address, stack)
+        recipe = recipe_for(scaled)
         first = setup.parent and first_checkpoint(
             setup.parent.league, recipe, setup.parent.public_record()
         )
-        origin = Origin(setup.record(planned), first)
-        _tell_adjustments(planned, folder)
-        return train_run(planned, recipe, folder, start_runner, origin, progress)
+        origin = Origin(setup.record(scaled), first)
+        _tell_adjustments(scaled, folder)
+        return train_run(scaled, recipe, folder, start_runner, origin, progress)
 
 
 def status(run: Location) -> RunStatus:
