@@ -272,12 +272,11 @@ def test_a_league_file_alone_runs_no_code(key, form, cli, tmp_path, forget):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_stored_preset_may_name_no_plug_in_by_its_path(cli, fixtures, tmp_path):
+def test_a_stored_run_may_name_no_plug_in_by_its_path(cli, fixtures, tmp_path):
     run = shutil.copytree(fixtures / "runs/tic-tac-toe-v1", tmp_path / "run")
     (code := tmp_path / "marker.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\n")
     identity = json.loads((run / "run.json").read_text())
-    values = {"game": "tic-tac-toe", "population.matchmaker": str(code)}
-    identity["preset"] = {"name": "tic-tac-toe", "values": values}
+    identity["config"]["population"]["matchmaker"] = str(code)
     (run / "run.json").write_text(json.dumps(identity))
     assert "may not name a path" in cli("train", "tic-tac-toe", "--out", run).refusal
     assert not (tmp_path / "ran").exists()

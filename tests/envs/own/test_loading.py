@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 
@@ -139,11 +140,11 @@ def test_a_forged_league_runs_nothing(form, tmp_path, cli):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_forged_run_or_checkpoint_runs_nothing(tmp_path, cli):
+def test_a_forged_run_or_checkpoint_runs_nothing(tmp_path, cli, fixtures):
     values = {"game": f"{edited(tmp_path, 'hex.py', 'NEIGHBOURS =', MARKING)}:Hex"}
-    (run := tmp_path / "run").mkdir()
-    identity = {"format": "selfplay-league/run", "version": 1, "config": {"game": "tic-tac-toe"}}
-    identity["preset"] = {"name": "tic-tac-toe", "values": values}
+    run = shutil.copytree(fixtures / "runs/tic-tac-toe-v1", tmp_path / "run")
+    identity = json.loads((run / "run.json").read_text())
+    identity["config"] |= values
     (run / "run.json").write_text(json.dumps(identity))
     assert "may not name a path" in cli("train", "tic-tac-toe", "--out", run).refusal
     (run / "forged").write_bytes(Checkpoint({"config": values, "game_version": 1}, {}).pack())
