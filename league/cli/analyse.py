@@ -16,6 +16,7 @@ def analyse(
     file: Annotated[Path, Argument(metavar="FILE", help="A PGN, an SGF or a list of moves.")],
     game: Annotated[int | None, Option(help="Which of the file's games, from 1.")] = None,
     simulations: Annotated[int | None, Option(help="The budget for each position.")] = None,
+    seconds: Annotated[float | None, Option(help="A time for each position instead.")] = None,
     rule: Rule = None,
     out: Annotated[Path | None, Option(help="Write the game here, annotated.")] = None,
     force: Force = False,
@@ -25,7 +26,14 @@ def analyse(
     from league.api.play.analysis import analyse as analyse_file
 
     analysis = analyse_file(
-        league, file, game=game, simulations=simulations, rule=rule, out=out, force=force
+        league,
+        file,
+        game=game,
+        simulations=simulations,
+        seconds=seconds,
+        rule=rule,
+        out=out,
+        force=force,
     )
     if json:
         print_json(analysis.to_dict())

@@ -1,4 +1,6 @@
 import io
+from itertools import pairwise
+from pathlib import Path
 
 import chess.pgn
 import numpy as np
@@ -14,6 +16,7 @@ from league_envs import make_game
 from support.records import FINISHED_SGF, LICHESS
 
 FOOLS_MATE = "1. f3 e5 2. g4 Qh4# 0-1"
+CASES = Path(__file__).with_name("formats")
 
 
 def test_losses_match_the_exact_solver_where_search_proves_them():
@@ -40,10 +43,59 @@ def test_losses_match_the_exact_solver_where_search_proves_them():
     assert marks == {"blunder", None}
 
 
+@pytest.mark.parametrize("simulations", [None, 200])
+def test_a_sacrifice_that_mates_is_best_and_the_move_that_allowed_it_a_blunder(simulations):
+    agent = agent_for(open_league("builtin:chess"))
+    record = formats_of(agent.game).read_record(
+        (CASES / "forced-mate-called-blunder.pgn").read_text()
+    )
+    before = agent.game.format_position(agent.game.replay(None, record.moves[:15]))
+    allowing, sacrifice, *_ = review(agent, Record(before, record.moves[15:]), simulations).moves
+    assert (allowing.san, allowing.mark, allowing.value) == ("Nxe4", "blunder", -1)
+    assert (sacrifice.best_san, sacrifice.mark, sacrifice.value) == ("Qd8+", None, 1)
+    assert sacrifice.line[:3] == ("d3d8", "e8d8", "d2g5")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_move_is_worth_what_the_best_reply_leaves(seed):
+    agent, rng = agent_for(open_league("builtin:connect-four")), np.random.default_rng(seed)
+    moves = []
+    while legal := list(agent.game.legal_moves(agent.game.replay(None, moves))):
+        moves.append(rng.choice(legal))
+    reviewed = review(agent, Record(None, moves), 100).moves
+    for move, reply in pairwise(reviewed):
+        assert move.value == -reply.best_value or move.value in (-1, 1)
+        assert move.loss == move.best_value - move.value >= 0 and move.line[0] == move.best
+
+
+@pytest.mark.parametrize(
+    ("name", "plies"),
+    [
+        ("null-move", [*range(1, 10), 11, 12]),
+        ("plays-on-after-draw", [1, 2, 3, 4]),
+        ("pasted-notation", [*range(1, 8)]),
+        ("chess960-game", [*range(1, 7)]),
+    ],
+)
+def test_ordinary_records_are_reviewed(cli, name, plies):
+    outcome = cli("analyse", "builtin:chess", CASES / f"{name}.pgn", "--simulations", 30, "--json")
+    assert [move["ply"] for move in outcome.json["moves"]] == plies
+
+
+def test_a_budget_in_seconds_and_a_default_that_shrinks_to_a_limit(cli, tmp_path):
+    (file := tmp_path / "game.pgn").write_text(FOOLS_MATE)
+    timed = cli("analyse", "builtin:chess", file, "--seconds", 0.05, "--json").json
+    assert timed["moves"][2]["mark"] == "blunder" and 0 < timed["simulations"] < 100_000
+    assert "seconds is 0" in cli("analyse", "builtin:chess", file, "--seconds", 0).refusal
+    agent = agent_for(open_league("builtin:chess"))
+    assert review(agent, Record(None, "e4 e5"), max_total=100).simulations == 50
+
+
 def test_a_pgn_keeps_its_tags_comments_and_variations(cli, tmp_path):
     file, out = tmp_path / "game.pgn", tmp_path / "reviewed.pgn"
     file.write_bytes(LICHESS.replace("\n", "\r\n").encode("utf-16"))
-    moves = cli("analyse", "builtin:chess", file, "--out", out, "--json").json["moves"]
+    command = ["analyse", "builtin:chess", file, "--simulations", 600]
+    moves = cli(*command, "--out", out, "--json").json["moves"]
     assert [m["san"] for m in moves[-4:]] == ["Bxd1", "Bxf7+", "Ke7", "Nd5#"]
     assert (moves[9]["move"], moves[9]["value"], moves[-1]["loss"]) == (
         "g4d1",

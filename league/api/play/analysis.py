@@ -17,13 +17,14 @@ def analyse(
     *,
     game: int | None = None,
     simulations: int | None = None,
+    seconds: float | None = None,
     rule: str | None = None,
     out: Location | None = None,
     force: bool = False,
 ) -> Analysis:
     """The best move, the loss and a mark for each move of a PGN, an SGF or a list of moves.
 
-    `game` picks one of a file's games, from 1. `simulations` is the budget for each position.
+    `game` picks one of a file's games, from 1. `simulations` or `seconds` is for each position.
     `out` gets the whole file, annotated. Only `force` replaces a file that a review did not write.
     """
     if game is not None and game < 1:
@@ -35,7 +36,7 @@ def analyse(
     if output and not formats.can_annotate:
         raise InputError("only chess and Go have an annotated form; use --json")
     record = formats.read_record(formats.read_source(Path(file).expanduser()), game)
-    analysis = review(agent, record, simulations, rule)
+    analysis = review(agent, record, simulations, rule, seconds=seconds)
     if output:
         output.write(str(analysis.annotated))
     return analysis

@@ -106,8 +106,7 @@ class Service:
         self._check_open()
         served = self.catalog.find(request.league)
         _check_budget(served, request.simulations, request.rule)
-        budget = request.simulations or served.default_simulations
-        task = partial(self._workers[served].analyse, request, budget)
+        task = partial(self._workers[served].analyse, request)
         (outcome,) = await self._queues[served].slow.submit([task], kind=task)
         return _or_raise(outcome)
 

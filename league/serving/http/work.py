@@ -71,7 +71,7 @@ class Worker(NamedTuple):
         self._count([answer])
         return streamed(answer) if on_progress else self._reply(edition, answer, notes)
 
-    def analyse(self, request: AnalysisRequest, simulations: int) -> Outcome:
+    def analyse(self, request: AnalysisRequest) -> Outcome:
         (agent, version), served = self.served.edition, self.served
 
         def read_and_review() -> Reply:
@@ -85,7 +85,7 @@ class Worker(NamedTuple):
                 record = Record(request.position or None, request.moves or ())
             read_moves(served.game, record.moves)
             most = ANALYSIS_BUDGETS * served.max_simulations
-            return vars(review(agent, record, simulations, request.rule, most))
+            return vars(review(agent, record, request.simulations, request.rule, most))
 
         found, notes = _attempt(read_and_review)
         context = {"league": served.name, "version": version, "warnings": notes}
