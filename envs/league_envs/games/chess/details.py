@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from league_base.arrays import State, States
 from league_base.errors import InputError
+from league_envs.core.game import Game
 from league_envs.games.chess import fen, rules
-
-if TYPE_CHECKING:
-    from league_envs.games.chess.game import Chess
 
 _ENDINGS = {
     rules.CHECKMATE: "checkmate",
@@ -27,14 +25,15 @@ _CLAIMS = {
 
 
 @lru_cache(maxsize=8192)  # A page asks for the same history at every step through it.
-def label(game: "Chess", packed_state: bytes, branch: int) -> str:
+def label(game: Game, packed_state: bytes, branch: int) -> str:
     state = np.frombuffer(packed_state, np.int64).copy()
     if state[rules.STATUS] == rules.UNDEALT or branch in game.null_moves.values():
         return game.format_move(state, branch)
-    return game.common_names(state)[game.legal(state[None])[0].tolist().index(branch)]
+    names = game.common_names(state) or []
+    return names[game.legal(state[None])[0].tolist().index(branch)]
 
 
-def details_of(game: "Chess", states: States, branches: Sequence[int]) -> dict[str, Any]:
+def details_of(game: Game, states: States, branches: Sequence[int]) -> dict[str, Any]:
     if (state := states[-1])[rules.STATUS] == rules.UNDEALT:
         return {"is_undealt": True}
     unclaimed = game.after(states[-2], branches[-1]) if branches else state

@@ -18,6 +18,7 @@ from league_envs.core.game import PAD
 from league_envs.core.hidden_game import HiddenGame, Moves
 from league_envs.games.scotland_yard import rules, variants
 from league_envs.games.scotland_yard.city import MIN_STATIONS
+from league_envs.games.scotland_yard.drawing import drawn_map
 from league_envs.games.scotland_yard.maps import (
     DEALT,
     FERRY,
@@ -172,9 +173,37 @@ class ScotlandYard(HiddenGame):
     def view_details(
         self, states: States, branches: Sequence[int], wants_count: bool = False
     ) -> dict[str, Any]:
-        from league_envs.games.scotland_yard.drawing import drawn_game
+        """All of it is public."""
+        state, columns = states[-1], self.layout
+        purses = state[columns.tickets : columns.doubles].reshape(-1, columns.kinds).tolist()
+        kinds = [
+            kind for kind, pairs in enumerate(self.map.links.values()) if pairs or purses[0][kind]
+        ]
+        tickets = [{self.ticket_names[kind]: purse[kind] for kind in kinds} for purse in purses]
+        if self.map.doubles:
+            tickets[0]["double"] = int(state[columns.doubles])
+        moves = zip(self.player(states), self.move_labels(states, branches), strict=False)
+        return {
+            "kind": "scotland-yard",
+            **self._drawn_map,
+            "detectives": (state[STATIONS : columns.tickets] + 1).tolist(),
+            "suspects": (np.flatnonzero(state[columns.suspects :]) + 1).tolist(),
+            "turn": int(state[rules.TURN]),
+            "rounds": self.rounds,
+            "reveals": list(self.reveals),
+            "tickets": tickets,
+            "log": [
+                m for player, m in moves if player == 0 and m not in ("double", "caught", "pass")
+            ],
+            "shows_belief_to": 1,
+        }
 
-        return drawn_game(self, states, branches)
+    @cached_property
+    def _drawn_map(self) -> dict[str, Any]:
+        is_city = self.options["map"] == variants.CITY
+        return drawn_map(
+            self.map, self.distances, self.options.get("seed") or 0 if is_city else None
+        )
 
     def render(self, state: State) -> str:
         layout = self.layout
