@@ -89,6 +89,7 @@ class Advice(_Reply):
     strategy: dict[str, dict[str, float]] | None
     wdl: tuple[float, float, float] | None = None
     mate: int | None = None
+    ended_by: str | None = None
 
 
 class ReviewedMove(_Reply):

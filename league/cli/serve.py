@@ -27,7 +27,10 @@ def serve(
     token_file: Annotated[Path | None, Option(help="A file that holds the token.")] = None,
     no_token: Annotated[bool, Option("--no-token", help="Let anyone who can connect ask.")] = False,
     max_simulations: Annotated[
-        int | None, Option(help="The largest budget: 50,000 by default, or 5,000 for GT-CFR.")
+        int | None, Option(help="The largest budget. By default it depends on the league.")
+    ] = None,
+    default_simulations: Annotated[
+        int | None, Option(help="Lower the default budget, about 0.3 s of search, to this.")
     ] = None,
     max_seconds: Annotated[float, Option(help="The largest budget in time.")] = 10.0,
     queue: Annotated[int, Option(help="Positions that may wait; more get 429.")] = 256,
@@ -52,6 +55,7 @@ def serve(
             token=_find_token(token, token_file),
             no_token=no_token,
             max_simulations=max_simulations,
+            default_simulations=default_simulations,
             max_seconds=max_seconds,
             queue=queue,
             wait_seconds=wait_seconds,

@@ -9,6 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from league.api.serving import open_sources
 from league.serving.http import server
+from league.serving.http.server import run
 from league.serving.http.service import Service
 from league.serving.http.settings import ServiceSettings
 from support.processes import wait_until
@@ -37,16 +38,25 @@ def running(leagues, prepare=None, is_awaited=True, **settings):
     service = Service(open_sources(leagues), ServiceSettings(**settings))
     if prepare:
         prepare(service)
-    with server.listen("127.0.0.1", 0) as listener:
-        url = server.url_of(*listener.getsockname())
-        thread = threading.Thread(target=server.run, args=(service, listener), daemon=True)
+    listener = server.listen("127.0.0.1", 0)
+    url = server.url_of(*listener.getsockname())
+    with (
+        in_a_thread(service, listener) as thread,
+        httpx.Client(base_url=url, timeout=120, trust_env=False) as client,
+    ):
+        client.service, client.url = service, url
+        if is_awaited:
+            wait_until(lambda: service.is_warm or not thread.is_alive())
+        yield client
+
+
+@contextmanager
+def in_a_thread(service, listener):
+    with listener:
+        thread = threading.Thread(target=run, args=(service, listener), daemon=True)
         thread.start()
         try:
-            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
-                client.service, client.url = service, url
-                if is_awaited:
-                    wait_until(lambda: service.is_warm or not thread.is_alive())
-                yield client
+            yield thread
         finally:
             service.is_draining = True
             thread.join(30)

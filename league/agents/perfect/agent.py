@@ -19,7 +19,7 @@ from league.population.league import League
 from league.population.registries import OWN_SEARCHER, SEARCHERS
 from league.population.specialists import OPENING_RULE
 from league.search.deadline import watching
-from league.search.interface import ALL_LINES, Scope, Searcher
+from league.search.interface import ALL_LINES, JOINT, Scope, Searcher
 from league.search.limits import Limits
 from league.search.roots import Line, at_slots
 from league_base.arrays import Array, Ints, States
@@ -138,6 +138,11 @@ class SearchAgent(Team, Agent):
     def _with_move(self, advice: Advice, job: SearchJob, move: str) -> Advice:
         advice, state = super()._with_move(advice, job, move), job.position.state
         line = Line([self.game.parse_move(state, move)], advice.value / self.game.max_payoff)
+        if advice.rule == JOINT:  # Its scores are the members' shares for the move played.
+            only = job._replace(allowed=frozenset(line.moves), limits=Limits(simulations=1))
+            shares = {p.member: p.score for p in self._search([only])[0].advice.members}
+            members = tuple(replace(p, score=shares.get(p.member)) for p in advice.members)
+            advice = replace(advice, members=members)
         return replace(advice, wdl=win_draw_loss(self, state, line))
 
     # Play and measurement

@@ -10,7 +10,7 @@ import numpy as np
 from league.evaluation.analysis.marks import ReviewedMove
 from league.evaluation.analysis.records import Record
 from league.evaluation.formats.plain import BookEntry, BookLine, Formats
-from league.evaluation.formats.sgf_records import annotate_sgf, read_sgf
+from league.evaluation.formats.sgf_records import annotate_sgf, read_sgf, sgf_with_line
 from league.evaluation.puzzles.go_files import is_sgf, sgf_entries
 from league.evaluation.puzzles.puzzle import Entry, ReadOptions
 from league_base.arrays import States
@@ -43,6 +43,11 @@ class GoFormats(Formats):
             found.is_settled or found.dead.any()
         )
         return float(np.sign(found.lead)) if is_decided else None
+
+    def _text_with_line(
+        self, record: Record, fork: int, states: States, branches: Sequence[int]
+    ) -> str:
+        return sgf_with_line(self.game, record, fork, states, branches)
 
     def annotate(self, record: Record, moves: Sequence[ReviewedMove]) -> str:
         return annotate_sgf(self.game, record, moves)

@@ -56,6 +56,22 @@ def annotate_pgn(game: Chess, record: Record, moves: Sequence[ReviewedMove]) -> 
     return "\n".join([*lines[:first], source, *lines[stop:], ""])
 
 
+def pgn_with_line(
+    game: Chess, record: Record, fork: int, states: States, branches: Sequence[int]
+) -> str:
+    text = record.text or _from_list(record.position, record.moves)
+    found, lines = pick_game(_games(text), record.number), text.split("\n")
+    first, stop = found.line - 1, found.line - 1 + len(found.lines)
+    source = "\n".join(lines[first:stop])
+    found, words = _parsed(source), " ".join(map(game.format_move, states[fork:], branches[fork:]))
+    if fork < len(found.plies):
+        at, words = found.plies[fork].ends[-1], f"({words})"
+    else:
+        at = found.ending.start() if found.ending else len(source)
+    space = "\n" if re.search(r"[;\]].*$", source[:at]) else " "  # After a tag or a `;` comment.
+    return "\n".join([*lines[:first], f"{source[:at]}{space}{words} {source[at:]}", *lines[stop:]])
+
+
 # Reading
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 
 from league.evaluation.analysis.marks import ReviewedMove
@@ -49,6 +51,22 @@ class Formats:
 
     def agreed_ending(self, states: States, branches: Sequence[int]) -> float | None:
         """Player 0's result, if the last two moves end the game otherwise than the rules say."""
+        return None
+
+    def with_line(self, record: Record, line: Sequence[str]) -> Record:
+        """`line` is from the start. It is a variation, unless it goes on from the last move."""
+        own = self.game.history(record.position, record.moves)[1]
+        states, branches = self.game.history(record.position, line)
+        fork = len(list(takewhile(bool, map(eq, own, branches))))
+        if fork == len(branches):
+            return record
+        if (text := self._text_with_line(record, fork, states, branches)) is not None:
+            return self._read_record(text, record.number)
+        return record._replace(moves=line) if fork == len(own) else record
+
+    def _text_with_line(
+        self, record: Record, fork: int, states: States, branches: Sequence[int]
+    ) -> str | None:
         return None
 
     def annotate(self, record: Record, moves: Sequence[ReviewedMove]) -> str | None:

@@ -9,7 +9,7 @@ from sgfmill import sgf_grammar
 from league.evaluation.analysis import marks
 from league.evaluation.analysis.marks import ReviewedMove
 from league.evaluation.analysis.records import Record, log, named_players, pick_game
-from league_base.arrays import State
+from league_base.arrays import State, States
 from league_base.errors import InputError
 from league_base.outputs import STAMP
 from league_envs.games.go import layout, sgf
@@ -38,10 +38,7 @@ def read_sgf(game: Go, text: str, number: int | None) -> Record:
 
 
 def annotate_sgf(game: Go, record: Record, moves: Sequence[ReviewedMove]) -> str:
-    text = record.text
-    if text is None:
-        text = game.format_record(record.position, game.history(*record[:2])[1], {})
-    tree = pick_game(sgf.parse_trees(text), record.number)
+    tree = _tree_of(game, record)
     root = _root_of(tree)
     turns = _main_line(game, root)[1]
     for node in sgf.main_line(root):
@@ -52,10 +49,37 @@ def annotate_sgf(game: Go, record: Record, moves: Sequence[ReviewedMove]) -> str
     if not root.has_property("SZ"):
         root.set_raw("SZ", str(game.size).encode())
     root.set_raw("LR", STAMP.encode())
+    return _written(tree)
+
+
+def sgf_with_line(
+    game: Go, record: Record, fork: int, states: States, branches: Sequence[int]
+) -> str:
+    root = _root_of(tree := _tree_of(game, record))
+    turns = _main_line(game, root)[1]
+    fork = next((at for at in range(fork, 0, -1) if turns[at - 1][0] is not None), 0)
+    replaced = next((node for node, _ in turns[fork:] if node is not None), None)
+    node = sgf.main_line(root)[-1] if replaced is None else replaced.parent
+    if node is None:
+        raise InputError("the record's root holds its first move, so that move has no variations")
+    for player, action in zip(game.player(states)[fork:], branches[fork:], strict=False):
+        node = node.new_child()
+        node.set_move(
+            "bw"[player], None if action == game.pass_action else divmod(action, game.size)
+        )
+    return _written(tree)
+
+
+def _tree_of(game: Go, record: Record) -> sgf.Tree:
+    text = record.text or game.format_record(record.position, game.history(*record[:2])[1], {})
+    return pick_game(sgf.parse_trees(text), record.number)
+
+
+def _written(tree: sgf.Tree) -> str:
     # The other games are no longer in their own charsets.
     before, after = (_CHARSET.sub(b"CA[UTF-8]", part) for part in tree.surroundings())
     return (
-        before + bytes(root.owner.serialise(wrap=None)).rstrip() + after
+        before + bytes(_root_of(tree).owner.serialise(wrap=None)).rstrip() + after
     ).decode().rstrip() + "\n"
 
 

@@ -25,6 +25,7 @@ class _Job:
     kind: Hashable
     share: float
     seconds: float  # After this long at work it is given up.
+    expected: float  # The seconds that it is likely to take.
     results: asyncio.Future[list[Any]]
     timer: asyncio.TimerHandle | None = None
 
@@ -75,16 +76,26 @@ class BatchQueue:
                 job.results.set_exception(refusal)
 
     def submit(
-        self, items: Sequence[Any], kind: Hashable, share: float = 0.0, seconds: float = 0.0
+        self,
+        items: Sequence[Any],
+        kind: Hashable,
+        share: float = 0.0,
+        seconds: float = 0.0,
+        expected: float = 0.0,
     ) -> asyncio.Future[list[Any]]:
         """Jobs of one `kind` go together, as long as their shares of a batch sum to at most 1.
 
-        `seconds` is the time that a job asks for, if that may be more than any job gets.
+        `seconds` is the time that a job asks for, if that may be more than any job gets. A job
+        whose turn would not come in time, by what those ahead are `expected` to take, is refused.
         """
-        if self.waiting and self.waiting + len(items) > self._settings.queue:
+        is_late = sum(job.expected for job in self._jobs) > self._settings.wait_seconds
+        if is_late or (self.waiting and self.waiting + len(items) > self._settings.queue):
             raise self._refusal(429, "the queue is full")
         seconds = max(seconds, self._settings.work_seconds)
-        job = _Job(items, kind, share, seconds, asyncio.get_running_loop().create_future())
+        expected = min(expected, seconds)
+        job = _Job(
+            items, kind, share, seconds, expected, asyncio.get_running_loop().create_future()
+        )
         job.results.add_done_callback(lambda _: self._let_go(job))
         self._jobs[job] = None
         self.waiting += len(items)

@@ -13,12 +13,13 @@ from league.population.league import League
 from league.recipes.registry import agent_for
 from league.serving.http.errors import Refusal
 from league.serving.http.schemas import LeagueFacts
-from league.serving.http.settings import ServiceSettings
+from league.serving.http.settings import ANALYSIS_BUDGETS, ANALYSIS_QUESTIONS, ServiceSettings
 from league.storage.league_file import read_league
 from league_base.errors import InputError
 from league_envs.core.hidden_game import HiddenGame
 
 Stamp = tuple[int, int, int] | None
+_DEEPER = 4  # A request may ask for this many times one question's budget, if memory allows.
 _log = logging.getLogger(__name__)
 
 
@@ -45,7 +46,7 @@ def stamp_of(path: Path) -> Stamp:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
-def edition_of(league: League) -> LeagueVersion:
+def version_of(league: League) -> LeagueVersion:
     checksum = zlib.crc32(repr((league.thresholds, league.specialists.openings)).encode())
     for name in sorted(league.weights):
         if not np.isfinite(league.weights[name]).all():
@@ -55,22 +56,37 @@ def edition_of(league: League) -> LeagueVersion:
 
 
 class Served:
-    """A search reads `edition` once, so a swap never mixes two versions in one answer."""
+    """A search reads `current` once, so a swap never mixes two versions in one answer."""
 
     def __init__(self, source: Source, settings: ServiceSettings) -> None:
         self.name, self.alias, self.game = source.name, source.alias, source.league.game
-        self.edition, self.is_stale = edition_of(source.league), False
+        self.current, self.is_stale = version_of(source.league), False
         self._path, self._stamp, self._settings = source.path, source.stamp, settings
 
     @property
     def max_simulations(self) -> int:
-        agent = self.edition.agent
-        usual = min(agent.max_served_simulations, agent.simulations_at_once)
+        agent = self.current.agent
+        usual = max(agent.max_served_simulations, _DEEPER * agent.advice_simulations)
+        usual = max(min(usual, agent.simulations_at_once), agent.advice_simulations)
         return min(self._settings.max_simulations or usual, agent.max_simulations)
 
     @property
     def default_simulations(self) -> int:
-        return min(self.edition.agent.default_simulations, self.max_simulations)
+        """For a request on its own."""
+        most = self.max_simulations
+        return min(
+            self.current.agent.advice_simulations, self._settings.default_simulations or most, most
+        )
+
+    @property
+    def batch_simulations(self) -> int:
+        return min(self.current.agent.default_simulations, self.default_simulations)
+
+    @property
+    def max_analysis_simulations(self) -> int:
+        """Over all the moves of a game."""
+        in_time = ANALYSIS_QUESTIONS * self.current.agent.advice_simulations
+        return min(ANALYSIS_BUDGETS * self.max_simulations, in_time)
 
     def refresh(self) -> bool | None:
         """Whether a changed file was taken up; None if it has not changed."""
@@ -81,18 +97,18 @@ class Served:
             league = read_league(self._path)
             if league.game.spec != self.game.spec:
                 raise InputError(f"it plays {league.game.spec}, not {self.game.spec}")
-            edition = edition_of(league)
-            edition.agent.warm_up()
+            current = version_of(league)
+            current.agent.warm_up()
         except Exception as error:  # Whatever is wrong with the new one, the old one works.
-            _log.warning("%s stays at version %s: %s", self.name, self.edition.version, error)
+            _log.warning("%s stays at version %s: %s", self.name, self.current.version, error)
             self.is_stale = True
             return False
-        self.edition, self.is_stale = edition, False
-        _log.info("%s is now at version %s.", self.name, edition.version)
+        self.current, self.is_stale = current, False
+        _log.info("%s is now at version %s.", self.name, current.version)
         return True
 
     def facts(self) -> LeagueFacts:
-        agent, version = self.edition
+        agent, version = self.current
         return LeagueFacts(
             name=self.name,
             game=self.game.spec,
@@ -107,6 +123,8 @@ class Served:
             rules=list(agent.selector_rules),
             default_simulations=self.default_simulations,
             max_simulations=self.max_simulations,
+            batch_simulations=self.batch_simulations,
+            max_analysis_simulations=self.max_analysis_simulations,
             stale=self.is_stale,
         )
 

@@ -9,7 +9,7 @@ from typing import Any
 from league.cluster.connection import connect
 from league.cluster.ray_internals import keep_replica_on_loopback
 from league.serving.http.app import build_app
-from league.serving.http.catalog import Source, edition_of
+from league.serving.http.catalog import Source, version_of
 from league.serving.http.server import url_of
 from league.serving.http.service import Service
 from league.serving.http.settings import ServiceSettings
@@ -58,7 +58,7 @@ def application(
         with ExitStack() as trial:  # If the guard cannot apply, no replica starts.
             keep_replica_on_loopback(trial)
     for source in sources:  # A fault is plainer here than from inside a replica.
-        edition_of(source.league)
+        version_of(source.league)
 
     def start_replica() -> Any:
         return _replica_app(sources, settings, is_private)
@@ -68,7 +68,7 @@ def application(
         name="advice",
         num_replicas=replicas,
         # Above what the queues hold, so that it is they that refuse, and probes still get through.
-        max_ongoing_requests=3 * len(sources) * (settings.queue + 128),
+        max_ongoing_requests=4 * len(sources) * (settings.queue + 128),
         max_queued_requests=settings.queue,
         graceful_shutdown_timeout_s=settings.work_seconds,
         logging_config=_QUIET,

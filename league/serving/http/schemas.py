@@ -10,7 +10,7 @@ from league.agents.agent import Strategy
 from league.agents.poker.counters import MAX_MEMORY
 from league.agents.poker.earlier_hands import EarlierHand
 from league.evaluation.analysis.review import Analysis
-from league.serving.http.settings import MAX_BATCH, MAX_MOVES, MAX_RECORD, MAX_TEXT
+from league.serving.http.settings import MAX_BATCH, MAX_LINES, MAX_MOVES, MAX_RECORD, MAX_TEXT
 
 _LARGEST_SEED = 2**63 - 1
 
@@ -85,6 +85,12 @@ class AnalysisRequest(_Game):
         None, description="A PGN, an SGF or moves, in place of `position` and `moves`."
     )
     game: int | None = Field(None, ge=1, le=10_000, description="Which of the text's games.")
+    lines: list[Moves] | None = Field(
+        None,
+        max_length=MAX_LINES,
+        description="Further lines from the game's start. One that goes on from its last move "
+        "makes the game longer, and the others become variations in `annotated`.",
+    )
     simulations: int | None = Field(None, ge=1, description="The budget for each position.")
     rule: Word | None = Field(None, description="The selector's rule.")
 
@@ -193,8 +199,10 @@ class LeagueFacts(BaseModel):
     players: list[str]
     max_payoff: float
     rules: list[str] = Field(description="The default comes first.")
-    default_simulations: int
+    default_simulations: int = Field(description="For a request on its own.")
+    batch_simulations: int = Field(description="The default for each request of a batch.")
     max_simulations: int
+    max_analysis_simulations: int = Field(description="Over all the moves of a game.")
     stale: bool = Field(description="Whether its file has changed to one that cannot be served.")
 
 

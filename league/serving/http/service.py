@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import AsyncGenerator, AsyncIterator, Hashable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
+from math import inf
 from typing import NamedTuple
 
 from league.agents.requests import MoveRequest
@@ -23,14 +24,16 @@ from league.serving.http.work import Outcome, Reply, Task, Worker
 from league_base.errors import InputError, suggest
 from league_envs.core.hidden_game import HiddenGame
 
-_QUICK_BUDGETS = 4  # Times the default. More goes to the slow queue, where it delays no quick one.
+_QUEUE_BUDGETS = 4  # A search that costs more defaults goes to a slower queue, and delays none.
+_QUESTION_SECONDS = 0.3  # What an agent's `advice_simulations` take.
 _USUAL_PLIES = 4  # A hidden game's history this long counts as one budget.
 _EARLIER_HANDS = 50  # And so do this many earlier hands.
 _log = logging.getLogger(__name__)
 
 
 class _Queues(NamedTuple):
-    quick: BatchQueue
+    quick: BatchQueue  # by the default of a batch
+    usual: BatchQueue  # by the default of a request on its own
     slow: BatchQueue
     positions: BatchQueue
 
@@ -54,7 +57,7 @@ class Service:
 
     def warm_up(self) -> None:
         for served in self.catalog.leagues:
-            served.edition.agent.warm_up()
+            served.current.agent.warm_up()
             describe(served.game, PositionRequest(deal=0, details=True, count=True))
 
     def abandon(self) -> None:
@@ -78,22 +81,24 @@ class Service:
     async def advise(self, request: AdviceRequest) -> Reply:
         self._check_open()
         served = self.catalog.find(request.league)
-        ask, session = self._ask(served, request), request.session
-        task = None if session is None else partial(self._workers[served].think, ask, session)
-        (outcome,) = await self._submit(served, [ask], task)
+        asked = self._move_request(served, request, served.default_simulations)
+        session = request.session
+        task = None if session is None else partial(self._workers[served].think, asked, session)
+        (outcome,) = await self._submit(served, [asked], task)
         return _or_raise(outcome)
 
     async def stream(self, request: AdviceRequest) -> AsyncGenerator[tuple[str, Reply], None]:
         """`progress` as the search deepens, and then the `advice`."""
         self._check_open()
         served, loop = self.catalog.find(request.league), asyncio.get_running_loop()
-        ask, replies = self._ask(served, request), asyncio.Queue[Reply | None]()
+        asked = self._move_request(served, request, served.default_simulations)
+        replies = asyncio.Queue[Reply | None]()
 
         def report(reply: Reply) -> None:
             loop.call_soon_threadsafe(replies.put_nowait, reply)
 
-        think = partial(self._workers[served].think, ask, request.session, report)
-        future = self._submit(served, [ask], think)
+        think = partial(self._workers[served].think, asked, request.session, report)
+        future = self._submit(served, [asked], think)
         future.add_done_callback(lambda _: replies.put_nowait(None))
         try:
             while reply := await replies.get():
@@ -106,30 +111,30 @@ class Service:
         self._check_open()
         served = self.catalog.find(request.league)
         _check_budget(served, request.simulations, request.rule)
-        task = partial(self._workers[served].analyse, request)
-        (outcome,) = await self._queues[served].slow.submit([task], kind=task)
+        task = partial(self._workers[served].analyse, request, self.settings.default_simulations)
+        queue = self._queues[served].slow
+        (outcome,) = await queue.submit([task], task, seconds=self.settings.analysis_seconds)
         return _or_raise(outcome)
 
     async def advise_all(self, requests: Sequence[AdviceRequest]) -> list[Reply]:
         """A request that is at fault gets its refusal as its result, and spoils no other."""
         self._check_open()
         outcomes: dict[int, Outcome] = {}
-        asks: dict[Served, dict[int, MoveRequest]] = defaultdict(dict)
+        wanted: dict[Served, dict[int, MoveRequest]] = defaultdict(dict)
         for row, request in enumerate(requests):
             try:
                 served = self.catalog.find(request.league)
                 if request.session is not None:
                     raise Refusal(422, "a batch keeps no session; send this request alone")
-                ask = self._ask(served, request)
-                asks[served][row] = ask
+                wanted[served][row] = self._move_request(served, request, served.batch_simulations)
             except Refusal as refusal:
                 outcomes[row] = refusal
-        self._check_total(asks)
+        self._check_total(wanted)
         pending = []
         try:
-            for served, own in asks.items():
+            for served, own in wanted.items():
                 pending.append(self._submit(served, list(own.values())))
-            for own, results in zip(asks.values(), await asyncio.gather(*pending), strict=True):
+            for own, results in zip(wanted.values(), await asyncio.gather(*pending), strict=True):
                 outcomes.update(zip(own, results, strict=True))
         finally:
             for future in pending:  # If one queue refuses, the others need not search.
@@ -144,13 +149,13 @@ class Service:
 
     def _queues_for(self, served: Served) -> _Queues:
         worker = self._workers[served]
-        works = worker.search, worker.search, worker.describe
+        works = worker.search, worker.search, worker.search, worker.describe
         queues = _Queues(*(BatchQueue(work, self.settings) for work in works))
         for name, queue in zip(_Queues._fields, queues, strict=True):
             gauge = self.metrics.waiting.labels(served.name, name)
             gauge.set_function(partial(getattr, queue, "waiting"))
         steps = self.metrics.steps.labels(served.name)
-        steps.set_function(lambda: served.edition.agent.league.learner_steps)
+        steps.set_function(lambda: served.current.agent.league.learner_steps)
         return queues
 
     async def _keep_up(self) -> None:
@@ -177,23 +182,23 @@ class Service:
         if self.is_draining:
             raise try_later(503, "the service is shutting down", 1)
 
-    def _ask(self, served: Served, request: AdviceRequest) -> MoveRequest:
+    def _move_request(self, served: Served, request: AdviceRequest, default: int) -> MoveRequest:
         most, longest = served.max_simulations, self.settings.max_seconds
         _check_budget(served, request.simulations, request.rule)
         if (request.seconds or 0) > longest:
             raise Refusal(422, f"seconds is past this service's limit of {longest:g}")
-        budget = request.simulations or (most if request.seconds else served.default_simulations)
+        budget = request.simulations or (most if request.seconds else default)
         fields = vars(request).copy()
         fields.update(simulations=budget, moves=request.moves or ())
         del fields["league"], fields["session"]
         return MoveRequest(**fields)
 
-    def _check_total(self, asks: dict[Served, dict[int, MoveRequest]]) -> None:
+    def _check_total(self, wanted: dict[Served, dict[int, MoveRequest]]) -> None:
         longest = self.settings.max_seconds
         total = sum(
-            ask.seconds / longest if ask.seconds else _budget(ask) / served.max_simulations
-            for served, own in asks.items()
-            for ask in own.values()
+            asked.seconds / longest if asked.seconds else _budget(asked) / served.max_simulations
+            for served, own in wanted.items()
+            for asked in own.values()
         )
         if total > BATCH_BUDGETS + 1e-9:
             raise Refusal(
@@ -203,53 +208,60 @@ class Service:
             )
 
     def _submit(
-        self, served: Served, asks: list[MoveRequest], task: Task | None = None
+        self, served: Served, wanted: list[MoveRequest], task: Task | None = None
     ) -> asyncio.Future[list[Outcome]]:
-        """The asks are searched in a batch, unless `task` stands for them."""
-        timed = {(a.seconds, a.simulations, a.rule, a.member, _shape(a)) for a in asks if a.seconds}
-        weights = [_weight(served, ask) for ask in asks]
-        costs = [weight * _budget(ask) for weight, ask in zip(weights, asks, strict=True)]
-        is_quick = not timed and sum(costs) <= _QUICK_BUDGETS * served.default_simulations
-        queue = self._queues[served].quick if is_quick else self._queues[served].slow
-        seconds = self.settings.max_seconds + sum(plan[0] or 0 for plan in timed)
+        """The requests are searched in a batch, unless `task` stands for them."""
+        kinds = frozenset((a.seconds, a.simulations, a.rule, a.member, _shape(a)) for a in wanted)
+        timed = sum(seconds or 0 for seconds, *_ in kinds)  # Those of one kind share their time.
+        weights = [_weight(served, asked) for asked in wanted]
+        costs = [weight * _budget(asked) for weight, asked in zip(weights, wanted, strict=True)]
+        queue = _queue_for(served, self._queues[served], inf if timed else sum(costs))
+        seconds = self.settings.max_seconds + timed
+        untimed = sum(cost for cost, asked in zip(costs, wanted, strict=True) if not asked.seconds)
+        expected = _QUESTION_SECONDS * untimed / served.current.agent.advice_simulations
         if task:
-            return queue.submit([task], kind=task, seconds=seconds)
-        plans = frozenset((ask.simulations, ask.seconds, ask.rule, ask.member) for ask in asks)
+            return queue.submit([task], task, seconds=seconds, expected=expected)
+        is_quick = queue is self._queues[served].quick
         # A long history must not share its fate with a short one.
-        kind = plans, is_quick or int(max(weights)).bit_length(), frozenset(map(_shape, asks))
-        untimed = sum(cost for cost, ask in zip(costs, asks, strict=True) if not ask.seconds)
-        return queue.submit(asks, kind, untimed / served.max_simulations, seconds)
+        kind = kinds, is_quick or int(max(weights)).bit_length()
+        return queue.submit(wanted, kind, untimed / served.max_simulations, seconds, expected)
+
+
+def _queue_for(served: Served, queues: _Queues, cost: float) -> BatchQueue:
+    if cost <= _QUEUE_BUDGETS * served.batch_simulations:
+        return queues.quick
+    return queues.usual if cost <= _QUEUE_BUDGETS * served.default_simulations else queues.slow
 
 
 def _check_budget(served: Served, simulations: int | None, rule: str | None) -> None:
     if (simulations or 0) > (most := served.max_simulations):
         raise Refusal(422, f"simulations is past this service's limit of {most:,}")
-    offered = served.edition.agent.selector_rules
+    offered = served.current.agent.selector_rules
     if rule and rule not in offered and not SELECTORS.is_builtin(rule):
         raise Refusal(422, f"unknown rule '{rule}'. {suggest(rule, offered)}")
 
 
-def _shape(ask: MoveRequest) -> Hashable:
-    """What else keeps two asks from being searched together."""
-    if ask.level is None and not ask.search:
+def _shape(asked: MoveRequest) -> Hashable:
+    """What else keeps two requests from being searched together."""
+    if asked.level is None and not asked.search:
         return None
-    return ask.level, *sorted((ask.search or {}).items())
+    return asked.level, *sorted((asked.search or {}).items())
 
 
-def _weight(served: Served, ask: MoveRequest) -> float:
+def _weight(served: Served, asked: MoveRequest) -> float:
     """The cost of each simulation. Under hidden information, every earlier move is solved again."""
     if not isinstance(served.game, HiddenGame):
         return 1
     try:
-        plies = len(read_moves(served.game, ask.moves))
+        plies = len(read_moves(served.game, asked.moves))
     except InputError:  # It will be refused before any search.
         return 1
-    return max(1, plies / _USUAL_PLIES) + len(ask.earlier or ()) / _EARLIER_HANDS
+    return max(1, plies / _USUAL_PLIES) + len(asked.earlier or ()) / _EARLIER_HANDS
 
 
-def _budget(ask: MoveRequest) -> int:
-    assert ask.simulations is not None
-    return ask.simulations
+def _budget(asked: MoveRequest) -> int:
+    assert asked.simulations is not None
+    return asked.simulations
 
 
 def _or_raise(outcome: Outcome) -> Reply:

@@ -13,7 +13,9 @@ MAX_RECORD = 200_000  # Characters of a whole PGN or SGF, with its comments.
 MAX_MOVES = 2_000
 MAX_BATCH = 64
 BATCH_BUDGETS = 4  # A batch may spend this many times the largest budget of one request.
-ANALYSIS_BUDGETS = 10  # And so may a game's moves together.
+ANALYSIS_BUDGETS = 10  # And so may a game's moves together,
+ANALYSIS_QUESTIONS = 40  # within this many budgets of one question, so that it ends in time.
+MAX_LINES = 50  # That a request adds to a game's record.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +23,7 @@ class ServiceSettings:
     token: str | None = field(default=None, repr=False)
     no_token: bool = False  # Anyone who can connect may ask, under any host name.
     max_simulations: int | None = None  # By default it depends on the kind of search.
+    default_simulations: int | None = None  # Lowers the budget of a request that names none.
     max_seconds: float = 10.0
     queue: int = 256  # Positions that may wait in one queue.
     wait_seconds: float = 15.0
@@ -31,7 +34,13 @@ class ServiceSettings:
             raise InputError("the token must be printable ASCII with no spaces, and not empty")
         if self.token and self.no_token:
             raise InputError("give either a token or --no-token, not both")
-        for name in ("max_simulations", "max_seconds", "queue", "wait_seconds"):
+        for name in (
+            "max_simulations",
+            "default_simulations",
+            "max_seconds",
+            "queue",
+            "wait_seconds",
+        ):
             value = getattr(self, name)
             if value is not None and not (isfinite(value) and value > 0):
                 raise InputError(f"{name} is {value}; give a number above 0")
@@ -42,6 +51,10 @@ class ServiceSettings:
     def work_seconds(self) -> float:
         """Any search is given up after this long, whatever its budget."""
         return max(2 * self.max_seconds, 2)
+
+    @property
+    def analysis_seconds(self) -> float:
+        return 3 * self.work_seconds
 
     def require_choice(self, place: str) -> None:
         """Beyond loopback, the operator must choose between a token and none."""

@@ -18,7 +18,6 @@ from league.serving.http.notes import taking_notes
 from league.serving.http.positions import describe, read_moves
 from league.serving.http.schemas import AnalysisRequest, PositionRequest
 from league.serving.http.sessions import Sessions
-from league.serving.http.settings import ANALYSIS_BUDGETS
 from league_base.arrays import State
 from league_base.errors import InputError
 from league_envs.core.game import Game
@@ -37,54 +36,61 @@ class Worker(NamedTuple):
     sessions: Sessions
 
     def search(self, items: list[Any]) -> list[Outcome]:
-        """The items are asks, which are searched together, or else tasks."""
+        """The items are requests for moves, which are searched together, or else tasks."""
         if not isinstance(items[0], MoveRequest):
             return [task() for task in items]
-        edition = self.served.edition
-        posed = [_attempt(partial(_pose, edition, ask)) for ask in items]
-        answers = edition.agent.decide([q for q, _ in posed if not isinstance(q, Exception)])
+        current = self.served.current
+        posed = [_attempt(partial(_pose, current, asked)) for asked in items]
+        answers = current.agent.decide([q for q, _ in posed if not isinstance(q, Exception)])
         self._count(answers)
         remaining = iter(answers)
         return [
-            q if isinstance(q, Exception) else self._reply(edition, next(remaining), notes)
+            q if isinstance(q, Exception) else self._reply(current, next(remaining), notes)
             for q, notes in posed
         ]
 
     def think(
         self,
-        ask: MoveRequest,
+        asked: MoveRequest,
         session: str | None,
         on_progress: Callable[[Reply], None] | None = None,
     ) -> Outcome:
-        edition = self.served.edition
-        query, notes = _attempt(partial(_pose, edition, ask))
-        if isinstance(query, Exception):
-            return query
+        current = self.served.current
+        job, notes = _attempt(partial(_pose, current, asked))
+        if isinstance(job, Exception):
+            return job
 
         def streamed(answer: Answer) -> Reply:
-            lines = {"written_lines": _written_lines(edition, query, answer.advice)}
-            return self._reply(edition, answer, notes) | lines
+            lines = {"written_lines": _written_lines(current, job, answer.advice)}
+            return self._reply(current, answer, notes) | lines
 
         report = None if on_progress is None else lambda a: on_progress(streamed(Answer(a)))
-        with self.sessions.lend(self.served.name, edition.version, session) as recall:
-            answer = edition.agent.think(query, recall, report)
+        with self.sessions.lend(self.served.name, current.version, session) as cache:
+            answer = current.agent.think(job, cache, report)
         self._count([answer])
-        return streamed(answer) if on_progress else self._reply(edition, answer, notes)
+        return streamed(answer) if on_progress else self._reply(current, answer, notes)
 
-    def analyse(self, request: AnalysisRequest) -> Outcome:
-        (agent, version), served = self.served.edition, self.served
+    def analyse(self, request: AnalysisRequest, default: int | None) -> Outcome:
+        """`default` is the operator's budget for each position, if any."""
+        (agent, version), served = self.served.current, self.served
+        formats = formats_of(served.game)
 
         def read_and_review() -> Reply:
             if request.text is not None and (request.position or request.moves):
                 raise InputError("give either `text`, or `position` and `moves`")
             if request.text is not None:
-                record = formats_of(served.game).read_record(request.text, request.game)
+                record = formats.read_record(request.text, request.game)
             elif isinstance(request.moves, str) and not request.position:
-                record = formats_of(served.game).read_record(request.moves, request.game)
+                record = formats.read_record(request.moves, request.game)
             else:
                 record = Record(request.position or None, request.moves or ())
             read_moves(served.game, record.moves)
-            most = ANALYSIS_BUDGETS * served.max_simulations
+            for line in request.lines or ():
+                record = formats.with_line(record, read_moves(served.game, line))
+            plies = len(read_moves(served.game, record.moves))
+            most = served.max_analysis_simulations
+            if request.simulations is None:  # The review's own budget shrinks to fit.
+                most = min(most, plies * min(default or most, served.max_simulations))
             return vars(review(agent, record, request.simulations, request.rule, most))
 
         found, notes = _attempt(read_and_review)
@@ -104,20 +110,20 @@ class Worker(NamedTuple):
             spent = sum(answer.advice.simulations for answer in answers)
             self.metrics.count_search(self.served.name, len(answers), spent)
 
-    def _reply(self, edition: LeagueVersion, answer: Answer, notes: list[str]) -> Reply:
+    def _reply(self, current: LeagueVersion, answer: Answer, notes: list[str]) -> Reply:
         advice = answer.advice
         return vars(advice) | {
             "point_of_view": self.served.game.seat_names[advice.player],
             "league": self.served.name,
-            "version": edition.version,
+            "version": current.version,
             "warnings": notes,
             "strategy": answer.strategy,
         }
 
 
-def _pose(edition: LeagueVersion, ask: MoveRequest) -> SearchJob:
-    read_moves(edition.agent.game, ask.moves)
-    return edition.agent.pose(ask)
+def _pose(current: LeagueVersion, asked: MoveRequest) -> SearchJob:
+    read_moves(current.agent.game, asked.moves)
+    return current.agent.pose(asked)
 
 
 def _attempt(read: Callable[[], Any]) -> tuple[Any, list[str]]:
@@ -135,8 +141,8 @@ def _attempt(read: Callable[[], Any]) -> tuple[Any, list[str]]:
             return error, notes
 
 
-def _written_lines(edition: LeagueVersion, query: SearchJob, advice: Advice) -> dict[str, str]:
-    game, state = edition.agent.game, query.position.state
+def _written_lines(current: LeagueVersion, job: SearchJob, advice: Advice) -> dict[str, str]:
+    game, state = current.agent.game, job.position.state
     best = [candidate for candidate in advice.candidates[:_WRITTEN_LINES] if candidate.san]
     return {c.move: _written_line(game, state, c.line[:_WRITTEN_PLIES]) for c in best}
 

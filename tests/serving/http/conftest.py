@@ -9,6 +9,7 @@ from league.api.loading import open_league
 from league.storage.league_file import pack_league
 from support.service import running
 
+CHEAP = {"default_simulations": 600}
 GAMES = {
     "connect-four": "connect-four",
     "tic-tac-toe": "tic-tac-toe",
@@ -41,7 +42,7 @@ def serve():
 
 @pytest.fixture(scope="session")
 def api(league_file):
-    with running([league_file(name) for name in GAMES], follow_seconds=0) as client:
+    with running([league_file(name) for name in GAMES], follow_seconds=0, **CHEAP) as client:
         yield client
 
 
@@ -50,7 +51,7 @@ def start(league_file):
     """A service of one's own, of Connect Four unless told otherwise."""
     with ExitStack() as stack:
         yield lambda leagues=None, **options: stack.enter_context(
-            running(leagues or league_file("connect-four"), **options)
+            running(leagues or league_file("connect-four"), **CHEAP | options)
         )
 
 
@@ -60,7 +61,7 @@ def hold(monkeypatch):
     gate = threading.Event()
 
     def hold_searches(client, name=None, only=lambda queries: True):
-        agent, batches = client.service.catalog.find(name).edition.agent, []
+        agent, batches = client.service.catalog.find(name).current.agent, []
         decide = agent.decide
 
         def held(queries):

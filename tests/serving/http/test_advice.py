@@ -18,9 +18,9 @@ from support.processes import wait_until
 from support.service import as_json, ask, metric
 
 QUESTIONS = [
-    ("connect-four", {"moves": "4453"}),
+    ("connect-four", {"moves": "4453", "simulations": 600}),
     ("connect-four", {"moves": "4453", "rule": "lcb", "simulations": 200}),
-    ("tic-tac-toe", {"moves": "51", "member": 2}),
+    ("tic-tac-toe", {"moves": "51", "member": 2, "simulations": 600}),
     ("chess", {"position": "4k3/8/8/8/8/8/4P3/4K2R w K -", "moves": "O-O Kd7", "simulations": 90}),
     ("go", {"moves": "E5 C3", "simulations": 90}),
     ("leduc", {"moves": "rc/r", "board": "Qh", "hand": "Ks", "seed": 3, "simulations": 12}),
@@ -58,6 +58,7 @@ def test_http_the_command_and_python_agree(api, cli, league_file, name, question
 def test_concurrent_requests_share_a_search_that_changes_no_answer(
     api, hold, league_file, name, questions
 ):
+    questions = [{"simulations": 600} | question for question in questions]
     alone = [as_json(league.load(league_file(name)).advise(**question)) for question in questions]
     searches = hold(api, name)
     with ThreadPoolExecutor(len(questions) + 2) as pool:

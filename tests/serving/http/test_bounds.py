@@ -61,7 +61,7 @@ def test_an_expensive_request_holds_up_no_plain_one_and_ends_with_its_client(hol
 
 def test_work_is_given_up_at_its_limit_whatever_its_budget(start):
     client = start(max_seconds=0.5, max_simulations=2_000_000)
-    refusal = client.post("/v1/analysis", json={"moves": "44536", "simulations": 2_000_000})
+    refusal = client.post("/v1/advice", json={"moves": "44", "simulations": 2_000_000})
     assert refusal.status_code == 422 and "limit of 2 s" in refusal.json()["detail"]
     events = client.post("/v1/advice/stream", json={"simulations": 2_000_000}).text
     assert events.startswith("event: progress") and 'event: error\ndata: {"status":422' in events

@@ -144,7 +144,7 @@ def test_a_long_search_delays_no_quick_one_and_a_long_wait_gets_503(start, hold)
 def test_a_search_that_fails_stops_no_later_one(start, monkeypatch):
     client = start()
     with monkeypatch.context() as patch:
-        patch.setattr(client.service.catalog.find(None).edition.agent, "decide", None)
+        patch.setattr(client.service.catalog.find(None).current.agent, "decide", None)
         assert (
             client.post("/v1/advice", json={}, headers={"Connection": "close"}).status_code == 500
         )

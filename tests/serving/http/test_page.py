@@ -342,6 +342,97 @@ def test_scotland_yard_is_analysed_as_mr_x_and_played_to_its_end(visit):
         expect(page.locator(".fugitive")).to_have_count(1)
 
 
+def test_a_reload_amid_a_game_against_the_league_changes_nothing(visit):
+    page = visit("league=connect-four&side=0&level=2&moves=4&game=4+2+4+6+4")
+    for _ in range(2):
+        expect(page.locator("#status")).to_have_text("The league has not moved")
+        has_played(page, "4 2 4 6 4")
+        page.reload()
+
+
+def test_a_takeback_changes_the_game_and_a_side_line_only_if_asked(visit):
+    page = visit("league=connect-four&moves=447&simulations=10")
+    press(page, "Undo")
+    enter(page, "33")
+    expect(page.locator(".side")).to_have_text("7")
+    press(page, "Review the game")
+    expect(page.locator("#graph rect")).to_have_count(4)
+    press(page, "Step back")
+    press(page, "Play Yellow")
+    enter(page, "1")
+    expect(page.locator("#history .side").last).to_have_text(re.compile(r"^1 \d$"))
+    page.reload()
+    expect(page.locator("#graph rect")).to_have_count(4)
+    expect(page.locator(".side")).to_have_count(2)
+    press(page, "Make this the game")
+    expect(page.locator("#history .side").last).to_have_text(re.compile(r"^3\?*!?$"))
+
+
+def test_the_saved_game_is_the_one_shown_with_its_tags_and_side_lines(visit):
+    page = visit("league=chess&simulations=10")
+    paste(page, '[White "Ann"]\n\n1. e4 {[%clk 0:03:00]} e5 *')
+    expect(page.locator("#graph rect")).to_have_count(2)
+    enter(page, "Nf3")
+    press(page, "To the start")
+    enter(page, "a3")
+    page.reload()
+    with page.expect_download() as saved:
+        press(page, "Save as PGN")
+    game = chess.pgn.read_game(io.StringIO(saved.value.path().read_text()))
+    assert (game.headers["White"], game.next().clock(), game.end().san()) == ("Ann", 180, "Nf3")
+    assert game.variations[1].san() == "a3"
+
+
+def test_the_review_offers_only_budgets_that_work(visit, start):
+    client = start(default_simulations=20, max_simulations=80)
+    page = visit("moves=1234567", client)
+    expect(page.locator("#depth option")).to_have_text(["usual", "20", "80"])
+    page.select_option("#depth", "80")
+    enter(page, "1234567")
+    expect(page.locator("#depth option")).to_have_text(["usual", "20"])
+    press(page, "Review the game")
+    expect(page.locator("#graph rect")).to_have_count(14)
+
+
+def test_a_hidden_game_outlasts_a_look_at_the_analysis(visit):
+    page = visit("league=leduc&simulations=8&side=1&deal=1&moves=r")
+    expect(page.locator("#status")).to_have_text("Your move")
+    before = page.inner_text("#stage"), page.inner_text("#history")
+    press(page, "Analyse")
+    expect(page.locator(".members .chosen .move")).to_be_visible()
+    assert page.inner_text(".members .chosen .move") == page.inner_text("#choice")
+    press(page, "Play second")
+    expect(page.locator("#status")).to_have_text("Your move")
+    assert (page.inner_text("#stage"), page.inner_text("#history")) == before
+    assert page.evaluate("history.state.link.state.deal") == 1
+
+
+def test_holdem_takes_its_own_words_and_a_double_click_once(visit, large):
+    page = visit("league=holdem&simulations=2", large)
+    expect(page.locator("#moves > button")).to_have_text(["Fold", "Call 50"])
+    page.get_by_role("button", name="Call 50").dblclick(delay=100)
+    enter(page, "raise to 300 call Qh 9s 4d bet 1,477")
+    has_played(page, "call raise to 300 call Qh 9s 4d bet 1,477")
+    page.fill("#move", "check")
+    page.keyboard.press("Enter")
+    expect(page.locator("#error")).to_have_text("It is 1,477 to call.")
+    enter(page, "call 1477")
+    expect(page.locator("#status")).to_have_text("Deal the turn")
+
+
+def test_mr_x_stays_where_he_was(visit):
+    page = visit("league=yard&simulations=8&side=0&deal=1")
+    station = page.locator(".fugitive").get_attribute("data-station")
+    enter(page, page.locator("#moves > button").first.inner_text())
+    expect(page.locator("#status")).to_contain_text(re.compile("Your move|win"))
+    press(page, "Analyse")
+    press(page, "To the start")
+    expect(page.locator(".fugitive")).to_have_attribute("data-station", station)
+    page.fill("#move", "taxi")
+    page.keyboard.press("Enter")
+    expect(page.locator("#error")).to_contain_text("Say which move it was")
+
+
 def test_a_game_with_no_board_gets_text_and_buttons(visit, start):
     page = visit("simulations=8", start("untrained:stormy-fate"))
     expect(page.locator(".plain pre")).to_be_visible()

@@ -1,3 +1,4 @@
+import chess
 import pytest
 
 from support.service import ask
@@ -33,7 +34,7 @@ def test_legal_moves_the_turn_and_the_result(api):
         (f"  {ENDING}\n", ENDING, []),
         (f"FEN: {ENDING}", ENDING, []),
         (f"position fen {ENDING} moves e2e4", ENDING, ["e2e4"]),
-        ("position startpos moves e2e4", "startpos", ["e2e4"]),
+        ("position startpos moves e2e4", chess.STARTING_FEN, ["e2e4"]),
     ],
 )
 def test_pasted_chess_is_read_in_any_usual_form(api, text, position, moves):

@@ -39,7 +39,7 @@ FUZZING["suppress_health_check"] = list(HealthCheck)
         (C4 | {"simulations": 0}, 422, "simulations: input should be greater than or equal to 1"),
         (C4 | {"simulations": True}, 422, "simulations: input should be a valid integer"),
         (C4 | {"moves": {"a": 1}}, 422, "moves must be a string, or a list of moves"),
-        (C4 | {"simulations": 10**400}, 422, "limit of 50,000"),
+        (C4 | {"simulations": 10**400}, 422, "limit of 100,000"),
         (C4 | {"seconds": 11}, 422, "limit of 10"),
         (LEDUC, 422, "depends on the mover's hand"),
         (LEDUC | {"moves": "cc/Ks/", "hand": "Ks"}, 422, "clashes with the board"),
@@ -93,7 +93,7 @@ def test_json_is_read_however_it_is_labelled_or_saved(api):
     ("requests", "cause"),
     [
         ([C4] * 65, "requests is too long: the limit is 64 items"),
-        ([C4 | {"simulations": 50_000}] * 5, "add up to 5.0 times"),
+        ([C4 | {"simulations": 100_000}] * 5, "add up to 5.0 times"),
         ([C4 | {"seconds": 9}] * 5, "add up to 4.5 times"),
         ([C4, C4 | {"member": -1}], "requests.1.member"),
     ],

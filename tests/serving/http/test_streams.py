@@ -63,7 +63,7 @@ def test_only_a_session_keeps_its_tree_and_memory_is_bounded(start, monkeypatch)
 
 
 def test_a_hidden_games_session_changes_no_answer_and_saves_searches(api):
-    search = api.service.catalog.find("leduc").edition.agent.search
+    search = api.service.catalog.find("leduc").current.agent.search
     costs = []
     for moves in ("r", "rrc/Qh/r", "rrc/Qh/rr"):
         question = {"league": "leduc", "moves": moves, "hand": "Ks", "seed": 1, "simulations": 4}

@@ -37,7 +37,7 @@ export function drawAdvice(advice, context) {
       "div",
       { class: "verdict" },
       html("div", { role: "status" }, html("h3", {}, title), choice),
-      meter(advice, byMove.get(advice.move).value, league),
+      meter(advice, league),
       play && moveButton(advice.move, "follow", { class: "primary" }, "Play it"),
     ),
     advice.wdl && chances(advice.wdl),
@@ -56,28 +56,26 @@ export function drawChart(advice, { label, drawHand, hand }) {
   return [html("h3", {}, title), chart(advice.strategy, label, drawHand, hand)];
 }
 
-function mix({ candidates, value }, label) {
+function mix({ candidates }, label) {
   const played = candidates.filter(({ probability }) => probability >= 0.005);
   if (played.length < 2) return null;
   const parts = played.map(({ move, probability }) => `${label(move)} ${percent(probability)}`);
   const words = `This move was drawn from a mix: ${parts.slice(0, CANDIDATES_SHOWN).join(", ")}.`;
-  return html("p", { id: "mix" }, `${words} The mix as a whole is worth ${signed(value)}.`);
+  return html("p", { id: "mix" }, `${words} The value is that of the whole mix.`);
 }
 
 function effort({ simulations: spent, proven }, { budget, isSearching }) {
   if (isSearching) return `Searching: ${count(spent)} of ${count(budget)} simulations…`;
-  if (Math.abs(spent - budget) <= 0.02 * budget) return `${count(spent)} simulations.`;
-  const early = proven ? "the result is proven" : "the choice was clear, or the level asks no more";
-  const why = spent > budget ? "the choice stayed in doubt" : early;
-  return `${count(spent)} simulations, not ${count(budget)}, because ${why}.`;
+  return `${count(spent)} simulation${spent === 1 ? "" : "s"}${proven ? ", and a proof" : ""}.`;
 }
 
-function scale({ point_of_view: side }, { max_payoff: largest }) {
+function scale({ point_of_view: side }, { max_payoff: largest, game }) {
   if (largest !== 1) return `A value is what ${side} can expect to gain from the whole game.`;
-  return `Values are for ${side}, from −1 (a sure loss) to +1 (a sure win). They are not material.`;
+  const caveat = game.startsWith("chess") ? " They are not material." : "";
+  return `Values are for ${side}, from −1 (a sure loss) to +1 (a sure win).${caveat}`;
 }
 
-function meter({ proven, mate, point_of_view: side }, value, { max_payoff: largest, game }) {
+function meter({ value, proven, mate, point_of_view: side }, { max_payoff: largest, game }) {
   const share = Math.max(-1, Math.min(1, value / largest)) / 2;
   const fill = { "--from": Math.min(share, 0) + 0.5, "--share": Math.abs(share) };
   const [wins, loses] = game.startsWith("chess") ? ["Mate", "Mated"] : ["Wins", "Loses"];
@@ -104,17 +102,18 @@ function chances(wdl) {
 function members(advice, chosen, moveButton, isMixed) {
   const [explanation, scoreName = "score"] = isMixed ? [MIXED_RULE] : (RULES[advice.rule] ?? []);
   const proposal = ({ member, move, value, role, score }) => {
-    const isChosen = member === advice.member;
+    // A level's move may be nobody's. A mixed strategy's is a draw from the chosen member's mix.
+    const isChosen = member === advice.member && (isMixed || move === advice.move);
     const figure =
       advice.rule === "joint"
         ? `${chosen}: ${(100 * score).toFixed(1)}%`
-        : `${scoreName} ${score?.toFixed(score > 9 ? 0 : 2)}`;
+        : `${scoreName} ${score?.toFixed(score > 9 ? 0 : 2).replace(/^-(?=0\.00)/, "")}`;
     const own = `${isMixed ? "its mix" : "it says"} ${signed(value)}`;
     return html(
       "li",
       { class: [isChosen && "chosen"] },
       html("small", {}, role && html("b", {}, role), `Member ${member}`),
-      moveButton(move, `member ${member}`, { class: "move" }),
+      moveButton(isChosen ? advice.move : move, `member ${member}`, { class: "move" }),
       html("small", { class: "score" }, score === null ? own : figure),
       isChosen && html("span", { class: "badge" }, "chosen"),
     );

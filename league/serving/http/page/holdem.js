@@ -6,7 +6,11 @@ import { card, felt, folding } from "./tables.js";
 const POT_SHARES = { "⅓ pot": 1 / 3, "½ pot": 0.5, "¾ pot": 0.75, Pot: 1 };
 const DECK = [..."shdc"].flatMap((suit) => [..."AKQJT98765432"].map((rank) => rank + suit));
 const SPOKEN = /^(?:(?:bets?|raises?(?: to)?|to)\s*)?([\d,]+)$/i;
+const CALL = /^(check|call)s?\s*([\d,]*)$/i;
+const PHRASE = /(?:bets?|raises?(?: to)?|calls?|to)\s+[\d,]*\d\b(?![shdc])|all[ -]?in|[^\s,]+(?:,\d+)*/gi;
 
+const owedBy = ({ view, player }) =>
+  Math.min(Math.max(...view.stakes), view.stacks[player]) - view.stakes[player];
 const isCard = (move) => DECK.includes(move);
 const chips = (amount) => amount.toLocaleString("en");
 const cardsOf = (hand) => hand?.match(/../g) ?? [];
@@ -97,7 +101,17 @@ export const holdem = {
     const deal = (one) => scene.play(one, { ifLegal: true });
     return !scene.picked && deck("Board card", (one) => legal.includes(one), [], deal);
   },
-  parse(text, { view }) {
+  /** Spoken amounts depend on the street, so such moves are played one at a time. */
+  split: (text) => (/bet|raise|call|check/i.test(text) ? text.match(PHRASE) : [text]),
+  parse(text, facts) {
+    const { view } = facts;
+    const [, word, amount] = text.match(CALL) ?? [];
+    if (word && [0, 1].includes(facts.player)) {
+      const owed = owedBy(facts);
+      const said = /check/i.test(word) ? 0 : Number(amount.replaceAll(",", "") || owed);
+      if (said === owed) return "c";
+      throw new Error(owed ? `It is ${chips(owed)} to call.` : "There is nothing to call.");
+    }
     if (/^(all[ -]?in|shove|jam)$/i.test(text)) return view.raises ? `r${view.raises[1]}` : "c";
     const spoken = text.match(SPOKEN);
     if (!spoken) return text;
@@ -107,10 +121,11 @@ export const holdem = {
     const [least, most] = view.raises.map((limit) => chips(limit - view.earlier));
     throw new Error(`${verb(view)} at least ${least} and at most ${most}.`);
   },
-  label(move, { view, player }) {
+  label(move, facts) {
+    const { view } = facts;
     if (/^r\d/.test(move)) return `${verb(view)} ${chips(Number(move.slice(1)) - view.earlier)}`;
     if (move !== "c") return move === "f" ? "Fold" : move;
-    const owed = Math.min(Math.max(...view.stakes), view.stacks[player]) - view.stakes[player];
+    const owed = owedBy(facts);
     return owed ? `Call ${chips(owed)}` : "Check";
   },
   draw(scene) {

@@ -1,5 +1,6 @@
 // The page's state as a link. It lives in the fragment, which no server or log sees.
-// What a player must not read there, such as the deal, stays in the tab's history entry.
+// What a player must not read there, such as the deal, stays in the tab's history entry. So do
+// the side lines and the review, which would make a link too long.
 
 const whole = (text) => (/^\d{1,15}$/.test(text ?? "") ? Number(text) : null);
 const seatIn = (text) => ({ 0: 0, 1: 1 })[whole(text)] ?? null;
@@ -8,7 +9,7 @@ const seatIn = (text) => ({ 0: 0, 1: 1 })[whole(text)] ?? null;
  * game `seat` says whose cards the person holds. */
 export function freshState(league) {
   const game = { position: null, deal: null, side: null, seat: null };
-  return { league, ...game, simulations: null, rule: null, level: null, keep: null };
+  return { league, ...game, simulations: null, depth: null, rule: null, level: null, keep: null };
 }
 
 /** `moves` lead to the position shown, and `game` is the whole main line if that is another. */
@@ -21,6 +22,7 @@ export function readLink() {
     side: seatIn(fields.get("side")),
     seat: seatIn(fields.get("seat")),
     simulations: whole(fields.get("simulations")),
+    depth: whole(fields.get("depth")),
     rule: fields.get("rule"),
     level: whole(fields.get("level")),
     keep: { true: true, false: false }[fields.get("keep")] ?? null,

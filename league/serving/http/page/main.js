@@ -15,7 +15,7 @@ import { about, idleWords, nameOf, status } from "./words.js";
 import { yard } from "./yard.js";
 
 // A board is {example, draw(scene)}. It may add: buttons, controls and handPicker(scene); label,
-// narrate, parse and hand; chance, mover, result and ending, for the status; drawn and canFlip.
+// narrate, split, parse and hand; chance, mover, result and ending, for the status; drawn, canFlip.
 const BOARDS = {
   chess,
   "connect-four": connectFour,
@@ -26,8 +26,9 @@ const BOARDS = {
   "scotland-yard": yard,
   "tic-tac-toe": ticTacToe,
 };
-const BUDGET_STEPS = [0.1, 1, 4, 16, 80];
+const BUDGET_STEPS = [0.1, 1, 4, 16]; // Times the default.
 const LEVELS = range(10).map((at) => at + 1);
+const USUAL = "usual"; // The service fits a review's budget to the game.
 const MOST_BUTTONS = 90;
 const STEPS = {
   first: () => session.root,
@@ -144,12 +145,16 @@ function drawTools(board) {
     byId(id).setAttribute("aria-disabled", (find(node) ?? node) === node);
   }
   byId("undo").setAttribute("aria-disabled", node === root && !node.isClaimed);
+  byId("promote").hidden = byId("main").hidden;
   byId("flip").hidden = !board.canFlip;
   byId("restore").hidden = !session.discarded;
   byId("record").hidden = !root.children.length && !facts.moves.length;
   const isReviewed = root.end.review && !session.isReviewing;
   byId("analyse").hidden = league.hidden_information || Boolean(isReviewed);
   byId("analyse").textContent = session.isReviewing ? "Reviewing…" : "Review the game";
+  const { depths, state } = session;
+  fillMenu(byId("depth"), [USUAL, ...depths], depths.includes(state.depth) ? state.depth : USUAL);
+  byId("depth").parentElement.hidden = league.hidden_information || !depths.length;
   byId("download").hidden = !root.annotated;
   byId("download").textContent = `Save as ${board.suffix?.toUpperCase()}`;
 }
@@ -262,7 +267,7 @@ function drawSettings(board) {
   const { league, state } = session;
   const budget = state.simulations ?? league.default_simulations;
   const steps = BUDGET_STEPS.map((step) => Math.ceil(step * league.default_simulations));
-  const budgets = new Set([budget, ...steps.filter((count) => count <= league.max_simulations)]);
+  const budgets = new Set([budget, ...steps.map((count) => Math.min(count, league.max_simulations))]);
   fillMenu(byId("simulations"), [...budgets].sort((a, b) => a - b), budget);
   fillMenu(byId("rule"), league.rules, state.rule ?? league.rules[0]);
   fillMenu(byId("level"), LEVELS, state.level ?? LEVELS.at(-1));
@@ -309,10 +314,13 @@ function onSubmit(form, field, use) {
   });
 }
 
-onSubmit("type", "move", (text) => {
-  const { facts } = session;
+onSubmit("type", "move", async (text) => {
+  const board = boardOf(session.facts);
   try {
-    return session.play(boardOf(facts).parse?.(text, facts) ?? text);
+    for (const phrase of board.split?.(text) ?? [text]) {
+      if (!(await session.play(board.parse?.(phrase, session.facts) ?? phrase))) return false;
+    }
+    return true;
   } catch (error) {
     return showError(error);
   }
@@ -328,8 +336,14 @@ byId("undo").onclick = () => session.undo();
 byId("restart").onclick = () => session.restart();
 byId("restore").onclick = () => session.restore();
 byId("analyse").onclick = () => session.review();
-byId("download").onclick = () =>
-  download(session.root.annotated, `review.${boardOf(session.facts).suffix}`);
+byId("promote").onclick = () => session.promote();
+byId("download").onclick = async () => {
+  const text = await session.annotated();
+  if (text) download(text, `review.${boardOf(session.facts).suffix}`);
+};
+byId("depth").onchange = ({ target }) => session.change({ depth: Number(target.value) || null });
+// The second click of a double click would land on the next decision's button.
+byId("moves").addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
 byId("flip").onclick = () => {
   isFlipped = !isFlipped;
   draw();

@@ -21,6 +21,7 @@ export class Session {
   #token = crypto.getRandomValues(new Uint32Array(3)).join("-");
   #search = new AbortController();
   #review = new AbortController();
+  #isTakenBack = false; // Whether the next move replaces the rest of the game.
   #pending = Promise.resolve();
 
   constructor(leagues, onChange, onError) {
@@ -54,22 +55,22 @@ export class Session {
     return this.state.keep ?? this.state.side !== null;
   }
 
-  open({ state, moves, game, hands }) {
+  open({ state, moves, game, hands, tree }) {
     this.#search.abort();
     return this.#inTurn(async () => {
-      const root = new Node();
-      if (game && state.deal === null) {
+      const root = tree ? Node.unflatten(tree) : new Node();
+      if (game && !tree && state.deal === null) {
         const main = await describe(state, game);
         root.grow(main.moves, main.history);
       }
-      await this.#enter(moves, { state, root, hands, mayDropHand: true });
+      await this.#enter(moves, { state, root, hands, mayDropHand: true, isBrowsing: Boolean(game) });
     });
   }
 
   change(settings) {
     return this.#inTurn(async () => {
       await this.#reenter({ state: { ...this.state, ...settings }, isBrowsing: true });
-      if (this.root.end.review && (settings.simulations || settings.rule)) this.review();
+      if (this.root.end.review && ("depth" in settings || settings.rule)) this.review();
     });
   }
 
@@ -95,7 +96,8 @@ export class Session {
     });
   }
 
-  /** Against the league, back to the person's last turn. The moves after it stay in the list. */
+  /** Against the league, back to the person's last turn. The moves after it stay in the list, and
+   * the next move takes their place in the game, unless that game was pasted. */
   undo() {
     return this.#inTurn(async () => {
       const { state } = this;
@@ -109,7 +111,14 @@ export class Session {
           (await describe(state, moves)).player !== state.side
         );
       }
-      await this.#enter(moves);
+      await this.#enter(moves, { isTakeback: true });
+    });
+  }
+
+  promote() {
+    return this.#inTurn(() => {
+      this.node.promote();
+      return this.#reenter({ isBrowsing: true });
     });
   }
 
@@ -129,21 +138,30 @@ export class Session {
   }
 
   restore() {
-    return this.#inTurn(() => {
-      const { node, ...game } = this.discarded;
-      return this.#begin(game.state, node.moves, game);
-    });
+    return this.#inTurn(() => this.#restore());
   }
 
-  /** A hidden game needs a new deal to be played, and is analysed from the seat that played it. */
+  #restore() {
+    const { node, ...game } = this.discarded;
+    return this.#begin(game.state, node.moves, { ...game, isBrowsing: true });
+  }
+
+  /** A hidden game is analysed from the seat that played it, and goes on when that seat is taken
+   * again. Any other needs a new deal. */
   takeSide(side) {
     return this.#inTurn(() => {
-      const { state, facts, hand, seat } = this;
-      if (side !== null && this.league.hidden_information) return this.#begin(this.#anew(side));
+      const { state, facts, hand, seat, root, node, discarded } = this;
+      if (side !== null && this.league.hidden_information) {
+        const isPaused = discarded?.isPaused && discarded.state.side === side;
+        return isPaused ? this.#restore() : this.#begin(this.#anew(side));
+      }
       if (!facts.dealt) return this.#reenter({ state: { ...state, side } });
-      const hands = { [facts.view?.has_secret_moves ? facts.moves.join(" ") : ""]: hand };
-      const analysing = { ...state, side, seat, deal: null };
-      return this.#enter(facts.moves, { state: analysing, root: new Node(), hands });
+      return this.#enter(facts.moves, {
+        state: { ...state, side, seat, deal: null },
+        root: new Node(),
+        hands: facts.view?.has_secret_moves ? this.hands : { "": hand },
+        discarded: { state, root, node, hands: this.hands, isPaused: !facts.finished },
+      });
     });
   }
 
@@ -167,7 +185,7 @@ export class Session {
       const { position, moves, record, warnings } = await call("v1/position", request);
       const state = { ...this.#anew(null), position, seat: this.seat };
       const hands = this.hand && !this.facts.view?.has_secret_moves ? { "": this.hand } : {};
-      const root = Object.assign(new Node(), { record, text });
+      const root = Object.assign(new Node(), { record, text, pasted: moves });
       await this.#begin(state, moves, { root, hands, notice: warnings.join(" ") });
       if (moves.length > 1 && !this.league.hidden_information) this.review();
     });
@@ -180,13 +198,35 @@ export class Session {
     });
   }
 
+  /** The budgets for each move that a review of this game may ask for, beside the service's own. */
+  get depths() {
+    const { default_simulations: usual, max_simulations: most } = this.league;
+    const each = Math.min(most, this.league.max_analysis_simulations / this.root.end.path.length);
+    return [usual, 4 * usual].filter((budget) => budget <= each);
+  }
+
+  /** The game and its side lines. A pasted text is sent as it was, unless the game has left it. */
+  get #record() {
+    const { root, state } = this;
+    const { moves } = root.end;
+    const lines = root.sideEnds.map((end) => end.moves);
+    const isPasted = root.pasted?.length && root.pasted.every((move, ply) => move === moves[ply]);
+    if (isPasted) return { text: root.text, lines: [moves, ...lines] };
+    return { position: state.position, moves, lines };
+  }
+
+  /** The annotated record of the game as it stands now; null if that cannot be had. */
+  async annotated() {
+    const isCurrent = () => this.root.reviewed === JSON.stringify(this.#record);
+    if (!isCurrent()) await this.review();
+    return isCurrent() ? this.root.annotated : null;
+  }
+
   async review() {
     const { state, root } = this;
-    const { league, position, simulations, rule } = state;
-    const nodes = root.end.path;
-    const game = root.text && root.pasted === root.end ? { text: root.text } : {};
-    const moves = game.text ? {} : { position, moves: nodes.map(({ move }) => move) };
-    const request = { league, simulations, rule, ...game, ...moves };
+    const [nodes, record] = [root.end.path, this.#record];
+    const simulations = this.depths.includes(state.depth) ? state.depth : null;
+    const request = { league: state.league, simulations, rule: state.rule, ...record };
     this.#review.abort();
     const { signal } = (this.#review = new AbortController());
     this.isReviewing = true;
@@ -194,7 +234,8 @@ export class Session {
     try {
       const analysis = await call("v1/analysis", request, signal);
       for (const move of analysis.moves) nodes[move.ply - 1].review = move;
-      root.annotated = analysis.annotated;
+      Object.assign(root, { annotated: analysis.annotated, reviewed: JSON.stringify(record) });
+      this.#writeLink();
     } catch (error) {
       if (!signal.aborted) this.onError(error);
     }
@@ -257,13 +298,17 @@ export class Session {
   }
 
   #after(move, advice = null) {
-    const { facts, node, state } = this;
-    const options = { advice, asMain: state.side !== null };
+    const { facts, node } = this;
+    const options = { advice, replacesGame: this.#isTakenBack };
     if (facts.dealt) return this.#enter([...node.moves, move], options);
     if (Object.hasOwn(facts.next_hands, move)) {
       const moves = [...node.moves, seenAs(move, facts)];
       const hands = { ...this.hands, [moves.join(" ")]: facts.next_hands[move] };
       return this.#enter(moves, { ...options, hands });
+    }
+    const isVague = Object.values(facts.secret_moves).includes(move.toLowerCase());
+    if (isVague && facts.hand && facts.player === this.seat && !facts.legal_moves.includes(move)) {
+      throw new Error(`Say which move it was, such as ${facts.legal_moves[0]}. Only you will see it.`);
     }
     // As text, so that several moves or a whole flop can be typed at once.
     const isKnown = facts.legal_moves.includes(move);
@@ -282,7 +327,6 @@ export class Session {
     const discarded = root.children.length ? { state: this.state, root, node, hands } : null;
     const fresh = { state, root: new Node(), hands: {}, mayDropHand: true };
     await this.#enter(moves, { ...fresh, ...options, discarded, isNewEntry: Boolean(discarded) });
-    if (this.root.text) this.root.pasted ??= this.root.end;
   }
 
   #reenter(options) {
@@ -305,9 +349,15 @@ export class Session {
       return this.#enter(moves, { ...options, state: other });
     }
     ({ hands } = found);
+    if (facts.dealt && facts.view?.has_secret_moves) {
+      hands = { ...hands, [facts.moves.join(" ")]: facts.dealt[state.side] };
+    }
     state = { ...state, league: facts.league, seat: found.seat };
     const own = typeof moves === "string" ? moves.split(" ").filter(Boolean) : moves;
-    const node = root.grow(facts.dealt ? own : facts.moves, facts.history, options.asMain);
+    const node = root.grow(facts.dealt ? own : facts.moves, facts.history);
+    const isPasted = node.path.length < root.pasted?.length;
+    if (options.replacesGame || facts.dealt) node.promote();
+    if (node !== this.node) this.#isTakenBack = Boolean(options.isTakeback) && !node.fork && !isPasted;
     this.#search.abort();
     if (root !== this.root) {
       this.#review.abort();
@@ -342,6 +392,6 @@ export class Session {
     const hand = facts.view?.has_secret_moves ? null : facts.hand;
     const secret = facts.dealt ? { side: null, deal: null, seat: state.side } : {};
     const shown = { ...state, ...secret, moves: facts.moves.join(" "), game, hand };
-    writeLink(shown, { state, moves: node.moves, game, hands }, isNewEntry);
+    writeLink(shown, { state, moves: node.moves, game, hands, tree: root.flatten() }, isNewEntry);
   }
 }

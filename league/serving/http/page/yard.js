@@ -118,6 +118,8 @@ export const yard = {
   example: "public moves, as in taxi bus-12",
   handTitle: "You stand at",
   label,
+  /** It takes the words of its own buttons too. */
+  parse: (text) => text.replace(/(\w+) (?:to|at) (\d+)/gi, "$1-$2").replace(/double move/gi, "double"),
   chance: () => "The detectives are being placed",
   mover: ({ view }) => view.turn > 0 && `detective ${view.turn}`,
   ending: ({ moves }) => (moves.at(-1) === "caught" ? ": Mr X is caught" : ""),
