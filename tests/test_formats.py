@@ -8,8 +8,11 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 import league
+from league.agents.requests import MoveRequest
 from league.recipes.presets import builtin_path
 from league.recipes.registry import agent_for, recipe_for
+from league.search.gtcfr.beliefs import Roots
+from league.search.gtcfr.evaluator import Queries
 from league.storage import league_file
 from league.storage.run_folder import RunFolder
 from league.tracking.tracker import Tracker
@@ -80,10 +83,21 @@ def test_a_version_1_league_gives_its_advice(name, fixtures):
 
 @pytest.mark.parametrize("name", ["holdem", "scotland-yard"])
 def test_a_version_1_league_of_a_large_game_reads_its_features_as_it_did(name, fixtures):
-    team = league.load(fixtures / f"leagues/{name}-v1.safetensors")
-    for case in json.loads((fixtures / f"leagues/{name}-v1.advice.json").read_text()):
-        advice = team.advise(**case["ask"], search={"by_rounds": False})  # As it searched then.
-        assert advice.value == pytest.approx(case["value"], rel=0.02)
+    agent = agent_for(league_file.read_league(fixtures / f"leagues/{name}-v1.safetensors"))
+    rules, then = (
+        agent.rules,
+        json.loads((fixtures / f"leagues/{name}-v1.outputs.json").read_text()),
+    )
+    for moves, values in then.items():
+        roots = Roots.fresh(rules, agent.game.replay(moves=moves)[None])
+        evs = agent.search.evaluator.evs(
+            Queries.of(rules, roots.states, roots.beliefs, roots.members)
+        )
+        assert evs[0, 0, rules.possible(roots.states)[0, 0]][-4:] == pytest.approx(
+            values, rel=1e-3, abs=1e-3
+        )
+        hand = rules.format_private(0, roots.beliefs[0, 0].argmax()) if moves != "taxi" else None
+        assert agent.advise(MoveRequest(moves=moves, hand=hand, simulations=2)).candidates
 
 
 @pytest.mark.parametrize("name", ["chess", "go-9x9"])

@@ -12,12 +12,12 @@ from scipy import sparse, stats
 
 from benchmarks.support.flawed_leduc import flawed_players
 from league.api.loading import open_league
-from league.evaluation.exploitability import as_profile
 from league.evaluation.matches.arena import play_games
 from league.evaluation.matches.openings import at_random
 from league.evaluation.matches.players import Player
 from league.evaluation.matches.teams import LeaguePlayer
 from league.recipes.registry import agent_for
+from league.recipes.student_of_games.exploitability import as_profile
 from league.search.gtcfr.resolving import compose_policy
 from league.search.gtcfr.whole_tree import PublicTree
 from league.solvers.constrained.constraints import LinearConstraints

@@ -31,13 +31,12 @@ LEAST_WEIGHT = 0.3  # A lighter game is dropped, or raised to this, by a fair dr
 def add_league_arguments(parser):
     parser.add_argument("league", nargs="?", default="builtin:scotland-yard")
     parser.add_argument("--london", action="store_true", help="move the network to that board")
-    parser.add_argument("--growing", action="store_true", help="search by a growing tree")
 
 
 def league_asked_for(asked):
     """The network reads no station numbers, so it fits any map of the same size."""
     league = open_league(asked.league)
-    changes = {"gtcfr": league.config.gtcfr.model_copy(update={"by_rounds": not asked.growing})}
+    changes = {}
     if asked.london:
         links = common.public_data("scotland-yard/london.txt").read_text()
         with tempfile.TemporaryDirectory() as folder:
@@ -138,16 +137,11 @@ if __name__ == "__main__":
     parser.add_argument("--simulations", type=int, nargs="+", default=[1, 4, 16])
     parser.add_argument("--deals", type=int, default=128)
     parser.add_argument("--seed", type=int, default=100)
-    parser.add_argument("--rival", help="play this league at the first budget, or `growing`")
+    parser.add_argument("--rival", help="play this league at the first budget")
     asked = parser.parse_args()
     agent = agent_for(league_asked_for(asked))
     if asked.rival:
-        is_own = asked.rival == "growing"
-        rival = (
-            agent.with_search({"by_rounds": False})
-            if is_own
-            else agent_for(open_league(asked.rival))
-        )
+        rival = agent_for(open_league(asked.rival))
         sides = [(side.search, asked.simulations[0]) for side in (agent, rival)]
         compare(f"Against {asked.rival}", *sides, asked.deals, asked.seed)
     else:

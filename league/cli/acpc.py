@@ -19,7 +19,7 @@ def acpc(
     member: Member = None,
     rule: Rule = None,
     game: Annotated[
-        str | None, Option(help="The dealer's .game file, or as in holdem:stack=400,blinds=1/2.")
+        str | None, Option(help="Needed: the dealer's .game file, or holdem:stack=400,blinds=1/2.")
     ] = None,
     timeout: Annotated[float, Option(help="Seconds to wait for each message.")] = 900,
     seed: Annotated[

@@ -3,7 +3,7 @@
 import copy
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from league_base.settings import Settings
 
@@ -87,8 +87,3 @@ class SearchConfig(TreeConfig):
     considered: int = Field(16, ge=2, description="Gumbel: moves sampled at the root.")
     value_scale: float = Field(0.1, gt=0, description="Gumbel: weight of values against priors.")
     noise_share: float = Field(0.25, ge=0, le=1, description="PUCT: Dirichlet noise at the root.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _accept_bare_method(cls, value: Any) -> Any:
-        return {"method": value} if isinstance(value, str) else value

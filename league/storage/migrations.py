@@ -89,6 +89,7 @@ def _config_to_2(config: Values) -> None:
 
 def _config_to_3(config: Values) -> None:
     """The keys that 0.2.0 drops, moves or adds."""
+    config.get("gtcfr", {}).pop("by_rounds", None)
 
 
 def _fill(config: Values, sections: dict[str, Values]) -> None:

@@ -16,13 +16,13 @@ from league.agents.poker.opponent_models import log_likelihoods
 from league.agents.requests import SeenHand, read_question
 from league.api.loading import open_league
 from league.evaluation.books import Opening
-from league.evaluation.exploitability import as_profile
 from league.evaluation.matches.arena import play_games
 from league.evaluation.matches.players import RandomPlayer
 from league.evaluation.matches.teams import LeaguePlayer
 from league.population.joining import join_leagues
 from league.recipes.presets import resolve_config
 from league.recipes.registry import agent_for, recipe_for
+from league.recipes.student_of_games.exploitability import as_profile
 from league.search.gtcfr.resolving import Memory, compose_policy
 from league.search.gtcfr.restricted import SHARE
 from league.solvers.sequence_form.unroll import unroll
@@ -171,6 +171,16 @@ def test_a_match_adapts_unless_a_member_is_named(cli):
     options = "builtin:leduc", "call", "--games", 40, "--simulations", 2
     assert "A's hands by member: 0: 10, loose: 30" in cli("match", *options).out
     assert "members" not in cli("match", *options, "--set-a", "member=0", "--json").json
+
+
+def test_only_measured_counter_strategies_play_unasked():
+    def adapts(team, rule=None):
+        return LeaguePlayer(agent_for(team), 1, rule, None, np.random.default_rng(0)).adapts
+
+    holdem, joined = random_league("holdem"), join_leagues([random_league("kuhn")] * 2)
+    assert not adapts(holdem) and not adapts(joined)
+    assert adapts(holdem, "adapt") and adapts(joined, "adapt")
+    assert adapts(random_league("holdem", counters={"kinds": ["tight"]}))
 
 
 def test_at_the_terminal_the_selector_sees_the_person_s_card_only_at_a_showdown(

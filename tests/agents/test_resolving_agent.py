@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import league
-from league.agents.requests import Position
+from league.agents.requests import MoveRequest, Position
 from league.evaluation.books import Opening
 from league.evaluation.matches.live import LiveGame
 from league.recipes.registry import agent_for
@@ -81,9 +81,17 @@ def test_a_seed_draws_the_move_from_the_probabilities(stormy):
     assert share == pytest.approx(shares(drawn[0])["sea"], abs=0.12)
 
 
+def test_one_question_gets_more_search_than_a_match_and_time_buys_whole_solves(leduc, cli):
+    team = agent_for(random_league("kuhn"))
+    assert team.advise(MoveRequest(hand="K")).simulations > team.check_simulations(None) == 300
+    timed = cli("advise", leduc, "--hand", "Ks", "--seconds", 0.05, "--json").json
+    again = cli("advise", leduc, "--hand", "Ks", "--simulations", timed["simulations"], "--json")
+    assert timed["candidates"] == again.json["candidates"]
+
+
 def test_purifying_and_thresholding_round_the_probabilities(stormy):
     for options in {"purify": True}, {"threshold": 0.4}:
-        advice = stormy.advise(hand="storm", **options)
+        advice = stormy.advise(hand="storm", simulations=300, **options)
         assert (advice.move, shares(advice)) == ("land", {"land": 1, "sea": 0})
     assert shares(stormy.advise(hand="storm", threshold=0.2))["sea"] > 0.3
 

@@ -4,13 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from league.nets.counterfactual import inference as counterfactual_inference
 from league.population.league import League
 from league.population.payoff_table import PayoffTable
-from league.recipes.holdem import inference as holdem_inference
 from league.recipes.presets import resolve_config
 from league.recipes.registry import recipe_for
-from league.recipes.scotland_yard import inference as scotland_yard_inference
 from league.search.gtcfr.whole_tree import PublicTree
 from league.storage.league_file import pack_league
 from league_envs.core.registry import make_game
@@ -43,9 +40,8 @@ def random_policy(tree, seed=0):
 def random_league(spec, seed=0, **overrides):
     """Arbitrary weights and occupancies, so that members differ and every input matters."""
     config, rng = resolve_config({"game": spec}, overrides), np.random.default_rng(seed)
-    game, members = recipe_for(config).rules, config.population.members
-    network = {"SearchedHoldem": holdem_inference, "SearchedScotlandYard": scotland_yard_inference}
-    weight_shapes = network.get(type(game).__name__, counterfactual_inference).weight_shapes
+    recipe, members = recipe_for(config), config.population.members
+    game, weight_shapes = recipe.rules, recipe.evaluator_type.weight_shapes
     weights = {
         name: rng.normal(0, shape[-1] ** -0.5, shape).astype(np.float32)
         for name, shape in weight_shapes(game, config.network, members).items()

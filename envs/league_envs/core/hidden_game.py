@@ -35,6 +35,7 @@ class HiddenGame(Game):
     num_private: int  # H. A player with fewer states pads its prior with zeros.
     secret_actions: bool = False  # False: an action is its branch and keeps the private state.
     secret_mover: int | None = None  # A seat whose private state advice estimates for the other.
+    fold_action: int | None = None  # In poker, the action that gives up the pot.
 
     @abstractmethod
     def prior(self) -> Doubles:
@@ -63,6 +64,10 @@ class HiddenGame(Game):
         """
         return np.full(len(states), self.max_payoff, np.float64)
 
+    def pot(self, states: States) -> Doubles:
+        """[B] what has been wagered so far. A move's loss is judged against it."""
+        return self.at_stake(states)
+
     def moves(self, states: States) -> Moves:
         """The moves of states where a player acts. Games with `secret_actions` override this."""
         legal = self.legal(states)
@@ -70,7 +75,7 @@ class HiddenGame(Game):
         row, private, slot = np.nonzero(holds[:, :, None] & (legal != PAD)[:, None, :])
         first = np.searchsorted(row, np.arange(len(states) + 1)).astype(np.int32)
         held, branch = private.astype(np.int32), legal[row, slot]
-        return Moves(first, held, branch, branch, held)
+        return Moves(first, held, self.action_numbers(states, legal)[row, slot], branch, held)
 
     @property
     def num_private_actions(self) -> int:
@@ -120,3 +125,25 @@ class HiddenGame(Game):
                 f"the hand '{text}' is not possible here; choose from {' '.join(names)}"
             )
         return private
+
+    # As search sees it. Only a `SearchedGame` differs from the whole game.
+
+    def real_action(self, state: State, private: int, action: int) -> int:
+        """What the action is in the whole game."""
+        return action
+
+    def action_numbers(self, states: States, legal: Ints) -> Ints:
+        """[B, L] the action that takes each legal branch, where actions are public."""
+        return legal
+
+    def offer(self, states: States, branches: Ints) -> States:
+        """The states, with `legal` listing each one's branch as well. PAD offers nothing."""
+        return states
+
+    def odd_branches(self, states: States, draws: Doubles) -> Ints:
+        """[B] for self-play to offer, from uniform `draws`; PAD where `legal` lists them all."""
+        return np.full(len(states), PAD, np.int32)
+
+    def needs_search(self, states: States, seats: Ints, branches: Ints) -> Bools:
+        """[B] whether a seat must search to know the ranges after a branch, or after any: PAD."""
+        return np.ones(len(states), bool)

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from league_base.arrays import Doubles, Floats, Ints, State, States
+from league_base.arrays import Bools, Doubles, Floats, Ints, State, States
 from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
 
@@ -49,6 +49,10 @@ class OpenGame(HiddenGame):
 
     def terminal_values(self, states: States, reach: Doubles) -> Doubles:
         return self.rules.payoff(states)[:, None, None] * reach[:, ::-1] * [[1.0], [-1.0]]
+
+    def needs_search(self, states: States, seats: Ints, branches: Ints) -> Bools:
+        """There is nothing to carry over, so only the mover searches."""
+        return self.player(states) == seats
 
     def observe(self, states: States) -> Floats:
         return self.rules.observe(states)

@@ -2,9 +2,7 @@
 
 from abc import abstractmethod
 
-import numpy as np
-
-from league_base.arrays import Bools, Doubles, Ints, State, States
+from league_base.arrays import Bools, Ints, State, States
 from league_envs.core.game import CHANCE, PAD
 from league_envs.core.hidden_game import HiddenGame
 
@@ -23,20 +21,10 @@ class SearchedGame(HiddenGame):
     def real_actions(self, state: State, private: int) -> Ints:
         """[A] what each action is in the whole game, or PAD."""
 
-    def action_numbers(self, states: States, legal: Ints) -> Ints:
-        """[B, L] the action that takes each legal branch, where actions are public."""
-        return legal
-
-    def offer(self, states: States, branches: Ints) -> States:
-        """The states, with `legal` listing each one's branch as well. PAD offers nothing."""
-        return states
-
-    def odd_branches(self, states: States, draws: Doubles) -> Ints:
-        """[B] for self-play to offer, from uniform `draws`; PAD where `legal` lists them all."""
-        return np.full(len(states), PAD, np.int32)
+    def real_action(self, state: State, private: int, action: int) -> int:
+        return int(self.real_actions(state, private)[action])
 
     def needs_search(self, states: States, seats: Ints, branches: Ints) -> Bools:
-        """[B] whether a seat must search to know the ranges after a branch, or after any: PAD."""
         return self.player(states) != CHANCE
 
     def private_actions(self, state: State, private: int) -> dict[str, int]:

@@ -61,6 +61,7 @@ class LimitPoker(HiddenGame):
     """Each antes 1 and holds one card. A pair with the board wins, else the higher rank."""
 
     state_width = 2
+    fold_action = FOLD
 
     def __init__(
         self, deck: tuple[int, int], bets: Sequence[int], max_raises: int, **options: Any
@@ -144,6 +145,9 @@ class LimitPoker(HiddenGame):
 
     def at_stake(self, states: States) -> Doubles:
         return self._at_stake[states[:, NODE]]
+
+    def pot(self, states: States) -> Doubles:
+        return self.stakes[states[:, NODE]].sum(axis=1, dtype=np.float64)
 
     # Features
 

@@ -16,10 +16,12 @@ from league.search.gtcfr.evaluator import Evaluator
 from league.search.gtcfr.restricted import RestrictedGTCFR
 from league.search.gtcfr.search import GTCFR
 from league_base.arrays import Doubles
+from league_base.blas import one_blas_thread
 from league_base.errors import InputError
 from league_envs.core.hidden_game import HiddenGame
 
 _SOUND = OpponentKind(name="sound")
+_MEASURED_GAMES = "kuhn", "leduc"  # Where the usual kinds' members meet an exact best response.
 _HANDS_CACHED = 1 << 14
 
 
@@ -40,6 +42,9 @@ class CounterSelector:
         game = league.game
         assert isinstance(game, HiddenGame)
         self.kinds = dict(enumerate(kinds, start=league.members))
+        is_measured = game.spec in _MEASURED_GAMES and len(kinds) == len(config.kinds)
+        # Whoever lists kinds of their own has asked for them.
+        self.is_on_by_default = is_measured or config.kinds != CountersConfig().kinds
 
         @lru_cache(maxsize=_HANDS_CACHED)  # Each request to the service repeats the earlier hands.
         def evidence(hand: SeenHand) -> Doubles:
@@ -56,6 +61,7 @@ class CounterSelector:
     def model(self, member: int) -> OpponentModel:
         return OpponentModel(self._rules, self._evaluator, self.kinds[member])
 
+    @one_blas_thread()
     def choose(self, hands: Sequence[SeenHand]) -> Pick:
         """`hands` are against one opponent, oldest first."""
         latest = list(hands)[-self.config.memory :]

@@ -12,7 +12,6 @@ from league.search.gtcfr.regrets import TINY
 from league_base.arrays import Array, Bools, Doubles, States
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 from league_envs.core.hidden_game import HiddenGame
-from league_envs.core.searched import SearchedGame
 
 # In every poker game these are both actions and branches, and a player's higher ones raise too.
 FOLD, CALL, RAISE = range(3)
@@ -77,9 +76,7 @@ def _network_policy(
 ) -> Doubles:
     reach = (ranges + TINY) * rules.possible(states)
     beliefs = reach / reach.sum(axis=2, keepdims=True)
-    features, members = rules.observe(states), np.full(len(states), member, np.int32)
-    public = rules.player(states), features.reshape(len(states), -1), rules.at_stake(states)
-    queries = Queries(states, *public, members, beliefs, rules.compatible(states, beliefs))
+    queries = Queries.of(rules, states, beliefs, np.full(len(states), member, np.int32))
     is_legal = _legal_actions(rules, states)[:, None]
     logits = np.where(is_legal, evaluator.logits(queries).astype(np.float64), -np.inf)
     odds = np.exp(logits - logits.max(axis=2, keepdims=True))
@@ -90,8 +87,7 @@ def _network_policy(
 def _legal_actions(rules: HiddenGame, states: States) -> Bools:
     """[B, A]"""
     legal = rules.legal(states)
-    actions = rules.action_numbers(states, legal) if isinstance(rules, SearchedGame) else legal
-    actions = np.where(legal == PAD, PAD, actions)
+    actions = np.where(legal == PAD, PAD, rules.action_numbers(states, legal))
     return (actions[:, :, None] == np.arange(rules.num_private_actions)).any(axis=1)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from league.agents.advice import Candidate
 from league.agents.agent import Strategy
 from league.agents.requests import Position, SearchJob, check_decision
+from league.search.gtcfr.play import without_blunders
 from league.search.gtcfr.resolving import Decision
 from league.solvers.purification import threshold
 from league_base.arrays import State
@@ -14,10 +15,10 @@ from league_envs.core.hidden_game import HiddenGame
 
 
 def candidates(
-    rules: HiddenGame, question: Position, decision: Decision, floor: float
+    rules: HiddenGame, position: Position, decision: Decision, floor: float
 ) -> tuple[Candidate, ...]:
-    actions = rules.private_actions(question.state, question.private)
-    at = question.private, list(actions.values())
+    actions = rules.private_actions(position.state, position.private)
+    at = position.private, list(actions.values())
     shares = threshold(decision.policy[at], floor) if floor else decision.policy[at]
     found = map(Candidate, actions, shares.tolist(), decision.action_values[at].tolist())
     return tuple(sorted(found, key=lambda candidate: -candidate.probability))
@@ -34,23 +35,27 @@ def belief(
     return {rules.format_private(seat, private): float(shares[private]) for private in held}
 
 
-def strategy(rules: HiddenGame, query: SearchJob, decision: Decision) -> Strategy:
-    state = query.position.state
+def strategy(rules: HiddenGame, job: SearchJob, decision: Decision) -> Strategy:
+    state = job.position.state
     seat, by_hand = check_decision(rules, state), {}
     for private in np.flatnonzero(rules.possible(state[None])[0, seat]).tolist():
         actions = rules.private_actions(state, private)
         shares = decision.policy[private, list(actions.values())]
-        shares = threshold(shares, query.floor) if query.floor else shares
+        shares = threshold(shares, job.floor) if job.floor else shares
         hand = rules.format_private(seat, private)
         by_hand[hand] = dict(zip(actions, shares.tolist(), strict=True))
     return by_hand
 
 
-def restricted(decision: Decision, allowed: Collection[int]) -> Decision:
+def restricted(
+    rules: HiddenGame, state: State, decision: Decision, allowed: Collection[int]
+) -> Decision:
     """The policy, given that an allowed move is played. Where none ever is, the best of them."""
     is_allowed = np.isin(np.arange(decision.policy.shape[1]), list(allowed))
     best = np.where(is_allowed, decision.action_values, -np.inf).argmax(axis=1)
     shares = decision.policy * is_allowed
     never = np.flatnonzero(shares.sum(axis=1) == 0)
     shares[never, best[never]] = 1
-    return decision._replace(policy=shares / shares.sum(axis=1, keepdims=True))
+    shares /= shares.sum(axis=1, keepdims=True)
+    (policy,) = without_blunders(rules, state[None], shares[None], decision.action_values[None])
+    return decision._replace(policy=policy)

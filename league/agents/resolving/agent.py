@@ -8,6 +8,7 @@ the trained ones are counter-strategies.
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from math import sqrt
 from typing import Any
 
@@ -27,7 +28,6 @@ from league.agents.requests import (
 )
 from league.agents.resolving import advice as mixed_advice
 from league.agents.resolving.mover import ResolvingMover
-from league.agents.resolving.sampled_action import SampledAction
 from league.population.config import LeagueConfig
 from league.population.diversity import IntrinsicReward
 from league.population.joining import rewards_as_trained
@@ -35,19 +35,18 @@ from league.population.league import League
 from league.population.payoff_table import PayoffTable
 from league.search.gtcfr.beliefs import Roots
 from league.search.gtcfr.config import GTCFRConfig
-from league.search.gtcfr.evaluator import Evaluator
 from league.search.gtcfr.resolving import Decision, Memory, Request, batch_size, resolve
 from league.search.gtcfr.search import GTCFR
 from league.search.limits import Limits
 from league_base.arrays import Array, Doubles, State, States
 from league_base.errors import InputError
 from league_envs.core.game import Game
-from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.open_game import with_private_states
 from league_envs.core.searched import SearchedGame
 
 LEAST_PROBABILITY = 0.05  # A move that is played less often counts as ruled out.
 _MARGINS = {"lcb": 2.0, "value": 0.0}  # The standard errors by which a member must beat member 0.
+_ADAPT = "adapt"  # The rule lcb, with counter-strategies even where their bound is not measured.
 _FIRST_TIMED_SOLVE = 4
 _REMEMBERED = 2000
 _RECALLED_DECISIONS = 8
@@ -60,30 +59,33 @@ def tilts(game: Game, config: LeagueConfig, reward: IntrinsicReward) -> Doubles:
 
 
 class ResolvingAgent(MixedAgent):
-    """`rules` are the game as search sees it, with the league's diversity features."""
+    """It adds the members' tilts to `search`, whose game has the league's diversity features."""
 
     max_simulations, max_served_simulations = 100_000, 5_000
 
     def __init__(
         self,
         league: League,
-        rules: HiddenGame,
-        evaluator: Evaluator,
+        search: GTCFR,
+        advice_simulations: int,
         counter_selector: CounterSelector | None = None,
     ) -> None:
         super().__init__(league)
         self.counter_selector = counter_selector
         if counter_selector:
             self.counters = {kind.name: m for m, kind in counter_selector.kinds.items()}
-        self.rules, config = rules, league.config
-        self.default_simulations = self.advice_simulations = config.gtcfr.simulations
+        self.rules = rules = search.game
+        config = league.config
+        self.default_simulations = config.gtcfr.simulations
+        self.advice_simulations = max(advice_simulations, self.default_simulations)
         if isinstance(rules, SearchedGame):
             self.max_simulations = rules.max_simulations
         self.payoff_table = PayoffTable(rules, config.population)
         if league.standings:
             self.payoff_table.restore(league.standings)
         self._reward = rewards_as_trained(league, self.payoff_table.occupancy)
-        self.search = GTCFR(rules, evaluator, config.gtcfr, tilts(self.game, config, self._reward))
+        self.search = search
+        self._change_search({})
 
     @property
     def selector_rules(self) -> tuple[str, ...]:
@@ -91,7 +93,7 @@ class ResolvingAgent(MixedAgent):
 
     def check_rule(self, rule: str | None) -> str:
         name = (rule := rule or self.selector_rules[0]).lower()
-        if name not in _MARGINS:
+        if name not in _MARGINS and not (name == _ADAPT and self.counters):
             raise InputError(f"a GT-CFR league selects by {' or '.join(_MARGINS)}, not by '{rule}'")
         return name
 
@@ -99,7 +101,7 @@ class ResolvingAgent(MixedAgent):
         gtcfr = GTCFRConfig.parse({**self.search.config.model_dump(), **settings})
         config = self.league.config.model_copy(update={"gtcfr": gtcfr})
         leanings = tilts(self.game, config, self._reward)
-        self.search = GTCFR(self.rules, self.search.evaluator, gtcfr, leanings)
+        self.search = type(self.search)(self.rules, self.search.evaluator, gtcfr, leanings)
 
     # Searches
 
@@ -122,7 +124,8 @@ class ResolvingAgent(MixedAgent):
             first, second = self.league.specialists.openings[0].members
             return first or 0, second or 0
         games = np.minimum(self.payoff_table.payoff_games, self.league.config.population.memory)
-        uncertainty = _MARGINS[rule] / np.sqrt(np.maximum(games, 1))  # Payoffs lie in [-1, 1].
+        errors = _MARGINS.get(rule, _MARGINS["lcb"])
+        uncertainty = errors / np.sqrt(np.maximum(games, 1))  # Payoffs lie in [-1, 1].
         table, chosen = self.payoff_table.payoffs, []
         for payoffs, margin, played in (
             (table, uncertainty, games),
@@ -135,18 +138,18 @@ class ResolvingAgent(MixedAgent):
 
     def solve(
         self,
-        questions: Sequence[Position],
+        positions: Sequence[Position],
         members: Sequence[int],
         simulations: int,
         seed: int = 0,
         memory: Memory | None = None,
     ) -> list[Decision]:
-        """Each question's answer for every private state, by its own member."""
-        states = np.stack([question.state for question in questions])
+        """Each position's answer for every private state, by its own member."""
+        states = np.stack([position.state for position in positions])
         if self.rules.num_private == 1:
             return self._solve_in_the_open(states, np.array(members), simulations, seed)
-        rows = zip(members, self.game.player(states).tolist(), questions, strict=True)
-        requests = [Request(member, seat, question.branches) for member, seat, question in rows]
+        rows = zip(members, self.game.player(states).tolist(), positions, strict=True)
+        requests = [Request(member, seat, position.branches) for member, seat, position in rows]
         # The trained members share one searcher, and so their batches.
         groups = [member if member >= self.league.members else 0 for member in members]
         decisions: dict[Request, Decision] = {}
@@ -155,22 +158,6 @@ class ResolvingAgent(MixedAgent):
             solved = resolve(self.searcher(group), own, simulations, seed, memory)
             decisions.update(zip(own, solved, strict=True))
         return [decisions[request] for request in requests]
-
-    def played(self, question: Position, action: int) -> int:
-        """A decision's action, as the whole game numbers it."""
-        if isinstance(self.rules, SearchedGame):
-            return int(self.rules.real_actions(question.state, question.private)[action])
-        return action
-
-    def drawn(self, question: Position, decision: Decision, action: int) -> int:
-        """`played`, and where actions are public, with the strategy that AIVAT needs."""
-        move = self.played(question, action)
-        if self.rules.secret_actions:
-            return move
-        actions = np.flatnonzero(decision.policy.any(axis=0)).tolist()
-        return SampledAction.of(
-            move, {self.played(question, a): decision.policy[:, a] for a in actions}
-        )
 
     def asked(self, member: int | None) -> list[int]:
         if member is None:
@@ -182,7 +169,7 @@ class ResolvingAgent(MixedAgent):
 
     def explain(
         self,
-        question: Position,
+        position: Position,
         decisions: Sequence[Decision],
         simulations: int,
         rule: str | None,
@@ -194,16 +181,16 @@ class ResolvingAgent(MixedAgent):
 
         `seed` only draws the move. The searches never vary, so a hand's answers fit together.
         """
-        seat, members = check_decision(self.game, question.state), self.asked(member)
+        seat, members = check_decision(self.game, position.state), self.asked(member)
         chosen = self.select(rule, member)[seat]
         options = [
-            mixed_advice.candidates(self.rules, question, decision, floor) for decision in decisions
+            mixed_advice.candidates(self.rules, position, decision, floor) for decision in decisions
         ]
         values = [sum(c.probability * c.value for c in candidates) for candidates in options]
         own, kinds = members.index(chosen), {m: kind for kind, m in self.counters.items()}
         roles = [f"counters {kinds[m]}" if m in kinds else None for m in members]
         # With the history in the seed, one seed gives independent draws through a hand.
-        entropy = None if seed is None else [seed, len(question.branches), *question.branches]
+        entropy = None if seed is None else [seed, len(position.branches), *position.branches]
         drawn = 0
         if self.rules.num_private > 1:
             shares = [candidate.probability for candidate in options[own]]
@@ -217,71 +204,74 @@ class ResolvingAgent(MixedAgent):
             player=seat,
             rule=self.check_rule(rule) if len(members) > 1 else None,
             simulations=simulations,
-            belief=mixed_advice.belief(self.rules, question.state, 1 - seat, decisions[own]),
+            belief=mixed_advice.belief(self.rules, position.state, 1 - seat, decisions[own]),
         )
 
-    def _pose(self, ask: MoveRequest, limits: Limits, floor: float) -> SearchJob:
-        question = read_question(self.game, ask.position, ask.moves, ask.hand, ask.board)
-        rule, member, reason = self.check_rule(ask.rule), ask.member, None
-        if ask.earlier and self.counter_selector:
-            hands = read_earlier(with_private_states(self.game), ask.earlier)
+    def _pose(self, request: MoveRequest, limits: Limits, floor: float) -> SearchJob:
+        position = read_question(
+            self.game, request.position, request.moves, request.hand, request.board
+        )
+        rule, member, reason = self.check_rule(request.rule), request.member, None
+        if request.earlier and self.counter_selector:
+            hands = read_earlier(with_private_states(self.game), request.earlier)
             if member is None:
                 member, reason = self.counter_selector.choose(hands)
-        job = SearchJob(question, limits, rule, member, floor=floor, seed=ask.seed, reason=reason)
-        return job._replace(wants_strategy=ask.strategy)
+        job = SearchJob(
+            position, limits, rule, member, floor=floor, seed=request.seed, reason=reason
+        )
+        return job._replace(wants_strategy=request.strategy)
 
     def _think(
-        self, query: SearchJob, recall: TreeCache, on_progress: Callable[[Advice], None] | None
+        self, job: SearchJob, cache: TreeCache, on_progress: Callable[[Advice], None] | None
     ) -> Answer:
-        """What is recalled changes no answer. It saves solving the earlier decisions again."""
-        origin = self.search.evaluator, query.batch
-        earlier, memory = recall.kept or (None, None)
+        """What is cached changes no answer. It saves solving the earlier decisions again."""
+        origin = self.search.evaluator, job.batch
+        earlier, memory = cache.kept or (None, None)
         memory = memory if memory and earlier == origin else Memory()
-        (answer,) = self._search([query], memory)
+        (answer,) = self._search([job], memory)
         memory = dict(list(memory.items())[-_RECALLED_DECISIONS * self.league.members :])
         parts = (part for s in memory.values() for part in (*(s.decision or ()), *s.successors))
-        recall.kept, recall.bytes_used = (origin, memory), sum(np.asarray(p).nbytes for p in parts)
+        cache.kept, cache.bytes_used = (origin, memory), sum(np.asarray(p).nbytes for p in parts)
         return answer
 
-    def _search(self, queries: list[SearchJob], memory: Memory | None = None) -> list[Answer]:
-        plan = queries[0]
-        members = self.asked(plan.member)
-        questions = [query.position for query in queries for _ in members]
-        decisions, budget = self._solve_within(
-            questions, members * len(queries), plan.limits, memory
-        )
+    def _search(self, jobs: list[SearchJob], memory: Memory | None = None) -> list[Answer]:
+        first = jobs[0]
+        members = self.asked(first.member)
+        positions = [job.position for job in jobs for _ in members]
+        decisions, budget = self._solve_within(positions, members * len(jobs), first.limits, memory)
         answers = []
-        for row, query in enumerate(queries):
+        for row, job in enumerate(jobs):
             own = decisions[row * len(members) : (row + 1) * len(members)]
-            if query.allowed:
-                own = [mixed_advice.restricted(decision, query.allowed) for decision in own]
+            if job.allowed:
+                given = self.rules, job.position.state
+                own = [mixed_advice.restricted(*given, one, job.allowed) for one in own]
             advice = self.explain(
-                query.position, own, budget, plan.rule, plan.member, query.floor, query.seed
+                job.position, own, budget, first.rule, first.member, job.floor, job.seed
             )
-            if query.allowed:
-                state, _, private = query.position
+            if job.allowed:
+                state, _, private = job.position
                 actions = self.rules.private_actions(state, private)
-                kept = (c for c in advice.candidates if actions[c.move] in query.allowed)
+                kept = (c for c in advice.candidates if actions[c.move] in job.allowed)
                 advice = replace(advice, candidates=tuple(kept))
             chosen = own[members.index(advice.member)]
             strategy = (
-                mixed_advice.strategy(self.rules, query, chosen) if query.wants_strategy else None
+                mixed_advice.strategy(self.rules, job, chosen) if job.wants_strategy else None
             )
             answers.append(Answer(advice, strategy))
         return answers
 
     def _solve_within(
-        self, questions: list[Position], members: list[int], limits: Limits, memory: Memory | None
+        self, positions: list[Position], members: list[int], limits: Limits, memory: Memory | None
     ) -> tuple[list[Decision], int]:
         """A solve cannot stop half way through a history, so time buys ever larger whole ones."""
         most = int(limits.simulations)
         if not limits.is_timed:
-            return self.solve(questions, members, most, 0, memory), most
+            return self.solve(positions, members, most, 0, memory), most
         budget = min(_FIRST_TIMED_SOLVE, most)
         deadline = time.monotonic() + limits.seconds
         while True:
             began = time.monotonic()
-            decisions = self.solve(questions, members, budget)
+            decisions = self.solve(positions, members, budget)
             ended = time.monotonic()
             # Each update walks a tree that grows with the budget, so the cost may be quadratic.
             growth = sqrt(max(deadline - ended, 0) / max(ended - began, 1e-6))
@@ -290,12 +280,13 @@ class ResolvingAgent(MixedAgent):
                 return decisions, budget
             budget = larger
 
-    def _read_allowed(self, question: Position, moves: str | Sequence[str]) -> frozenset[int]:
-        wanted = super()._read_allowed(question, moves)
-        searched = self.rules.private_actions(question.state, question.private)
-        numbers = {self.played(question, action): action for action in searched.values()}
+    def _read_allowed(self, position: Position, moves: str | Sequence[str]) -> frozenset[int]:
+        wanted = super()._read_allowed(position, moves)
+        searched = self.rules.private_actions(position.state, position.private)
+        real = partial(self.rules.real_action, position.state, position.private)
+        numbers = {real(action): action for action in searched.values()}
         if missing := wanted - numbers.keys():
-            name = self.rules.format_action(question.state, min(missing))
+            name = self.rules.format_action(position.state, min(missing))
             raise InputError(
                 f"the league does not weigh {name}; allow some of {' '.join(searched)}"
             )
@@ -338,10 +329,10 @@ class ResolvingAgent(MixedAgent):
         return decisions
 
     def policies(
-        self, questions: Sequence[Position], member: int, simulations: int, seed: int
+        self, positions: Sequence[Position], member: int, simulations: int, seed: int
     ) -> list[Doubles]:
-        decisions = self.solve(questions, [member] * len(questions), simulations, seed)
-        return [d.policy[q.private] for d, q in zip(decisions, questions, strict=True)]
+        decisions = self.solve(positions, [member] * len(positions), simulations, seed)
+        return [d.policy[q.private] for d, q in zip(decisions, positions, strict=True)]
 
     def mover(
         self,
@@ -350,19 +341,23 @@ class ResolvingAgent(MixedAgent):
         member: int | None,
         rng: np.random.Generator,
     ) -> Mover:
-        return ResolvingMover(self, simulations, rule, member, rng)
+        budget, selector = self.check_simulations(simulations), self.counter_selector
+        solve = partial(self.solve, simulations=budget, memory=Memory())
+        is_wanted = self.check_rule(rule) == _ADAPT or (selector and selector.is_on_by_default)
+        selector = selector if is_wanted and member is None else None
+        return ResolvingMover(self.rules, solve, self.select(rule, member), selector, rng)
 
     def assessor(self, simulations: int | None) -> Callable[[Position], Assessment]:
         """A mixed strategy has no single line, so its lookahead is 1."""
         budget, memory = self.check_simulations(simulations), Memory()
 
-        def assess(question: Position) -> Assessment:
+        def assess(position: Position) -> Assessment:
             if len(memory) > _REMEMBERED:
                 memory.clear()
-            (decision,) = self.solve([question], [0], budget, memory=memory)
-            moves = self.rules.moves(question.state[None])
-            actions = moves.action[moves.private == question.private]
-            shares = decision.policy[question.private, actions]
+            (decision,) = self.solve([position], [0], budget, memory=memory)
+            moves = self.rules.moves(position.state[None])
+            actions = moves.action[moves.private == position.private]
+            shares = decision.policy[position.private, actions]
             is_legitimate = shares >= min(LEAST_PROBABILITY, shares.max() / 2)
             return Assessment(actions, is_legitimate, shares, 1, decision.policy)
 

@@ -32,10 +32,15 @@ def play_at_dealer(
     check_timeout(timeout)
     if not host.strip() or not 0 < port < 65536:
         raise InputError(f"give the dealer's host and a port from 1 to 65535, not {host!r} {port}")
-    if game and Path(game).name and content_suffix(Path(game)) == ".game":
+    if not game:
+        raise InputError(
+            "a dealer never states its stacks or blinds, so give its .game file as --game. For "
+            "stacks of 20,000 and blinds of 50/100, --game holdem will do"
+        )
+    if Path(game).name and content_suffix(Path(game)) == ".game":
         game = read_game_file(Path(game).expanduser())
     entrant = PlayerSpec(spec, None, settings)
-    rules = agreed_game([entrant], game or (None if entrant.league else Holdem.name))
+    rules = agreed_game([entrant], game)
     if not isinstance(rules, Holdem) or entrant.usual_game not in (None, Holdem.name):
         raise InputError(
             "league acpc plays no-limit hold'em only; give a league of holdem, random, call or fold"

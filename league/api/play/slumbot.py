@@ -35,16 +35,19 @@ def play_slumbot(
     username, password = (os.environ.get(name, "") for name in LOGIN_VARIABLES)
     if bool(username) != bool(password):
         raise InputError(f"set both {' and '.join(LOGIN_VARIABLES)}, or neither")
-    slumbot, entrant, game = Connection(url, timeout), PlayerSpec(spec, None, settings), Holdem()
+    login = (username, password) if username else None
+    entrant, game = PlayerSpec(spec, None, settings), Holdem()
     own = entrant.league.game.spec if entrant.league else entrant.usual_game
     if own not in (None, game.spec):
         raise InputError(
             f"Slumbot plays holdem with stacks of 20,000 and blinds of 50/100, not {own}; give a "
             "league of that game, random, call or fold"
         )
-    with closing(entrant.player(game, timeout, np.random.default_rng(seed))) as player:
+    with (
+        closing(Connection(url, timeout, login)) as slumbot,
+        closing(entrant.player(game, timeout, np.random.default_rng(seed))) as player,
+    ):
         Client(game, player).warm_up()
-        if username:
-            slumbot.log_in(username, password)
+        slumbot.log_in()
         result = play_hands(game, player, slumbot, hands, on_hand)
     return {"game": game.spec, "player": entrant.label(player), **result}

@@ -18,6 +18,7 @@ from league.recipes.presets import (
     resolve_config,
 )
 from league.recipes.registry import recipe_name
+from league.recipes.student_of_games.used_keys import refuse_unused
 from league.storage.locations import fetched_url, is_url
 from league.storage.run_folder import RunFolder, flatten, storable
 from league.training.config import TrainConfig
@@ -72,6 +73,7 @@ def _new(source: Source, changes: Values, parent_source: LeagueSource | None) ->
     origin = {"preset": preset, "file": {} if preset else _as_text(values), "parent": None}
     config, chosen = resolve_config(values, changes), merge({} if preset else values, changes)
     if parent_source is None:
+        refuse_unused(config, flatten(changes), {} if preset else values)
         return Setup(config, set(flatten(chosen)), origin)
     parent = open_parent(parent_source, config)
     inherited = parent.league.config
@@ -82,7 +84,8 @@ def _new(source: Source, changes: Values, parent_source: LeagueSource | None) ->
         values = {"game": config.game, "recipe": inherited.recipe}
         parent = open_parent(parent_source, config := resolve_config(values, chosen))
     given = set(flatten(chosen)) | parent.differences(config)
-    return Setup(inherit(parent, values, chosen), given, origin | {"parent": parent.record}, parent)
+    refuse_unused(config := inherit(parent, values, chosen), flatten(changes), chosen)
+    return Setup(config, given, origin | {"parent": parent.record}, parent)
 
 
 def _resumed(source: Source, changes: Values, identity: Values) -> Setup:
@@ -93,7 +96,11 @@ def _resumed(source: Source, changes: Values, identity: Values) -> Setup:
         file = read_config(source)
         values, origin = merge(values, _edits(file, identity["file"])), {"file": _as_text(file)}
     values = merge(values, changes)
-    return Setup(checked_config(values), set(flatten(values)), origin)
+    config, stored = checked_config(values), flatten(identity["latest"])
+    refuse_unused(
+        config, [key for key, value in flatten(values).items() if value != stored.get(key)]
+    )
+    return Setup(config, set(flatten(values)), origin)
 
 
 def _edits(file: Values, earlier: Mapping[str, str]) -> Values:

@@ -17,7 +17,9 @@ from league.api.outputs import writer_for
 from league.api.train.setup import read_config
 from league.api.train.training import Location, train
 from league.recipes.presets import merge, resolve_config
+from league.recipes.student_of_games.used_keys import refuse_unused
 from league.storage.locations import is_url
+from league.storage.run_folder import flatten
 from league.tracking.mlflow_store import local_uri
 from league.tracking.results import log_new_run
 from league.training.config import TrainConfig
@@ -118,7 +120,7 @@ def _trial(
     given = merge(given, {"tracking.name": name, "tracking.tags": tags})
     if (plain := re.sub(r"[^\w=,.+-]", "_", name)[:_LONGEST_NAME]) != name:
         plain += f"-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-    checked = resolve_config(read_config(source), given)
+    refuse_unused(checked := resolve_config(read_config(source), given), flatten(given))
     return _Trial(source, str(folder / plain), given, parent, os.getcwd(), checked)
 
 

@@ -7,6 +7,7 @@ answer does not depend on the batch: `advise` plays the very policy that `exploi
 import numpy as np
 
 from league.nets.config import NetworkConfig
+from league.nets.counterfactual.dense import Shapes, layer_shapes
 from league.nets.counterfactual.layer import apply_layer, padded
 from league.nets.weights import Weights, check_shapes
 from league.search.gtcfr.evaluator import Queries
@@ -20,25 +21,22 @@ _ROWS_AT_ONCE = 128  # Their activations stay in the cache.
 Layer = tuple[Floats, Floats]  # [networks, inputs, outputs] and [networks · members, outputs]
 
 
-def weight_shapes(game: HiddenGame, config: NetworkConfig, members: int) -> dict[str, tuple]:
-    private, width = game.num_private, config.width
-    inputs = int(np.prod(game.observation_shape)) + 3 + 2 * private
-    sizes = {f"layers.{i}": (width, width if i else inputs) for i in range(config.depth)}
-    sizes |= {"value": (2 * private, width), "policy": (private * game.num_private_actions, width)}
-    shapes: dict[str, tuple] = {"latents": (members, config.depth, width)}
-    for name, size in sizes.items():
-        shapes |= {f"{name}.weight": size, f"{name}.bias": size[:1]}
-    return shapes
-
-
 class CounterfactualEvaluator:
     """With several networks, member i of the nth is asked for as n · members + i."""
+
+    @staticmethod
+    def weight_shapes(game: HiddenGame, config: NetworkConfig, members: int) -> Shapes:
+        private, width = game.num_private, config.width
+        inputs = int(np.prod(game.observation_shape)) + 3 + 2 * private
+        value, policy = (2 * private, width), (private * game.num_private_actions, width)
+        shapes = layer_shapes(config, inputs, value=value, policy=policy)
+        return {"latents": (members, config.depth, width)} | shapes
 
     def __init__(
         self, game: HiddenGame, config: NetworkConfig, members: int, *networks: Weights
     ) -> None:
         for weights in networks:
-            check_shapes(weights, weight_shapes(game, config, members))
+            check_shapes(weights, self.weight_shapes(game, config, members))
         self.game = game
 
         def pack(name: str, latent: int | None = None) -> Layer:

@@ -6,24 +6,20 @@ own lead in equity over its group. Part of the level is one curve of equity that
 groups share.
 """
 
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from league.nets.config import NetworkConfig
-from league.nets.runtime.backend import Backend, by_network
-from league.nets.weights import Weights, check_shapes
+from league.nets.counterfactual.dense import DenseEvaluator, Shapes, dense, layer_shapes
 from league.search.gtcfr.evaluator import Queries
-from league_base.arrays import Array, Doubles, Floats
+from league_base.arrays import Array, Doubles, Floats, Ints
 from league_base.jit import kernel
 from league_envs.games.holdem.buckets import Buckets
 from league_envs.games.holdem.searched import SearchedHoldem, read_ranges
 
 KNOTS = np.array([-1, -0.6, -0.3, 0, 0.25, 0.5, 0.7, 0.85], np.float32)  # where the curve bends
 RANGE_SCALE = 3.0  # on the square root of a group's share, so that inputs are about 0.5
-
-Layer = tuple[Floats, Floats]  # [inputs, outputs] and [members, outputs]
 
 
 class Reading(NamedTuple):
@@ -40,92 +36,57 @@ class Reading(NamedTuple):
         return cls(shares, (opposing @ buckets.between).reshape(shares.shape), equity)
 
 
-Board = tuple[Array | slice, Buckets, Reading, Floats]  # Its queries, and their inputs or outputs.
+Board = tuple[Array | slice, Buckets, Reading]  # with the rows of its queries
 
 
-def weight_shapes(game: SearchedHoldem, config: NetworkConfig, members: int) -> dict[str, tuple]:
-    groups, width = game.config.groups, config.width
-    inputs = game.observation_shape[0] + 4 * groups
-    sizes = {f"layers.{i}": (width, width if i else inputs) for i in range(config.depth)}
-    sizes["value"] = 2 * (2 * groups + 1 + len(KNOTS)), width
-    sizes["policy"] = groups * game.num_private_actions, width
-    shapes: dict[str, tuple] = {"latents": (members, config.depth, width)}
-    for name, size in sizes.items():
-        shapes |= {f"{name}.weight": size, f"{name}.bias": size[:1]}
-    return shapes
-
-
-class HoldemEvaluator:
-    """With several networks, member i of the nth is asked for as n · members + i."""
-
-    def __init__(
-        self,
-        game: SearchedHoldem,
-        config: NetworkConfig,
-        members: int,
-        *networks: Weights,
-        backends: Sequence[Backend] = (),
-    ) -> None:
-        """With `backends`, one for each network, the layers run there."""
-        self._backends = backends
-        for weights in networks:
-            check_shapes(weights, weight_shapes(game, config, members))
-        self.game, self._members, self._depth = game, members, config.depth
-        self._networks = [
-            {name: np.ascontiguousarray(w.T if w.ndim == 2 else w) for name, w in weights.items()}
-            for weights in networks
-        ]
+class HoldemEvaluator(DenseEvaluator[SearchedHoldem]):
+    @staticmethod
+    def weight_shapes(game: SearchedHoldem, config: NetworkConfig, members: int) -> Shapes:
+        groups, width = game.config.groups, config.width
+        value, policy = 2 * (2 * groups + 1 + len(KNOTS)), groups * game.num_private_actions
+        inputs = game.observation_shape[0] + 4 * groups
+        shapes = layer_shapes(config, inputs, value=(value, width), policy=(policy, width))
+        return {"latents": (members, config.depth, width)} | shapes
 
     def evs(self, queries: Queries) -> Doubles:
+        boards, units = self._read(queries)
+        outputs = self._forward(units, queries.members, "value").reshape(len(units), 2, -1)
         evs = np.empty(queries.beliefs.shape)
-        for rows, buckets, reading, outputs in self._answers(queries, "value"):
-            lines = _lines(outputs.reshape(len(outputs), 2, -1), reading.centres)
+        for rows, buckets, reading in boards:
+            lines = _lines(outputs[rows], reading.centres)
             deals = queries.beliefs[rows], queries.compatible[rows]
             evs[rows] = _evs(lines, buckets.group, reading.equity, queries.stakes[rows], *deals)
         return evs
 
     def logits(self, queries: Queries) -> Floats:
-        actions = self.game.num_private_actions
-        logits = np.empty((len(queries.states), self.game.num_private, actions), np.float32)
-        for rows, buckets, _, outputs in self._answers(queries, "policy"):
-            logits[rows] = outputs.reshape(len(outputs), -1, actions)[:, buckets.group]
+        (boards, units), actions = self._read(queries), self.game.num_private_actions
+        outputs = self._forward(units, queries.members, "policy").reshape(len(units), -1, actions)
+        logits = np.empty((len(units), self.game.num_private, actions), np.float32)
+        for rows, buckets, _ in boards:
+            logits[rows] = outputs[rows][:, buckets.group]
         return logits
 
-    def _answers(self, queries: Queries, head: str) -> Iterator[Board]:
-        boards = (self._read(queries, *board) for board in self.game.board_buckets(queries.states))
+    def _read(self, queries: Queries) -> tuple[list[Board], Floats]:
+        """Each board, and the network's inputs for all of them."""
+        count, boards = len(queries.states), []
+        ranges = np.empty((count, 4, self.game.config.groups), np.float32)
+        for rows, buckets in self.game.board_buckets(queries.states):
+            reading = Reading.of(buckets, queries.beliefs[rows], queries.compatible[rows])
+            ranges[rows, :2] = RANGE_SCALE * np.sqrt(reading.shares)
+            ranges[rows, 2:] = reading.centres
+            boards.append((rows, buckets, reading))
+        return boards, np.concatenate([queries.features, ranges.reshape(count, -1)], axis=1)
+
+    def _forward(self, inputs: Floats, members: Ints, head: str) -> Floats:
         if self._backends:
-            yield from self._served_answers(queries, list(boards), head)
-            return
-        for rows, buckets, reading, inputs in boards:
-            members = queries.members[rows]
-            searchers = set(members.tolist())
-            outputs = self._forward(inputs, searchers.pop(), head)
-            for member in searchers:
-                outputs[members == member] = self._forward(inputs[members == member], member, head)
-            yield rows, buckets, reading, outputs
-
-    def _read(self, queries: Queries, rows: Array | slice, buckets: Buckets) -> Board:
-        reading = Reading.of(buckets, queries.beliefs[rows], queries.compatible[rows])
-        count = len(reading.shares)
-        ranges = RANGE_SCALE * np.sqrt(reading.shares.reshape(count, -1))
-        parts = queries.features[rows], ranges, reading.centres.reshape(count, -1)
-        return rows, buckets, reading, np.concatenate(parts, axis=1)
-
-    def _served_answers(self, queries: Queries, boards: list[Board], head: str) -> Iterator[Board]:
-        """Every board goes in one batch."""
-        units = np.empty((len(queries.members), boards[0][3].shape[1]), np.float32)
-        for rows, _, _, inputs in boards:
-            units[rows] = inputs
-        outputs = by_network(self._backends, self._members, queries.members, {"units": units})[head]
-        return ((rows, buckets, reading, outputs[rows]) for rows, buckets, reading, _ in boards)
-
-    def _forward(self, units: Array, member: int, head: str) -> Floats:
-        weights = self._networks[member // self._members]
-        for layer, latent in enumerate(weights["latents"][member % self._members]):
-            units = units @ weights[f"layers.{layer}.weight"]
-            units += weights[f"layers.{layer}.bias"] + latent
-            np.maximum(units, 0, out=units)
-        return units @ weights[f"{head}.weight"] + weights[f"{head}.bias"]
+            return self._served(members, units=inputs)[head]
+        outputs = np.empty((len(inputs), len(self._networks[0][f"{head}.bias"])), np.float32)
+        for weights, rows in self._local(members):
+            units, latents = inputs[rows], weights["latents"][members[rows] % self._members]
+            for layer in range(self._depth):
+                units = np.maximum(dense(weights, f"layers.{layer}", units) + latents[:, layer], 0)
+            outputs[rows] = dense(weights, head, units)
+        return outputs
 
 
 @kernel(fastmath=True)

@@ -20,6 +20,7 @@ from league.evaluation.matches.elo import estimate_payoff
 from league.recipes.holdem.check_down import HoldemCheckDown
 from league.search.gtcfr.resolving import Memory, Request, resolve
 from league_base.arrays import Doubles, State
+from league_base.blas import one_blas_thread
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 from league_envs.core.table import sample_rows
 from league_envs.games.holdem.betting import (
@@ -107,6 +108,7 @@ def league_policy(agent: ResolvingAgent, members: Sequence[int], simulations: in
     return policy
 
 
+@one_blas_thread()
 def respond(
     game: Holdem,
     policy: Policy,

@@ -8,13 +8,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from league.nets.runtime.backend import Columns, Tensors
-from league.nets.runtime.device import served
-from league.nets.weights import Weights
 from league.population.league import League
 from league.recipes.holdem.inference import HoldemEvaluator
 from league.recipes.student_of_games.recipe import StudentOfGames
 from league.recipes.student_of_games.samples import TABLE
-from league.search.gtcfr.evaluator import Evaluator
 from league.training.recipe import Exploit, ResourceEstimate
 from league.training.rollouts import SelfPlay
 from league_base.errors import InputError
@@ -41,6 +38,7 @@ class HoldemRecipe(StudentOfGames):
         **StudentOfGames.sections,
         "holdem": HoldemConfig,
     }
+    evaluator_type = HoldemEvaluator
     is_tabular = False
 
     @classmethod
@@ -55,9 +53,6 @@ class HoldemRecipe(StudentOfGames):
         if not isinstance(game := self.game, Holdem):
             raise InputError(f"the recipe holdem does not suit {game.spec}; leave the recipe out")
         return _searched(game, self.config.section("holdem", HoldemConfig))
-
-    def evaluator(self, *networks: Weights) -> Evaluator:
-        return HoldemEvaluator(*self._shape(), *networks, backends=served(networks))
 
     def network(self) -> "nn.Module":
         from league.recipes.holdem.network import HoldemNet
@@ -78,7 +73,7 @@ class HoldemRecipe(StudentOfGames):
     def self_play(self, rng: np.random.Generator) -> SelfPlay:
         from league.recipes.holdem.selfplay import HoldemSelfPlay
 
-        return HoldemSelfPlay(self.config, self.rules, self.evaluator, rng)
+        return HoldemSelfPlay(self.config, self.rules, self.searcher, rng)
 
     def encode(self, samples: Columns) -> Columns:
         return {}

@@ -5,13 +5,11 @@ public features, goes through a wider one. That gives a context in which each st
 The detectives' expected value is minus the mean of Mr X's, so the two always cancel.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from league.nets.config import NetworkConfig
-from league.nets.runtime.backend import Backend, by_network
-from league.nets.weights import Weights, check_shapes
+from league.nets.counterfactual.dense import DenseEvaluator, Shapes, dense, layer_shapes
+from league.nets.weights import Weights
 from league.search.gtcfr.evaluator import Queries
 from league_base.arrays import Array, Doubles, Floats, Ints
 from league_base.jit import kernel
@@ -21,48 +19,22 @@ from league_envs.games.scotland_yard.searched import SearchedScotlandYard
 _ROWS_AT_ONCE = 64  # Their stations' units stay in the cache.
 
 
-def weight_shapes(
-    game: SearchedScotlandYard, config: NetworkConfig, members: int
-) -> dict[str, tuple]:
-    public, width, narrow = game.observation_shape[0], config.width, config.head_width
-    sizes = {"setting": (narrow, public), "context": (narrow, width)}
-    sizes |= {f"layers.{i}": (width, width if i else narrow + public) for i in range(config.depth)}
-    shapes: dict[str, tuple] = {"latents": (members, width), "value.weight": (1, narrow)}
-    shapes |= {"station.weight": (narrow, STATION_FEATURES), "mixing.weight": (narrow, narrow)}
-    for name, size in sizes.items():
-        shapes |= {f"{name}.weight": size, f"{name}.bias": size[:1]}
-    return shapes
-
-
-class ScotlandYardEvaluator:
-    """With several networks, member i of the nth is asked for as n · members + i."""
-
-    def __init__(
-        self,
-        game: SearchedScotlandYard,
-        config: NetworkConfig,
-        members: int,
-        *networks: Weights,
-        backends: Sequence[Backend] = (),
-    ) -> None:
-        """With `backends`, one for each network, the layers run there."""
-        self._backends = backends
-        for weights in networks:
-            check_shapes(weights, weight_shapes(game, config, members))
-        self.game, self._members, self._depth = game, members, config.depth
-        self._networks = [
-            {n: np.ascontiguousarray(w.T if n.endswith("weight") else w) for n, w in own.items()}
-            for own in networks
-        ]
+class ScotlandYardEvaluator(DenseEvaluator[SearchedScotlandYard]):
+    @staticmethod
+    def weight_shapes(game: SearchedScotlandYard, config: NetworkConfig, members: int) -> Shapes:
+        public, width, narrow = game.observation_shape[0], config.width, config.head_width
+        shapes: Shapes = {"latents": (members, width), "value.weight": (1, narrow)}
+        shapes |= {"station.weight": (narrow, STATION_FEATURES), "mixing.weight": (narrow, narrow)}
+        heads = {"setting": (narrow, public), "context": (narrow, width)}
+        return shapes | layer_shapes(config, narrow + public, **heads)
 
     def evs(self, queries: Queries) -> Doubles:
         if self._backends:
-            return self._served_worth(queries)
+            return self._served_evs(queries)
         evs = np.zeros(queries.beliefs.shape)
-        for number, weights in enumerate(self._networks):
-            own = np.flatnonzero(queries.members // self._members == number)
-            for at in range(0, len(own), _ROWS_AT_ONCE):
-                self._evaluate(weights, queries, own[at : at + _ROWS_AT_ONCE], evs)
+        for weights, rows in self._local(queries.members):
+            for at in range(0, len(rows), _ROWS_AT_ONCE):
+                self._evaluate(weights, queries, rows[at : at + _ROWS_AT_ONCE], evs)
         return evs
 
     def logits(self, queries: Queries) -> Floats:
@@ -70,7 +42,7 @@ class ScotlandYardEvaluator:
         shape = len(queries.states), self.game.num_private, self.game.num_private_actions
         return np.zeros(shape, np.float32)
 
-    def _served_worth(self, queries: Queries) -> Doubles:
+    def _served_evs(self, queries: Queries) -> Doubles:
         game, beliefs = self.game, np.ascontiguousarray(queries.beliefs[:, 0])
         first, stations, features = station_features(
             game.layout, game.atlas, queries.states, beliefs
@@ -82,27 +54,26 @@ class ScotlandYardEvaluator:
             "stations": np.zeros((*beliefs.shape, STATION_FEATURES), np.float32),
         }
         inputs["beliefs"][suspected], inputs["stations"][suspected] = beliefs[suspected], features
-        found = by_network(self._backends, self._members, queries.members, inputs)["evs"]
+        found = self._served(queries.members, **inputs)["evs"]
         evs = np.zeros(queries.beliefs.shape)
         evs[:, 0][suspected] = found[suspected]
         evs[:, 1, 0] = -(evs[:, 0] * beliefs).sum(axis=1)
         return evs
 
     def _evaluate(self, weights: Weights, queries: Queries, rows: Array, evs: Doubles) -> None:
-        def dense(name: str, units: Floats) -> Floats:
-            return units @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
-
         game, public, beliefs = self.game, queries.features[rows], queries.beliefs[rows, 0]
         first, stations, features = station_features(
             game.layout, game.atlas, queries.states[rows], beliefs
         )
         units = features @ weights["station.weight"]
-        pooled = _rectify_and_pool(units, dense("setting", public), first, stations, beliefs)
-        hidden = dense("layers.0", np.concatenate([pooled, public], axis=1))
+        settings = dense(weights, "setting", public)
+        pooled = _rectify_and_pool(units, settings, first, stations, beliefs)
+        hidden = dense(weights, "layers.0", np.concatenate([pooled, public], axis=1))
         hidden += weights["latents"][queries.members[rows] % self._members]
         for layer in range(1, self._depth):
-            hidden = dense(f"layers.{layer}", np.maximum(hidden, 0))
-        context, mixed = dense("context", np.maximum(hidden, 0)), units @ weights["mixing.weight"]
+            hidden = dense(weights, f"layers.{layer}", np.maximum(hidden, 0))
+        context = dense(weights, "context", np.maximum(hidden, 0))
+        mixed = units @ weights["mixing.weight"]
         _conclude(mixed, context, weights["value.weight"], first, stations, beliefs, rows, evs)
 
 

@@ -42,15 +42,15 @@ class ScotlandYardNet(nn.Module):
         return total / (1 + total * total).sqrt()
 
 
-class StationWorth(NamedTuple):
+class StationValues(NamedTuple):
     evs: Tensor  # [B, H] Mr X's; anything at a station that is not suspected
 
 
 class SearchedScotlandYardNet(ScotlandYardNet):
     """For an inference actor, whose shapes are fixed: every sample has a row for each station."""
 
-    def forward(self, inputs: Tensors) -> StationWorth:  # type: ignore[override]
+    def forward(self, inputs: Tensors) -> StationValues:  # type: ignore[override]
         beliefs, features = inputs["beliefs"], inputs["stations"].flatten(0, 1)
         owners = torch.arange(beliefs.numel(), device=beliefs.device) // beliefs.shape[1]
         given = inputs["public"], inputs["member"], owners, features, beliefs.flatten()
-        return StationWorth(super().forward(*given).view_as(beliefs))
+        return StationValues(super().forward(*given).view_as(beliefs))

@@ -1,18 +1,17 @@
 """Student of Games for Scotland Yard on a large map. A small one needs nothing of its own."""
 
+from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from league.nets.runtime.backend import Columns, Tensors
-from league.nets.runtime.device import served
-from league.nets.weights import Weights
 from league.population.league import League
 from league.recipes.scotland_yard.inference import ScotlandYardEvaluator
+from league.recipes.scotland_yard.rounds import RoundsSearch
 from league.recipes.student_of_games.recipe import StudentOfGames
 from league.recipes.student_of_games.samples import TABLE
-from league.search.gtcfr.evaluator import Evaluator
 from league.training.recipe import ResourceEstimate
 from league.training.rollouts import SelfPlay
 from league_base.errors import InputError
@@ -32,6 +31,8 @@ _searched = cache(SearchedScotlandYard)
 
 class ScotlandYardRecipe(StudentOfGames):
     has_static_step = False  # A batch has a row for each suspected station.
+    evaluator_type, search_type = ScotlandYardEvaluator, RoundsSearch
+    advice_simulations: ClassVar[Mapping[str, int]] = {"scotland-yard": 4}
 
     @classmethod
     def suits(cls, game: Game) -> bool:
@@ -56,9 +57,6 @@ class ScotlandYardRecipe(StudentOfGames):
             )
         return _searched(game)
 
-    def evaluator(self, *networks: Weights) -> Evaluator:
-        return ScotlandYardEvaluator(*self._shape(), *networks, backends=served(networks))
-
     def network(self) -> "nn.Module":
         from league.recipes.scotland_yard.network import ScotlandYardNet
 
@@ -75,7 +73,7 @@ class ScotlandYardRecipe(StudentOfGames):
     def self_play(self, rng: np.random.Generator) -> SelfPlay:
         from league.recipes.scotland_yard.selfplay import ScotlandYardSelfPlay
 
-        return ScotlandYardSelfPlay(self.config, self.rules, self.evaluator, rng)
+        return ScotlandYardSelfPlay(self.config, self.rules, self.searcher, rng)
 
     def encode(self, samples: Columns) -> Columns:
         return {}

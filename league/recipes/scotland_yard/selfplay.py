@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from league.nets.runtime.backend import Columns
-from league.recipes.student_of_games.large_selfplay import LargeSelfPlay
 from league.recipes.student_of_games.samples import rows_of
+from league.recipes.student_of_games.selfplay import ResolvingSelfPlay
 from league.search.gtcfr.beliefs import Roots, Solution
-from league.search.gtcfr.evaluator import Evaluator
+from league.search.gtcfr.search import GTCFR
 from league.training.config import TrainConfig
 from league.training.rollouts import join_columns
 from league_base.arrays import Array, Doubles, Ints
@@ -42,17 +42,17 @@ def corrected(steps: list[Step], trace: float) -> Columns:
     return samples | {"evs": evs.clip(-1, 1).astype(np.float16)}
 
 
-class ScotlandYardSelfPlay(LargeSelfPlay):
+class ScotlandYardSelfPlay(ResolvingSelfPlay):
     _rules: SearchedScotlandYard
 
     def __init__(
         self,
         config: TrainConfig,
         rules: SearchedScotlandYard,
-        evaluator: Callable[..., Evaluator],
+        searcher: Callable[..., GTCFR],
         rng: np.random.Generator,
     ) -> None:
-        super().__init__(config, rules, evaluator, rng)
+        super().__init__(config, rules, searcher, rng)
         self._steps: list[list[Step]] = [[] for _ in range(config.self_play.games)]
 
     def _samples_of(self, roots: Roots, solution: Solution) -> Columns:

@@ -1,6 +1,6 @@
 """Student of Games: GT-CFR, and counterfactual values and policies to learn."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -18,15 +18,15 @@ from league.recipes.registry import agents_of_parts
 from league.recipes.student_of_games.config import StudentOfGamesConfig
 from league.recipes.student_of_games.samples import TABLE
 from league.search.gtcfr.evaluator import Evaluator
+from league.search.gtcfr.search import GTCFR
 from league.training.config import TrainConfig
 from league.training.recipe import Exploit, Recipe, ResourceEstimate
 from league.training.rollouts import SelfPlay
+from league_base.arrays import Doubles
 from league_base.errors import InputError
 from league_base.settings import Settings
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.open_game import with_private_states
-from league_envs.games.holdem.game import Holdem
-from league_envs.games.limit_poker import LimitPoker
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -36,6 +36,14 @@ class StudentOfGames(Recipe):
     sections: ClassVar[Mapping[str, type[Settings]]] = {
         "sound": StudentOfGamesConfig,
         "counters": CountersConfig,
+    }
+    evaluator_type: ClassVar[Callable[..., Evaluator]] = CounterfactualEvaluator
+    search_type: ClassVar[type[GTCFR]] = GTCFR
+    # About 0.3 CPU seconds, by game. The others take that long at the league's own budget.
+    advice_simulations: ClassVar[Mapping[str, int]] = {
+        "kuhn": 3000,
+        "stormy-fate": 3000,
+        "leduc": 700,
     }
 
     def __init__(self, config: TrainConfig) -> None:
@@ -54,7 +62,10 @@ class StudentOfGames(Recipe):
         return with_private_states(self.game)
 
     def evaluator(self, *networks: Weights) -> Evaluator:
-        return CounterfactualEvaluator(*self._shape(), *networks)
+        return type(self).evaluator_type(*self._shape(), *networks)
+
+    def searcher(self, tilts: Doubles, *networks: Weights) -> GTCFR:
+        return self.search_type(self.rules, self.evaluator(*networks), self.config.gtcfr, tilts)
 
     def network(self) -> "nn.Module":
         from league.nets.counterfactual.module import CounterfactualNet
@@ -70,7 +81,7 @@ class StudentOfGames(Recipe):
     def self_play(self, rng: np.random.Generator) -> SelfPlay:
         from league.recipes.student_of_games.selfplay import ResolvingSelfPlay
 
-        return ResolvingSelfPlay(self.config, self.rules, self.evaluator, rng)
+        return ResolvingSelfPlay(self.config, self.rules, self.searcher, rng)
 
     def encode(self, samples: Columns) -> Columns:
         states = samples["state"]
@@ -89,20 +100,22 @@ class StudentOfGames(Recipe):
         else:
             evaluator = self.evaluator(league.weights)
         rules, counters = self.rules, self.config.section("counters", CountersConfig)
-        if not isinstance(self.game, LimitPoker | Holdem):
-            return ResolvingAgent(league, rules, evaluator)
+        search = self.search_type(rules, evaluator, self.config.gtcfr)
+        budget = self.advice_simulations.get(self.game.name, 0)
+        if rules.fold_action is None:
+            return ResolvingAgent(league, search, budget)
         selector = CounterSelector(league, rules, evaluator, counters)
-        return ResolvingAgent(league, rules, evaluator, selector if selector.kinds else None)
+        return ResolvingAgent(league, search, budget, selector if selector.kinds else None)
 
     def yardstick(self, league: League) -> dict[str, float]:
-        from league.evaluation.exploitability import measure_exploitability
+        from league.recipes.student_of_games.exploitability import measure_exploitability
 
         if not isinstance(self.game, HiddenGame):
             return super().yardstick(league)
         return measure_exploitability(self.agent(league))
 
     def exploit(self, league: League, asked: Exploit) -> Any:
-        from league.evaluation.exploitability import exploit_mixed
+        from league.recipes.student_of_games.exploitability import exploit_mixed
 
         if not isinstance(self.game, HiddenGame):
             return super().exploit(league, asked)

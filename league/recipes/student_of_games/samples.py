@@ -37,11 +37,9 @@ class AwaitedOutcomes:
     def __init__(self, games: int) -> None:
         self._waiting: list[list[Columns]] = [[] for _ in range(games)]
 
-    def add(self, games: Array, samples: Columns, privates: Ints) -> None:
-        """`samples` and `privates` have a row for every game; only `games` are kept."""
-        for game in games:
-            held = privates[game, :, None] == np.arange(samples["evs"].shape[2])
-            self._waiting[game].append(rows_of(samples, game[None]) | {"has_target": held[None]})
+    def add(self, game: int, sample: Columns, privates: Ints) -> None:
+        held = privates[:, None] == np.arange(sample["evs"].shape[2])
+        self._waiting[game].append(sample | {"has_target": held[None]})
 
     def settle(self, games: Array, payoffs: Floats) -> list[Columns]:
         settled = []

@@ -15,12 +15,13 @@ from league.nets.runtime.backend import Columns
 from league.recipes.student_of_games.config import StudentOfGamesConfig
 from league.recipes.student_of_games.samples import TABLE, AwaitedOutcomes, rows_of, samples_of
 from league.search.gtcfr.beliefs import Roots, Solution
-from league.search.gtcfr.evaluator import Evaluator
+from league.search.gtcfr.following import follow
 from league.search.gtcfr.search import GTCFR
 from league.training.config import TrainConfig
 from league.training.driver import SelfPlayDriver
 from league.training.rollouts import ActorParameters, join_columns
-from league_base.arrays import Array, Doubles
+from league_base.arrays import Array, Ints
+from league_envs.core.game import PAD
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.table import sample_rows
 
@@ -28,7 +29,7 @@ from league_envs.core.table import sample_rows
 class ResolvingSelfPlay(SelfPlayDriver):
     """Each seat re-solves for itself, and no search is told the private states that were dealt.
 
-    `evaluator` takes one network's weights, or those of the live and the frozen one.
+    `searcher` takes the tilts, and one network's weights or those of the live and the frozen one.
     """
 
     table = TABLE
@@ -37,11 +38,11 @@ class ResolvingSelfPlay(SelfPlayDriver):
         self,
         config: TrainConfig,
         rules: HiddenGame,
-        evaluator: Callable[..., Evaluator],
+        searcher: Callable[..., GTCFR],
         rng: np.random.Generator,
     ) -> None:
         super().__init__(config, rng)
-        self._rules, self._evaluator, count = rules, evaluator, config.self_play.games
+        self._rules, self._new_searcher, count = rules, searcher, config.self_play.games
         self._settings = config.section("sound", StudentOfGamesConfig)
         self._ended: Array | None = None  # games that wait for the next parameters to be seated
         self._roots = Roots.fresh(rules, rules.initial(2 * count))  # Game g has rows 2g and 2g + 1.
@@ -54,13 +55,9 @@ class ResolvingSelfPlay(SelfPlayDriver):
         if self._ended is not None:
             self._begin(self._ended)
         self._searcher = self._searcher_for(self._parameters)
-        if self._rules.num_private == 1:
-            played = self._move(*self._think_in_the_open())
-        else:
-            played = self._play_in_the_dark()
-        self._ended = ended = np.flatnonzero(played)
+        self._catch_up()
+        self._ended = ended = self._play_ply()
         payoffs = self._info["payoff"][ended]
-        self._samples += self._outcomes.settle(ended, payoffs)
         self._solve_queries()
         samples = join_columns(self._samples)
         is_live = samples.get("member", np.zeros(0)) < self._config.population.members
@@ -81,44 +78,49 @@ class ResolvingSelfPlay(SelfPlayDriver):
         config, rules, frozen = self._config, self._rules, self._pairing.snapshot
         networks = [parameters.weights] if frozen is None else [parameters.weights, frozen]
         leanings = np.tile(tilts(rules, config, parameters.intrinsic_reward), (len(networks), 1))
-        searcher = GTCFR(rules, self._evaluator(*networks), config.gtcfr, leanings)
+        searcher = self._new_searcher(leanings, *networks)
         return searcher.with_expansions(self._settings.expansions_per_update)
-
-    def _think_in_the_open(self) -> tuple[Doubles, Columns]:
-        """With perfect information there is nothing to carry over, so only the mover searches."""
-        movers = self._info["player"]
-        members = self._pairing.members[np.arange(len(movers)), movers]
-        roots = Roots.fresh(self._rules, self._info["state"], members)
-        solution, samples = self._search(roots, self._settings.queries)
-        return solution.policy, samples
-
-    def _play_in_the_dark(self) -> Array:
-        self._catch_up()
-        rows = np.arange(len(self._roots.states))
-        solution, samples = self._search(self._roots, self._settings.queries)
-        own = rows[::2] + self._info["player"]
-        is_over = self._move(solution.policy[own], rows_of(samples, own))
-        self._follow(rows, solution, self._info["branches"])
-        return is_over
 
     def _catch_up(self) -> None:
         """Re-solve through the chance moves that the environment has made by itself."""
         histories = self._env.table.branches
         while len(behind := np.flatnonzero(self._followed < [len(h) for h in histories])):
             rows = both_seats(behind)
-            solution, _ = self._search(self._roots.take(rows), self._settings.queries)
-            self._follow(rows, solution, histories)
+            searched = self._needing_search(rows)
+            solution = self._think(self._roots.take(searched)) if len(searched) else None
+            self._follow(rows, searched, solution, histories)
 
-    def _move(self, policies: Doubles, samples: Columns) -> Array:
-        """Play from each mover's [H, A] policy. Returns whether each game has ended."""
-        settings, games = self._settings, np.arange(len(policies))
-        awaited = games[self._rng.random(len(games)) < settings.outcome_share]
-        self._outcomes.add(awaited, samples, self._env.table.privates)
-        mask, policy = self._info["action_mask"], policies[games, self._info["private"]]
-        uniform = mask / mask.sum(axis=1, keepdims=True)
-        return self._take(
-            sample_rows(policy + settings.random_moves * (uniform - policy), self._rng)
-        )
+    def _play_ply(self) -> Array:
+        """Now and then both seats are offered an odd branch. Returns the games that have ended."""
+        rules, roots, rng = self._rules, self._roots, self._rng
+        games = np.arange(len(roots.states) // 2)
+        odd = rules.odd_branches(roots.states[::2], rng.random(len(games)))
+        odd[rng.random(len(games)) >= self._settings.odd_moves] = PAD
+        roots.states[:] = rules.offer(roots.states, odd.repeat(2))
+        searched = self._needing_search(rows := both_seats(games))
+        solution = self._think(roots.take(searched))
+        own, held = 2 * games + self._info["player"], self._info["private"]
+        actions = self._draw(own, held, solution.policy[np.searchsorted(searched, own), held])
+        self._privates = self._env.table.privates.copy()
+        ended = np.flatnonzero(self._take(actions))
+        self._follow(rows, searched, solution, self._info["branches"])
+        self._conclude(ended)
+        return ended
+
+    def _needing_search(self, rows: Array) -> Array:
+        seats, states = (rows % 2).astype(np.int32), self._roots.states[rows]
+        return rows[self._rules.needs_search(states, seats, np.full_like(seats, PAD))]
+
+    def _draw(self, rows: Array, held: Ints, policy: Array) -> Array:
+        """The movers' actions in the whole game, from `policy` [G, A] or at random."""
+        states, is_legal = self._roots.states[rows], np.zeros(policy.shape, bool)
+        moves = self._rules.moves(states)
+        games = np.arange(len(rows)).repeat(np.diff(moves.first))
+        is_own = moves.private == held[games]
+        is_legal[games[is_own], moves.action[is_own]] = True
+        uniform = is_legal / is_legal.sum(axis=1, keepdims=True)
+        drawn = sample_rows(policy + self._settings.random_moves * (uniform - policy), self._rng)
+        return np.array(list(map(self._rules.real_action, states, held, drawn)), np.int32)
 
     def _take(self, actions: Array) -> Array:
         games, movers = np.arange(len(actions)), self._info["player"]
@@ -129,24 +131,39 @@ class ResolvingSelfPlay(SelfPlayDriver):
         self._count_moves(games, movers, reached)
         return is_over
 
-    def _follow(self, rows: Array, solution: Solution, histories: list[list[int]]) -> None:
-        branches = self._next_branches(rows, histories)
-        self._roots.put(rows, solution.after(np.arange(len(rows)), branches, rows % 2))
+    def _follow(
+        self, rows: Array, searched: Array, solution: Solution | None, histories: list[list[int]]
+    ) -> None:
+        """Take `rows` through their next branches. `solution` is of those that were `searched`."""
+        branches = np.array([histories[g][self._followed[g]] for g in rows // 2], np.int32)
+        roots, is_searched = self._roots, np.isin(rows, searched)
+        if solution is not None:
+            taken = branches[is_searched]
+            self._learn(searched, roots.take(searched), solution, taken)
+            roots.put(searched, solution.after(np.arange(len(taken)), taken, searched % 2))
+        if len(passed := rows[~is_searched]):
+            taken = branches[~is_searched]
+            roots.put(passed, follow(self._searcher, roots.take(passed), taken, passed % 2))
         self._followed[rows[::2] // 2] += 1
 
-    def _next_branches(self, rows: Array, histories: list[list[int]]) -> Array:
-        return np.array([histories[game][self._followed[game]] for game in rows // 2], np.int32)
+    def _learn(self, rows: Array, roots: Roots, solution: Solution, branches: Ints) -> None:
+        """From the searches of one ply, after which `branches` were taken."""
+        self._samples.append(samples := self._samples_of(roots, solution))
+        is_awaited = self._rng.random(len(rows)) < self._settings.outcome_share
+        for at in np.flatnonzero(is_awaited & (samples["player"] == rows % 2)):
+            game = rows[at] // 2
+            self._outcomes.add(game, rows_of(samples, np.array([at])), self._privates[game])
+
+    def _conclude(self, games: Array) -> None:
+        """These games have ended."""
+        self._samples += self._outcomes.settle(games, self._info["payoff"][games])
 
     def _samples_of(self, roots: Roots, solution: Solution) -> Columns:
         return samples_of(self._rules, roots, solution)
 
-    def _search(self, roots: Roots, queries: float) -> tuple[Solution, Columns]:
-        solution = self._think(roots, queries)
-        self._samples.append(self._samples_of(roots, solution))
-        return solution, self._samples[-1]
-
-    def _think(self, roots: Roots, queries: float) -> Solution:
-        """Queues on average `queries` of each search's questions."""
+    def _think(self, roots: Roots, queries: float | None = None) -> Solution:
+        """Queues on average `queries` of each search's questions; by default as many as in play."""
+        queries = self._settings.queries if queries is None else queries
         seeds, slots = self._rng.integers(2**63, size=len(roots.states)), ceil(queries)
         solution = self._searcher.search(roots, self._config.search.simulations, seeds, slots)
         asked = solution.queries
@@ -159,8 +176,10 @@ class ResolvingSelfPlay(SelfPlayDriver):
         if len(roots.states):
             self._solve(roots)
 
-    def _solve(self, queries: Roots) -> None:
-        self._search(queries, self._settings.recursive_queries)
+    def _solve(self, queries: Roots) -> Solution:
+        solution = self._think(queries, self._settings.recursive_queries)
+        self._samples.append(self._samples_of(queries, solution))
+        return solution
 
 
 def both_seats(games: Array) -> Array:

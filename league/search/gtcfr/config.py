@@ -16,7 +16,10 @@ class GTCFRConfig(Settings):
     exploration: float = Field(2.0, ge=0, description="PUCT's constant, times what is at stake.")
     optimism: float = Field(1.0, ge=0, le=1, description="The last regret counts this much again.")
     prior_weight: float = Field(
-        1.0, ge=0, le=1e3, description="A new node's regrets: its prior times this and the stake."
+        1.0,
+        ge=0,
+        le=1e3,
+        description="A new node's regrets are at most its prior times this and the stake.",
     )
     gadget_share: float = Field(
         0.5, ge=0, le=1, description="The paper's α. With 0, re-solving is unsafe."
@@ -24,11 +27,11 @@ class GTCFRConfig(Settings):
     belief_tolerance: float = Field(
         0.0, ge=0, le=1, description="A leaf keeps its value until so much of a range has moved."
     )
-    by_rounds: bool = Field(
-        True, description="Large Scotland Yard maps are searched by rounds, not by a growing tree."
-    )
     doubt: float = Field(
-        0.1, ge=0, le=1, description="In that search, the belief that Mr X has moved at random."
+        0.1,
+        ge=0,
+        le=1,
+        description="On a large map, the belief that Mr X moves at random.",
     )
     tilt: float = Field(
         0.005, ge=0, le=1, description="A move's diversity reward, times the largest payoff."

@@ -1,8 +1,9 @@
 """What the search asks of a network, or of anything that stands in for one."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 from league_base.arrays import Doubles, Floats, Ints, States
+from league_envs.core.hidden_game import HiddenGame
 
 
 class Queries(NamedTuple):
@@ -15,6 +16,12 @@ class Queries(NamedTuple):
     members: Ints  # [B]
     beliefs: Doubles  # [B, 2, H], each range summing to 1
     compatible: Doubles  # [B, 2, H] the opposing belief that can coexist with each private state
+
+    @classmethod
+    def of(cls, game: HiddenGame, states: States, beliefs: Doubles, members: Ints) -> Self:
+        features = game.observe(states).reshape(len(states), -1)
+        public = game.player(states), features, game.at_stake(states)
+        return cls(states, *public, members, beliefs, game.compatible(states, beliefs))
 
 
 class Evaluator(Protocol):

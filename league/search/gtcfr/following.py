@@ -26,9 +26,6 @@ def follow(search: GTCFR, roots: Roots, branches: Ints, seats: Array) -> Roots:
     rows = np.flatnonzero((players >= 0) & is_open[np.arange(len(seats)), 1 - seats])
     if len(rows):
         states, beliefs, _, _, members, _ = after.take(rows)
-        features = game.observe(states).reshape(len(rows), -1)
-        stakes, compatible = game.at_stake(states), game.compatible(states, beliefs)
-        queries = Queries(states, players[rows], features, stakes, members, beliefs, compatible)
-        after.evs[rows] = search.evaluator.evs(queries)
+        after.evs[rows] = search.evaluator.evs(Queries.of(game, states, beliefs, members))
         after.seats[rows] = seats[rows]
     return after

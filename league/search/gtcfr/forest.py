@@ -154,7 +154,7 @@ class Forest:
         if is_chance.any():
             chance[is_chance] = game.chance(states[is_chance])
         moves = self.nodes.possible[leaves, players] & ~is_chance[:, None]
-        numbers = game.action_numbers(states, legal) if isinstance(game, SearchedGame) else legal
+        numbers = game.action_numbers(states, legal)
         action = np.where(moves[row], numbers[row, slot, None], PAD)
         targets = np.arange(game.num_private)
         return _Layout(row, legal[row, slot], chance[row, slot], action, targets)

@@ -15,6 +15,8 @@ from league_base.arrays import Doubles, Ints
 from league_base.jit import kernel
 from league_envs.core.hidden_game import HiddenGame
 
+_PRIOR_UPDATES = 2.0  # The expected range weighs as much as so many updates.
+
 
 class Gadget(NamedTuple):
     """A row for each root with a gadget. The opposing reach is certain + optional · follow."""
@@ -40,6 +42,15 @@ def build_gadget(game: HiddenGame, roots: Roots, share: float) -> Gadget:
     room = 2 * expected + anything
     prior, regret = expected / (room + TINY), np.zeros((*room.shape, 2))
     return Gadget(root, opponent, promised, certain, share * room, prior, prior.copy(), regret)
+
+
+def start_gadget(gadget: Gadget, cfv: Doubles) -> None:
+    """Given the first update's values, let the range leave the expected one gently."""
+    weight = _PRIOR_UPDATES * np.abs(cfv[gadget.root, gadget.opponent] - gadget.promised)
+    gadget.regret[..., 0], gadget.regret[..., 1] = (
+        weight * gadget.prior,
+        weight * (1 - gadget.prior),
+    )
 
 
 @kernel

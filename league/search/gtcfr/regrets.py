@@ -11,6 +11,7 @@ from league_envs.core.game import CHANCE, PAD
 TREMBLE = 1e-9
 TINY = 1e-150
 LEAST_PRIOR = 1e-4
+PRIOR_UPDATES = 6.0  # A prior's regrets weigh no more than so many updates.
 Index = np.uint32  # Numba tests a signed index for wrapping round, at every use.
 
 
@@ -38,6 +39,28 @@ def start_policies(nodes: Nodes, edges: Edges, opened: Ints, logits: Floats, wei
                 prior[edge, private] /= total
                 edges.policy[edge, private] = prior[edge, private]
                 edges.regret[edge, private] = first_regret * prior[edge, private]
+
+
+@kernel
+def limit_priors(nodes: Nodes, edges: Edges, opened: Ints) -> None:
+    """Scale the first regrets of new nodes down to the gaps between each private state's moves.
+
+    Those can be tiny beside the stake, as before an all-in, and would never outweigh the prior.
+    """
+    prior, regret, children = edges.prior, edges.regret, edges.child
+    for node in opened:
+        mover, first, last = nodes.player[node], nodes.first[node], nodes.last[node]
+        if (children[first:last] == ABSENT).any():
+            continue
+        for h in range(prior.shape[1]):
+            low, high = np.inf, -np.inf
+            for edge in range(first, last):
+                if prior[edge, h] > 0:
+                    cfv = nodes.cfv[children[edge], mover, edges.target[edge, h]]
+                    low, high = min(low, cfv), max(high, cfv)
+            most = PRIOR_UPDATES * max(high - low, 0.0)
+            for edge in range(first, last):
+                regret[edge, h] = min(regret[edge, h], most * prior[edge, h])
 
 
 @kernel(fastmath=True)

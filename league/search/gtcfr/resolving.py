@@ -15,9 +15,11 @@ import numpy as np
 from league.search.gtcfr.beliefs import Roots, Solution
 from league.search.gtcfr.following import follow
 from league.search.gtcfr.forest import ABSENT
+from league.search.gtcfr.play import for_play
 from league.search.gtcfr.search import GTCFR
 from league.search.gtcfr.whole_tree import PublicTree
 from league_base.arrays import Array, Doubles, Ints, State
+from league_base.blas import one_blas_thread
 from league_envs.core.game import PAD
 from league_envs.core.hidden_game import HiddenGame
 from league_envs.core.searched import SearchedGame
@@ -57,6 +59,7 @@ class _Solved(NamedTuple):
 Memory = dict[Request, _Solved]
 
 
+@one_blas_thread()
 def resolve(
     search: GTCFR,
     requests: Sequence[Request],
@@ -88,17 +91,16 @@ def _take_steps(
     search: GTCFR, steps: list[Request], roots: Roots, simulations: int, seed: int
 ) -> Memory:
     game, solved, rows = search.game, Memory(), np.arange(len(steps))
-    if isinstance(game, SearchedGame):
-        seats, offers = np.array([(step.seat, step.offer) for step in steps], np.int32).T.copy()
-        is_searched = game.needs_search(roots.states, seats, offers)
-        if len(passed := rows[~is_searched]):
-            after = follow(search, roots.take(passed), offers[passed], seats[passed])
-            for at, row in enumerate(passed):
-                solved[steps[row]] = _Solved(None, offers[row, None], after.take(np.array([at])))
-        rows = rows[is_searched]
+    seats, offers = np.array([(step.seat, step.offer) for step in steps], np.int32).T.copy()
+    is_searched = game.needs_search(roots.states, seats, offers)
+    if len(passed := rows[~is_searched]):
+        after = follow(search, roots.take(passed), offers[passed], seats[passed])
+        for at, row in enumerate(passed):
+            solved[steps[row]] = _Solved(None, offers[row, None], after.take(np.array([at])))
+    if len(rows := rows[is_searched]):
         roots = roots._replace(states=game.offer(roots.states, offers)).take(rows)
-    if len(rows):
         solution = search.search(roots, simulations, seed)
+        solution = for_play(game, roots.states, seats[rows], solution)
         solved |= {steps[row]: _keep(solution, at, steps[row].seat) for at, row in enumerate(rows)}
     return solved
 
@@ -142,6 +144,7 @@ def batch_size(game: HiddenGame, simulations: int) -> int:
     return max(2, min(256, MAX_BATCH_CELLS // (simulations * game.num_private)))
 
 
+@one_blas_thread()
 def compose_policy(
     search: GTCFR, tree: PublicTree, members: Sequence[int], simulations: int, seed: int = 0
 ) -> Doubles:
@@ -157,7 +160,7 @@ def compose_policy(
             parts = slice(limit), slice(limit, None)
             pending += [(roots.take(part), nodes[part], seats[part]) for part in parts]
             continue
-        solution = search.search(roots, simulations, seed)
+        solution = for_play(tree.game, roots.states, seats, search.search(roots, simulations, seed))
         edges = tree.forest.edges_of(nodes)
         rows = np.repeat(np.arange(len(nodes)), tree.nodes.last[nodes] - tree.nodes.first[nodes])
         is_own = tree.nodes.player[nodes[rows]] == seats[rows]

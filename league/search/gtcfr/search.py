@@ -2,6 +2,7 @@
 
 from collections import Counter
 from math import ceil
+from typing import Self
 
 import numpy as np
 
@@ -10,11 +11,12 @@ from league.search.gtcfr.beliefs import Roots, Solution
 from league.search.gtcfr.config import GTCFRConfig
 from league.search.gtcfr.evaluator import Evaluator, Queries
 from league.search.gtcfr.forest import ABSENT, Forest
-from league.search.gtcfr.gadget import build_gadget, enter, update_gadget
+from league.search.gtcfr.gadget import build_gadget, enter, start_gadget, update_gadget
 from league.search.gtcfr.regrets import (
     TINY,
     add_weighted,
     gather_values,
+    limit_priors,
     match_regrets,
     normalise,
     reuse_answers,
@@ -22,7 +24,6 @@ from league.search.gtcfr.regrets import (
     start_policies,
     store_evs,
 )
-from league.search.gtcfr.rounds import search_by_rounds
 from league.search.gtcfr.simulation import mark_whole, random_streams, sample_queries, simulate
 from league_base.arrays import Array, Doubles, Ints
 from league_envs.core.game import CHANCE
@@ -44,10 +45,10 @@ class GTCFR:
         self.config = config or GTCFRConfig()
         self.spent: Counter[str] = Counter()  # searches, regret_updates and evaluations so far
 
-    def with_expansions(self, expansions_per_update: float) -> "GTCFR":
+    def with_expansions(self, expansions_per_update: float) -> Self:
         """The same searcher with another c."""
         config = self.config.model_copy(update={"expansions_per_update": expansions_per_update})
-        return GTCFR(self.game, self.evaluator, config, self.tilts)
+        return type(self)(self.game, self.evaluator, config, self.tilts)
 
     def start(self, members: Array, seats: Array) -> Roots:
         """Where each member begins a game in its seat."""
@@ -66,9 +67,6 @@ class GTCFR:
         game, count = self.game, len(roots.states)
         size = count
         if isinstance(game, SearchedGame):
-            is_pursuit = self.config.by_rounds and game.secret_mover == 0
-            if is_pursuit and count and CHANCE not in game.player(roots.states):
-                return search_by_rounds(self, roots, simulations, seeds, queries)
             size = max(1, min(game.searches_at_once, game.max_simulations // simulations))
         if count > size:
             seeds = np.broadcast_to(seeds, count)
@@ -105,6 +103,7 @@ class Batch:
         self.reservoir = _Reservoir(count, queries, self.game.num_private)
         self.updates = 0
         self.is_stale = True
+        self.opened: list[Ints] = []  # the decisions that no update has seen
         self.tolerance = 1.0 if self.game.num_private == 1 else self.config.belief_tolerance
         self.open(np.arange(count, dtype=np.int32), top_k=None)
         # The roots and their children come first in the pool; only they need averages.
@@ -122,8 +121,12 @@ class Batch:
         self._value_leaves()
         self.updates += 1
         self.spent["regret_updates"] += forest.num_trees
-        weight = float(self.updates) ** 2  # Early updates saw a smaller tree, and worse policies.
+        weight = float(self.updates) ** 3  # Early updates saw a smaller tree, and worse policies.
         gather_values(*sweep)
+        while self.opened:
+            limit_priors(nodes, forest.edges, self.opened.pop())
+        if self.updates == 1:
+            start_gadget(self.gadget, nodes.cfv)
         match_regrets(*sweep, weight, optimism)
         add_weighted(self.reach_sum, nodes.reach, weight)
         add_weighted(self.cfv_sum, nodes.cfv, weight)
@@ -159,6 +162,7 @@ class Batch:
         if len(deciding):
             logits = self.evaluator.logits(self._queries(deciding)[0])
             start_policies(forest.nodes, forest.edges, deciding, logits, self.config.prior_weight)
+            self.opened.append(deciding)
             if top_k is not None:
                 edges = np.setdiff1d(edges, self._prune(deciding, top_k), assume_unique=True)
         forest.attach(edges)

@@ -44,6 +44,7 @@ def sit(cli):
     def run(dealer, player, *options):
         with socket.create_server((HOST, 0)) as listener, ThreadPoolExecutor(1) as pool:
             dealing = pool.submit(serve, listener, dealer)
+            options = options if "--game" in options else (*options, "--game", "holdem")
             outcome = cli("acpc", player, HOST, listener.getsockname()[1], *options)
             if not (dealing.done() or outcome.code == 0):  # It may never have connected.
                 socket.create_connection(listener.getsockname()).close()
@@ -123,7 +124,9 @@ def test_the_selector_is_told_each_hand_once_it_is_over_and_only_the_cards_shown
     )
     lines = b"0:0:f:TdAs|", b"1:1:r20000c///:2d2h|TdAs/2c8c3h/9c/Kh", b"0:2:f:TdAs|"
     steps = (b"MATCHSTATE:%b\r\n" % line for line in lines)
-    outcome, _ = sit(script(*steps), "untrained:holdem", "--simulations", 1, "--json")
+    steps, options = list(steps), ("untrained:holdem", "--simulations", 1, "--json")
+    assert "members" not in sit(script(*steps), *options)[0].json and not told
+    outcome, _ = sit(script(*steps), *options, "--rule", "adapt")
     assert [hand.shown and format_hand(hand.shown) for hand in told] == [None, "2h2d", None]
     assert outcome.json["members"] == {"0": 1, "loose": 2}
 
@@ -200,7 +203,10 @@ def test_bad_arguments_and_a_refused_connection(cli, tmp_path):
     with socket.socket() as unheard:
         unheard.bind((HOST, 0))  # Ours, but not listening
         address = HOST, unheard.getsockname()[1]
-        assert "Connection refused. Start the dealer" in cli("acpc", "call", *address).refusal
+        for player in "call", "builtin:holdem":
+            assert "never states its stacks or blinds" in cli("acpc", player, *address).refusal
+        refusal = cli("acpc", "call", *address, "--game", "holdem").refusal
+        assert "Connection refused. Start the dealer" in refusal
         assert "hold'em only" in cli("acpc", "call", *address, "--game", "leduc").refusal
         for line, other, message in [
             ("nolimit", "limit", "no line 'nolimit'"),

@@ -160,6 +160,16 @@ def test_the_login_comes_from_the_environment_and_is_never_shown(meet, monkeypat
     assert meet(StandIn(needs_login=True), "call", "--hands", 2, "--json").json["hands"] == 2
 
 
+@pytest.mark.parametrize("host", ["slumbot.invalid", "localhost.invalid", "127.0.0.1.invalid"])
+def test_a_password_is_not_sent_in_the_clear(cli, monkeypatch, host):
+    monkeypatch.setattr(connection.Connection, "_post", lambda *_: pytest.fail("It was sent."))
+    refusal = cli("slumbot", "call", "--url", f"http://ann:sesame@{host}/api").refusal
+    assert "https://" in refusal and "sesame" not in refusal
+    monkeypatch.setenv("SLUMBOT_USERNAME", "ann")
+    monkeypatch.setenv("SLUMBOT_PASSWORD", "sesame")
+    assert "unencrypted" in cli("slumbot", "call", "--url", f"HTTP://{host}/api").refusal
+
+
 def test_it_pauses_when_asked_to_and_keeps_the_result_so_far(meet, monkeypatch):
     monkeypatch.setattr(connection, "_PAUSES", (0, 0))
     busy, won = (429, ""), OPENED | {"action": "f", "winnings": 50}

@@ -24,7 +24,7 @@ def start(game, count=1, members=0):
 
 
 def slow_average_policy(game, updates):
-    """Predictive regret matching+ with quadratic averaging, one history at a time."""
+    """Predictive regret matching+ with cubic averaging, one history at a time."""
     histories, policy = NativeHistories(game), {}
     regret, average = defaultdict(float), defaultdict(float)
 
@@ -52,7 +52,7 @@ def slow_average_policy(game, updates):
         gains, played = defaultdict(float), {}
         visit(histories.root(), np.ones(3))
         for name, gain in gains.items():
-            average[name] += update**2 * played[name]
+            average[name] += update**3 * played[name]
             regret[name] = np.maximum(regret[name] + gain, 0)
             urge = np.maximum(regret[name] + gain, 0) + 1e-12
             policy[name] = urge / urge.sum()

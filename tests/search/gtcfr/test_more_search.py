@@ -5,6 +5,7 @@ from itertools import pairwise
 import pytest
 
 from league.recipes.registry import agent_for
+from league.recipes.scotland_yard.rounds import RoundsSearch
 from league.search.gtcfr.config import GTCFRConfig
 from league.search.gtcfr.resolving import compose_policy
 from league.search.gtcfr.search import GTCFR
@@ -39,7 +40,7 @@ def test_with_exact_leaves_in_liars_dice():
 def test_with_exact_leaves_in_scotland_yard_searched_by_rounds(spec):
     game = SearchedScotlandYard(make_game(spec))
     config = GTCFRConfig(expansions_per_update=0.125, belief_tolerance=0.05)
-    found = exploitabilities(GTCFR(game, ExactValues(game, 20), config), (1, 4, 16))
+    found = exploitabilities(RoundsSearch(game, ExactValues(game, 60), config), (1, 4, 16))
     assert falls(found), found
 
 

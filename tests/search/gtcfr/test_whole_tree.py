@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from league.evaluation.exploitability import as_profile
+from league.recipes.student_of_games.exploitability import as_profile
 from league.search.gtcfr.beliefs import Roots
 from league.search.gtcfr.whole_tree import ExactValues, PublicTree
 from league.solvers.linear_program import solve_lp

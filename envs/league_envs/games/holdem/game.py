@@ -50,6 +50,7 @@ class Holdem(HiddenGame):
     name = "holdem"
     seat_names = "Big blind", "Small blind"
     is_wide = True
+    fold_action = betting.FOLD
     num_private = HANDS
     state_width = betting.WIDTH
     has_chance = True

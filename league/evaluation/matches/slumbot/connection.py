@@ -1,13 +1,12 @@
 """Requests to Slumbot, and its replies."""
 
-import json
 import time
+from contextlib import suppress
 from http import HTTPStatus
-from http.client import HTTPException
-from typing import Any, Literal, TypeVar
-from urllib.error import HTTPError
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from ipaddress import ip_address
+from typing import Literal, TypeVar
 
+import httpx
 from pydantic import BaseModel, Field, ValidationError
 
 from league_envs import InputError
@@ -40,23 +39,33 @@ class Situation(Reply):
 Kind = TypeVar("Kind", bound=Reply)
 
 
-class _NoRedirects(HTTPRedirectHandler):
-    def redirect_request(self, *_: Any) -> None:
-        """A hand would be lost on the way, since a redirected POST drops its body."""
-
-
 class Connection:
-    """One session. Its token may change with any reply."""
+    """One session. Its token may change with any reply. A redirect would lose a hand's body."""
 
-    def __init__(self, url: str, timeout: float) -> None:
+    def __init__(self, url: str, timeout: float, login: tuple[str, str] | None = None) -> None:
         if not url.lower().startswith(("http://", "https://")):
             raise InputError(f"the URL '{url}' must start with http:// or https://")
-        self._url, self._timeout = url.rstrip("/"), timeout
-        self._opener = build_opener(_NoRedirects)
+        try:
+            address = httpx.URL(url)
+        except httpx.InvalidURL as error:
+            raise InputError(f"--url is not an address: {error}") from None
+        is_local = _is_loopback(address.host)
+        if (login or address.password) and address.scheme == "http" and not is_local:
+            raise InputError(
+                f"the password would reach {address.host} unencrypted; give an https:// address, "
+                "or play without a login"
+            )
+        self._url, self._login = url.rstrip("/"), login
+        # A proxy would take the loopback's plain text to another machine.
+        self._client = httpx.Client(timeout=timeout, trust_env=not is_local)
         self._session: dict[str, str] = {}
 
-    def log_in(self, username: str, password: str) -> None:
-        self._ask("login", Login, username=username, password=password)
+    def close(self) -> None:
+        self._client.close()
+
+    def log_in(self) -> None:
+        if self._login:
+            self._ask("login", Login, username=self._login[0], password=self._login[1])
 
     def new_hand(self) -> Situation:
         return self._ask("new_hand", Situation)
@@ -86,21 +95,23 @@ class Connection:
         return reply
 
     def _post(self, url: str, fields: dict[str, str]) -> tuple[int, bytes]:
+        body = b""
         try:
-            content, headers = json.dumps(fields).encode(), {"Content-Type": "application/json"}
-            try:
-                response = self._opener.open(Request(url, content, headers), timeout=self._timeout)
-            except HTTPError as error:
-                response = error
-            with response:
-                status, body = response.status, response.read(MAX_REPLY_BYTES + 1)
-        except (OSError, HTTPException, ValueError) as error:
+            with self._client.stream("POST", url, json=fields) as response:
+                for chunk in response.iter_bytes():
+                    if len(body := body + chunk) > MAX_REPLY_BYTES:
+                        raise InputError(
+                            f"the reply of {url} passes the limit of {MAX_REPLY_BYTES:,} bytes; "
+                            "check --url"
+                        )
+        except (httpx.HTTPError, UnicodeError) as error:
             raise InputError(
-                f"no answer from {url}: {getattr(error, 'reason', error)}. Check the network and "
-                "--url, or raise --timeout"
+                f"no answer from {url}: {error}. Check the network and --url, or raise --timeout"
             ) from None
-        if len(body) > MAX_REPLY_BYTES:
-            raise InputError(
-                f"the reply of {url} passes the limit of {MAX_REPLY_BYTES:,} bytes; check --url"
-            )
-        return status, body
+        return response.status_code, body
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"

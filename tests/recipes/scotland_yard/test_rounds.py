@@ -5,9 +5,9 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
+from league.recipes.scotland_yard.rounds import RoundsSearch
 from league.search.gtcfr.beliefs import Roots
 from league.search.gtcfr.config import GTCFRConfig
-from league.search.gtcfr.search import GTCFR
 from league_envs.core.registry import make_game
 from league_envs.games.scotland_yard.rules import STATIONS
 from league_envs.games.scotland_yard.searched import SearchedScotlandYard
@@ -44,7 +44,9 @@ class Arbitrary:
 
 
 def searcher(tilts=None, **settings):
-    return GTCFR(GAME, Arbitrary(), GTCFRConfig(expansions_per_update=0.25, **settings), tilts)
+    return RoundsSearch(
+        GAME, Arbitrary(), GTCFRConfig(expansions_per_update=0.25, **settings), tilts
+    )
 
 
 def slow_hiding(state, belief, updates, doubt):

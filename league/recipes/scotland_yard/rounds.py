@@ -8,17 +8,11 @@ the average belief so far, as in ReBeL's CFR-AVG, and all of a root's leaves lie
 
 from abc import ABC, abstractmethod
 from math import ceil, sqrt
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from league.search.deadline import check_deadline
-from league.search.gtcfr.beliefs import NO_GADGET, Roots, Solution
-from league.search.gtcfr.forest import ABSENT
-from league.search.gtcfr.gadget import build_gadget, enter, update_gadget
-from league.search.gtcfr.lines import HIDER, SEEKER, Lines, beam, expected_values, extended
-from league.search.gtcfr.regrets import TINY, Index
-from league.search.gtcfr.round_updates import (
+from league.recipes.scotland_yard.lines import HIDER, SEEKER, Lines, beam, expected_values, extended
+from league.recipes.scotland_yard.round_updates import (
     Flows,
     Slots,
     add_reach,
@@ -27,34 +21,40 @@ from league.search.gtcfr.round_updates import (
     seek,
     store_evs,
 )
+from league.search.deadline import check_deadline
+from league.search.gtcfr.beliefs import NO_GADGET, Roots, Solution
+from league.search.gtcfr.forest import ABSENT
+from league.search.gtcfr.gadget import build_gadget, enter, update_gadget
+from league.search.gtcfr.regrets import TINY, Index
+from league.search.gtcfr.search import GTCFR
 from league.search.gtcfr.simulation import random_streams
 from league_base.arrays import Array, Doubles
-from league_envs.core.game import TERMINAL
-
-if TYPE_CHECKING:
-    from league.search.gtcfr.search import GTCFR
+from league_envs.core.game import CHANCE, TERMINAL
 
 _ROOTS_AT_ONCE, _LINES_AT_ONCE = 128, 1024
 
 
-def search_by_rounds(
-    search: "GTCFR", roots: Roots, simulations: int, seeds: Array | int, queries: int
-) -> Solution:
-    """As `GTCFR.search`. The seeds only choose which queries are kept."""
-    players, size = search.game.player(roots.states), _LINES_AT_ONCE // simulations
-    seeds, size = np.broadcast_to(seeds, len(players)), min(max(size, 1), _ROOTS_AT_ONCE)
-    parts, solved = [], []
-    for player, kind in (HIDER, _Hiding), (SEEKER, _Seeking):
-        own = np.flatnonzero(players == player)
-        for at in range(0, len(own), size):
-            parts.append(rows := own[at : at + size])
-            searches = kind(search, roots.take(rows), player, simulations)
-            solved.append(searches.solve(seeds[rows], queries))
-    if len(solved) == 1:
-        return solved[0]
-    joined, back = Solution.join(solved), np.concatenate(parts).argsort()
-    by_root = "policy", "beliefs", "evs", "action_values", "child_index"
-    return joined._replace(**{name: getattr(joined, name)[back] for name in by_root})
+class RoundsSearch(GTCFR):
+    def search(
+        self, roots: Roots, simulations: int, seeds: Array | int = 0, queries: int = 0
+    ) -> Solution:
+        """The seeds only choose which queries are kept."""
+        players, size = self.game.player(roots.states), _LINES_AT_ONCE // simulations
+        if CHANCE in players:  # The deal, which only an exact best response searches.
+            return super().search(roots, simulations, seeds, queries)
+        seeds, size = np.broadcast_to(seeds, len(players)), min(max(size, 1), _ROOTS_AT_ONCE)
+        parts, solved = [], []
+        for player, kind in (HIDER, _Hiding), (SEEKER, _Seeking):
+            own = np.flatnonzero(players == player)
+            for at in range(0, len(own), size):
+                parts.append(rows := own[at : at + size])
+                searches = kind(self, roots.take(rows), player, simulations)
+                solved.append(searches.solve(seeds[rows], queries))
+        if len(solved) == 1:
+            return solved[0]
+        joined, back = Solution.join(solved), np.concatenate(parts).argsort()
+        by_root = "policy", "beliefs", "evs", "action_values", "child_index"
+        return joined._replace(**{name: getattr(joined, name)[back] for name in by_root})
 
 
 class _Searches(ABC):
@@ -64,7 +64,7 @@ class _Searches(ABC):
     slots: Slots
     flows: Flows
 
-    def __init__(self, search: "GTCFR", roots: Roots, player: int, simulations: int) -> None:
+    def __init__(self, search: GTCFR, roots: Roots, player: int, simulations: int) -> None:
         self.search, self.game, self.config, self.roots = search, search.game, search.config, roots
         self.simulations, self.player, count = simulations, player, len(roots.states)
         # Both shrink as the search grows, so that neither leaves a floor under its error.

@@ -1,17 +1,15 @@
 """Lines of play from the roots of a search by rounds, and the beam that extends the seeker's."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from league.search.deadline import check_deadline
 from league.search.gtcfr.evaluator import Queries
+from league.search.gtcfr.search import GTCFR
 from league_base.arrays import Array, Doubles, Ints, States
 from league_envs.core.game import TERMINAL
-
-if TYPE_CHECKING:
-    from league.search.gtcfr.search import GTCFR
 
 HIDER, SEEKER = range(2)
 
@@ -29,7 +27,7 @@ class Lines(NamedTuple):
         return type(self)(*columns)
 
 
-def extended(search: "GTCFR", lines: Lines, rows: Array, branches: Ints) -> Lines:
+def extended(search: GTCFR, lines: Lines, rows: Array, branches: Ints) -> Lines:
     """The lines at `rows`, each one branch longer."""
     game, before = search.game, lines.take(rows)
     states, intrinsic = game.step(before.states, branches), before.intrinsic
@@ -39,7 +37,7 @@ def extended(search: "GTCFR", lines: Lines, rows: Array, branches: Ints) -> Line
     return before._replace(states=states, players=game.player(states), intrinsic=intrinsic)
 
 
-def expected_values(search: "GTCFR", lines: Lines, beliefs: Doubles) -> Doubles:
+def expected_values(search: GTCFR, lines: Lines, beliefs: Doubles) -> Doubles:
     """[L, H] what the hider expects at the end of each line, with the tilt."""
     game, is_over = search.game, lines.players == TERMINAL
     if is_over.any():
@@ -49,15 +47,13 @@ def expected_values(search: "GTCFR", lines: Lines, beliefs: Doubles) -> Doubles:
         if len(rest):
             evs[rest] = expected_values(search, lines.take(rest), beliefs[rest])
         return evs
-    states = lines.states
-    search.spent["evaluations"] += len(states)
-    facts = game.observe(states).reshape(len(states), -1), game.at_stake(states), lines.members
-    queries = Queries(states, lines.players, *facts, beliefs, game.compatible(states, beliefs))
+    search.spent["evaluations"] += len(beliefs)
+    queries = Queries.of(game, lines.states, beliefs, lines.members)
     return search.evaluator.evs(queries)[:, HIDER] + lines.intrinsic[:, None]
 
 
 def beam(
-    search: "GTCFR", lines: Lines, evs: Doubles, beliefs: Doubles, width: int
+    search: GTCFR, lines: Lines, evs: Doubles, beliefs: Doubles, width: int
 ) -> tuple[Lines, Doubles]:
     """Each root's `width` + 1 best lines for the seeker against its `beliefs`, and their `evs`.
 
