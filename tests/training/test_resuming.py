@@ -47,7 +47,7 @@ def finished(tmp_path_factory):
     league.train("tic-tac-toe", folder.path, overrides=GIVEN)
     specialists = Specialists((Specialty("0" * 16, "corner", 1, [1, 0]),))
     assert folder.amend(replace(folder.league(), specialists=specialists))
-    assert folder.league().trust and folder.league().thresholds
+    assert folder.league().mixture_weights and folder.league().thresholds
     return folder.path
 
 
@@ -66,7 +66,7 @@ def checkpoints(run):
 
 def tuning(run):
     team = RunFolder(run).league()
-    return team.thresholds, team.trust, team.specialists, league.status(run).strength
+    return team.thresholds, team.mixture_weights, team.specialists, league.status(run).strength
 
 
 @pytest.mark.parametrize("source", ["tic-tac-toe", {"game": "tic-tac-toe"}, "config.yaml"])
@@ -125,8 +125,8 @@ def _then(first, second):
 def test_new_weights_drop_the_specialists_and_are_calibrated_again(run):
     before = tuning(run)
     league.train("tic-tac-toe", run, overrides={"max_games": 300})
-    _, trust, specialists, _ = tuning(run)
-    assert trust not in (None, before[1]) and not specialists
+    _, shares, specialists, _ = tuning(run)
+    assert shares not in (None, before[1]) and not specialists
 
 
 def test_ctrl_c_ends_a_calibration_which_the_next_call_makes_up(run, monkeypatch, caplog):
@@ -137,8 +137,8 @@ def test_ctrl_c_ends_a_calibration_which_the_next_call_makes_up(run, monkeypatch
     with monkeypatch.context() as patch:
         patch.setattr(RECIPE, "calibrate", calibrate)
         stopped = league.train("tic-tac-toe", run, overrides={"max_games": 300})
-    assert "Calibration was stopped" in caplog.text and not RunFolder(run).league().trust
-    assert league.train("tic-tac-toe", run) == stopped and RunFolder(run).league().trust
+    assert "Calibration was stopped" in caplog.text and not RunFolder(run).league().mixture_weights
+    assert league.train("tic-tac-toe", run) == stopped and RunFolder(run).league().mixture_weights
 
 
 def test_a_run_too_short_to_calibrate_says_so(tmp_path, caplog):
