@@ -18,12 +18,13 @@ from league_base.outputs import STAMP
 from league_envs.games.chess import fen, pgn
 from league_envs.games.chess.game import Chess
 
+_MAX_RESPELLED = 3_000  # Moves, the main line first. It bounds the work; any more stay as typed.
 _GLYPHS = {"blunder": ("$4", "??"), "mistake": ("$2", "?"), "inaccuracy": ("$6", "?!")}
 _LINE_NOTE = r"\s+".join(map(re.escape, marks.LINE_NOTE.split()))
 _OUR_LINE = re.compile(rf"\s*\([^(){{}};$!?]*\{{\s*{_LINE_NOTE}\s*\}}\s*\)")
 _FIRST_MOVE = r"[0-9]+\s*\.|[a-hKQRBN]\S*[1-8]\b"
 _AFTER_POSITION = re.compile(rf"\bmoves\b:?|\s(?=[0-9]+\.)|\n(?={_FIRST_MOVE})")
-_WRAPPED = re.compile(r"\[pgn(?:[ =][^\[\]]*)?\]((?:(?!\[pgn).)*?)\[/pgn\]", re.I | re.DOTALL)
+_WRAPPED = re.compile(r"\[pgn(?:[ =][^\[\]]*)?\]((?:[^\[]++|\[(?!/?pgn))*+)\[/pgn\]", re.IGNORECASE)
 _HEADER = re.compile(rf"(?:\s*{pgn.TAG.pattern})*")
 _GAP = re.compile(r"(\{[^}]*\}|;.*)|\n\s*\n")
 _EVALUATION = re.compile(r"(?:\+/?[-=]|[-=]/?\+|[=±∓∞⩲⩱])$")
@@ -165,11 +166,11 @@ def _remove_review(source: str) -> Iterator[Edit]:
 
 def _respell(source: str, game: Chess, start: State) -> Iterator[Edit]:
     """Moves in numbered SAN, since other programs read less than we do. Illegal ones stay."""
-    waiting = [(_parsed(source).plies, start)]
+    waiting, allowance = [(_parsed(source).plies, start)], iter(range(_MAX_RESPELLED))
     while waiting:
         line, state = waiting.pop()
         with suppress(InputError):
-            for ply in line:
+            for ply, _ in zip(line, allowance, strict=False):
                 waiting += [(variation, state) for variation in ply.variations]
                 number = "" if ply.is_numbered else _number(game, state, ply is line[0])
                 name, state = _play(game, state, ply.move)

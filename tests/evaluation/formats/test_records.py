@@ -68,6 +68,7 @@ RECORDS = [
     ("1. e4 ; best by test\ne5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O ; safe", CASTLED, ["; best", "; safe"]),
     ('[Event "a"] ; first\n[White "b"]\n1. e4 ; e5 is next\n% aside\na6 *', "e2e4 a7a6", ["% as"]),
     ("e4; e5; Nf3, Nc6;Bc4;Bc5;O-O", CASTLED, ["1. e4"]),
+    ("e4; {king's pawn} e5; Nf3", "e2e4 e7e5 g1f3", ["{king's pawn}"]),
     ("1 e4 a6 2 e5 d5 3 exd6ep 1 - 0", EN_PASSANT, []),
     ("1. e4 a6 2. e5 d5 3. exd6 e.p. {rare} 1:0", EN_PASSANT, ["{rare}"]),
     (f"position startpos moves {CASTLED}", CASTLED, ["4. O-O"]),

@@ -121,7 +121,7 @@ def main_line(text: str) -> list[str]:
 def as_movetext(text: str) -> str:
     """Without commas between moves. So too semicolons, unless they begin comments as in PGN."""
     comments = [comment for comment in COMMENT.findall(text) if comment[0] == ";"]
-    kept = r"\{[^}]*\}" if any(map(_GOES_ON.match, comments)) else COMMENT.pattern
+    kept = r"\{[^}]*\}?" if any(map(_GOES_ON.search, comments)) else COMMENT.pattern
     return re.sub(rf"({kept}|(?m:^%.*))|(?:;|,(?!5)) ?", lambda found: found[1] or " ", text)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from league_base.errors import InputError, MissingExtraError
 
 _FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞×:–‑‐—−", "KQRBNKQRBNxx-----", "♙♟\ufe0e\ufe0f")
-_ANNOTATION = re.compile(r"(?<=.)[-+=/]+$|[+#!?†‡±∓∞⩲⩱]|(?<=[36])e\.?p\.?")
+_ANNOTATION = re.compile(r"(?<=.)[-+=/]{1,3}$|[+#!?†‡±∓∞⩲⩱]|(?<=[36])e\.?p\.?")
 
 
 def san_to_uci(fen: str, text: str, chess960: bool) -> str:
