@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 
 import league
-from league.agents.requests import MoveRequest, Position
+from league.agents.requests import MoveRequest, Position, SearchJob
 from league.evaluation.books import Opening
 from league.evaluation.matches.live import LiveGame
 from league.recipes.registry import agent_for
+from league.search.limits import Limits
 from support.gtcfr import random_league, saved
 
 
 def advise(team, question, simulations):
-    members = team.asked(None)
-    decisions = team.solve([question] * len(members), members, simulations)
-    return team.explain(question, decisions, simulations, None, None, seed=0)
+    job = SearchJob(question, Limits(simulations=simulations), "lcb", seed=0)
+    return team.decide([job])[0].advice
 
 
 def shares(advice):

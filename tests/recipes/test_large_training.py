@@ -7,7 +7,7 @@ import league
 from league.api.play.loaded_league import LoadedLeague
 from league.recipes.presets import builtin_path, presets, resolve_config
 from league.recipes.registry import agent_for, recipe_for
-from league.recipes.scotland_yard.yardstick import score_against_baseline
+from league.recipes.scotland_yard.baseline import score_against_baseline
 from league.recipes.student_of_games.samples import TABLE
 from league.storage.league_file import pack_league, read_league
 from league.training.learner import Learner

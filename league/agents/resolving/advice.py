@@ -1,12 +1,10 @@
 """A re-solved decision in the game's own notation."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from league.agents.advice import Candidate
 from league.agents.agent import Strategy
-from league.agents.requests import Position, SearchJob, check_decision
+from league.agents.requests import SearchJob, check_decision
 from league.search.gtcfr.play import without_blunders
 from league.search.gtcfr.resolving import Decision
 from league.solvers.purification import threshold
@@ -14,11 +12,11 @@ from league_base.arrays import State
 from league_envs.core.hidden_game import HiddenGame
 
 
-def candidates(
-    rules: HiddenGame, position: Position, decision: Decision, floor: float
-) -> tuple[Candidate, ...]:
-    actions = rules.private_actions(position.state, position.private)
-    at = position.private, list(actions.values())
+def candidates(rules: HiddenGame, job: SearchJob, decision: Decision) -> tuple[Candidate, ...]:
+    (state, _, private), floor = job.position, job.floor
+    named = rules.private_actions(state, private).items()
+    actions = {name: action for name, action in named if not job.allowed or action in job.allowed}
+    at = private, list(actions.values())
     shares = threshold(decision.policy[at], floor) if floor else decision.policy[at]
     found = map(Candidate, actions, shares.tolist(), decision.action_values[at].tolist())
     return tuple(sorted(found, key=lambda candidate: -candidate.probability))
@@ -47,15 +45,14 @@ def strategy(rules: HiddenGame, job: SearchJob, decision: Decision) -> Strategy:
     return by_hand
 
 
-def restricted(
-    rules: HiddenGame, state: State, decision: Decision, allowed: Collection[int]
-) -> Decision:
+def restricted(rules: HiddenGame, job: SearchJob, decision: Decision) -> Decision:
     """The policy, given that an allowed move is played. Where none ever is, the best of them."""
-    is_allowed = np.isin(np.arange(decision.policy.shape[1]), list(allowed))
+    is_allowed = np.isin(np.arange(decision.policy.shape[1]), list(job.allowed or ()))
     best = np.where(is_allowed, decision.action_values, -np.inf).argmax(axis=1)
     shares = decision.policy * is_allowed
     never = np.flatnonzero(shares.sum(axis=1) == 0)
     shares[never, best[never]] = 1
     shares /= shares.sum(axis=1, keepdims=True)
-    (policy,) = without_blunders(rules, state[None], shares[None], decision.action_values[None])
+    states = job.position.state[None]
+    (policy,) = without_blunders(rules, states, shares[None], decision.action_values[None])
     return decision._replace(policy=policy)

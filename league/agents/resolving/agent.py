@@ -7,7 +7,6 @@ the trained ones are counter-strategies.
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from math import sqrt
 from typing import Any
@@ -26,7 +25,7 @@ from league.agents.requests import (
     check_decision,
     read_question,
 )
-from league.agents.resolving import advice as mixed_advice
+from league.agents.resolving.advice import belief, candidates, restricted, strategy
 from league.agents.resolving.mover import ResolvingMover
 from league.population.config import LeagueConfig
 from league.population.diversity import IntrinsicReward
@@ -49,7 +48,7 @@ _MARGINS = {"lcb": 2.0, "value": 0.0}  # The standard errors by which a member m
 _ADAPT = "adapt"  # The rule lcb, with counter-strategies even where their bound is not measured.
 _FIRST_TIMED_SOLVE = 4
 _REMEMBERED = 2000
-_RECALLED_DECISIONS = 8
+_CACHED_DECISIONS = 8
 
 
 def tilts(game: Game, config: LeagueConfig, reward: IntrinsicReward) -> Doubles:
@@ -159,53 +158,36 @@ class ResolvingAgent(MixedAgent):
             decisions.update(zip(own, solved, strict=True))
         return [decisions[request] for request in requests]
 
-    def asked(self, member: int | None) -> list[int]:
-        if member is None:
-            return list(range(self.league.members))
-        self.check_member(member)
-        return [member]
-
     # Advice
 
-    def explain(
-        self,
-        position: Position,
-        decisions: Sequence[Decision],
-        simulations: int,
-        rule: str | None,
-        member: int | None,
-        floor: float = 0.0,
-        seed: int | None = None,
-    ) -> Advice:
-        """The advice from every member's decision, or from `member`'s alone.
-
-        `seed` only draws the move. The searches never vary, so a hand's answers fit together.
-        """
-        seat, members = check_decision(self.game, position.state), self.asked(member)
-        chosen = self.select(rule, member)[seat]
-        options = [
-            mixed_advice.candidates(self.rules, position, decision, floor) for decision in decisions
-        ]
-        values = [sum(c.probability * c.value for c in candidates) for candidates in options]
-        own, kinds = members.index(chosen), {m: kind for kind, m in self.counters.items()}
-        roles = [f"counters {kinds[m]}" if m in kinds else None for m in members]
+    def _answer(self, job: SearchJob, decisions: Mapping[int, Decision], budget: int) -> Answer:
+        """From each member's decision. The seed only draws the move, so a hand's answers agree."""
+        rules, (state, branches, _) = self.rules, job.position
+        seat = check_decision(self.game, state)
+        chosen = self.select(job.rule, job.member)[seat]
+        if job.allowed:
+            decisions = {m: restricted(rules, job, own) for m, own in decisions.items()}
+        options = {member: candidates(rules, job, own) for member, own in decisions.items()}
+        values = {m: sum(c.probability * c.value for c in own) for m, own in options.items()}
+        roles = {member: f"counters {kind}" for kind, member in self.counters.items()}
         # With the history in the seed, one seed gives independent draws through a hand.
-        entropy = None if seed is None else [seed, len(position.branches), *position.branches]
-        drawn = 0
-        if self.rules.num_private > 1:
-            shares = [candidate.probability for candidate in options[own]]
-            drawn = np.random.default_rng(entropy).choice(len(shares), p=shares)
-        return Advice(
-            move=options[own][drawn].move,
+        entropy = None if job.seed is None else [job.seed, len(branches), *branches]
+        shares = [candidate.probability for candidate in options[chosen]]
+        drawn = np.random.default_rng(entropy).choice(len(shares), p=shares)
+        proposals = (Proposal(m, options[m][0].move, values[m], roles.get(m)) for m in options)
+        advice = Advice(
+            move=options[chosen][drawn if rules.num_private > 1 else 0].move,
             member=chosen,
-            value=values[own],
-            candidates=options[own],
-            members=tuple(map(Proposal, members, [o[0].move for o in options], values, roles)),
+            value=values[chosen],
+            candidates=options[chosen],
+            members=tuple(proposals),
             player=seat,
-            rule=self.check_rule(rule) if len(members) > 1 else None,
-            simulations=simulations,
-            belief=mixed_advice.belief(self.rules, position.state, 1 - seat, decisions[own]),
+            rule=job.rule if len(options) > 1 else None,
+            simulations=budget,
+            belief=belief(rules, state, 1 - seat, decisions[chosen]),
         )
+        by_hand = strategy(rules, job, decisions[chosen]) if job.wants_strategy else None
+        return Answer(advice, by_hand)
 
     def _pose(self, request: MoveRequest, limits: Limits, floor: float) -> SearchJob:
         position = read_question(
@@ -229,36 +211,18 @@ class ResolvingAgent(MixedAgent):
         earlier, memory = cache.kept or (None, None)
         memory = memory if memory and earlier == origin else Memory()
         (answer,) = self._search([job], memory)
-        memory = dict(list(memory.items())[-_RECALLED_DECISIONS * self.league.members :])
+        memory = dict(list(memory.items())[-_CACHED_DECISIONS * self.league.members :])
         parts = (part for s in memory.values() for part in (*(s.decision or ()), *s.successors))
         cache.kept, cache.bytes_used = (origin, memory), sum(np.asarray(p).nbytes for p in parts)
         return answer
 
     def _search(self, jobs: list[SearchJob], memory: Memory | None = None) -> list[Answer]:
         first = jobs[0]
-        members = self.asked(first.member)
+        members = list(range(self.league.members)) if first.member is None else [first.member]
         positions = [job.position for job in jobs for _ in members]
         decisions, budget = self._solve_within(positions, members * len(jobs), first.limits, memory)
-        answers = []
-        for row, job in enumerate(jobs):
-            own = decisions[row * len(members) : (row + 1) * len(members)]
-            if job.allowed:
-                given = self.rules, job.position.state
-                own = [mixed_advice.restricted(*given, one, job.allowed) for one in own]
-            advice = self.explain(
-                job.position, own, budget, first.rule, first.member, job.floor, job.seed
-            )
-            if job.allowed:
-                state, _, private = job.position
-                actions = self.rules.private_actions(state, private)
-                kept = (c for c in advice.candidates if actions[c.move] in job.allowed)
-                advice = replace(advice, candidates=tuple(kept))
-            chosen = own[members.index(advice.member)]
-            strategy = (
-                mixed_advice.strategy(self.rules, job, chosen) if job.wants_strategy else None
-            )
-            answers.append(Answer(advice, strategy))
-        return answers
+        in_order = iter(decisions)
+        return [self._answer(job, {m: next(in_order) for m in members}, budget) for job in jobs]
 
     def _solve_within(
         self, positions: list[Position], members: list[int], limits: Limits, memory: Memory | None

@@ -4,8 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from league.agents.agent import Agent
 from league.agents.requests import Turn
+from league.evaluation.matches.arena import play_games
+from league.evaluation.matches.openings import START
 from league.evaluation.matches.players import Player
+from league.evaluation.matches.teams import LeaguePlayer
 from league.recipes.scotland_yard.determinised.search import search
 from league_base.errors import InputError
 from league_envs.core.game import Game
@@ -44,3 +48,14 @@ class DeterminisingPlayer(Player):
         choices = [search(self._game, t.state, t.private, self._rng, *budget) for t in turns]
         self.playouts += sum(choice.playouts for choice in choices)
         return [choice.action for choice in choices]
+
+
+def score_against_baseline(agent: Agent, games: int, simulations: int, playouts: int) -> float:
+    """Member 0's, from 0 to 1 over both sides."""
+    game, rng = agent.game, np.random.default_rng(0)
+    players = [
+        LeaguePlayer(agent, simulations, None, 0, rng),
+        DeterminisingPlayer(game, rng, playouts),
+    ]
+    played = play_games(game, players, [START] * games, games, seed=0)
+    return float(np.mean([one.payoff_of_a > 0 for one in played]))

@@ -84,7 +84,7 @@ class ScotlandYardRecipe(StudentOfGames):
         return station_losses(self.rules, network, batches[TABLE], self.config.learner.value_weight)
 
     def yardstick(self, league: League) -> dict[str, float]:
-        from league.recipes.scotland_yard.yardstick import score_against_baseline
+        from league.recipes.scotland_yard.baseline import score_against_baseline
 
         budgets = _YARDSTICK_GAMES, _YARDSTICK_SIMULATIONS, _YARDSTICK_PLAYOUTS
         return {"score_against_mcts": score_against_baseline(self.agent(league), *budgets)}

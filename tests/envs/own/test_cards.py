@@ -97,7 +97,7 @@ def test_the_example_passes_check_trains_and_becomes_less_exploitable(tmp_path):
         "population.members": 1,
         "network.width": 64,
         "search.simulations": 4,
-        "self_play": {"games": 32, "plies": 2},
+        "self_play": {"games": 32},
         "learner": {"reuse": 32, "batch_size": 128},
         "replay.minimum": 300,
         "tracking.yardstick_seconds": 1000,

@@ -25,7 +25,6 @@ FOLD, CALL, DEAL = range(3)
 RAISE = DEAL + DECK
 
 ROUNDS = "preflop", "flop", "turn", "river"
-BOARD_SIZES = 0, 3, 4, 5
 
 
 def first_state(stacks: tuple[int, int], small_blind: int, big_blind: int) -> States:

@@ -8,17 +8,6 @@ from league_base.arrays import Array, Ints, Whole
 from league_base.jit import kernel
 from league_envs.games.holdem.cards import HAND_BITS, HANDS
 
-CATEGORIES = (
-    "high card",
-    "pair",
-    "two pair",
-    "three of a kind",
-    "straight",
-    "flush",
-    "full house",
-    "four of a kind",
-    "straight flush",
-)
 CATEGORY_SHIFT = 26  # Below it: 13 bits for the ranks that make the hand, and 13 for the kickers.
 LIVE_HANDS = 1081  # Those that miss a board of five
 
