@@ -68,7 +68,7 @@ class FastHex(Game):
         return "\n".join(" " * n + " ".join(".XO"[m] for m in row) for n, row in enumerate(rows))
 
 
-@njit(cache=True)
+@njit
 def empty_cells(states, cells):
     legal = np.full((len(states), cells), -1, np.int32)
     for row in range(len(states)):
@@ -80,7 +80,7 @@ def empty_cells(states, cells):
     return legal
 
 
-@njit(cache=True)
+@njit
 def place(states, moves, size):
     top = (1 << size) - 1
     left = ((1 << size * size) - 1) // top
@@ -100,7 +100,7 @@ def place(states, moves, size):
     return children
 
 
-@njit(cache=True)
+@njit
 def stones_by_mover(states, cells):
     patterns = np.full((len(states), cells), -1, np.int32)
     for row in range(len(states)):
@@ -113,7 +113,7 @@ def stones_by_mover(states, cells):
     return patterns
 
 
-@njit(cache=True)
+@njit
 def stones_both_ways(states, movers, cells):
     features = np.empty((len(states), cells), np.float32)
     for row in range(len(states)):

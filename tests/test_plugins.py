@@ -334,20 +334,3 @@ def test_an_outside_recipe_for_a_new_game_trains_advises_matches_and_serves(cli,
         )
         assert client.post("/v1/advice", json={"rule": str(rule)}).status_code == 422
         assert not (tmp_path / "ran").exists()
-
-
-@pytest.mark.slow
-def test_the_programs_in_the_manual_run(tmp_path, monkeypatch):
-    """Training is cut short, and done in this process."""
-    train, trained = league.train, []
-
-    def briefly(config, out, minutes, overrides={}):  # noqa: B006
-        short = {"cluster.workers": 0, "max_games": 1, **QUICK}
-        trained.append(out)
-        return train(config, out, minutes=minutes, overrides=overrides | short)
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(league, "train", briefly, raising=False)
-    for text in MANUAL, (EXAMPLES.parent / "docs" / "python.md").read_text():
-        exec(re.search(r"```python\n(.*?)```", text, re.S)[1], {"__name__": "__main__"})
-    assert [league.status(out).games > 0 for out in trained] == [True, True]

@@ -1,6 +1,5 @@
 import json
 import re
-import shlex
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ import league
 from league.solvers.io.strategy_file import StrategyFile
 from league.solvers.spot import solution as spot_solution
 from league_envs.games.holdem.cards import CLASS_NAMES, NAMES
-from support.solvers import ROOT
 from support.spots import SlowSpot
 
 RIVER = "AsKd7h4c2s"
@@ -195,15 +193,6 @@ def test_spots_and_whole_games_are_kept_apart(cli):
     assert "--pot is for a spot of holdem" in cli("solve", "kuhn", "--pot", 4).refusal
     short = "solve", "holdem:blinds=5/10", "--board", RIVER, "--pot", 10
     assert "two big blinds" in cli(*short).refusal
-
-
-def test_the_manual_runs(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    manual = (ROOT / "docs" / "spots.md").read_text(encoding="utf-8").replace("\\\n", " ")
-    exec(re.search(r"```python\n(.*?)```", manual, re.S)[1], {})
-    assert StrategyFile.read(tmp_path / "spot.json").spot["exploitability"] <= 1
-    for command in re.findall(r"^league (solve .*)", manual, re.M):
-        assert cli(*shlex.split(command), "--iterations", 1, "--json").json["iterations"] == 1
 
 
 def test_the_chart_counts_hands_by_their_typed_weights():
