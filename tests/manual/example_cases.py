@@ -38,6 +38,7 @@ QUICKER = {  # Sizes that are no option of ours.
     r"\.learn\([\d_]+\)": ".learn(1)",
     r'"MlpPolicy", env': '"MlpPolicy", env, n_steps=64',
     r"""(seconds(?:=|": | ))[\d.]+""": r"\g<1>0.1",
+    r"--replicas \d+": "--replicas 1",
     r"gtp:gnugo ": "gtp:gnugo --level 0 ",
     r"uci:stockfish": "uci:stockfish --set-b nodes=100",
     r"(--grid \S+?),\S+": r"\1",
