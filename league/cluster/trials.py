@@ -33,10 +33,17 @@ def run_trials(
     finished: dict[int, Any] = {}
 
     class Collect(tune.Callback):
+        def __init__(self, tell: Callable[[int], None] | None) -> None:
+            self.tell = tell
+
+        def __getstate__(self) -> dict[str, Any]:
+            """Tune pickles its callbacks, and a progress line holds a lock."""
+            return {"tell": None}
+
         def on_trial_result(self, *, result: dict[str, Any], **_: Any) -> None:
             finished[result["number"]] = result["outcome"][0]
-            if on_trial:
-                on_trial(len(finished))
+            if self.tell:
+                self.tell(len(finished))
 
     def run(config: dict[str, int], shared: tuple[Callable[[Any], Any], Sequence[Any]]) -> None:
         tune.report(config | {"outcome": [shared[0](shared[1][config["number"]])]})
@@ -56,7 +63,7 @@ def run_trials(
             run_config=tune.RunConfig(
                 storage_path=scratch,
                 verbose=0,
-                callbacks=[Collect()],
+                callbacks=[Collect(on_trial)],
                 failure_config=tune.FailureConfig(max_failures=_RETRIES),
             ),
         ).fit()

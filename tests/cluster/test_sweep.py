@@ -11,13 +11,14 @@ from league.tracking.mlflow_store import MlflowRun
 from support.processes import isolated
 
 SCRIPT = """
-import json, league
+import json, league, threading
 from league.cluster.connection import connect
 
 small = {"max_simulations": 3000, "self_play.games": 16, "retention.series": 0}
 grid = {"population.members": [1, 2]}
+show = lambda *_, lock=threading.Lock(): None  # Like a progress line, it cannot be pickled.
 with connect(None, 2):
-    result = league.sweep("tic-tac-toe", "study", grid, seeds=2, overrides=small)
+    result = league.sweep("tic-tac-toe", "study", grid, seeds=2, overrides=small, on_trial=show)
     runs = [run["run"] for group in result["groups"] for run in group["runs"]]
     rated = [league.rate(*runs[1:], games=4, simulations=4, address=a) for a in (None, "auto")]
 print(json.dumps([result, *rated]))
