@@ -4,7 +4,10 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
+
+import grimp
 
 ROOT = Path(__file__).parent.parent
 
@@ -14,6 +17,14 @@ def lines_with(pattern, *packages):
     assert files
     lines = [(file, line) for file in files for line in file.read_text().splitlines()]
     return [f"{file.name}: {line.strip()}" for file, line in lines if re.search(pattern, line)]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions and under TYPE_CHECKING count too."""
+    graph = grimp.build_graph("league", "league_base", "league_envs", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert "league.api.serving" in imports["league.cli.serve"]  # It is inside a function.
+    TopologicalSorter(imports).prepare()  # Its error names the modules of a circle.
 
 
 def test_no_folder_but_the_commands_has_over_twenty_modules():

@@ -56,7 +56,7 @@ def _fits(value: Any, annotation: Any) -> bool:
     def take(value: annotation) -> None: ...
 
     try:
-        check = validate_call(take, config=ConfigDict(strict=True, arbitrary_types_allowed=True))
+        check = validate_call(config=ConfigDict(strict=True, arbitrary_types_allowed=True))(take)
         check(value.tolist() if isinstance(value, np.generic | np.ndarray) else value)
     except ValidationError:
         return isinstance(value, PathLike) and "Path" in str(annotation)
