@@ -37,7 +37,7 @@ def test_no_folder_but_the_commands_has_over_twenty_modules():
 
 def test_no_generic_layer_asks_which_search_a_league_uses():
     layers = "cli", "api", "serving", "training", "evaluation", "tracking", "storage"
-    asking = r"search\.method\b|isinstance\(.*Agent\b"
+    asking = r"search\.method\b|isinstance\(.*(?<!Search)Agent\b"  # SearchAgent has any search.
     assert not lines_with(asking, *(f"league/{layer}" for layer in layers))
 
 

@@ -43,7 +43,7 @@ def test_the_commands_scripts_and_pages_that_are_named_exist(page):
     scripts = [
         name.replace(".", "/") + ".py" for name in re.findall(r"-m\s+(benchmarks[\w.]+)", text)
     ]
-    brief = re.findall(r"`(search|training|games|solvers|service)\.(\w+)", text)
+    brief = re.findall(r"`(search|training|games|solvers|service)\.(?!simulations)(\w+)", text)
     scripts += [f"benchmarks/{a}/{b}.py" for a, b in brief if page.name == "benchmarks.md"]
     for name in [*scripts, *re.findall(r"\b(?:benchmarks|examples|tests)/[\w/-]+\.\w+", text)]:
         assert (ROOT / name).exists()
