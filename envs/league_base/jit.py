@@ -35,6 +35,13 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     return decorate if function is None else decorate(function)
 
 
+# For kernels that only other kernels call. With no Python wrapper they compile sooner, and with
+# no reference counting an array argument costs nothing. The hottest are inlined as well.
+_INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+helper = kernel(**_INTERNAL)
+inlined = kernel(**_INTERNAL, forceinline=True)
+
+
 def _attach_cache(compiled: Any, plain: Any) -> None:
     """Without a cache, each process compiles for itself: slower to start, but never stale."""
     if not isinstance(compiled, Dispatcher):  # NUMBA_DISABLE_JIT is set.

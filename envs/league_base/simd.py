@@ -68,7 +68,7 @@ def in_every_lane(builder: Any, number: Any, width: int = LANES) -> Any:
     return builder.shuffle_vector(first, first, lane_zero)
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(
         cgutils.get_or_insert_function(builder.module, kind, name), arguments, **options
@@ -105,7 +105,7 @@ def add_whole(_: Any, left: Any, right: Any) -> Any:
     """A sum that is out of range stops at the limit."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _call(builder, "llvm.sadd.sat.v64i16", _INTS, *arguments)
+        return call(builder, "llvm.sadd.sat.v64i16", _INTS, *arguments)
 
     return left(left, right), generate
 
@@ -147,6 +147,39 @@ def dot(_: Any, left: Any, right: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         zero, products = ir.FloatType()(0), builder.fmul(*arguments, flags=_FAST)
         name = "llvm.vector.reduce.fadd.v64f32"
-        return _call(builder, name, zero.type, zero, products, fastmath=_FAST)
+        return call(builder, name, zero.type, zero, products, fastmath=_FAST)
 
     return types.float32(left, right), generate
+
+
+@intrinsic
+def zeros(_: Any) -> Any:
+    return Vector(True)(), lambda *_: ir.Constant(_FLOATS, None)
+
+
+@intrinsic
+def lane_sum(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        zero, name = ir.FloatType()(0), "llvm.vector.reduce.fadd.v64f32"
+        return call(builder, name, zero.type, zero, *arguments, fastmath=_FAST)
+
+    return types.float32(vector), generate
+
+
+def _below_one(builder: Any, vector: Any, otherwise: float) -> Any:
+    """Lanes below 0 become 0, and those from 1 up become `otherwise`."""
+    zero, one, other = (ir.Constant(_FLOATS, [x] * LANES) for x in (0.0, 1.0, otherwise))
+    raised = builder.select(builder.fcmp_ordered(">", vector, zero), vector, zero)
+    return builder.select(builder.fcmp_ordered("<", raised, one), raised, other)
+
+
+@intrinsic
+def clip(_: Any, vector: Any) -> Any:
+    """To between 0 and 1."""
+    return vector(vector), lambda _, builder, __, values: _below_one(builder, values[0], 1.0)
+
+
+@intrinsic
+def within(_: Any, vector: Any) -> Any:
+    """The lanes that are between 0 and 1, and 0 in the others."""
+    return vector(vector), lambda _, builder, __, values: _below_one(builder, values[0], 0.0)

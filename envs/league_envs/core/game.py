@@ -11,6 +11,7 @@ import numpy as np
 
 from league_base.arrays import Array, Bools, Floats, Ints, State, States
 from league_base.errors import InputError
+from league_envs.core.state_rules import StateRules
 
 CHANCE = -1
 TERMINAL = -2
@@ -84,6 +85,10 @@ class Game(ABC):
     def can_win(self, states: States) -> Bools:
         """[B, 2] False where no play at all could still give that player a gain."""
         return np.ones((len(states), 2), bool)
+
+    def state_rules(self) -> StateRules | None:
+        """The same rules for one state, which a kernel can call. Alpha-beta search needs them."""
+        return None
 
     # Network features, all seen from the side to move
 

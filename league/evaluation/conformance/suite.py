@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from league.evaluation.conformance import hidden, properties
+from league.evaluation.conformance.one_state import one_state
 from league.evaluation.conformance.playing import play_at_random
 from league.evaluation.conformance.probe import Fault, Probe
 from league_base.errors import InputError
@@ -39,6 +40,7 @@ def check_game(game: Game, games: int = DEFAULT_GAMES, seed: int = 0) -> Finding
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"a check plays from 1 to {MAX_GAMES:,} games, not {games:,}")
     later = _FOR_ALL | (_FOR_HIDDEN if isinstance(game, HiddenGame) else {})
+    later |= {"one-state rules": one_state} if game.state_rules() else {}
     rng, faults, sample = np.random.default_rng(seed), {}, None
     try:
         sample = play_at_random(game, games, rng)

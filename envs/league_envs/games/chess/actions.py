@@ -10,7 +10,8 @@ import numpy as np
 from numba import int64
 
 from league_base.arrays import Array
-from league_envs.games.chess.bitboards import BISHOP_STEPS, KNIGHT_STEPS, ROOK_STEPS, inlined, ray
+from league_base.jit import inlined
+from league_envs.games.chess.bitboards import BISHOP_STEPS, KNIGHT_STEPS, ROOK_STEPS, ray
 
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING, NO_PIECE = range(7)
 NUM_ACTIONS = 73 * 64

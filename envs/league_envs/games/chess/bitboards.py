@@ -3,23 +3,15 @@
 Sets are signed, like the states that hold them, so a logical shift to the right is `shift_down`.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
-from numba import int64, types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from numba import int64
 
 from league_base.arrays import Array
-from league_base.jit import kernel
-
-# For kernels that only other kernels call. With no Python wrapper they compile sooner, and with
-# no reference counting an array argument costs nothing. The hottest are inlined as well.
-_INTERNAL = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-helper = kernel(**_INTERNAL)
-inlined = kernel(**_INTERNAL, forceinline=True)
+from league_base.bits import flip_ranks, shift_down
+from league_base.jit import inlined
 
 ROOK_STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))  # (files, ranks)
 BISHOP_STEPS = ((1, 1), (1, -1), (-1, -1), (-1, 1))
@@ -75,31 +67,12 @@ def _rank_attacks() -> Array:
 
 KNIGHT_ATTACKS = _reach(KNIGHT_STEPS, 1)
 KING_ATTACKS = _reach(ROOK_STEPS + BISHOP_STEPS, 1)
+ROOK_RAYS, BISHOP_RAYS = _reach(ROOK_STEPS, 7), _reach(BISHOP_STEPS, 7)
 BETWEEN, LINE = _lines()  # [64, 64], and empty where two squares share no line
 _FILES = _reach(ROOK_STEPS[::2], 7)
 _DIAGONALS = _reach(BISHOP_STEPS[::2], 7)
 _ANTIDIAGONALS = _reach(BISHOP_STEPS[1::2], 7)
 _RANK_ATTACKS = _rank_attacks()
-
-
-def _instruction(emit: Callable[[Any, Any], Any]) -> Any:
-    """One machine instruction on one set."""
-
-    def typed(_context: Any, members: Any) -> Any:
-        return types.int64(types.int64), lambda _, builder, __, values: emit(builder, values[0])
-
-    return intrinsic(typed)
-
-
-count = _instruction(lambda builder, x: builder.ctpop(x))
-lowest = _instruction(lambda builder, x: builder.cttz(x, cgutils.false_bit))
-flip_ranks = _instruction(lambda builder, x: builder.bswap(x))
-
-
-@intrinsic
-def shift_down(_context: Any, members: Any, bits: Any) -> Any:
-    signature = types.int64(types.int64, types.int64)
-    return signature, lambda _, builder, __, values: builder.lshr(*values)
 
 
 @inlined

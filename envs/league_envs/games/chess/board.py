@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from league_base.arrays import State
+from league_base.bits import count, flip_ranks, lowest, shift_down
+from league_base.jit import helper, inlined
 from league_envs.games.chess.actions import (
     BISHOP,
     KING,
@@ -19,13 +21,7 @@ from league_envs.games.chess.bitboards import (
     KNIGHT_ATTACKS,
     RANK_1,
     bishop_attacks,
-    count,
-    flip_ranks,
-    helper,
-    inlined,
-    lowest,
     rook_attacks,
-    shift_down,
     sideways,
 )
 

@@ -1,10 +1,10 @@
 """What version 2 of the sparse features adds: attacks on pieces, and distances to the kings."""
 
 from league_base.arrays import Ints, States
-from league_base.jit import kernel
+from league_base.bits import flip_ranks, lowest
+from league_base.jit import helper, inlined, kernel
 from league_envs.core.game import PAD
 from league_envs.games.chess.actions import KING, PAWN
-from league_envs.games.chess.bitboards import flip_ranks, helper, inlined, lowest
 from league_envs.games.chess.board import Board, first_kind, flip, load
 from league_envs.games.chess.patterns import NUM_PATTERNS
 from league_envs.games.chess.tactics import Numbering, attack_map, is_passed, mirror_of, put

@@ -10,6 +10,7 @@ from pydantic import Field
 from league_base.arrays import Array, Bools, Floats, Ints, State, States
 from league_base.errors import InputError
 from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
+from league_envs.core.state_rules import StateRules
 from league_envs.games.chess import details, fen, pgn, rules, san
 from league_envs.games.chess.actions import NUM_ACTIONS
 from league_envs.games.chess.algebraic import san_names
@@ -23,6 +24,7 @@ from league_envs.games.chess.move_patterns import (
 from league_envs.games.chess.moves import MAX_LEGAL
 from league_envs.games.chess.patterns import MAX_PATTERNS, NUM_PATTERNS, find_patterns
 from league_envs.games.chess.rules import CHECKMATE, FIFTY_MOVES, ONGOING, STATUS, TURN, UNDEALT
+from league_envs.games.chess.state_rules import STATE_RULES
 
 _UCI = re.compile(r"([a-h][1-8])([a-h][1-8])[nbrq]?")
 _NUM_STARTS = 960
@@ -84,6 +86,9 @@ class Chess(Game):
         is_lone_minor = (men & (men - 1) == 0) & (men & others == 0)
         can_win = (men != 0) & ~(is_lone_minor & (men[:, ::-1] == 0))
         return np.where(states[:, TURN, None] == 0, can_win, can_win[:, ::-1])
+
+    def state_rules(self) -> StateRules:
+        return STATE_RULES
 
     def play_on(self, state: State) -> State:
         """The state with a draw that a player may claim left unclaimed."""

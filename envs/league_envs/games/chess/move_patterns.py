@@ -6,10 +6,11 @@ import numpy as np
 from numba import int64
 
 from league_base.arrays import Ints, States
-from league_base.jit import kernel
+from league_base.bits import count, lowest
+from league_base.jit import helper, inlined, kernel
 from league_envs.core.game import PAD
 from league_envs.games.chess.actions import KING, KNIGHT, NO_PIECE, PAWN, QUEEN, ROOK, decode
-from league_envs.games.chess.bitboards import KING_ATTACKS, LINE, count, helper, inlined, lowest
+from league_envs.games.chess.bitboards import KING_ATTACKS, LINE
 from league_envs.games.chess.board import Board, attackers, attacks_from, first_kind, load
 from league_envs.games.chess.moves import MAX_LEGAL
 from league_envs.games.chess.rules import ONGOING, STATUS

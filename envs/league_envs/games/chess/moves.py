@@ -3,19 +3,10 @@
 from numba import int64
 
 from league_base.arrays import Ints
+from league_base.bits import count, lowest
+from league_base.jit import helper, inlined
 from league_envs.games.chess.actions import KNIGHT, QUEEN, encode, encode_underpromotion
-from league_envs.games.chess.bitboards import (
-    BETWEEN,
-    KING_ATTACKS,
-    LINE,
-    RANK_1,
-    RANK_3,
-    count,
-    helper,
-    inlined,
-    lowest,
-    sideways,
-)
+from league_envs.games.chess.bitboards import BETWEEN, KING_ATTACKS, LINE, RANK_1, RANK_3, sideways
 from league_envs.games.chess.board import (
     Board,
     attackers,
@@ -42,7 +33,7 @@ def generate(board: Board, found: Ints) -> int:
         return n
     allowed = checking | BETWEEN[king, lowest(checking)] if checking else ~board.ours
     if board.castling & RANK_1 and not checking:
-        n = _append(found, n, king, _castling_rooks(board, king))
+        n = _append(found, n, king, castling_rooks(board, king))
     shields = pinned(board)
     capturers = en_passant_takers(board, board.en_passant) if board.en_passant else 0
     pieces = board.ours & ~board.kings
@@ -76,7 +67,7 @@ def king_flights(board: Board) -> int:
 
 
 @helper
-def _castling_rooks(board: Board, king: int) -> int:
+def castling_rooks(board: Board, king: int) -> int:
     able = candidates = board.castling & RANK_1
     while candidates:
         rook = lowest(candidates)

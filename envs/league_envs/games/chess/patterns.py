@@ -8,21 +8,11 @@ import numpy as np
 from numba import int64
 
 from league_base.arrays import Ints, States
-from league_base.jit import kernel
+from league_base.bits import count, flip_ranks, lowest, shift_down
+from league_base.jit import helper, inlined, kernel
 from league_envs.core.game import PAD
 from league_envs.games.chess.actions import KING, KNIGHT, QUEEN, ROOK
-from league_envs.games.chess.bitboards import (
-    FILE_A,
-    KING_ATTACKS,
-    RANK_1,
-    count,
-    flip_ranks,
-    helper,
-    inlined,
-    lowest,
-    shift_down,
-    sideways,
-)
+from league_envs.games.chess.bitboards import FILE_A, KING_ATTACKS, RANK_1, sideways
 from league_envs.games.chess.board import (
     Board,
     attackers,

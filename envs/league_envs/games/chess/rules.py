@@ -4,10 +4,11 @@ import numpy as np
 from numba import int64
 
 from league_base.arrays import Floats, Ints, State, States
-from league_base.jit import kernel
+from league_base.bits import count, lowest, shift_down
+from league_base.jit import helper, kernel
 from league_envs.core.game import PAD
 from league_envs.games.chess.actions import decode
-from league_envs.games.chess.bitboards import LIGHT_SQUARES, count, helper, lowest, shift_down
+from league_envs.games.chess.bitboards import LIGHT_SQUARES
 from league_envs.games.chess.board import (
     BOARD_WIDTH,
     Board,
@@ -25,8 +26,8 @@ from league_envs.games.chess.moves import MAX_LEGAL, generate
 # 32-bit hash of each position since then, two to a column, at the place that its clock gives.
 TURN, STATUS, CLOCK, MOVE_NUMBER, HISTORY = range(BOARD_WIDTH, BOARD_WIDTH + 5)
 FEATURE_WIDTH = CLOCK
-_HISTORY_COLUMNS = 50
-STATE_WIDTH = HISTORY + _HISTORY_COLUMNS
+HISTORY_COLUMNS = 50
+STATE_WIDTH = HISTORY + HISTORY_COLUMNS
 
 # The values of STATUS. A player must claim the last two draws; the others end a game by themselves.
 (
@@ -126,10 +127,10 @@ def count_paths(state: State, depth: int) -> int:
 def _judge(state: State, scratch: Ints) -> None:
     """Set the status, and add the position to the history."""
     board = load(state)
-    occurrences = _remember(state, _hash(board))
+    occurrences = _remember(state, position_hash(board))
     if generate(board, scratch) == 0:
         state[STATUS] = CHECKMATE if checkers(board) else STALEMATE
-    elif _is_insufficient(board):
+    elif is_insufficient(board):
         state[STATUS] = INSUFFICIENT_MATERIAL
     elif state[CLOCK] >= 150:
         state[STATUS] = SEVENTY_FIVE_MOVES
@@ -146,15 +147,15 @@ def _remember(state: State, key: int) -> int:
     """Record a position's hash, and count how often it has now occurred."""
     earlier, shift = state[CLOCK] >> 1, 32 * (state[CLOCK] & 1)
     occurrences = 1
-    for column in range(HISTORY, HISTORY + min(earlier, _HISTORY_COLUMNS)):
+    for column in range(HISTORY, HISTORY + min(earlier, HISTORY_COLUMNS)):
         occurrences += state[column] >> shift & 0xFFFFFFFF == key
-    column = HISTORY + earlier % _HISTORY_COLUMNS
+    column = HISTORY + earlier % HISTORY_COLUMNS
     state[column] = state[column] & ~(0xFFFFFFFF << shift) | key << shift
     return occurrences
 
 
 @helper
-def _hash(board: Board) -> int:
+def position_hash(board: Board) -> int:
     """32 bits, never zero. A false draw would need two collisions within fifty moves."""
     key = 0
     for members in board:
@@ -165,7 +166,7 @@ def _hash(board: Board) -> int:
 
 
 @helper
-def _is_insufficient(board: Board) -> bool:
+def is_insufficient(board: Board) -> bool:
     if board.pawns | board.rooks | board.queens:
         return False
     if board.knights:

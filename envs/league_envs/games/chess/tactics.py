@@ -7,6 +7,8 @@ bishop, rook, queen, king.
 from math import prod
 
 from league_base.arrays import Ints
+from league_base.bits import count, flip_ranks, lowest, shift_down
+from league_base.jit import helper, inlined
 from league_envs.games.chess.actions import BISHOP, KNIGHT, decode
 from league_envs.games.chess.bitboards import (
     BETWEEN,
@@ -16,13 +18,7 @@ from league_envs.games.chess.bitboards import (
     RANK_1,
     RANK_7,
     bishop_attacks,
-    count,
-    flip_ranks,
-    helper,
-    inlined,
-    lowest,
     rook_attacks,
-    shift_down,
     sideways,
 )
 from league_envs.games.chess.board import Board, checkers, flip, play

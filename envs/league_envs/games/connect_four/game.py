@@ -8,9 +8,11 @@ import numpy as np
 
 from league_base.arrays import Array, Floats, Ints, State, States
 from league_envs.core.game import Game
+from league_envs.core.state_rules import StateRules
 from league_envs.games.connect_four import features, rules
 from league_envs.games.connect_four.rules import CELLS, COLUMNS, PLAYER, PLY, ROWS
 from league_envs.games.connect_four.solver import Solver
+from league_envs.games.connect_four.state_rules import STATE_RULES
 
 _per_thread = threading.local()
 
@@ -42,6 +44,9 @@ class ConnectFour(Game):
 
     def payoff(self, states: States) -> Floats:
         return rules.payoff(states)
+
+    def state_rules(self) -> StateRules:
+        return STATE_RULES
 
     def observe(self, states: States) -> Floats:
         return features.planes(states)
