@@ -1,6 +1,5 @@
 """AlphaZero, for perfect information: tree search, and a policy and values to learn."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,9 +10,10 @@ from league.nets.policy_value import network_for
 from league.nets.runtime.backend import Columns, Tensors
 from league.population.league import League
 from league.recipes.alphazero.searcher import TreeAgent
+from league.recipes.open_recipe import OpenRecipe
 from league.recipes.registry import agents_of_parts
 from league.training.config import TrainConfig
-from league.training.recipe import Recipe, ResourceEstimate
+from league.training.recipe import ResourceEstimate
 from league.training.rollouts import SelfPlay
 from league_base.errors import InputError
 from league_envs.core.game import PAD
@@ -22,21 +22,12 @@ from league_envs.core.hidden_game import HiddenGame
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-    from league.evaluation.books import Opening
 
-
-class AlphaZero(Recipe):
-    has_elo = True
-
+class AlphaZero(OpenRecipe):
     def __init__(self, config: TrainConfig) -> None:
         super().__init__(config)
         if isinstance(self.game, HiddenGame) or config.search.method == "gtcfr":
             raise InputError("alphazero needs perfect information, and gumbel or puct search")
-        self._book: list[Opening] = []
-        if config.self_play.book:
-            from league.evaluation.books import read_book
-
-            self._book = read_book(self.game, Path(config.self_play.book).expanduser())
 
     def network(self) -> "nn.Module":
         return self._network().module()
@@ -55,7 +46,7 @@ class AlphaZero(Recipe):
     def self_play(self, rng: np.random.Generator) -> SelfPlay:
         from league.recipes.alphazero.selfplay import TreeSelfPlay
 
-        return TreeSelfPlay(self.config, self._book, rng)
+        return TreeSelfPlay(self.config, self.book, rng)
 
     def augment(self, samples: Columns, rng: np.random.Generator) -> Columns:
         game, legal = self.game, samples["legal"]
@@ -73,7 +64,7 @@ class AlphaZero(Recipe):
 
     def losses(self, network: "nn.Module", batches: dict[str, Tensors]) -> "dict[str, Tensor]":
         from league.recipes.alphazero.losses import alphazero_losses
-        from league.recipes.alphazero.selfplay import TABLE
+        from league.recipes.open_selfplay import TABLE
 
         return alphazero_losses(network, batches[TABLE], self.config)
 

@@ -1,21 +1,14 @@
 """Positions that search found hard, kept as the starts of later games."""
 
 from collections import deque
-from typing import NamedTuple
 
 import numpy as np
 
-from league_base.arrays import Array, Floats, State
+from league.recipes.open_selfplay import Start
+from league_base.arrays import Array, Floats
 
 _CAPACITY = 2048
 _KEPT_SHARE = 0.02  # Of the positions searched.
-
-
-class Start(NamedTuple):
-    state: State
-    opening: int  # The book's opening, from which `branches` lead here. 0 is the game's own start.
-    branches: tuple[int, ...] = ()
-    plies: int = 0
 
 
 class Restarts:

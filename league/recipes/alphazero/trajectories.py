@@ -3,12 +3,12 @@
 import numpy as np
 
 from league.nets.runtime.backend import Columns
+from league.recipes.value_targets import NEAR_LAMBDA, value_targets
 from league.search.mcts.tree import INTRINSIC_DISCOUNT
 from league_base.arrays import Array, Floats
 from league_base.jit import kernel
 
 _SAMPLE_COLUMNS = ("state", "member", "legal", "policy", "own_policy")
-_NEAR_LAMBDA = 0.5
 
 
 class Trajectories:
@@ -45,7 +45,7 @@ class Trajectories:
         moves = {name: column[games[rows], plies] for name, column in self._columns.items()}
         samples = {name: moves[name] for name in _SAMPLE_COLUMNS if name in moves}
         found = moves["value"], moves["move_value"], moves["is_exact"]
-        horizons = {"value": td_lambda} | ({"near_value": _NEAR_LAMBDA} if self._has_roles else {})
+        horizons = {"value": td_lambda} | ({"near_value": NEAR_LAMBDA} if self._has_roles else {})
         for name, horizon in horizons.items():
             values = value_targets(lengths, outcomes, *found, horizon, discount)
             samples[name] = np.where(moves["player"] == 0, values, 0 - values)
@@ -53,28 +53,6 @@ class Trajectories:
             samples["draw"] = np.maximum(1 - 2 * np.abs(outcomes), 0).astype(np.float16)[rows]
         samples["bonus"] = intrinsic_targets(lengths, moves["player"], moves["rewards"])
         return {name: column[moves["is_learned"]] for name, column in samples.items()}
-
-
-@kernel
-def value_targets(
-    lengths: Array,
-    outcomes: Floats,
-    values: Floats,
-    move_values: Floats,
-    is_exact: Array,
-    td_lambda: float,
-    discount: float,
-) -> Floats:
-    """TD(λ) on the surprise after each move, so that a move made to explore lowers no target."""
-    targets, end = np.empty(len(values), np.float32), 0
-    for game in range(len(lengths)):
-        end += lengths[game]
-        later = outcomes[game]
-        for at in range(end - 1, end - 1 - lengths[game], -1):
-            surprise = 0 if is_exact[at] else later - move_values[at]
-            targets[at] = min(1, max(-1, values[at] + td_lambda * surprise))
-            later = discount * targets[at]
-    return targets
 
 
 @kernel
