@@ -119,7 +119,7 @@ def test_a_file_from_a_later_release_asks_for_an_upgrade(cli, tmp_path):
 
 
 def test_the_shipped_leagues_are_small():
-    assert sum(f.stat().st_size for f in builtin_path("leduc").parent.iterdir()) < 15e6
+    assert sum(f.stat().st_size for f in builtin_path("leduc").parent.iterdir()) < 20e6
 
 
 def test_a_version_1_league_plays_by_frozen_settings(fixtures):

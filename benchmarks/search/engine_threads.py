@@ -11,7 +11,7 @@ from league.serving.thinking import Thinker
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("league", nargs="?", default="builtin:chess")
+    parser.add_argument("league", nargs="?", default="builtin:chess-alphazero")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2, 4])
     parser.add_argument("--seconds", type=float, default=2)
     given = parser.parse_args()

@@ -28,7 +28,7 @@ PENROSE_REPEATS = 90  # Half of the book.
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("league", nargs="?", default="builtin:chess")
+    parser.add_argument("league", nargs="?", default="builtin:chess-alphazero")
     parser.add_argument("--minutes", type=float, default=15)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int)
@@ -47,7 +47,9 @@ def main() -> None:
         changes = SETTINGS | {"self_play.book": str(book), "cluster.workers": given.workers}
         changes |= {"seed": given.seed}
         run = f"{folder}/run"
-        league.train("chess", run, minutes=given.minutes, overrides=changes, parent=given.league)
+        league.train(
+            "chess-alphazero", run, minutes=given.minutes, overrides=changes, parent=given.league
+        )
         for name, spec in ("Before", given.league), ("After", run):
             side = Side(spec, given.simulations)
             solved = solve(side, fortresses)[0] >= 1

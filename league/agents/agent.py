@@ -55,6 +55,7 @@ class Agent(ABC):
     advice_simulations: int  # For one question: about 0.3 seconds.
     max_simulations: int
     max_served_simulations: int  # For one request to the service, unless its operator says.
+    sharpness = 1.0  # A review allows so much more loss before each mark.
     simulations_at_once = 100_000  # Over all the positions of one search.
 
     # Limits and settings

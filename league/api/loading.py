@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from league.population.league import League
-from league.recipes.presets import builtin_path, resolve_config
+from league.recipes.presets import builtin_path, presets, resolve_config
 from league.storage.archive import DamagedFileError
 from league.storage.checkpoint import read_checkpoint
 from league.storage.league_file import read_league
@@ -105,5 +105,5 @@ def _untrained(game: str) -> League:
     from league.recipes.registry import recipe_for
     from league.training.recipe import seeded_network
 
-    config = resolve_config({"game": game})
+    config = resolve_config(presets().get(game.lower(), {"game": game}))
     return League(config, weights_of(seeded_network(recipe_for(config), config.seed)))

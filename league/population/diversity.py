@@ -24,6 +24,11 @@ class IntrinsicReward(NamedTuple):
         """[B] before `strengths`, which search applies so that no head relearns them."""
         return _rewards(features, members, self.centres, self.directions)
 
+    def for_every_member(self, features: Floats) -> Floats:
+        """[B, M] with `strengths`."""
+        along = features @ self.directions.T - (self.centres * self.directions).sum(axis=1)
+        return MEAN_OVER_TURNS * self.strengths * along
+
 
 @kernel(fastmath=True)
 def _rewards(features: Floats, members: Ints, centres: Floats, directions: Floats) -> Floats:

@@ -8,6 +8,7 @@ RECIPES = Kind(
     "league.training.recipe:Recipe",
     {
         "alphazero": "league.recipes.alphazero.recipe:AlphaZero",
+        "alphabeta": "league.recipes.alphabeta.recipe:AlphaBeta",
         "student-of-games": "league.recipes.student_of_games.recipe:StudentOfGames",
         "holdem": "league.recipes.holdem.recipe:HoldemRecipe",
         "scotland-yard": "league.recipes.scotland_yard.recipe:ScotlandYardRecipe",

@@ -199,21 +199,21 @@ def _game_of(values: Mapping[str, Any]) -> Game:
 
 
 def _base_preset(game: Game, values: Values) -> Values | None:
-    """The preset named after the game, or else its one with the shortest name.
+    """Of the presets for this game and recipe, the one with the shortest name.
 
-    Where the values name a recipe, a preset of that recipe comes first, and then one of the usual
-    recipe, which has no sections of its own.
+    It lies over the recipe's own defaults. A recipe with neither takes the usual recipe's preset.
     """
     if (named := named_recipe(game)) and (name := named.preset(game)):
         return presets()[name]
-    wanted = [values["recipe"] or _USUAL_RECIPE, _USUAL_RECIPE] if "recipe" in values else []
-
-    def rank(name: str) -> tuple[int, ...]:
-        recipe = presets()[name].get("recipe") or _USUAL_RECIPE
-        return *(recipe != each for each in wanted), name != game.name, len(name)
-
-    names = [name for name in presets_of(game.name) if not name.endswith("-gpu")]
-    return presets()[min(names, key=rank)] if names else None
+    recipe = values.get("recipe") or _USUAL_RECIPE
+    is_ours = isinstance(recipe, str) and RECIPES.is_builtin(recipe)
+    defaults = RECIPES.find(recipe).defaults if is_ours else {}
+    names = [name for name in sorted(presets_of(game.name), key=len) if not name.endswith("-gpu")]
+    for wanted in [recipe] if defaults else [recipe, _USUAL_RECIPE]:
+        for preset in (presets()[name] for name in names):
+            if (preset.get("recipe") or _USUAL_RECIPE) == wanted:
+                return merge(defaults, preset)
+    return dict(defaults) or None
 
 
 def _read_yaml(path: Path) -> Values:

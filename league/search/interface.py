@@ -154,6 +154,8 @@ class Searcher(ABC):
     max_simulations = 2_000_000
     max_served_simulations = 50_000  # For one request to the service, unless its operator says.
     simulations_at_once = 100_000  # Over all the rows of a search, so that they fit in memory.
+    sharpness = 1.0  # How much steeper its values are than its network's own.
+    nodes_per_simulation = 1  # As `progress` counts them, and as UCI's `go nodes` does.
     simulations_per_slice = 128  # About 2 ms of one thread, between two looks at the clock.
 
     def __init__(self, league: "SearchedLeague", network: Predictor) -> None:

@@ -25,6 +25,7 @@ _ADJUSTABLE = (
     "replay.minimum",
     "replay.max_staleness",
     "search.simulations",
+    "alphabeta.",
 )
 
 

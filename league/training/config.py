@@ -50,6 +50,9 @@ class LearnerConfig(Settings):
         0, ge=0, description="A parent's, from which the rate's decay and the average count on."
     )
     weight_decay: float = Field(0.01, ge=0, description="AdamW's.")
+    decay_fades: bool = Field(
+        False, description="Weight decay falls as the rate does, so that it eases as data grows."
+    )
     value_weight: float = Field(1.0, ge=0, description="The value loss against the policy loss.")
     role_weight: float = Field(0.5, ge=0, description="The other roles' mean loss against main's.")
     average_steps: int = Field(

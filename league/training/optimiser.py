@@ -54,7 +54,9 @@ class Optimiser:
             for moment in _MOMENTS
         }
         self._device = next(network.parameters()).device
-        self._rate, self._share = (torch.zeros((), device=self._device) for _ in range(2))
+        self._rate, self._share, self._kept = (
+            torch.zeros((), device=self._device) for _ in range(3)
+        )
         self._parts = self._divide(parts)
 
     @property
@@ -65,7 +67,9 @@ class Optimiser:
         return rate * min(1, (self.steps + 1) / config.warm_up_steps)
 
     def begin_step(self) -> None:
-        self._rate.fill_(self.learning_rate)
+        config, rate = self._config, self.learning_rate
+        self._rate.fill_(rate)
+        self._kept.fill_(1 - config.weight_decay * rate**2 / config.learning_rate)
         self.steps += 1
         # Early weights change fast, so the average looks back over a tenth of the run at most.
         age = self.steps + self._config.earlier_steps
@@ -78,6 +82,8 @@ class Optimiser:
         slopes = [gradients[0][piece.parameter][piece.run] for piece in pieces]
         for more in gradients[1:]:
             slopes = [s + more[p.parameter][p.run] for s, p in zip(slopes, pieces, strict=True)]
+        for piece in pieces if self._config.decay_fades else ():
+            piece.values.mul_(self._kept)
         adamw(
             [piece.values for piece in pieces],
             slopes,
@@ -91,7 +97,7 @@ class Optimiser:
             beta1=0.9,
             beta2=0.99,
             lr=self._rate if is_cuda else self._rate.item(),
-            weight_decay=self._config.weight_decay,
+            weight_decay=0 if self._config.decay_fades else self._config.weight_decay,
             eps=1e-8,
             maximize=False,
         )

@@ -43,6 +43,7 @@ class ResourceEstimate(NamedTuple):
     sample_bytes: int = 0  # In replay, encoded.
     step_bytes: int = 0  # For each sample of a batch, during a step.
     game_bytes: int = 0  # For each live game, during a search.
+    workers_for_a_core: int = 4  # That a learner on a CPU keeps up with.
 
 
 class Recipe(ABC):
@@ -52,6 +53,7 @@ class Recipe(ABC):
     """
 
     sections: ClassVar[Mapping[str, type[Settings]]] = {}  # Its own, by their keys in the config.
+    defaults: ClassVar[Mapping[str, Any]] = {}  # Beneath any preset of this recipe.
     # Whether no shape in `losses` depends on the data. Only then do replay and the whole step stay
     # on a GPU. Otherwise batches are CPU tensors, which `losses` moves to the network itself.
     has_static_step = True

@@ -27,9 +27,9 @@ MATES_IN_TWO = {
 }
 
 
-@pytest.fixture(scope="module")
-def chess_team():
-    return league.load("builtin:chess")
+@pytest.fixture(scope="module", params=["chess", "chess-alphazero"])
+def chess_team(request):
+    return league.load(f"builtin:{request.param}")
 
 
 @pytest.mark.parametrize("fen", MATES_IN_TWO)

@@ -55,7 +55,7 @@ def test_the_default_rule_plays_another_members_idea_and_says_so(untrained, beli
     assert team.members[believer].score > 0.5 > 1e-6 > team.members[0].score
 
 
-@pytest.mark.parametrize("name", ["connect-four", "chess", "go-9x9"])
+@pytest.mark.parametrize("name", ["connect-four", "chess-alphazero", "go-9x9"])
 def test_every_member_of_a_shipped_league_changes_the_joint_search(name):
     league = open_league(f"builtin:{name}")
     states = random_states(league.game, 12, 8)

@@ -33,7 +33,7 @@ SIZES = {"simulations": 8, "games": 2, "hands": 2, "limit": 4, "seeds": 2, "tria
 SIZES |= {"confirm": 2, "iterations": 20, "workers": 1, "solver_nodes": 20_000}
 TRAINING = {"cluster.workers": 0, "max_games": 1, "self_play.games": 2, "search.simulations": 2}
 TRAINING |= {"population.calibration_positions": 0, "gtcfr.simulations": 2}
-NETWORK = {"network.width": 16}  # Unless the run starts from a league.
+NETWORK = {"network.width": 16}
 QUICKER = {  # Sizes that are no option of ours.
     r"\.learn\([\d_]+\)": ".learn(1)",
     r'"MlpPolicy", env': '"MlpPolicy", env, n_steps=64',
@@ -63,6 +63,12 @@ SAMPLES = {
     r"puzzles\.csv": "id,moves,best\nwin,112233,4\n",
     r"hands\.jsonl": '{"seat": 0, "hand": "Ks", "moves": "rc/Qh/rc", "shown": "Js"}\n',
 }
+
+
+def small_run(arguments, has_parent):
+    """A parent fixes the network, and alpha-beta would compile its search for another width."""
+    is_alpha_beta = any(str(each) == "chess" or "alphabeta" in str(each) for each in arguments)
+    return TRAINING if has_parent or is_alpha_beta else TRAINING | NETWORK
 
 
 def steps_of(page):
@@ -123,7 +129,7 @@ def shrunk(function):
         options = {p.name for p in parameters if p.kind is p.KEYWORD_ONLY}
         keywords |= {name: SIZES[name] for name in options & SIZES.keys() & keywords.keys()}
         if "overrides" in options:
-            small = TRAINING if "parent" in keywords else TRAINING | NETWORK
+            small = small_run(arguments[:1], "parent" in keywords)
             keywords["overrides"] = (keywords.get("overrides") or {}) | small
         return function(*arguments, **keywords)
 
@@ -203,7 +209,7 @@ class Reader:
             del sizes["--simulations"]
         extra = [f"{option}={size}" for option, size in sizes.items() if option in options]
         if "--set" in options:
-            small = TRAINING if "--from" in arguments else TRAINING | NETWORK
+            small = small_run(arguments, "--from" in arguments)
             extra += [f"--set={key}={value}" for key, value in small.items()]
         if name == "ui" or "--ray" in arguments:
             return self.until_it_listens([name, *arguments], 5000 if name == "ui" else 8000)

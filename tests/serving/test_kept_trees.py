@@ -11,11 +11,11 @@ from league.agents.perfect.advice import moves_to_mate, win_draw_loss
 from league.agents.requests import MoveRequest, TreeCache
 from league.api.loading import open_league
 from league.recipes.registry import agent_for
-from league.search.interface import Scope
+from league.search.interface import ALL_LINES, Scope
 from league.search.limits import Limits
 from league.serving.thinking import Thinker
 
-LEAGUES = ["builtin:chess", "builtin:connect-four", "builtin:go-9x9"]
+LEAGUES = [f"builtin:{name}" for name in ("chess", "chess-alphazero", "connect-four", "go-9x9")]
 FAR_WORSE = 0.4
 QUEEN_ATTACKED = "e2e4 d7d5 e4d5 d8d5 b1c3"
 
@@ -119,13 +119,14 @@ def test_a_tree_grows_alike_whether_it_was_copied_or_left_in_place():
         "8/8/4k3/8/8/4K3/4P3/8 b - - 0 1",
     ],
 )
-def test_an_engine_and_advice_show_the_same_numbers(fen):
-    agent = agent_of("builtin:chess")
+@pytest.mark.parametrize("name", LEAGUES[:2])
+def test_an_engine_and_advice_show_the_same_numbers(name, fen):
+    agent = agent_of(name)
     state, asked = (
         agent.game.parse_position(fen),
         MoveRequest(position=fen, seconds=600, simulations=300),
     )
-    lines = Thinker(agent, lines=256).think(state, Limits(simulations=300)).lines
+    lines = Thinker(agent, lines=ALL_LINES).think(state, Limits(simulations=300)).lines
     advice = agent.advise(asked)
     assert [(c.value, c.visits) for c in advice.candidates] == [(n.value, n.visits) for n in lines]
     assert advice.wdl == win_draw_loss(agent, state, lines[0])

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from league.recipes.alphabeta.recipe import AlphaBeta
 from league.recipes.presets import full_config
 from league.storage.config import OPERATING_KEYS, is_adjustable
 from league_base.settings import Settings
@@ -47,7 +48,7 @@ def table(settings, prefix=""):
 def reference():
     sections = [
         f"## {name}{mark(name)}\n\n{table(field.annotation, name + '.')}"
-        for name, field in full_config().model_fields.items()
+        for name, field in full_config(AlphaBeta).model_fields.items()
         if is_section(field)
     ]
     return "\n".join([OPENING.replace(" * ", " \\* "), table(full_config()), *sections])

@@ -57,7 +57,7 @@ class SearchAgent(Team, Agent):
         self.searcher, self.simulations_at_once = searcher, searcher.simulations_at_once
         self.default_simulations = searcher.default_simulations
         self.advice_simulations = searcher.advice_simulations
-        self.max_simulations = searcher.max_simulations
+        self.max_simulations, self.sharpness = searcher.max_simulations, searcher.sharpness
         self.max_served_simulations = searcher.max_served_simulations
 
     def _change_search(self, settings: Mapping[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """AZdb's sub-additive planning: each member searches alone, and the best by some score plays."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -23,11 +24,14 @@ from league_envs.own.faults import RulesError, locate
 class ScoringRule(Selector):
     """A selector that only has to say how far it trusts each member's finished search."""
 
+    lines = 1  # So many of a search's best moves need a value of their own.
+
     @abstractmethod
     def score(self, roots: Roots, settings: Any) -> Array:
         """One number for each row of `roots`, which is one member's search of one position."""
 
     def begin(self, agent: Team, states: States, searchers: Searchers) -> TeamSearch:
+        agent.scope = replace(agent.scope, lines=max(agent.scope.lines, self.lines))
         return SplitSearch(agent, states, searchers, partial(self.rank, settings=agent.settings))
 
     def rank(self, roots: Roots, settings: Any) -> Doubles:
@@ -59,6 +63,8 @@ class LowerBound(ScoringRule):
 
 
 class Gap(ScoringRule):
+    lines = 2
+
     def score(self, roots: Roots, settings: Any) -> Array:
         """With one move visited, the runner-up counts as a loss."""
         values = np.pad(_of_visited(roots, roots.values), ((0, 0), (1, 0)), constant_values=-1)

@@ -18,7 +18,7 @@ from league.recipes.presets import (
     resolve_config,
 )
 from league.recipes.registry import recipe_name
-from league.recipes.student_of_games.used_keys import refuse_unused
+from league.recipes.used_keys import refuse_unused
 from league.storage.locations import fetched_url, is_url
 from league.storage.run_folder import RunFolder, flatten, storable
 from league.training.config import TrainConfig

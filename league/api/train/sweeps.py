@@ -17,7 +17,7 @@ from league.api.outputs import writer_for
 from league.api.train.setup import read_config
 from league.api.train.training import Location, train
 from league.recipes.presets import merge, resolve_config
-from league.recipes.student_of_games.used_keys import refuse_unused
+from league.recipes.used_keys import refuse_unused
 from league.storage.locations import is_url
 from league.storage.run_folder import flatten
 from league.tracking.mlflow_store import local_uri

@@ -32,6 +32,7 @@ class _Estimate(NamedTuple):
 class PlayedLine:
     def __init__(self, agent: Agent, rule: str, states: States, branches: Sequence[int]) -> None:
         self._agent, self._game, self._rule = agent, agent.game, rule
+        self._unit = agent.game.max_payoff * agent.sharpness  # Of a mark's least loss.
         self._states, self._branches = states, branches
         self._players = self._game.player(states).tolist()
         self._names = list(map(self._game.format_move, states, branches))
@@ -90,7 +91,7 @@ class PlayedLine:
                 move=played.line[0],
                 best=best.line[0],
                 loss=loss,
-                mark=mark_for(loss / self._game.max_payoff),
+                mark=mark_for(loss / self._unit),
                 ply=ply + 1,
                 player=self._players[ply],
                 value=played.value,
@@ -128,7 +129,7 @@ class PlayedLine:
         """Where a mistake or a blunder rests on an unproven move: the better one, or the reply."""
         values, plies = self._carry_back(), set[int]()
         for ply, (played, best) in values.items():
-            if best.value - played.value >= LEAST_LOSS["mistake"] * self._game.max_payoff:
+            if best.value - played.value >= LEAST_LOSS["mistake"] * self._unit:
                 plies |= {ply, ply + 1} if ply in self._goes_on else {ply}
         return {
             ply

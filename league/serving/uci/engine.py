@@ -138,7 +138,7 @@ class UciEngine:
             self._send(f"info depth 0 score {'mate' if game.payoff(state[None])[0] else 'cp'} 0")
             return SearchThread(go, self._send)
         allowed = [game.parse_move(state, name) for name in go.searchmoves]
-        limits = _limits(go, player, options)
+        limits = _limits(go, player, options, self._agent.searcher.nodes_per_simulation)
         if go.clock(player) is not None and len(game.legal_moves(state)) == 1:
             limits.simulations = min(limits.simulations, 8 * self._agent.league.members)
         level = LEVELS[-1] if go.infinite else Level.of(options.level)
@@ -175,14 +175,15 @@ class UciEngine:
             self._say(" ".join(line.split()))
 
 
-def _limits(go: Go, player: int, options: Options) -> Limits:
+def _limits(go: Go, player: int, options: Options, nodes_per_simulation: int) -> Limits:
     numbers, limits = go.numbers, Limits()
     if (clock := go.clock(player)) is not None:
         overhead = options.overhead_ms / 1000
         usual, limits.seconds = time_for_move(*clock, numbers.get("movestogo"), overhead)
         limits.target_seconds = usual
     limits.seconds = min(limits.seconds, numbers.get("movetime", math.inf) / 1000)
-    limits.simulations = min(options.simulations or math.inf, numbers.get("nodes", math.inf))
+    counted = -(-numbers["nodes"] // nodes_per_simulation) if "nodes" in numbers else math.inf
+    limits.simulations = min(options.simulations or math.inf, counted)
     limits.depth, limits.mate = (
         max(1, numbers[key]) if key in numbers else None for key in ("depth", "mate")
     )

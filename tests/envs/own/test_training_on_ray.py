@@ -24,7 +24,9 @@ def trained(tmp_path_factory):
     return folder, json.loads((folder / "results.json").read_text())
 
 
-@pytest.mark.parametrize("game", ["hex", "high-card", "breakthrough", "dots_and_boxes", "pig"])
+@pytest.mark.parametrize(
+    "game", ["hex", "othello", "high-card", "breakthrough", "dots_and_boxes", "pig"]
+)
 def test_it_trains_on_ray_and_beats_random_play(game, trained):
     """The lower end of the payoff's 95% interval is above 0."""
     result = trained[1][game]

@@ -77,6 +77,7 @@ def main(folder):
             make_game(f"{path}:size=4") for path in (edited(sources, "hex.py"), broken)
         )
         make_game("high-card")
+        othello = make_game(str(edited(sources, "othello.py")))
         for file in sources.glob("*.py"):
             file.unlink()
         games = {
@@ -88,6 +89,7 @@ def main(folder):
         }
         for name, (spec, count) in games.items():
             results[name] = train(spec, count, folder / f"{name}.safetensors")
+        results["othello"] = train(othello.spec, 200, folder / "othello", recipe="alphabeta")
         results |= with_plugins(hexes.spec, folder, only_there)
         try:
             train(broken.spec, 1, folder / "broken.safetensors")

@@ -89,7 +89,7 @@ def test_a_resnet_fits_the_moves_and_values_of_a_few_positions(body):
 def test_chess_self_play_starts_from_a_book_and_writes_pgn(tmp_path):
     (tmp_path / "book.tsv").write_text(f"name\tfen\tpgn\nSicilian\t\t1. e4 c5\nRook\t{ENDING}\t\n")
     settings = {"self_play.book": str(tmp_path / "book.tsv"), "self_play.max_plies": 30}
-    status = league.train("chess", tmp_path / "run", overrides=SMALL | settings)
+    status = league.train("chess-alphazero", tmp_path / "run", overrides=SMALL | settings)
     games = read_pgn(tmp_path / "run" / "games.pgn")
     assert len(games) == status.games >= 16
     assert status.learner_steps > 0

@@ -131,7 +131,7 @@ def test_a_short_mate_is_proven_though_the_network_hates_its_key(fen, key, moves
     state = game.parse_position(fen)
     action, after = game.parse_move(state, key), game.replay(fen, key)
 
-    network = agent_for(open_league("builtin:chess")).evaluator
+    network = agent_for(open_league("builtin:chess-alphazero")).evaluator
 
     def hateful(states, legal, members):
         found = network(states, legal, members)

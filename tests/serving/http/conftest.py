@@ -13,7 +13,7 @@ CHEAP = {"default_simulations": 600}
 GAMES = {
     "connect-four": "connect-four",
     "tic-tac-toe": "tic-tac-toe",
-    "chess": "chess",
+    "chess": "chess-alphazero",
     "go": "go",
     "leduc": "leduc",
     "dice": "liars-dice",

@@ -79,7 +79,7 @@ def test_a_long_games_review_is_fitted_to_the_limit(start):
 
 
 def test_at_a_level_the_members_shares_are_for_the_move_played(start):
-    client, moves = start("builtin:chess"), set()
+    client, moves = start("builtin:chess-alphazero"), set()
     for seed in range(6):
         reply = ask(client, level=3, seed=seed)
         alone = ask(client, allowed=[reply["move"]], simulations=20)

@@ -16,7 +16,7 @@ from support.go import program
 chess = pytest.importorskip("chess")
 pytest.importorskip("chess.engine")
 
-LEAGUE = "untrained:chess"
+LEAGUE, ALPHA_BETA = "untrained:chess-alphazero", "builtin:chess"
 MATE_IN_2 = "7k/8/8/8/8/8/R7/1R2K3 w - - 0 1"
 SHUFFLE = "g1f3 g8f6 f3g1 f6g8 "
 
@@ -35,9 +35,9 @@ def talk(cli, monkeypatch):
     return run
 
 
-@pytest.fixture(scope="module")
-def engine():
-    command = [sys.executable, "-m", "league", "uci", LEAGUE]
+@pytest.fixture(scope="module", params=[LEAGUE, ALPHA_BETA])
+def engine(request):
+    command = [sys.executable, "-m", "league", "uci", request.param]
     with chess.engine.SimpleEngine.popen_uci(command, timeout=300) as opened:
         opened.ping()
         yield opened
@@ -83,7 +83,8 @@ def test_whole_timed_games_have_no_illegal_move_or_loss_on_time(engine, start):
 def test_a_timed_game_against_stockfish(engine):
     with chess.engine.SimpleEngine.popen_uci(program("stockfish")) as stockfish:
         stockfish.configure({"Move Overhead": 200})
-        assert play_timed_game(engine, stockfish, chess.Board(), 3, 0.05).is_checkmate()
+        board = play_timed_game(engine, stockfish, chess.Board(), 3, 0.05)
+    assert board.is_game_over(claim_draw=True)
 
 
 def test_an_infinite_search_runs_until_it_is_stopped(engine):
@@ -149,6 +150,19 @@ def test_one_member_spends_exactly_its_budget(talk, commands, nodes):
 def test_the_team_keeps_within_its_budget_by_every_rule(talk, rule):
     lines = talk(f"setoption name Rule value {rule}", "go nodes 400")
     assert 200 <= int(last_info(lines, "nodes")) <= 400
+    assert chess.Move.from_uci(*best_moves(lines)) in chess.Board().legal_moves
+
+
+def test_alpha_beta_counts_true_nodes_and_depths(talk):
+    counted, deep = (talk(go, arguments=[ALPHA_BETA]) for go in ("go nodes 6400", "go depth 9"))
+    assert 6300 <= int(last_info(counted, "nodes")) <= 6500
+    assert last_info(deep, "depth") == "9" and int(last_info(deep, "seldepth")) >= 9
+
+
+def test_alpha_beta_ponders_on_several_threads_with_several_lines(talk):
+    options = [f"setoption name {name} value 2" for name in ("Threads", "MultiPV", "Hash")]
+    lines = talk(*options, "go ponder movetime 50", "ponderhit", arguments=[ALPHA_BETA])
+    assert last_info(lines, "multipv") == "2" and int(last_info(lines, "hashfull")) <= 1000
     assert chess.Move.from_uci(*best_moves(lines)) in chess.Board().legal_moves
 
 

@@ -1,0 +1,1 @@
+"""Alpha-beta search over an accumulator network, learned from its own games."""
