@@ -16,7 +16,7 @@ from league.training.footprint import host_memory
 _CORES_FOR_A_LEARNER_CORE = 4
 _MOST_LEARNER_CORES = 4  # Python's share of a step leaves nothing for more to gain.
 _CORES_TO_SPARE_ONE = 8  # for a learner that only feeds a GPU
-_WORKERS_FOR_A_GPU = 32  # that a learner keeps up with
+_WORKERS_FOR_A_CORE, _WORKERS_FOR_A_GPU = 4, 32  # that a learner keeps up with
 _MOST_GROWTH = 16
 
 
@@ -43,11 +43,7 @@ class Machine(NamedTuple):
 
 
 def fitted(
-    config: TrainConfig,
-    machine: Machine,
-    on_gpu: bool,
-    given: Collection[str],
-    workers_for_a_core: int = 4,
+    config: TrainConfig, machine: Machine, on_gpu: bool, given: Collection[str]
 ) -> dict[str, Any]:
     """New values for the keys that the user has not `given`."""
     cluster, learner = config.cluster, config.learner
@@ -57,7 +53,7 @@ def fitted(
     free = machine.cores - cores * cluster.learners
     workers = cluster.workers or max(cluster.min_workers or 1, free // (cluster.worker_cpus or 1))
     growth = 2 ** int(math.log2(min(max(1, workers / learner.tuned_workers), _MOST_GROWTH)))
-    served = _WORKERS_FOR_A_GPU if on_gpu else workers_for_a_core * max(1, cores)
+    served = _WORKERS_FOR_A_GPU if on_gpu else _WORKERS_FOR_A_CORE * max(1, cores)
     served = max(served * cluster.learners, learner.tuned_workers)
     batch_growth = 1 if "learner.batch_size" in given else growth
     values = {

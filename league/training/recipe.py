@@ -43,7 +43,6 @@ class ResourceEstimate(NamedTuple):
     sample_bytes: int = 0  # In replay, encoded.
     step_bytes: int = 0  # For each sample of a batch, during a step.
     game_bytes: int = 0  # For each live game, during a search.
-    workers_for_a_core: int = 4  # That a learner on a CPU keeps up with.
 
 
 class Recipe(ABC):

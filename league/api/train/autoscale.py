@@ -31,8 +31,7 @@ def autoscaled(
         stack.enter_context(connect(address, 0))
     machine, recipe = Machine.here() if is_local else Machine.of_cluster(), recipe_for(config)
     on_gpu = "GPU" in Needs.of(config.cluster, config.device, recipe, machine.gpus > 0).learner
-    served = recipe.resource_estimate().workers_for_a_core
-    scaled = _changed(config, fitted(config, machine, on_gpu, given, served))
+    scaled = _changed(config, fitted(config, machine, on_gpu, given))
     if not (is_new and is_local):
         return scaled
     weights, workers = weight_bytes(recipe), config.cluster.workers or machine.cores

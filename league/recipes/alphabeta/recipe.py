@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
 
 _MOST_WIDTH = 1024
-_WORKERS_FOR_A_LEARNER_CORE = 30
 
 
 class AlphaBeta(OpenRecipe):
@@ -49,7 +48,7 @@ class AlphaBeta(OpenRecipe):
 
         sample = 8 * rules_of(self.game).num_planes + 15 + 4 * self.config.population.members
         step = 8 * self.config.network.width
-        return ResourceEstimate(False, sample, step, TABLE_BYTES, _WORKERS_FOR_A_LEARNER_CORE)
+        return ResourceEstimate(False, sample, step, TABLE_BYTES)
 
     def self_play(self, rng: np.random.Generator) -> SelfPlay:
         from league.recipes.alphabeta.selfplay import AlphaBetaSelfPlay
