@@ -62,6 +62,7 @@ class Candidate(_Reply):
     line: list[str]
     visits: int | None = None
     san: str | None = None
+    san_line: list[str] | None = None
 
 
 class Proposal(_Reply):
@@ -101,6 +102,8 @@ class ReviewedMove(_Reply):
     player: int
     value: float
     san: str | None
+    line: list[str]
+    san_line: list[str] | None = None
 
 
 class Analysis(_Reply):

@@ -22,6 +22,7 @@ class Candidate:
     line: tuple[str, ...] = ()  # The expected play, starting with `move`.
     visits: int | None = None  # The evaluations behind `value`, in a tree search.
     san: str | None = None  # In chess.
+    san_line: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,8 @@ def _print_choice(advice: "Advice") -> None:
     if own.visits is not None:
         header += ["visits", "line"]
         for row, candidate in zip(rows, shown, strict=True):
-            row += [f"{candidate.visits:,}", " ".join(candidate.line[:_SHOWN_PLIES])]
+            line = candidate.san_line or candidate.line
+            row += [f"{candidate.visits:,}", " ".join(line[:_SHOWN_PLIES])]
     print_table(header, rows)
 
 

@@ -96,9 +96,9 @@ def explain(
 
 def _candidates(game: Game, states: States, lines: list[list[Line]]) -> Iterator[list[Candidate]]:
     starts = np.repeat(states, list(map(len, lines)), axis=0)
-    named = iter(_named_lines(game, starts, [line for own in lines for line in own]))
-    for state, legal, own in zip(states, game.legal(states).tolist(), lines, strict=True):
-        common = dict(zip(legal, game.common_names(state) or (), strict=False))
+    has_san = bool(len(states)) and game.common_names(states[0]) is not None
+    named = _named_lines(game, starts, [line for own in lines for line in own], has_san)
+    for own in lines:
         yield [
             Candidate(
                 names[0],
@@ -106,9 +106,10 @@ def _candidates(game: Game, states: States, lines: list[list[Line]]) -> Iterator
                 line.value * game.max_payoff,
                 tuple(names),
                 line.visits,
-                common.get(line.moves[0]),
+                san[0] if has_san else None,
+                tuple(san) if has_san else None,
             )
-            for line, names in zip(own, named, strict=False)
+            for line, (names, san) in zip(own, named, strict=False)
         ]
 
 
@@ -132,15 +133,22 @@ def _reason(rule: str | None, name: str) -> str:
     return f"{name} was chosen by the {rule} rule." if rule else f"{name} searched alone."
 
 
-def _named_lines(game: Game, states: States, lines: list[Line]) -> list[list[str]]:
-    """All lines take each step together."""
+def _named_lines(
+    game: Game, states: States, lines: list[Line], has_san: bool
+) -> Iterator[tuple[list[str], list[str]]]:
+    """Each line's moves by their names, and in SAN. All lines take each step together."""
     names: list[list[str]] = [[] for _ in lines]
+    labels: list[list[str]] = [[] for _ in lines]
     rows, ply = list(range(len(lines))), 0
     while True:
-        for row, state in zip(rows, states, strict=True):
-            names[row].append(game.format_move(state, lines[row].moves[ply]))
+        moves = [lines[row].moves[ply] for row in rows]
+        for row, state, move in zip(rows, states, moves, strict=True):
+            names[row].append(game.format_move(state, move))
+        for row, label in zip(
+            rows, game.move_labels(states, moves) if has_san else (), strict=False
+        ):
+            labels[row].append(label)
         going = [at for at, row in enumerate(rows) if len(lines[row].moves) > ply + 1]
         if not (rows := [rows[at] for at in going]):
-            return names
-        moves = np.array([lines[row].moves[ply] for row in rows], np.int32)
-        states, ply = game.step(states[going], moves), ply + 1
+            return zip(names, labels, strict=True)
+        states, ply = game.step(states[going], np.array(moves, np.int32)[going]), ply + 1

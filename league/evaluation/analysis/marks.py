@@ -32,6 +32,7 @@ class ReviewedMove:
     line: tuple[str, ...]  # The expected play, starting with `best`.
     san: str | None = None
     best_san: str | None = None
+    san_line: tuple[str, ...] | None = None
 
 
 def mark_for(loss: float) -> Mark | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from league.agents.advice import Advice
 from league.agents.agent import Agent
 from league.agents.requests import Position, SearchJob
 from league.evaluation.analysis.marks import LEAST_LOSS, ReviewedMove, mark_for
@@ -27,6 +28,7 @@ class _Estimate(NamedTuple):
     line: tuple[str, ...]
     is_exact: bool = False
     simulations: int = 0
+    san_line: tuple[str, ...] = ()
 
 
 class PlayedLine:
@@ -36,6 +38,7 @@ class PlayedLine:
         self._states, self._branches = states, branches
         self._players = self._game.player(states).tolist()
         self._names = list(map(self._game.format_move, states, branches))
+        self._labels = self._game.move_labels(states, branches)
         self.plies = [
             ply
             for ply, branch in enumerate(branches)
@@ -60,7 +63,7 @@ class PlayedLine:
         """These moves end the game with this result for player 0, and no other was better."""
         for ply in plies:
             value = result * (1 - 2 * self._players[ply])
-            self._played[ply] = _Estimate(value, (self._names[ply],), is_exact=True)
+            self._played[ply] = _Estimate(value, (self._names[ply],), True, 0, (self._labels[ply],))
             self._others[ply] = frozenset()
 
     def search(self, limits: Limits) -> int:
@@ -84,9 +87,8 @@ class PlayedLine:
 
     def reviewed_moves(self) -> Iterator[ReviewedMove]:
         for ply, (played, best) in sorted(self._carry_back().items()):
-            state, loss = self._states[ply], best.value - played.value
-            common = self._game.common_names(state) or ()
-            san = dict(zip(self._game.legal_moves(state), common, strict=False))
+            loss = best.value - played.value
+            has_san = self._game.common_names(self._states[ply]) is not None
             yield ReviewedMove(
                 move=played.line[0],
                 best=best.line[0],
@@ -97,8 +99,9 @@ class PlayedLine:
                 value=played.value,
                 best_value=best.value,
                 line=best.line,
-                san=san.get(played.line[0]),
-                best_san=san.get(best.line[0]),
+                san=self._labels[ply] if has_san else None,
+                best_san=best.san_line[0] if has_san else None,
+                san_line=best.san_line if has_san else None,
             )
 
     def _carry_back(self) -> dict[int, tuple[_Estimate, _Estimate]]:
@@ -110,7 +113,9 @@ class PlayedLine:
                 reply = values[ply + 1][1]
                 is_same_side = self._players[ply] == self._players[ply + 1]
                 line = (self._names[ply], *reply.line)[:_LINE_PLIES]
-                played = _Estimate(reply.value if is_same_side else 0.0 - reply.value, line)
+                san_line = (self._labels[ply], *reply.san_line)[:_LINE_PLIES]
+                value = reply.value if is_same_side else 0.0 - reply.value
+                played = _Estimate(value, line, san_line=san_line)
             other = self._best_other.get(ply, played)
             values[ply] = played, other if other.value > played.value else played
         return values
@@ -151,7 +156,10 @@ class PlayedLine:
         # Jobs that are decided together would share the time.
         batches = [[job] for job in jobs] if limits.is_timed else [jobs]
         found = (answer.advice for batch in batches for answer in self._agent.decide(batch))
-        return {
-            ply: _Estimate(a.value, a.candidates[0].line or (a.move,), a.proven, a.simulations)
-            for ply, a in zip(allowed, found, strict=True)
-        }
+        return dict(zip(allowed, map(_estimate, found), strict=True))
+
+
+def _estimate(advice: Advice) -> _Estimate:
+    best = advice.candidates[0]
+    line, san_line = best.line or (advice.move,), best.san_line or (best.san or advice.move,)
+    return _Estimate(advice.value, line, advice.proven, advice.simulations, san_line)

@@ -1,7 +1,8 @@
 """What runs on a queue's thread: replaying histories, searching, and putting replies together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
+from itertools import count
 from typing import Any, NamedTuple
 
 from league.agents.advice import Advice
@@ -61,7 +62,9 @@ class Worker(NamedTuple):
             return job
 
         def streamed(answer: Answer) -> Reply:
-            lines = {"written_lines": _written_lines(current, job, answer.advice)}
+            lines = {
+                "written_lines": _written_lines(self.served.game, job.position.state, answer.advice)
+            }
             return self._reply(current, answer, notes) | lines
 
         report = None if on_progress is None else lambda a: on_progress(streamed(Answer(a)))
@@ -141,20 +144,18 @@ def _attempt(read: Callable[[], Any]) -> tuple[Any, list[str]]:
             return error, notes
 
 
-def _written_lines(current: LeagueVersion, job: SearchJob, advice: Advice) -> dict[str, str]:
-    game, state = current.agent.game, job.position.state
-    best = [candidate for candidate in advice.candidates[:_WRITTEN_LINES] if candidate.san]
-    return {c.move: _written_line(game, state, c.line[:_WRITTEN_PLIES]) for c in best}
+def _written_lines(game: Game, state: State, advice: Advice) -> dict[str, str]:
+    """Each of the best lines but for its first move, as in `12... Nc6 13. Bb5`."""
+    if not advice.candidates[0].san_line:
+        return {}
+    first = 2 * int(str(game.move_number(state)).rstrip(".")) + advice.player
 
+    def numbered(ply: int, san: str) -> str:
+        if ply % 2 == 0:
+            return f"{ply // 2}. {san}"
+        return f"{ply // 2}... {san}" if ply == first + 1 else san
 
-def _written_line(game: Game, state: State, moves: Sequence[str]) -> str:
-    """All but the first move, as in `12... Nc6 13. Bb5`."""
-    words: list[str | None] = []
-    for ply, move in enumerate(moves):
-        branch = game.parse_move(state, move)
-        if ply:
-            is_numbered = ply == 1 or game.player(state[None])[0] == 0
-            words.append(game.move_number(state) if is_numbered else None)
-            words += game.move_labels(state[None], [branch])
-        state = game.play_on(game.after(state, branch))
-    return " ".join(filter(None, words))
+    return {
+        c.move: " ".join(map(numbered, count(first + 1), (c.san_line or ())[1:_WRITTEN_PLIES]))
+        for c in advice.candidates[:_WRITTEN_LINES]
+    }

@@ -2,6 +2,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import chess
 import numpy as np
 import pytest
 
@@ -213,3 +214,17 @@ def test_the_large_games_are_served_within_their_own_limits(start, fixtures):
     assert sum(chase["belief"].values()) == pytest.approx(1)
     refused = ask(league="scotland-yard", moves="taxi", simulations=513)
     assert refused.status_code == 422 and "512" in refused.json()["detail"]
+
+
+def test_lines_come_in_san_too(api):
+    board = chess.Board("r3k2r/1P6/1n3n2/8/8/1N3N2/8/R3K2R b KQkq - 0 12")
+    start = {"league": "chess", "position": board.fen(), "simulations": 200}
+    advice, review = ask(api, **start), ask(api, "analysis", moves=["Kf7"], **start)
+    lines = [*advice["candidates"], *review["moves"]]
+    assert max(len(found["line"]) for found in lines) > 2
+    for found in lines:
+        played = board.copy()
+        assert found["san_line"] == [
+            played.san_and_push(played.parse_uci(m)) for m in found["line"]
+        ]
+    assert ask(api, league="connect-four", simulations=4)["candidates"][0]["san_line"] is None

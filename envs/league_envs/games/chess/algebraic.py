@@ -1,28 +1,23 @@
-"""Writing all of a position's moves in SAN at once, quickly and without python-chess."""
-
-from collections import defaultdict
+"""Writing many moves in SAN at once, quickly and without python-chess."""
 
 import numpy as np
 from numba import int64
 
-from league_base.arrays import Array, Ints, State, States
+from league_base.arrays import Array, Ints, States
 from league_base.jit import kernel
+from league_envs.core.game import PAD
 from league_envs.games.chess import fen
 from league_envs.games.chess.actions import NO_PIECE, PAWN, decode
 from league_envs.games.chess.board import checkers, first_kind, load
-from league_envs.games.chess.rules import CHECKMATE, STATUS
+from league_envs.games.chess.rules import CHECKMATE, STATUS, TURN
 
 _LETTERS = "PNBRQK"
 
 
-def san_names(state: State, actions: Ints, children: States) -> list[str]:
-    """`actions` are all the legal ones, and `children` the states after them."""
-    view, facts = fen.flip_of(state), _describe(state, actions, children).tolist()
-    origins = defaultdict(list)
-    for origin, target, _, kind, *_ in facts:
-        origins[kind, target].append(fen.SQUARES[origin ^ view])
-    names = []
-    for origin, target, promotion, kind, is_castling, takes, check in facts:
+def san_names(states: States, actions: Ints, legal: Ints, children: States) -> list[str]:
+    """One move from each state. `legal` has all of that state's, and `children` what follows."""
+    names, facts = [], _describe(states, actions, legal, children).tolist()
+    for view, origin, target, promotion, kind, is_castling, takes, check, *needs in facts:
         start, end = fen.SQUARES[origin ^ view], fen.SQUARES[target ^ view]
         if is_castling:
             name = "O-O" if target > origin else "O-O-O"
@@ -30,27 +25,30 @@ def san_names(state: State, actions: Ints, children: States) -> list[str]:
             name = f"{start[0]}x" * (start[0] != end[0]) + end
             name += f"={_LETTERS[promotion]}" if target >= 56 else ""
         else:
-            name = _LETTERS[kind] + _which(start, origins[kind, target]) + "x" * takes + end
+            name = _LETTERS[kind] + start[0] * needs[0] + start[1] * needs[1] + "x" * takes + end
         names.append(name + ("", "+", "#")[check])
     return names
 
 
-def _which(start: str, starts: list[str]) -> str:
-    """The least that tells this piece from the others of its kind that can go there."""
-    others = [other for other in starts if other != start]
-    for part in (0, 1) if others else ():
-        if all(other[part] != start[part] for other in others):
-            return start[part]
-    return start if others else ""
-
-
 @kernel
-def _describe(state: State, actions: Ints, children: States) -> Array:
-    board, facts = load(state), np.zeros((len(actions), 7), np.int64)
+def _describe(states: States, actions: Ints, legal: Ints, children: States) -> Array:
+    """The last two columns say whether the file and the rank must tell the piece from its like."""
+    facts = np.zeros((len(actions), 10), np.int64)
     for index in range(len(actions)):
-        row, child = facts[index], children[index]
-        row[0], row[1], row[2] = decode(int64(actions[index]))
-        row[3], row[4] = first_kind(board, 1 << row[0]), board.ours >> row[1] & 1
-        row[5] = first_kind(board, 1 << row[1]) != NO_PIECE
-        row[6] = (checkers(load(child)) != 0) + (child[STATUS] == CHECKMATE)
+        row, board, child = facts[index], load(states[index]), children[index]
+        origin, target, promotion = decode(int64(actions[index]))
+        row[0], row[1], row[2], row[3] = 56 * states[index, TURN], origin, target, promotion
+        row[4], row[5] = first_kind(board, 1 << origin), board.ours >> target & 1
+        row[6] = first_kind(board, 1 << target) != NO_PIECE
+        row[7] = (checkers(load(child)) != 0) + (child[STATUS] == CHECKMATE)
+        has_rival = shares_file = shares_rank = False
+        for other in legal[index]:
+            if other == PAD:
+                break
+            start, end, _ = decode(int64(other))
+            if end == target and start != origin and first_kind(board, 1 << start) == row[4]:
+                has_rival = True
+                shares_file |= start & 7 == origin & 7
+                shares_rank |= start >> 3 == origin >> 3
+        row[8], row[9] = has_rival and (shares_rank or not shares_file), shares_file
     return facts

@@ -1,10 +1,7 @@
 """What a page says of a chess game beyond its board."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
-
-import numpy as np
 
 from league_base.arrays import State, States
 from league_base.errors import InputError
@@ -22,15 +19,6 @@ _CLAIMS = {
     rules.FIFTY_MOVES: "the fifty-move rule",
     rules.THREEFOLD_REPETITION: "threefold repetition",
 }
-
-
-@lru_cache(maxsize=8192)  # A page asks for the same history at every step through it.
-def label(game: Game, packed_state: bytes, branch: int) -> str:
-    state = np.frombuffer(packed_state, np.int64).copy()
-    if state[rules.STATUS] == rules.UNDEALT or branch in game.null_moves.values():
-        return game.format_move(state, branch)
-    names = game.common_names(state) or []
-    return names[game.legal(state[None])[0].tolist().index(branch)]
 
 
 def details_of(game: Game, states: States, branches: Sequence[int]) -> dict[str, Any]:

@@ -179,8 +179,14 @@ class Chess(Game):
         return details.details_of(self, states, branches)
 
     def move_labels(self, states: States, branches: Sequence[int]) -> list[str]:
-        pairs = zip(states, branches, strict=False)
-        return [details.label(self, state.tobytes(), int(branch)) for state, branch in pairs]
+        states, actions = states[: len(branches)], np.array(branches[: len(states)], np.int32)
+        is_move = (actions != _NULL_MOVE) & (states[:, STATUS] != UNDEALT)
+        movers, moves = states[is_move], actions[is_move]
+        names = iter(san_names(movers, moves, self.legal(movers), self.step(movers, moves)))
+        return [
+            next(names) if has_san else self.format_move(states[ply], branches[ply])
+            for ply, has_san in enumerate(is_move.tolist())
+        ]
 
     def move_number(self, state: State) -> str | None:
         if state[STATUS] == UNDEALT:
@@ -190,7 +196,7 @@ class Chess(Game):
     def common_names(self, state: State) -> list[str]:
         actions = self.legal(state[None])[0]
         actions = actions[actions != PAD]
-        return san_names(state, actions, self.step(state[None].repeat(len(actions), 0), actions))
+        return self.move_labels(state[None].repeat(len(actions), 0), actions.tolist())
 
     def parse_move(self, state: State, text: str) -> int:
         """UCI notation, or SAN with the `chess` extra."""
