@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ def serve(
     port: int = 8000,
     token: str | None = None,
     no_token: bool = False,
+    allow_origins: Sequence[str] = (),
     max_simulations: int | None = None,
     default_simulations: int | None = None,
     max_seconds: float = ServiceSettings.max_seconds,
@@ -44,6 +45,7 @@ def serve(
     settings = ServiceSettings(
         token=token,
         no_token=no_token,
+        allow_origins=allow_origins,
         max_simulations=max_simulations,
         default_simulations=default_simulations,
         max_seconds=max_seconds,

@@ -26,6 +26,10 @@ def serve(
     ] = None,
     token_file: Annotated[Path | None, Option(help="A file that holds the token.")] = None,
     no_token: Annotated[bool, Option("--no-token", help="Let anyone who can connect ask.")] = False,
+    allow_origin: Annotated[
+        list[str] | None,
+        Option(metavar="URL", help="Let this site's pages call the service. It may be repeated."),
+    ] = None,
     max_simulations: Annotated[
         int | None, Option(help="The largest budget. By default it depends on the league.")
     ] = None,
@@ -54,6 +58,7 @@ def serve(
             port=port,
             token=_find_token(token, token_file),
             no_token=no_token,
+            allow_origins=allow_origin or (),
             max_simulations=max_simulations,
             default_simulations=default_simulations,
             max_seconds=max_seconds,

@@ -7,6 +7,7 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.security import HTTPBearer
 from fastapi.sse import EventSourceResponse, format_sse_event
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -32,7 +33,7 @@ _UNBUFFERED = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}  # The se
 _REFUSALS = {
     400: "The body is malformed JSON.",
     401: "The token is missing or wrong.",
-    403: "With no token, only this machine may ask.",
+    403: "The origin is not allowed; or there is no token, and the host is not this machine.",
     404: "No league has that name.",
     408: "The body came too slowly.",
     413: "The body is too large.",
@@ -61,6 +62,14 @@ def build_app(service: Service) -> FastAPI:
     routes = {getattr(route, "path", "") for route in app.routes}
     app.add_middleware(_Shortcut, service=service)
     app.add_middleware(Guard, settings=service.settings, metrics=service.metrics, routes=routes)
+    if origins := service.settings.allow_origins:  # Outermost: a preflight carries no token.
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization"],
+            expose_headers=["Retry-After"],
+        )
     return app
 
 

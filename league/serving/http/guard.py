@@ -79,7 +79,14 @@ class Guard:
             await self._app(scope, body.receive, send)
 
     def _check_caller(self, path: str, headers: Headers) -> None:
-        is_private = path.startswith(_PRIVATE)
+        is_private, host = path.startswith(_PRIVATE), headers.get(b"host", b"localhost")
+        origin = headers.get(b"origin", b"").decode("latin-1")
+        if is_private and _is_foreign(headers) and origin not in self._settings.allow_origins:
+            raise Refusal(
+                403,
+                "a page of another site may not call this service, unless it is started with "
+                "--allow-origin and that site's origin",
+            )
         if self._digest:
             scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
             # Digests have one length, so the time taken reveals nothing of the token's.
@@ -88,15 +95,13 @@ class Guard:
                 cause = "the token is wrong" if token else "this service needs a token"
                 detail = f"{cause}; send the header 'Authorization: Bearer TOKEN'"
                 raise Refusal(401, detail, {"WWW-Authenticate": "Bearer"})
-        elif not self._settings.no_token and path not in _PROBES:
-            # A page from elsewhere can make the user's browser call loopback.
-            is_foreign = is_private and headers.get(b"sec-fetch-site") == b"cross-site"
-            if is_foreign or not _names_loopback(headers.get(b"host", b"localhost")):
-                raise Refusal(
-                    403,
-                    "with no token this service answers only its own machine, as localhost; to "
-                    "use another host name or site, start it with a token or --no-token",
-                )
+        elif not (self._settings.no_token or path in _PROBES or _names_loopback(host)):
+            # Another site's name can be made to resolve to loopback.
+            raise Refusal(
+                403,
+                "with no token this service answers only its own machine, as localhost; to use "
+                "another host name, start it with a token or --no-token",
+            )
 
 
 class _Body:
@@ -162,6 +167,17 @@ class _Body:
         message = await self._receive()
         self._has_more = message.get("more_body", False)
         return message.get("body", b"")
+
+
+def _is_foreign(headers: Headers) -> bool:
+    """Whether a browser sent this for a page of another origin, be it only another port."""
+    if site := headers.get(b"sec-fetch-site"):
+        return site not in (b"same-origin", b"none")
+    # Over plain HTTP browsers omit that header, and a proxy may have rewritten Host. Our own page
+    # then shows itself by a header that no other origin is allowed to send.
+    origin = headers.get(b"origin")
+    is_own = origin is None or origin.partition(b"://")[2] == headers.get(b"host")
+    return not (is_own or b"league-page" in headers)
 
 
 def _digest(token: bytes) -> bytes:

@@ -2,8 +2,10 @@
 
 import ipaddress
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import isfinite
+from urllib.parse import urlsplit
 
 from league_base.errors import InputError
 
@@ -22,6 +24,7 @@ MAX_LINES = 50  # That a request adds to a game's record.
 class ServiceSettings:
     token: str | None = field(default=None, repr=False)
     no_token: bool = False  # Anyone who can connect may ask, under any host name.
+    allow_origins: Sequence[str] = ()  # Other sites whose pages may call it.
     max_simulations: int | None = None  # By default it depends on the kind of search.
     default_simulations: int | None = None  # Lowers the budget of a request that names none.
     max_seconds: float = 10.0
@@ -34,6 +37,8 @@ class ServiceSettings:
             raise InputError("the token must be printable ASCII with no spaces, and not empty")
         if self.token and self.no_token:
             raise InputError("give either a token or --no-token, not both")
+        urls = [self.allow_origins] if isinstance(self.allow_origins, str) else self.allow_origins
+        object.__setattr__(self, "allow_origins", tuple(map(_origin_of, urls)))
         for name in (
             "max_simulations",
             "default_simulations",
@@ -63,6 +68,25 @@ class ServiceSettings:
                 f"other machines could reach {place}, so it needs a token: set LEAGUE_TOKEN or "
                 "give --token-file. To let anyone ask, give --no-token"
             )
+
+
+def _origin_of(url: str) -> str:
+    """As a browser sends it: in lower case and ASCII, and without the usual port."""
+    try:
+        parts = urlsplit(url.strip())
+        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+    except ValueError:
+        host = ""
+    if not re.fullmatch(r"[\w.:-]+", host) or parts.scheme in ("", "file") or parts.username:
+        raise InputError(
+            f"'{url}' is not an origin; name each site in full, as in https://app.example or "
+            "http://localhost:5173"
+        )
+    origin = f"{parts.scheme}://[{host}]" if ":" in host else f"{parts.scheme}://{host}"
+    origin += "" if port in (None, {"http": 80, "https": 443}.get(parts.scheme)) else f":{port}"
+    if parts.path.strip("/") or parts.query or parts.fragment:
+        raise InputError(f"browsers allow a whole site, and not the page '{url}'; give {origin}")
+    return origin
 
 
 def is_loopback(host: str) -> bool:

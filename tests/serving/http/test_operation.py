@@ -47,12 +47,11 @@ def test_a_token_guards_the_api_but_not_the_probes_or_the_page(start):
     assert post(client).status_code == 200
 
 
-def test_with_no_token_pages_of_other_sites_are_refused(api, start):
-    anyone = start(no_token=True)
-    for headers in ({"Host": "advice.example"}, {"Sec-Fetch-Site": "cross-site"}):
-        assert "--no-token" in api.get("/v1/leagues", headers=headers).json()["detail"]
-        assert api.get("/healthz", headers=headers).status_code == 200
-        assert anyone.get("/v1/leagues", headers=headers).status_code == 200
+def test_with_no_token_other_host_names_are_refused(api, start):
+    anyone, headers = start(no_token=True), {"Host": "advice.example"}
+    assert "--no-token" in api.get("/v1/leagues", headers=headers).json()["detail"]
+    assert api.get("/healthz", headers=headers).status_code == 200
+    assert anyone.get("/v1/leagues", headers=headers).status_code == 200
     for host in ("localhost:80", "[::1]:8000"):
         assert api.get("/v1/leagues", headers={"Host": host}).status_code == 200
 
@@ -67,6 +66,7 @@ def test_with_no_token_pages_of_other_sites_are_refused(api, start):
         (["--token", "a", "--no-token"], "not both"),
         (["--token-file", "absent"], "absent"),
         (["--replicas", 2], "add --ray"),
+        (["--allow-origin", "https://a.example", "--allow-origin", "*"], "'*' is not an origin"),
         (["--queue", 0], "queue is 0"),
         (["--max-seconds", "nan"], "max_seconds is nan"),
         (["--host", "0.0.0.0", "--no-token"], "there is no league"),

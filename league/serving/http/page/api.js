@@ -37,7 +37,7 @@ export async function stream(path, body, signal, onProgress) {
 }
 
 async function send(path, body, signal) {
-  const headers = { "Content-Type": "application/json" };
+  const headers = { "Content-Type": "application/json", "League-Page": "1" };
   if (hasToken()) headers.Authorization = `Bearer ${sessionStorage.getItem("token")}`;
   const request = { method: body ? "POST" : "GET", headers, body: JSON.stringify(body), signal };
   for (let tries = 1; ; tries += 1) {
