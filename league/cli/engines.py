@@ -37,9 +37,12 @@ def gtp(
         bool,
         Option("--capture-dead", help="For a referee that counts every stone as alive, as CGOS."),
     ] = False,
+    rules: Annotated[
+        str | None, Option(help="The rules of Go, such as japanese, until the client names others.")
+    ] = None,
 ) -> None:
     """Run a Go league as a GTP engine, for a GUI or a match runner."""
     from league.api.play.engines import Play, serve_gtp
 
     play = Play(simulations, rule, member, level, as_settings(search))
-    serve_gtp(league, play, resign, capture_dead)
+    serve_gtp(league, play, resign, capture_dead, rules)

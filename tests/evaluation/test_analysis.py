@@ -176,6 +176,7 @@ def test_an_sgf_is_annotated_in_place_and_agreed_dead_stones_make_no_pass_a_blun
         (";B[aa];W[];B[];B[bb]", "A9 pass B8"),
         (";B[aa];W[];B[];W[];B[]", "A9 pass pass"),
         (";B[aa];AW[ee];W[bb]", "B8"),
+        ("RU[Japanese]AB[ab]AW[aa][bb][ca];B[ba];W[];B[];W[aa]", "B9 pass pass A9"),
     ],
 )
 def test_irregular_sgfs_give_legal_moves_to_the_same_board(nodes, moves):

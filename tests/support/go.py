@@ -28,6 +28,17 @@ def random_game(game, seed, limit=None):
     return np.stack(states), moves
 
 
+def long_game(game, plies):
+    """The vertices of a random game that passes only when it must, and never twice."""
+    rng, state, names = np.random.default_rng(0), game.replay(), []
+    while len(names) < plies:
+        *points, passing = legal(game, state)
+        move = int(rng.choice(points)) if points else passing
+        state = game.play_on(game.after(state, move))
+        names.append(game.board.vertex(move))
+    return names
+
+
 def legal(game, state):
     return [int(move) for move in game.legal(state[None])[0] if move >= 0]
 

@@ -55,6 +55,10 @@ class Game(ABC):
         options = ",".join(f"{key}={value}" for key, value in self.options.items())
         return f"{self.name}:{options}" if options else self.name
 
+    def is_variant_of(self, other: "Game") -> bool:
+        """Whether a league that was trained on `other` can play this game."""
+        return self.spec == other.spec
+
     # Rules
 
     @abstractmethod
@@ -259,7 +263,7 @@ class Game(ABC):
         return state
 
     def reopen(self, state: State) -> State:
-        """The state with any draw set aside that people overlook, for when moves follow it."""
+        """The state with any ending set aside that people play past, for when moves follow it."""
         return state
 
     # What records write for a turn that was skipped, though the rules allow no such move.

@@ -21,7 +21,7 @@ GAMES = {
     "connect-four": Entry("connect_four.game:ConnectFour", "ConnectFour", "7 columns, 6 rows"),
     "chess": Entry("chess.game:Chess", "Chess", "standard chess"),
     "chess960": Entry("chess.game:Chess960", "Chess960", "chess from a shuffled back rank"),
-    "go": Entry("go.game:Go", "Go", "area scoring, positional superko"),
+    "go": Entry("go.game:Go", "Go", "any size from 5 to 19, by any usual rules"),
     "stormy-fate": Entry("stormy_fate:StormyFate", "StormyFate", "a one-move bluffing game"),
     "kuhn": Entry("kuhn:Kuhn", "Kuhn", "three-card poker"),
     "leduc": Entry("leduc:Leduc", "Leduc", "two-round poker with one board card"),

@@ -67,6 +67,8 @@ class PlayerSpec:
         rule = named_rule(self._settings.get("rule"))
         search = {k: v for k, v in self._settings.items() if k not in _LEAGUE_SETTINGS}
         agent = agent_for(self.league)
+        if game.spec != self.league.game.spec:  # Its specialists know only its own game's openings.
+            rule = agent.check_rule(rule)
         try:
             agent = agent.with_search(named_search(search))
         except InputError:
@@ -102,7 +104,10 @@ class PlayerSpec:
 def agreed_game(players: Sequence[PlayerSpec], spec: str | None) -> Game:
     """The game that is asked for, or the leagues' own, or the one that the other players play."""
     asked = [make_game(spec)] if spec else []  # First, since naming a user's file trusts it.
-    games = [player.league.game for player in players if player.league] + asked
+    games = [player.league.game for player in players if player.league]
+    if asked and all(map(asked[0].is_variant_of, games)):
+        return asked[0]
+    games += asked
     if len({game.spec for game in games}) > 1:
         names = " and ".join(dict.fromkeys(game.spec for game in games))
         raise InputError(f"a match is of one game, but this one names {names}")

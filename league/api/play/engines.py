@@ -45,7 +45,7 @@ def serve_uci(spec: str, play: Play) -> None:
     UciEngine(thinker.agent, f"league {__version__} {Path(spec).name}", options, _say).run(_heard())
 
 
-def serve_gtp(spec: str, play: Play, resign: float, captures_dead: bool) -> None:
+def serve_gtp(spec: str, play: Play, resign: float, captures_dead: bool, rules: str | None) -> None:
     from league.serving.gtp.engine import GtpEngine
     from league.serving.gtp.pass_and_resign import Manners
     from league_envs.games.go.game import Go
@@ -54,9 +54,10 @@ def serve_gtp(spec: str, play: Play, resign: float, captures_dead: bool) -> None
     league = open_league(spec)
     if not isinstance(league.game, Go):
         raise InputError(f"GTP is for Go, and this league plays {league.game.name}")
+    game = league.game if rules is None else Go(league.game.size, league.game.komi, rules)
     thinker, limit = _checked(league, play, "the GTP engine")
     thinker.warm_up(league.game.initial()[0])
-    GtpEngine(league.game, thinker, __version__, limit, manners).run(_heard(), _say)
+    GtpEngine(game, thinker, __version__, limit, manners).run(_heard(), _say)
 
 
 def _checked(league: League, play: Play, user: str) -> tuple[Thinker, int | None]:

@@ -61,7 +61,7 @@ class GoFormats(Formats):
         """The position at the end of the main line."""
         if tree.root is None:
             raise InputError(tree.problem)
-        states = sgf.states_along(self.game.board, sgf.main_line(tree.root), self.game.komi)
+        states = self.game.states_along(sgf.main_line(tree.root))
         return sgf.text_of(tree.root, "GN"), self.game.format_position(states[-1]), ()
 
     def _puzzle_entries(

@@ -95,7 +95,7 @@ def _main_line(game: Go, root: sgf.Node) -> tuple[State, list[Turn], int]:
     That start, the moves from there, and how many moves came before the stones.
     """
     board, nodes = game.board, sgf.main_line(root)
-    states = sgf.states_along(board, nodes, game.komi)
+    states = game.states_along(nodes)
     played = [(at, move) for at, node in enumerate(nodes) if (move := sgf.move_of(board, node))]
     begin = max((at for at, node in enumerate(nodes) if node.has_setup_stones()), default=-1)
     skipped = sum(at <= begin for at, _ in played)
@@ -109,11 +109,19 @@ def _main_line(game: Go, root: sgf.Node) -> tuple[State, list[Turn], int]:
         start = states[max(begin, 0)]
     if played:
         start = board.resume(start, played[0][1].colour)
-    return start, _in_turn([(nodes[at], move) for at, move in played], game.pass_action), skipped
+    prisoners = np.stack(states)[:, board.layout.rules_at + layout.PRISONERS :][:, :2].sum(axis=1)
+    captures = {nodes[at + 1] for at in np.flatnonzero(np.diff(prisoners))}
+    moves = [(nodes[at], move) for at, move in played]
+    return start, _in_turn(moves, game.pass_action, captures), skipped
 
 
-def _in_turn(played: Sequence[tuple[sgf.Node, sgf.Move]], passing: int) -> list[Turn]:
-    """Records leave passes out, and play on after two. The rules allow neither."""
+def _in_turn(
+    played: Sequence[tuple[sgf.Node, sgf.Move]], passing: int, captures: set[sgf.Node]
+) -> list[Turn]:
+    """With the passes that a record leaves out, and without two after which it plays on.
+
+    They stay before a capture, since they may have lifted a ko's ban.
+    """
     turns: list[Turn] = []
     for node, (colour, action) in played:
         is_due = (played[0][1].colour + len(turns)) % 2 == colour
@@ -121,7 +129,8 @@ def _in_turn(played: Sequence[tuple[sgf.Node, sgf.Move]], passing: int) -> list[
             if [earlier for _, earlier in turns[-2:]] == [passing] * 2:
                 if action == passing:
                     break
-                del turns[-2:]
+                if node not in captures:
+                    del turns[-2:]
             turns.append(turn)
     return turns
 

@@ -1,5 +1,6 @@
 """A Go engine, as a player, over GTP."""
 
+import json
 from collections.abc import Mapping
 from itertools import takewhile
 
@@ -10,10 +11,12 @@ from league.evaluation.matches.engine import EnginePlayer
 from league.evaluation.matches.process import EngineError, EngineProcess
 from league_envs import Game, InputError
 from league_envs.games.go.game import Go
-from league_envs.games.go.layout import KOMI, MOVER
+from league_envs.games.go.layout import BONUS, KOMI, MOVER
+from league_envs.games.go.rulesets import describe, name_of
 
 # It asks the engine to capture dead stones before it passes, so that none is left to be judged.
 _CLEANUP = "kgs-genmove_cleanup"
+_KGS_RULES = {"Chinese": "chinese", "Japanese": "japanese", "AGA": "aga", "NZ": "new_zealand"}
 
 
 class GtpPlayer(EnginePlayer):
@@ -34,8 +37,8 @@ class GtpPlayer(EnginePlayer):
     def _greet(self, process: EngineProcess, seconds: float) -> None:
         self._told = []
         self.name = _command(process, "name", seconds) or self.name
-        known = _command(process, "list_commands", seconds, may_fail=True).split()
-        self._genmove = _CLEANUP if _CLEANUP in known else "genmove"
+        self._known = _command(process, "list_commands", seconds, may_fail=True).split()
+        self._genmove = _CLEANUP if _CLEANUP in self._known else "genmove"
         _command(process, f"boardsize {self.game.size}", seconds)
         for key, value in self.settings.items():
             _command(process, f"{key} {value}", seconds)
@@ -56,7 +59,20 @@ class GtpPlayer(EnginePlayer):
         moves = [(colours[point], int(point)) for point in np.flatnonzero(colours >= 0)]
         moves += enumerate([*earlier, *turn.branches], start=start[MOVER])
         plays = [f"play {'BW'[colour % 2]} {board.vertex(point)}" for colour, point in moves]
-        return ["clear_board", f"komi {start[KOMI] / 2:g}", *plays]
+        rules = self._rule_commands(board.rules(start))
+        komi = start[KOMI] / 2
+        if rules:  # The engine does not know the stones to be a handicap.
+            komi = board.komi(start) + start[board.layout.rules_at + BONUS]
+        return [*rules, "clear_board", f"komi {komi:g}", *plays]
+
+    def _rule_commands(self, rules: int) -> list[str]:
+        """If the match names its rules, and the engine can be told them."""
+        if self.game.named_rules is None:
+            return []
+        if "kata-set-rules" in self._known:
+            return [f"kata-set-rules {json.dumps(describe(rules))}"]
+        name = _KGS_RULES.get(name_of(rules))
+        return [f"kgs-rules {name}"] if name and "kgs-rules" in self._known else []
 
 
 def _command(process: EngineProcess, command: str, seconds: float, may_fail: bool = False) -> str:

@@ -130,7 +130,7 @@ def _steps(game: Go, root: sgf.Node, answers: set[sgf.Node]) -> tuple[Step, ...]
     line = [root]
     while right := [child for child in line[-1] if child in answers]:
         line.append(right[0])
-    states = sgf.states_along(game.board, line, game.komi)
+    states = game.states_along(line)
     moves = [sgf.move_of(game.board, node) for node in line]
     solver = next((move.colour for move in moves[1:] if move), None)
     steps = []
@@ -147,7 +147,7 @@ def _steps(game: Go, root: sgf.Node, answers: set[sgf.Node]) -> tuple[Step, ...]
 
 
 def _moves_of_game(game: Go, line: list[sgf.Node], name: str) -> list[Puzzle]:
-    states = sgf.states_along(game.board, line, game.komi)
+    states = game.states_along(line)
     played = zip(states, (sgf.move_of(game.board, node) for node in line[1:]), strict=False)
     turns = [(state, move) for state, move in played if move]
     return [

@@ -19,6 +19,7 @@ from league_envs.games.go.layout import DEAD_STONES_REMOVED, MOVER, NOBODY, PASS
 from league_envs.games.go.status import judge
 
 DEFAULT_SIMULATIONS = 1600  # For a move with no clock
+_LEELA_ZERO = "0.17"  # Lizzie reads the first word of `version` as Leela Zero's, and needs 0.15.
 
 Report = Callable[[Thought], None]
 
@@ -42,7 +43,7 @@ class GtpEngine:
         self._commands: dict[str, Callable[..., str | None]] = {
             "protocol_version": lambda: "2",
             "name": lambda: "league",
-            "version": lambda: version,
+            "version": lambda: f"{_LEELA_ZERO} compatible, release {version}",
             "known_command": lambda name: str(name in self._commands).lower(),
             "list_commands": lambda: "\n".join(self._commands),
             "quit": lambda: None,

@@ -1,5 +1,6 @@
 """The game as the controller has set it up, and the commands that change or count it."""
 
+import json
 import math
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,8 +14,8 @@ from league_envs import InputError
 from league_envs.games.go import sgf
 from league_envs.games.go.board import Board, format_score
 from league_envs.games.go.game import Go
-from league_envs.games.go.layout import BLACK, DEAD_STONES_REMOVED, MOVER, NOBODY, SIMPLE_KO, WHITE
-from league_envs.games.go.rulesets import CHINESE, parse_rules
+from league_envs.games.go.layout import BLACK, DEAD_STONES_REMOVED, MOVER, NOBODY, WHITE
+from league_envs.games.go.rulesets import CHINESE, UNNAMED, amend, describe, parse_rules
 from league_envs.games.go.status import judge
 
 
@@ -25,13 +26,17 @@ class GameState:
         self._game, self._board, self._on_restart = game, game.board, on_restart
         self._captures_dead, self.is_cleaning_up = captures_dead, False
         self._komi, self._handicap = game.komi, 0
-        self._session_rules: int | None = None  # None until they are named
-        self._rules: int | None = None  # A loaded record's, or else the session's
+        self._session_rules = game.named_rules  # None until they are named
+        self._rules = game.named_rules  # A loaded record's, or else the session's
         self.history = [game.replay()]
         judge(game.board.layout, self.state)  # Loads its kernel before any clock runs.
         self.commands: Commands = {
             "komi": self._set_komi,
+            "get_komi": lambda: f"{self._komi:g}",
             "kgs-rules": self._set_rules,
+            "kata-set-rules": self._kata_set_rules,
+            "kata-set-rule": lambda rule, value: self._adopt(amend(self._in_force, {rule: value})),
+            "kata-get-rules": lambda: json.dumps(describe(self._in_force), separators=(",", ":")),
             "play": self.play,
             "undo": self._undo,
             "fixed_handicap": self._fixed_handicap,
@@ -48,20 +53,24 @@ class GameState:
         """Scores are whole numbers, so any komi between two of them picks the same winner."""
         komi = (math.floor(self._komi) + math.ceil(self._komi)) / 2
         state = self._board.with_komi(self.history[-1], max(-361, min(komi, 361)))
-        rules, handicap = (CHINESE, 0) if self._rules is None else (self._rules, self._handicap)
+        rules, handicap = self._in_force, 0 if self._rules is None else self._handicap
         if self._captures_dead or self.is_cleaning_up:
             rules &= ~DEAD_STONES_REMOVED
         return self._board.with_rules(state, rules, handicap)
+
+    @property
+    def _in_force(self) -> int:
+        return CHINESE if self._rules is None else self._rules
 
     def clear(self) -> None:
         self._rules, self._handicap = self._session_rules, 0
         self._set_history([self._game.replay()])
 
     def play(self, colour: str, vertex: str) -> None:
-        """Until the rules are named, any ko rule may be the controller's."""
+        """Until the rules are named, the controller's may allow a long cycle or a suicide."""
         move, state = (parse_colour(colour), self._board.parse_vertex(vertex)), self.state
         if self._rules is None:
-            state = self._board.with_rules(state, CHINESE | SIMPLE_KO)
+            state = self._board.with_rules(state, UNNAMED[-1])
         try:
             self.history.append(self._board.place(state, *move))
         except InputError:
@@ -75,7 +84,23 @@ class GameState:
         self._komi = parse_number(komi)
 
     def _set_rules(self, rules: str) -> None:
-        self._rules = self._session_rules = parse_rules(rules)
+        self._adopt(parse_rules(rules))
+
+    def _kata_set_rules(self, *words: str) -> None:
+        """A name or JSON. KataGo's Chinese rules are those of tournaments, with simple ko."""
+        text = " ".join(words)
+        if text.startswith("{"):
+            try:
+                changes = json.loads(text)
+            except (ValueError, RecursionError):
+                raise InputError("syntax error: the rules are neither a name nor JSON") from None
+            self._adopt(amend(DEAD_STONES_REMOVED, changes))
+        else:
+            changes = {"ko": "SIMPLE"} if text.lower() == "chinese" else {}
+            self._adopt(amend(parse_rules(text), changes))
+
+    def _adopt(self, rules: int) -> None:
+        self._rules = self._session_rules = rules
 
     def _undo(self) -> None:
         if len(self.history) == 1:
@@ -112,15 +137,16 @@ class GameState:
         try:
             root = sgf.parse_root(sgf.read_source(Path(file)))
             line, number = sgf.main_line(root), parse_whole_number(move_number or "0")
-            moves = [at for at, node in enumerate(line) if sgf.move_of(self._board, node)]
+            moves = [at for at, node in enumerate(line) if node.get_raw_move()[0]]
             if 0 < number <= len(moves):
                 line = line[: max(moves[number - 1], 1)]
-            states = sgf.states_along(self._board, line, self._board.komi(self.state))
+            komi = self._board.komi(self.state)
+            states = sgf.states_along(self._board, line, komi, self._session_rules)
         except InputError as error:
             raise InputError(f"cannot load file: {error}") from None
         self._set_history(states)
         self._komi, self._handicap = self._board.komi(states[-1]), sgf.handicap_of(root)
-        self._rules = self._session_rules if (own := sgf.rules_of(root)) is None else own
+        self._rules = sgf.rules_of(root, self._session_rules)
         return "white" if states[-1][MOVER] == WHITE else "black"
 
     def _final_status_list(self, status: str) -> str:

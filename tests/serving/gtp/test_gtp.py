@@ -1,3 +1,4 @@
+import json
 import math
 import sys
 import time
@@ -10,7 +11,8 @@ from league.recipes.registry import agent_for
 from league.serving.gtp.clock import Clock
 from league.serving.gtp.engine import GtpEngine
 from league.serving.thinking import Thinker
-from support.go import program
+from league_envs import make_game
+from support.go import long_game, program
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +59,16 @@ def test_ids_comments_blank_lines_and_control_characters(talk):
         ("play red e5", "? syntax error: a colour is black or white"),
         ("play b e5;play w E5", "? illegal move"),
         ("play b a2;play b b1;play w a1", "? illegal move"),
+        ("version", "= 0.17 compatible, release 1.0"),
+        ("SUICIDE;final_status_list alive", "= C1 A2 B2"),
+        ("kgs-rules new_zealand;SUICIDE;final_status_list alive", "= C1 A2 B2"),
+        ("kgs-rules chinese;SUICIDE", "? illegal move"),
+        ("kata-set-rules aga;kata-set-rule suicide true;SUICIDE", "="),
+        ('kata-set-rules {"ko": "SIMPLE", "suicide": false};SUICIDE', "? illegal move"),
+        ("kata-set-rule scoring territory;play b e5;END", "= B+72.5"),
+        ("kata-set-rules {ko}", "? syntax error: the rules are neither a name nor JSON"),
+        ("kata-set-rule ko none", "? ko is one of POSITIONAL, SITUATIONAL, SIMPLE, not NONE"),
+        ("komi 6.5;get_komi", "= 6.5"),
         ("undo", "? cannot undo"),
         ("play b e5;final_score", "? cannot score"),
         ("play b e5;undo;play w e5;END", "= W+88.5"),
@@ -83,6 +95,7 @@ def test_ids_comments_blank_lines_and_control_characters(talk):
 )
 def test_answers(talk, commands, answer):
     talk("league-simulations 2000")
+    commands = commands.replace("SUICIDE", "play w a2;play w b2;play w c1;play b a1;play b b1")
     commands = commands.replace("END", "play b pass;play w pass;final_score")
     assert talk(*commands.split(";"))[-1] == answer
 
@@ -125,6 +138,27 @@ def test_play_allows_a_long_cycle_unless_named_rules_ban_it(talk, fixtures):
     assert talk(loading, "kgs-rules chinese", *cycle)[-1] == "? illegal move"
 
 
+def test_rules_are_reported_as_katago_does_and_those_not_played_are_refused(talk):
+    rules = json.loads(talk("kata-set-rules chinese", "kata-get-rules")[1][2:])
+    assert rules == {
+        "hasButton": False,
+        "ko": "SIMPLE",
+        "scoring": "AREA",
+        "suicide": False,
+        "tax": "NONE",
+        "whiteHandicapBonus": "N",
+    }
+    for command in "rule tax ALL", "rule hasButton true", "rules stone-scoring":
+        refusal, after = talk(f"kata-set-{command}", "kata-get-rules")
+        assert refusal.startswith("? ") and json.loads(after[2:]) == rules
+
+
+def test_a_game_has_no_limit_on_its_length(talk):
+    moves = long_game(make_game("go"), 400)
+    answers = talk(*(f"play {'bw'[n % 2]} {move}" for n, move in enumerate(moves)), "genmove b")
+    assert set(answers[:-1]) == {"="} and answers[-1].startswith("= ")
+
+
 def test_a_clock_ends_a_search_that_has_no_other_limit(talk):
     talk("league-simulations 0", "time_settings 600 0 0", "time_left b 0 0")
     began = time.process_time()
@@ -159,6 +193,14 @@ def test_the_command_plays_whole_games_against_gnu_go():
     theirs = f"gtp:{program('gnugo')} --mode gtp --chinese-rules --positional-superko"
     result = match(ours, theirs, game="go:size=5", games=2, timeout=120)
     assert (result["a"], result["games"], result["forfeits"]) == ("league", 2, [])
+
+
+def test_a_league_and_an_engine_play_by_the_rules_of_the_match(tmp_path):
+    ours = f"gtp:{sys.executable} -m league gtp untrained:go:size=5 --simulations 4 --rules aga"
+    game, out = "go:size=5,komi=0.5,rules=nz", tmp_path / "games.sgf"
+    result = match("untrained:go:size=5", ours, game=game, games=2, simulations=4, out=out)
+    assert (result["game"], result["forfeits"]) == ("go:size=5,komi=0.5,rules=NZ", [])
+    assert out.read_text().count("RU[NZ]") == 2
 
 
 def test_a_league_of_another_game_is_refused(cli):

@@ -59,6 +59,9 @@ class Chess(Game):
     def __init__(self) -> None:
         super().__init__()
 
+    def is_variant_of(self, other: Game) -> bool:
+        return isinstance(other, Chess)
+
     def initial(self, count: int = 1) -> States:
         return np.tile(self.parse_position(fen.START), (count, 1))
 

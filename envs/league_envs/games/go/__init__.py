@@ -1,1 +1,1 @@
-"""Go under area scoring and positional superko, from 5×5 to 19×19."""
+"""Go from 5×5 to 19×19, under the usual rules for ko, suicide and scoring."""

@@ -71,6 +71,8 @@ def _analyse(states: States, analyses: Array, layout: Layout, stack: Array, join
         _outcomes(tactic, point_of, mine, theirs, board, captures, joined)
         # A board can come round again only by a stone on a point that has held one.
         _ban_repeats(state, tactic, layout, mine, theirs, used & ~(mine | theirs), captures)
+        if state[layout.rules_at] & at.SUICIDE_ALLOWED:
+            _allow_suicides(state, tactic, layout, mine, theirs)
         _clusters(cells, point_of, mine, theirs, my_lost | their_lost, board)
 
 
@@ -218,6 +220,22 @@ def _ban_repeats(
             seen += hashes[ply] == wanted
         if seen and _is_banned(hashes, wanted, state[layout.rules_at]):
             tactic[point] = tactic[point] & ~at.OUTCOME | at.REPEATS
+
+
+@inner
+def _allow_suicides(state: State, tactic: Array, layout: Layout, mine: Bits, theirs: Bits) -> None:
+    """Those of two stones or more. A lone stone's would leave the board as it is."""
+    empty = from_words(layout.on_board) & ~(mine | theirs)
+    hashes = state[layout.hashes_at : layout.hashes_at + state[at.PLIES]]
+    suspects = empty & around(mine) & ~around(empty)
+    while suspects:
+        stone, point = first(suspects), layout.point_of[first_bit(suspects)]
+        suspects = rest(suspects)
+        if tactic[point] & at.OUTCOME == at.SUICIDE:
+            left = mine & ~flood(stone, mine)
+            wanted = fingerprint(theirs, left) if state[at.MOVER] else fingerprint(left, theirs)
+            is_banned = len(hashes) > 0 and _is_banned(hashes, wanted, state[layout.rules_at])
+            tactic[point] |= at.REPEATS if is_banned else at.SELF_ATARI
 
 
 @inner

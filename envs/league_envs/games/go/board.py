@@ -8,7 +8,7 @@ from league_envs.games.go import layout as at
 from league_envs.games.go.analysis import analyse
 from league_envs.games.go.layout import NOBODY
 from league_envs.games.go.rules import play
-from league_envs.games.go.rulesets import handicap_bonus
+from league_envs.games.go.rulesets import handicap_bonus, name_of
 from league_envs.games.go.status import preview_counts
 
 COLUMNS = "ABCDEFGHJKLMNOPQRST"
@@ -25,7 +25,7 @@ class Board:
         self.state_width = self.layout.state_width
 
     def arrange(self, colours: Array, mover: int, komi: float) -> State:
-        """These stones ([points] of BLACK, WHITE or NOBODY) under Tromp-Taylor rules."""
+        """These stones ([points] of BLACK, WHITE or NOBODY) under self-play's rules."""
         blank = np.zeros(self.state_width, dtype=np.int64)
         return self.rearrange(self.with_komi(blank, komi), colours, mover)
 
@@ -39,15 +39,28 @@ class Board:
         bits[:, self.layout.bit_of] = colours == at.BLACK, colours == at.WHITE
         words = np.packbits(bits, bitorder="little").view(np.int64)
         fresh[self.layout.stones_at :][: len(words)] = words
-        fresh[[at.LAST, at.SECOND_LAST]] = self.points
-        return self.resume(fresh, mover)
+        fresh[[at.MOVER, at.LAST, at.SECOND_LAST]] = mover, self.points, self.points
+        return self._analysed(fresh[None])[0]
 
     def place(self, state: State, colour: int, action: int) -> State:
         """The state after a move by either side, as records and controllers may send."""
         if colour != state[at.MOVER] or at.is_over(state, self.layout):
             state = self.resume(state, colour)
         self.require_legal(state, action)
-        return self.step(state[None], np.array([action], dtype=np.int32))[0]
+        return self.make_room(self.step(state[None], np.array([action], dtype=np.int32))[0])
+
+    def make_room(self, state: State) -> State:
+        """The state far enough from `max_plies` that neither the game nor its search ends there.
+
+        Superko then forgets the oldest boards.
+        """
+        if state[at.PLIES] < 3 * self.layout.max_plies // 4:
+            return state
+        roomy, kept = state.copy(), self.layout.max_plies // 2
+        hashes = roomy[self.layout.hashes_at : self.layout.rules_at]
+        hashes[:] = np.roll(hashes, kept - state[at.PLIES])
+        hashes[kept + 1 :], roomy[at.PLIES] = 0, kept
+        return self._analysed(roomy[None])[0]
 
     def step(self, states: States, actions: Ints) -> States:
         children = states.copy()
@@ -66,20 +79,20 @@ class Board:
         if self.field(state, at.KIND)[action] != at.EMPTY:
             raise InputError("the point is occupied")
         if outcome == at.SUICIDE:
-            raise InputError("it is suicide")
-        if outcome == at.REPEATS:
-            raise InputError("it repeats an earlier board (ko); play elsewhere first")
+            lenient = self._with_rule_word(state, at.FLAGS, at.SUICIDE_ALLOWED)
+            if self.field(lenient, at.TACTIC)[action] & at.OUTCOME == at.SUICIDE:  # A lone stone
+                raise InputError("it is suicide")
+        if outcome <= at.REPEATS:
+            fault = "is suicide" if outcome == at.SUICIDE else "repeats an earlier board (ko)"
+            raise InputError(f"it {fault}, which the rules ({name_of(self.rules(state))}) forbid")
 
     def resume(self, state: State, mover: int) -> State:
         """The same board with `mover` to play, even out of turn or after the game has ended."""
-        resumed = state.copy()
-        if resumed[at.PASSES] > 1 or resumed[at.MOVER] != mover:
+        resumed, is_out_of_turn = self.make_room(state).copy(), state[at.MOVER] != mover
+        if resumed[at.PASSES] > 1 or is_out_of_turn:
             resumed[at.PASSES] = 0
-        if state[at.PLIES] == self.layout.max_plies:
-            hashes = resumed[self.layout.hashes_at : self.layout.rules_at]
-            kept = self.layout.max_plies // 2
-            hashes[: kept + 1], hashes[kept + 1 :] = hashes[-kept - 1 :].copy(), 0
-            resumed[at.PLIES] = kept
+        if is_out_of_turn and resumed[at.PLIES]:  # To the ko rules, the other side has passed.
+            resumed[at.PLIES] += 1
         resumed[at.MOVER] = mover
         return self._analysed(resumed[None])[0]
 

@@ -18,17 +18,19 @@ from league_envs.games.go.detail_features import (
 )
 from league_envs.games.go.layout import NOBODY
 from league_envs.games.go.rules import list_legal
-from league_envs.games.go.rulesets import CHINESE, TROMP_TAYLOR
+from league_envs.games.go.rulesets import CHINESE, SELF_PLAY, name_of, parse_rules
 from league_envs.games.go.status import judge, winners
 
 SIZES = range(5, 20)
+_NEEDS_JUDGING = at.DEAD_STONES_REMOVED | at.TERRITORY
 
 
 class Go(Game):
     """Black is player 0. Two passes in a row end the game, and so does `max_plies`.
 
-    Komi and the rules are part of the state. `initial` has self-play's rules, by which every stone
-    is alive. A game given by moves or SGF is a person's: it has Chinese rules or those it names.
+    Komi and the rules are part of the state. Unless `rules` names others, `initial` has
+    self-play's, by which every stone is alive, and a game given by moves has Chinese rules. Such a
+    game is a person's, so it has no limit on its length, and an SGF may name its own rules.
     """
 
     name = "go"
@@ -38,23 +40,29 @@ class Go(Game):
     newest_features = 2
     _is_self_play = False
 
-    def __init__(self, size: int = 9, komi: float = 7.5) -> None:
+    def __init__(self, size: int = 9, komi: float = 7.5, rules: str | None = None) -> None:
         if size not in SIZES:
             raise InputError(f"a Go board has a size from {SIZES[0]} to {SIZES[-1]}, not {size}")
-        super().__init__(size=size, komi=komi)
+        self.named_rules = None if rules is None else parse_rules(rules)
+        named = {} if self.named_rules is None else {"rules": name_of(self.named_rules)}
+        super().__init__(size=size, komi=komi, **named)
         self.size, self.komi, self.board = size, komi, Board(size)
         self.points = self.pass_action = size * size
         self.state_width, self.max_plies = self.board.state_width, self.board.layout.max_plies
         self.num_actions = self.max_legal = self.points + 1
         self.observation_shape = (features.PLANES, size, size)
         self.has_two_valued_planes = True
-        self._empty = self.board.arrange(np.full(self.points, NOBODY), at.BLACK, komi)
+        empty = self.board.arrange(np.full(self.points, NOBODY), at.BLACK, komi)
+        self._empty = self.board.with_rules(empty, self.named_rules or SELF_PLAY)
         self._geometry = features.make_geometry(size)
         self._images = at.symmetric_images(size)
         self._sources = np.argsort(self._images, axis=1)
         in_orbit = np.eye(self._geometry.orbit.max() + 1, dtype=np.float32)[self._geometry.orbit]
         self._in_orbit, self._orbit_sizes = in_orbit, in_orbit.sum(axis=0)
         self.occupancy_size = 2 * in_orbit.shape[1]
+
+    def is_variant_of(self, other: Game) -> bool:
+        return isinstance(other, Go) and other.size == self.size
 
     def initial(self, count: int = 1) -> States:
         return np.tile(self._empty, (count, 1))
@@ -79,9 +87,19 @@ class Go(Game):
         is_over = self._is_over(states)
         payoffs = np.where(is_over, np.sign(black_lead(states)), np.float32(0))
         rows = np.flatnonzero(is_over)
-        if len(counted := rows[states[rows, self.board.layout.rules_at] != TROMP_TAYLOR]):
+        if len(counted := rows[states[rows, self.board.layout.rules_at] & _NEEDS_JUDGING > 0]):
             payoffs[counted] = winners(self.board.layout, states[counted])
         return payoffs
+
+    def after(self, state: State, branch: int) -> State:
+        return super().after(self.reopen(state), branch)
+
+    def play_on(self, state: State) -> State:
+        return state if self._is_self_play else self.board.make_room(state)
+
+    def reopen(self, state: State) -> State:
+        """Players who dispute the count play on after their passes."""
+        return self.board.resume(state, int(state[at.MOVER])) if self._is_over(state) else state
 
     def _is_over(self, states: States) -> Array:
         return at.is_over(states, self.board.layout)
@@ -89,7 +107,7 @@ class Go(Game):
     def _final_lead(self, state: State) -> float | None:
         if not self._is_over(state):
             return None
-        if self.board.rules(state) == TROMP_TAYLOR:
+        if not self.board.rules(state) & _NEEDS_JUDGING:
             return float(black_lead(state))
         return judge(self.board.layout, state).lead
 
@@ -198,7 +216,8 @@ class Go(Game):
             if not found.is_countable:
                 stones = self._rows(self.board.colours(state))
                 count |= {"owners": stones, "areas": None, "dead": 0, "lead": None}
-        return {"komi": self.board.komi(state), "count": count}
+        rules = name_of(self.board.rules(state))
+        return {"komi": self.board.komi(state), "rules": rules, "count": count}
 
     def _rows(self, colours: Array) -> list[str]:
         return list(map("".join, np.array(list("XO."))[colours].reshape(self.size, -1)[::-1]))
@@ -213,12 +232,20 @@ class Go(Game):
         return "\n".join([*rows, letters, f"{status}; komi {self.board.komi(state):g}"])
 
     def starting_position(self) -> State:
-        return self.board.with_rules(self._empty, TROMP_TAYLOR if self._is_self_play else CHINESE)
+        if self._is_self_play or self.named_rules is not None:
+            return self.initial()[0]
+        return self.board.with_rules(self._empty, CHINESE)
 
     def parse_position(self, text: str) -> State:
         """The position at the end of an SGF's main line."""
-        state = sgf.states_along(self.board, sgf.main_line(sgf.parse_root(text)), self.komi)[-1]
-        return self.board.with_rules(state, TROMP_TAYLOR) if self._is_self_play else state
+        state = self.states_along(sgf.main_line(sgf.parse_root(text)))[-1]
+        if self._is_self_play:
+            return self.board.with_rules(state, self.board.rules(self._empty))
+        return state
+
+    def states_along(self, nodes: Sequence[sgf.Node]) -> list[State]:
+        """The state after each node of an SGF's line, which starts at the root."""
+        return sgf.states_along(self.board, nodes, self.komi, self.named_rules)
 
     def format_position(self, state: State) -> str:
         """SGF that keeps a simple ko and passes, but not the earlier boards that superko bans."""

@@ -24,9 +24,9 @@ HEADER = 7
 # handicap, and the stones that Black and White have captured. KOMI follows from these.
 FLAGS, STATED_KOMI, BONUS, PRISONERS = range(4)
 _RULE_WORDS = 5
-# With no flag the rules are Tromp-Taylor: positional superko, and area with every stone alive.
+# With no flag: positional superko, no suicide, and area with every stone alive.
 SITUATIONAL_KO, SIMPLE_KO, DEAD_STONES_REMOVED, TERRITORY = 1, 2, 4, 8
-HANDICAP_BONUS, FIRST_STONE_FREE = 16, 32
+HANDICAP_BONUS, FIRST_STONE_FREE, SUICIDE_ALLOWED = 16, 32, 64
 
 # Seen as bytes, a state is rows of one byte a point. The header fills row 0, and the next five are
 # the survey, from the mover's side. The pass stands for the edge of the board.
@@ -39,7 +39,8 @@ EMPTY, MINE, THEIRS, EDGE = range(4)
 CAUGHT_IN_ATARI, IN_ATARI, CAUGHT_WITH_TWO, TWO, THREE, FOUR, MANY = range(7)
 LIBERTY_CLASSES, SIZES = 7, 3
 
-# An empty point's TACTIC is what a stone there would do. Its low bits are one of these:
+# An empty point's TACTIC is what a stone there would do. A suicide that the rules allow counts as
+# a SELF_ATARI, the nearest thing that networks know. Its low bits are one of these:
 SUICIDE, REPEATS, LONE_SELF_ATARI, SELF_ATARI, GETS_TWO, GETS_THREE, GETS_FOUR, GETS_MANY = range(8)
 OUTCOME = 7
 # and its high bits are flags. CAPTURES_MORE goes with CAPTURES.

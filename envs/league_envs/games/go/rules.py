@@ -56,6 +56,11 @@ def play(states: States, actions: Ints, layout: Layout) -> None:
             captured = captured_by(stone, theirs, board & ~(mine | theirs))
             store(theirs & ~captured, state, theirs_at)
             state[layout.rules_at + at.PRISONERS + state[at.MOVER]] += count(captured)
+            if state[layout.rules_at] & at.SUICIDE_ALLOWED and not captured:
+                string = flood(stone, mine)
+                if not around(string) & board & ~(string | theirs):
+                    store(mine & ~string, state, mine_at)
+                    state[layout.rules_at + at.PRISONERS + 1 - state[at.MOVER]] += count(string)
         state[at.PASSES] = state[at.PASSES] + 1 if action == layout.points else 0
         state[at.SECOND_LAST], state[at.LAST] = state[at.LAST], action
         state[at.MOVER] ^= 1

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,7 +17,7 @@ from league_envs.core.game import MAX_HISTORY
 from league_envs.games.go import layout as at
 from league_envs.games.go.board import COLOUR_NAMES, Board
 from league_envs.games.go.layout import NOBODY
-from league_envs.games.go.rulesets import CHINESE, name_of, parse_rules
+from league_envs.games.go.rulesets import UNNAMED, name_of, parse_rules
 
 MAX_MEGABYTES = 64
 MAX_TREE_MEGABYTES = 8
@@ -175,12 +176,14 @@ def size_of(root: Node, default: int) -> int:
     return root.get_size() if {"SZ", "GM", "FF"} & set(root.properties()) else default
 
 
-def rules_of(root: Node) -> int | None:
+def rules_of(root: Node, default: int | None) -> int | None:
     name = text_of(root, "RU")
-    return None if name.lower() in ("", "?", "unknown") else parse_rules(name)
+    return default if name.lower() in ("", "?", "unknown") else parse_rules(name)
 
 
-def states_along(board: Board, nodes: Sequence[Node], default_komi: float) -> list[State]:
+def states_along(
+    board: Board, nodes: Sequence[Node], default_komi: float, default_rules: int | None = None
+) -> list[State]:
     """The state after each node of a line that starts at the root."""
     root = nodes[0]
     if text_of(root, "GM") not in ("", "1"):
@@ -190,27 +193,35 @@ def states_along(board: Board, nodes: Sequence[Node], default_komi: float) -> li
     start = board.arrange(_implied_handicap(board, root), at.BLACK, _komi(root, default_komi))
     if prisoners := re.fullmatch("([0-9]{1,4}):([0-9]{1,4})", text_of(root, _PRISONERS)):
         start[board.layout.rules_at + at.PRISONERS :][:2] = list(map(int, prisoners.groups()))
-    if (rules := rules_of(root)) is not None:
+    if (rules := rules_of(root, default_rules)) is not None:
         return _replay(board, board.with_rules(start, rules, handicap_of(root)), nodes)
-    try:
-        return _replay(board, board.with_rules(start, CHINESE), nodes)
-    except InputError:  # If a long cycle is all that is wrong, the game's own rules allowed it.
-        return _replay(board, board.with_rules(start, CHINESE | at.SIMPLE_KO), nodes)
+    for rules in UNNAMED[:-1]:  # A long cycle or a suicide shows that the game's rules allowed it.
+        with suppress(InputError):
+            return _replay(board, board.with_rules(start, rules), nodes)
+    return _replay(board, board.with_rules(start, UNNAMED[-1]), nodes)
 
 
 def _replay(board: Board, state: State, nodes: Sequence[Node]) -> list[State]:
-    states, moves = [], 0
+    states, moves, number = [], 0, 0  # The record may number its moves otherwise, with MN.
     for node in nodes:
-        move = move_of(board, node)
         if node.has_setup_stones():
             state = _set_up(board, state, node)
-        if move:
-            moves += 1
-            state = _play(board, state, move, moves)
+        if re.fullmatch("[0-9]{1,5}", stated := text_of(node, "MN")):
+            number = int(stated) - 1
+        if move := _numbered_move(board, node, number + 1):
+            moves, number = moves + 1, number + 1
+            state = _play(board, state, move, number)
         if (mover := _next_mover(board, node, state, moves)) != state[at.MOVER]:
             state = board.resume(state, mover)
         states.append(state)
     return states
+
+
+def _numbered_move(board: Board, node: Node, number: int) -> Move | None:
+    try:
+        return move_of(board, node)
+    except InputError as error:
+        raise InputError(f"move {number} of the SGF: {error}") from None
 
 
 def _play(board: Board, state: State, move: Move, number: int) -> State:
@@ -226,8 +237,8 @@ def _next_mover(board: Board, node: Node, state: State, moves: int) -> int:
         if player[0] not in "BW12":
             raise InputError(f"PL[{player}] names no player; write PL[B] or PL[W]")
         return "BW12".index(player[0]) % 2
-    if len(node) and (following := move_of(board, node[0])):
-        return following.colour
+    if len(node) and (following := node[0].get_raw_move()[0]):
+        return _LETTERS.index(following.upper())
     colours = board.colours(state)
     only_black = (colours == at.BLACK).sum() > 1 and not (colours == at.WHITE).any()
     is_handicap = only_black and (moves == 0 or moves == handicap_of(node))

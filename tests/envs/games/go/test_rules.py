@@ -7,7 +7,8 @@ from sgfmill.boards import Board
 from league_envs import TERMINAL, InputError, make_game
 from league_envs.core.perft import perft
 from league_envs.games.go.board import black_lead
-from support.go import drawn, legal, program, random_game
+from league_envs.games.go.layout import PLIES, PRISONERS
+from support.go import drawn, legal, long_game, program, random_game
 
 KO = "C3 D3 B4 E4 C5 D5 D4 C4"
 
@@ -16,13 +17,14 @@ def snapshot(board):
     return tuple({"b": 0, "w": 1, None: -1}[colour] for row in board.board for colour in row)
 
 
-def slow_legal(board, colour, seen):
+def slow_legal(board, colour, banned, allows_suicide=False):
     moves = []
     for point, (row, column) in enumerate(sorted(board.board_points)):
         if board.get(row, column) is None:
             after = board.copy()
             after.play(row, column, colour)
-            if after.get(row, column) and snapshot(after) not in seen:
+            is_fair = after.get(row, column) or (allows_suicide and after.board != board.board)
+            if is_fair and snapshot(after) not in banned:
                 moves.append(point)
     return [*moves, board.side**2]
 
@@ -50,18 +52,53 @@ def test_stones_legality_and_area_agree_with_sgfmill(size, games, stride):
         ]
 
 
-@pytest.mark.parametrize("size", [5, 9, 13])
-def test_legality_agrees_with_gnu_go(size):
-    game = make_game(f"go:size={size}")
-    commands, expected = [f"boardsize {size}"], []
-    for seed in range(20 if size == 5 else 2):
+@pytest.mark.parametrize("suicide", [0, 1])
+@pytest.mark.parametrize("ko", ["SIMPLE", "SITUATIONAL", "POSITIONAL"])
+def test_each_rule_of_ko_and_suicide_agrees_with_its_definition(ko, suicide):
+    game = make_game(f"go:size=5,rules=ko{ko}scoreAREAtaxNONEsui{suicide}fpok0")
+    suicides = 0
+    for seed in range(4):
+        states, moves = random_game(game, seed)
+        board = Board(5)
+        boards, prisoners = [snapshot(board)], [0, 0]
+        for ply, move in enumerate(moves):
+            banned = {"SIMPLE": boards[-2:-1], "SITUATIONAL": boards[-2::-2]}.get(ko, boards)
+            assert legal(game, states[ply]) == slow_legal(board, "bw"[ply % 2], banned, suicide)
+            if move != game.pass_action:
+                board.play(*divmod(move, 5), "bw"[ply % 2])
+                suicides += snapshot(board)[move] < 0
+            boards.append(snapshot(board))
+            assert tuple(game.board.colours(states[ply + 1])) == boards[-1]
+        for colour in 0, 1:
+            played = sum(move != game.pass_action for move in moves[colour::2])
+            prisoners[1 - colour] = played - boards[-1].count(colour)
+        assert states[-1, game.board.layout.rules_at + PRISONERS :][:2].tolist() == prisoners
+    assert bool(suicides) == bool(suicide)
+
+
+@pytest.mark.parametrize(
+    ("options", "flags"),
+    [
+        ("size=5", "--positional-superko"),
+        ("size=9", "--positional-superko"),
+        ("size=13", "--positional-superko"),
+        ("size=5,rules=japanese", "--simple-ko"),
+        ("size=5,rules=aga", "--situational-superko"),
+        ("size=7,rules=nz", "--situational-superko --allow-suicide"),
+        ("size=11,rules=tromp-taylor", "--positional-superko --allow-suicide"),
+    ],
+)
+def test_legality_agrees_with_gnu_go(options, flags):
+    game = make_game(f"go:{options}")
+    commands, expected = [f"boardsize {game.size}"], []
+    for seed in range(20 if game.size == 5 else 2):
         states, moves = random_game(game, seed)
         commands.append("clear_board")
         for ply, move in enumerate(moves):
             commands += [f"1 all_legal {'bw'[ply % 2]}"]
             commands += [f"play {'bw'[ply % 2]} {game.board.vertex(move)}"]
             expected.append(set(game.legal_moves(states[ply])) - {"pass"})
-    engine = [program("gnugo"), "--mode", "gtp", "--chinese-rules", "--positional-superko"]
+    engine = [program("gnugo"), "--mode", "gtp", *flags.split()]
     script = "\n".join([*commands, "quit\n"])
     output = subprocess.run(engine, input=script, capture_output=True, text=True, timeout=60).stdout
     answers = [set(reply.split()[1:]) for reply in output.split("\n\n") if reply.startswith("=1")]
@@ -114,7 +151,6 @@ def test_superko_bans_sending_two_and_returning_one():
         ("K1", "from A1 to J9"),
         ("A10", "from A1 to J9"),
         ("A²", "from A1 to J9"),
-        ("pass PASS E5", "already over"),
     ],
 )
 def test_an_illegal_move_is_explained(moves, reason):
@@ -130,19 +166,47 @@ def test_komi_decides_and_can_draw(komi, payoff):
     assert legal(game, end[0]) == []
 
 
-@pytest.mark.parametrize("options", ["size=4", "size=20", "komi=7.3", "komi=nan", "komi=1e9"])
+@pytest.mark.parametrize(
+    "options", ["size=4", "size=20", "komi=7.3", "komi=nan", "komi=1e9", "rules=x"]
+)
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError, match=options[:4]):
         make_game(f"go:{options}")
 
 
-def test_a_record_may_go_on_past_the_move_limit():
+def test_only_self_play_has_a_limit_on_moves():
     game = make_game("go")
-    games = (random_game(game, seed)[0] for seed in range(50))
-    end = next(states[-1] for states in games if len(states) > game.max_plies)
-    resumed = game.board.resume(end, 0)
-    assert game.player(np.stack([end, resumed])).tolist() == [TERMINAL, 0]
-    assert (game.observe(resumed[None]) == game.observe(end[None])).all()
+    names = long_game(game, 3 * game.max_plies)
+    states, branches = game.history(None, names)
+    assert (game.player(states) != TERMINAL).all()
+    assert states[:, PLIES].max() + 40 < game.max_plies  # So no search ends at the limit.
+    board, seen = Board(9), set()
+    for ply, move in enumerate(branches):
+        seen.add(snapshot(board))
+        if ply % 8 == 0:
+            assert legal(game, states[ply]) == slow_legal(board, "bw"[ply % 2], seen)
+        if move != game.pass_action:
+            board.play(*divmod(move, 9), "bw"[ply % 2])
+    written = game.parse_position(game.format_record(None, branches, {}))
+    assert (written == states[-1]).all()
+    end = game.for_self_play().replay(None, names[: game.max_plies])
+    assert game.player(end[None])[0] == TERMINAL
+
+
+def test_play_may_go_on_after_two_passes_which_lift_only_a_simple_ko():
+    japanese, moves = make_game("go:rules=Japanese"), f"{KO} pass pass D4"
+    assert japanese.player(japanese.replay(moves=moves)[None])[0] == 1
+    with pytest.raises(InputError, match=r"move 11, 'D4', .* \(Chinese\) forbid"):
+        make_game("go").replay(moves=moves)
+
+
+def test_the_option_names_the_rules_of_self_play_and_of_records_that_name_none():
+    game = make_game("go:rules=new-zealand")
+    assert (make_game("go").spec, game.spec[-9:]) == ("go:size=9,komi=7.5", ",rules=NZ")
+    for state in game.initial()[0], game.replay(), game.replay("(;B[ee])"):
+        assert "RU[NZ]" in game.format_position(state)
+    assert "RU[AGA]" in game.format_position(game.replay("(;RU[AGA])"))
+    assert "RU[NZ]" in game.format_position(game.for_self_play().replay("(;RU[AGA])"))
 
 
 def test_rows_of_a_batch_are_independent_and_left_unchanged():

@@ -6,7 +6,7 @@ from sgfmill.sgf_moves import get_setup_and_moves
 from league_envs import TERMINAL, InputError, make_game
 from league_envs.games.go import layout as at, sgf
 from league_envs.games.go.board import black_lead
-from league_envs.games.go.rulesets import TROMP_TAYLOR
+from league_envs.games.go.rulesets import SELF_PLAY, amend, describe, name_of, parse_rules
 from support.go import legal, random_game
 
 
@@ -29,9 +29,9 @@ def test_every_variation_of_every_public_file_replays_as_in_sgfmill(public_data)
             nodes = pending.pop()
             pending += [[*nodes, child] for child in nodes[-1]]
             if len(nodes[-1]) == 0:
-                end = sgf.states_along(game.board, nodes, game.komi)[-1]
+                end = game.states_along(nodes)[-1]
                 board = replayed_by_sgfmill(game.size, nodes)
-                end = game.board.with_rules(end, TROMP_TAYLOR)
+                end = game.board.with_rules(end, SELF_PLAY)
                 assert black_lead(end) + end[at.KOMI] / 2 == board.area_score()
                 for colour, letter in enumerate("bw"):
                     points = [p for c, p in board.list_occupied_points() if c == letter]
@@ -124,6 +124,32 @@ def test_situational_superko_allows_a_board_with_the_other_side_to_move():
         game.parse_position(text.format("Chinese"))
 
 
+def test_a_move_out_of_turn_counts_as_a_pass_to_the_ko_rule():
+    game = make_game("go")
+    with pytest.raises(InputError, match="repeats"):  # Black has left this board before.
+        game.parse_position("(;RU[AGA]AW[ba][ab][bc]AB[ca][db][cc][bb];B[ii];W[cb];W[];B[bb])")
+
+
+@pytest.mark.parametrize("rules", ["NZ", "Ing", "Tromp-Taylor", "", "Chinese", "Japanese", "AGA"])
+def test_suicide_is_legal_where_the_rules_allow_it_or_are_not_named(rules):
+    game, text = make_game("go"), f"(;RU[{rules}]AB[aa]AW[ab][bb][ca];B[ba];W[ee])"
+    if rules in ("Chinese", "Japanese", "AGA"):
+        with pytest.raises(InputError, match=rf"move 1 .* suicide, which the rules \({rules}\)"):
+            game.parse_position(text)
+    else:
+        assert stones(game, game.parse_position(text), 0) == set()
+        with pytest.raises(InputError, match=r"it is suicide$"):
+            game.parse_position(text.replace("AB[aa]", "AW[aa]"))
+
+
+def test_all_rules_have_a_name_and_a_description_that_read_back():
+    for rules in range(2 * at.SUICIDE_ALLOWED):
+        has_two_kos = rules & at.SIMPLE_KO and rules & at.SITUATIONAL_KO
+        if not has_two_kos and (rules & at.HANDICAP_BONUS or not rules & at.FIRST_STONE_FREE):
+            assert parse_rules(name_of(rules)) == rules
+            assert amend(rules & at.DEAD_STONES_REMOVED, describe(rules)) == rules
+
+
 @pytest.mark.parametrize("filling", ["C[{}]", "C[{}];B[ee]", ";B[ee]C[{}](;W[cc])"])
 def test_a_game_past_the_limit_is_refused_by_it(filling):
     with pytest.raises(InputError, match="limit of 8 MB"):
@@ -172,6 +198,9 @@ def test_positions(text, black, white, player):
         ("(;AB[kk])", "AB names a point"),
         ("(;AB[ka:aa])", "AB names a point"),
         ("(;B[ee];W[ee])", "move 2 of the SGF, White E5, is illegal: the point is occupied"),
+        ("(;B[aa];MN[51]W[ee];B[ee])", "move 52 of the SGF, Black E5"),
+        ("(;B[aa];W[bb];B[zz])", r"move 3 of the SGF: B\[zz\]"),
+        ("(;RU[AGA-Button])", "not known"),
         ("(;AW[aa]AB[ab][ba])", "A9 has no liberty"),
         ("(;KM[much])", "not a number"),
         ("(;KM[7500])", "komi 7500"),
