@@ -12,8 +12,8 @@ LINE_PLIES = 8
 LINE_NOTE = "The league's line."  # It ends our variations, so that a later review knows them.
 # Other programs join comments, and wrap them anew.
 _VERDICT = re.compile(
-    r"(?:(?<=\S)\s{1,4})?(Blunder|Mistake|Inaccuracy)(,\s+as\s+marked)?:\s+\S+\s+was\s+best\.\s+"
-    r"Expected\s+score\s+\d+%\s+->\s+\d+%\."
+    r"(?:(?<=\S)\s{1,4})?(Blunder|Mistake|Inaccuracy)(,\s+as\s+marked)?:\s+(\S+)\s+was\s+best\.\s+"
+    r"Expected\s+score\s+(100|\d\d?)%\s+->\s+(100|\d\d?)%\."
 )
 
 
@@ -46,7 +46,15 @@ def verdict(move: ReviewedMove, is_marked: bool) -> str:
     return f"{name}: {best} was best. Expected score {before} -> {after}."
 
 
+def read_verdict(comment: str) -> tuple[Mark, str, float, float] | None:
+    """The mark, the best move, its value, and the value of the move played."""
+    if not (found := _VERDICT.search(comment)):
+        return None
+    mark = next(mark for mark in LEAST_LOSS if mark == found[1].lower())
+    return mark, found[3], int(found[4]) / 50 - 1, int(found[5]) / 50 - 1
+
+
 def without_verdicts(comment: str) -> tuple[str, list[str]]:
     """The rest of a comment, and the marks that came with the verdicts."""
-    given = [name.lower() for name, was_marked in _VERDICT.findall(comment) if not was_marked]
+    given = [name.lower() for name, marked, *_ in _VERDICT.findall(comment) if not marked]
     return _VERDICT.sub("", comment), given

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from league.evaluation.analysis.marks import ReviewedMove
 from league.evaluation.analysis.records import Record
-from league.evaluation.formats.pgn_records import annotate_pgn, pgn_with_line, read_pgn
+from league.evaluation.formats.pgn_records import annotate_pgn, read_pgn
+from league.evaluation.formats.pgn_trees import pgn_titles, read_pgn_tree, write_pgn_tree
 from league.evaluation.formats.plain import BookEntry, BookLine, Formats
+from league.evaluation.formats.trees import GameTree
 from league.evaluation.puzzles.chess_files import chess_entries
 from league.evaluation.puzzles.puzzle import Entry, Puzzle, ReadOptions
 from league.evaluation.puzzles.rows import Row
-from league_base.arrays import State, States
+from league_base.arrays import State
 from league_base.errors import InputError
 from league_base.files import content_suffix
 from league_base.tables import Line
@@ -26,10 +28,14 @@ class ChessFormats(Formats):
     def _read_record(self, text: str, number: int | None) -> Record:
         return read_pgn(text, number)
 
-    def _text_with_line(
-        self, record: Record, fork: int, states: States, branches: Sequence[int]
-    ) -> str:
-        return pgn_with_line(self.game, record, fork, states, branches)
+    def titles(self, record: Record) -> Iterable[dict[str, str]]:
+        return pgn_titles(record)
+
+    def _read_tree(self, record: Record) -> GameTree:
+        return read_pgn_tree(self.game, record)
+
+    def _write_tree(self, tree: GameTree) -> str:
+        return write_pgn_tree(self.game, tree)
 
     def annotate(self, record: Record, moves: Sequence[ReviewedMove]) -> str:
         return annotate_pgn(self.game, record, moves)

@@ -10,7 +10,9 @@ import numpy as np
 from league.evaluation.analysis.marks import ReviewedMove
 from league.evaluation.analysis.records import Record
 from league.evaluation.formats.plain import BookEntry, BookLine, Formats
-from league.evaluation.formats.sgf_records import annotate_sgf, read_sgf, sgf_with_line
+from league.evaluation.formats.sgf_records import annotate_sgf, read_sgf
+from league.evaluation.formats.sgf_trees import read_sgf_tree, sgf_titles, write_sgf_tree
+from league.evaluation.formats.trees import GameTree
 from league.evaluation.puzzles.go_files import is_sgf, sgf_entries
 from league.evaluation.puzzles.puzzle import Entry, ReadOptions
 from league_base.arrays import States
@@ -44,10 +46,17 @@ class GoFormats(Formats):
         )
         return float(np.sign(found.lead)) if is_decided else None
 
-    def _text_with_line(
-        self, record: Record, fork: int, states: States, branches: Sequence[int]
-    ) -> str:
-        return sgf_with_line(self.game, record, fork, states, branches)
+    def decode(self, content: bytes) -> str:
+        return sgf.decode_source(content)
+
+    def titles(self, record: Record) -> Iterable[dict[str, str]]:
+        return sgf_titles(record) if record.text else super().titles(record)
+
+    def _read_tree(self, record: Record) -> GameTree:
+        return read_sgf_tree(self.game, record) if record.text else super()._read_tree(record)
+
+    def _write_tree(self, tree: GameTree) -> str:
+        return write_sgf_tree(self.game, tree)
 
     def annotate(self, record: Record, moves: Sequence[ReviewedMove]) -> str:
         return annotate_sgf(self.game, record, moves)

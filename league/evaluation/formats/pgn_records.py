@@ -35,7 +35,7 @@ Edit = tuple[int, int, str]  # What replaces the text from one place to another.
 def read_pgn(text: str, number: int | None) -> Record:
     """Also a list of moves, which may follow a FEN or UCI's `position`."""
     text = _as_pgn(text)
-    found = pick_game(_games(text) if text else [pgn.PgnGame(1)], number)
+    found = pick_game(games_in(text) if text else [pgn.PgnGame(1)], number)
     pgn.require_variant(found.tags.get("variant", ""))
     players = named_players(found.tags.get("white", ""), found.tags.get("black", ""))
     result = None if found.result == "*" else found.result
@@ -44,7 +44,7 @@ def read_pgn(text: str, number: int | None) -> Record:
 
 def annotate_pgn(game: Chess, record: Record, moves: Sequence[ReviewedMove]) -> str:
     text = record.text or _from_list(record.position, record.moves)
-    found, lines = pick_game(_games(text), record.number), text.split("\n")
+    found, lines = pick_game(games_in(text), record.number), text.split("\n")
     first, stop = found.line - 1, found.line - 1 + len(found.lines)
     source, states = "\n".join(lines[first:stop]), game.history(record.position, record.moves)[0]
     deals = int(game.format_position(states[0]) is None)  # Chess960's first move sets the board.
@@ -55,22 +55,6 @@ def annotate_pgn(game: Chess, record: Record, moves: Sequence[ReviewedMove]) -> 
     source = _edited(source, _respell(source, game, states[0]))
     source = _edited(source, _add_review(source, game, states, by_index))
     return "\n".join([*lines[:first], source, *lines[stop:], ""])
-
-
-def pgn_with_line(
-    game: Chess, record: Record, fork: int, states: States, branches: Sequence[int]
-) -> str:
-    text = record.text or _from_list(record.position, record.moves)
-    found, lines = pick_game(_games(text), record.number), text.split("\n")
-    first, stop = found.line - 1, found.line - 1 + len(found.lines)
-    source = "\n".join(lines[first:stop])
-    found, words = _parsed(source), " ".join(map(game.format_move, states[fork:], branches[fork:]))
-    if fork < len(found.plies):
-        at, words = found.plies[fork].ends[-1], f"({words})"
-    else:
-        at = found.ending.start() if found.ending else len(source)
-    space = "\n" if re.search(r"[;\]].*$", source[:at]) else " "  # After a tag or a `;` comment.
-    return "\n".join([*lines[:first], f"{source[:at]}{space}{words} {source[at:]}", *lines[stop:]])
 
 
 # Reading
@@ -101,7 +85,7 @@ def _from_list(position: str | None, moves: str | Sequence[str]) -> str:
     return f"{pgn.write_tags({'FEN': start})}\n{movetext}"
 
 
-def _games(text: str) -> Iterator[pgn.PgnGame]:
+def games_in(text: str) -> Iterator[pgn.PgnGame]:
     """Among games with tags, what has none is prose, unless it runs from a move to a result."""
     has_tags = pgn.has_tags(lines := text.split("\n"))
     for found in pgn.read_games(enumerate(lines, start=1)):

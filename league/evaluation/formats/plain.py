@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import takewhile
-from operator import eq
 from pathlib import Path
 
 from league.evaluation.analysis.marks import ReviewedMove
 from league.evaluation.analysis.records import Record, pick_game
 from league.evaluation.conventions import as_typed, counted_from_one, meant_by
+from league.evaluation.formats.trees import GameTree, Node, lift_review, replay, reviewed_moves
 from league.evaluation.puzzles.puzzle import Entry, Puzzle, ReadOptions
 from league.evaluation.puzzles.rows import Row, find_rows, parse_row
 from league_base import tables
 from league_base.arrays import State, States
 from league_base.errors import InputError
-from league_base.files import read_lines, read_text
+from league_base.files import decode, read_lines, read_text
 from league_base.notes import notes
 from league_base.tables import Line, Table, find_table, is_blank, peek
 from league_envs.core.game import Game
@@ -53,21 +52,36 @@ class Formats:
         """Player 0's result, if the last two moves end the game otherwise than the rules say."""
         return None
 
-    def with_line(self, record: Record, line: Sequence[str]) -> Record:
-        """`line` is from the start. It is a variation, unless it goes on from the last move."""
-        own = self.game.history(record.position, record.moves)[1]
-        states, branches = self.game.history(record.position, line)
-        fork = len(list(takewhile(bool, map(eq, own, branches))))
-        if fork == len(branches):
-            return record
-        if (text := self._text_with_line(record, fork, states, branches)) is not None:
-            return self._read_record(text, record.number)
-        return record._replace(moves=line) if fork == len(own) else record
+    def decode(self, content: bytes) -> str:
+        return decode(content)
 
-    def _text_with_line(
-        self, record: Record, fork: int, states: States, branches: Sequence[int]
-    ) -> str | None:
-        return None
+    def titles(self, record: Record) -> Iterable[dict[str, str]]:
+        """The main tags of each game in the record's text."""
+        return [{}]
+
+    def read_tree(self, record: Record) -> GameTree:
+        """With its variations and notes."""
+        tree = self._read_tree(record)
+        lift_review(self.game, tree)
+        return tree
+
+    def _read_tree(self, record: Record) -> GameTree:
+        states, branches = self.game.history(record.position, record.moves)
+        tree = GameTree(record.position, node := Node(), {})
+        for move in map(self.game.format_move, states, branches):
+            node = node.add(move)
+        replay(self.game, tree)
+        return tree
+
+    def write_tree(self, tree: GameTree) -> str:
+        """With its review but no checksum, so that no command takes it for its own output."""
+        replay(self.game, tree)
+        text, moves = self._write_tree(tree), reviewed_moves(self.game, tree)
+        is_marked = any(move.mark for move in moves)
+        return (self.annotate(self.read_record(text), moves) if is_marked else None) or text
+
+    def _write_tree(self, tree: GameTree) -> str:
+        raise InputError(f"{self.game.name} has no format for records; keep its moves as a list")
 
     def annotate(self, record: Record, moves: Sequence[ReviewedMove]) -> str | None:
         """The record's whole text, with this review in place of any earlier one."""

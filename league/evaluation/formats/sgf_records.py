@@ -9,7 +9,7 @@ from sgfmill import sgf_grammar
 from league.evaluation.analysis import marks
 from league.evaluation.analysis.marks import ReviewedMove
 from league.evaluation.analysis.records import Record, log, named_players, pick_game
-from league_base.arrays import State, States
+from league_base.arrays import State
 from league_base.errors import InputError
 from league_base.outputs import STAMP
 from league_envs.games.go import layout, sgf
@@ -23,8 +23,8 @@ Turn = tuple[sgf.Node | None, int]  # A move's node and action. A pass that was 
 
 
 def read_sgf(game: Go, text: str, number: int | None) -> Record:
-    root = _root_of(pick_game(sgf.parse_trees(text), number))
-    start, turns, skipped = _main_line(game, root)
+    root = root_of(pick_game(sgf.parse_trees(text), number))
+    start, turns, skipped = main_turns(game, root)
     if skipped:
         log.warning("Stones are set up after move %d, so the game is read from there.", skipped)
     return Record(
@@ -39,8 +39,8 @@ def read_sgf(game: Go, text: str, number: int | None) -> Record:
 
 def annotate_sgf(game: Go, record: Record, moves: Sequence[ReviewedMove]) -> str:
     tree = _tree_of(game, record)
-    root = _root_of(tree)
-    turns = _main_line(game, root)[1]
+    root = root_of(tree)
+    turns = main_turns(game, root)[1]
     for node in sgf.main_line(root):
         _remove_review(node)
     for (played, _), move in zip(turns[-len(moves) :], moves, strict=True):
@@ -49,24 +49,6 @@ def annotate_sgf(game: Go, record: Record, moves: Sequence[ReviewedMove]) -> str
     if not root.has_property("SZ"):
         root.set_raw("SZ", str(game.size).encode())
     root.set_raw("LR", STAMP.encode())
-    return _written(tree)
-
-
-def sgf_with_line(
-    game: Go, record: Record, fork: int, states: States, branches: Sequence[int]
-) -> str:
-    root = _root_of(tree := _tree_of(game, record))
-    turns = _main_line(game, root)[1]
-    fork = next((at for at in range(fork, 0, -1) if turns[at - 1][0] is not None), 0)
-    replaced = next((node for node, _ in turns[fork:] if node is not None), None)
-    node = sgf.main_line(root)[-1] if replaced is None else replaced.parent
-    if node is None:
-        raise InputError("the record's root holds its first move, so that move has no variations")
-    for player, action in zip(game.player(states)[fork:], branches[fork:], strict=False):
-        node = node.new_child()
-        node.set_move(
-            "bw"[player], None if action == game.pass_action else divmod(action, game.size)
-        )
     return _written(tree)
 
 
@@ -79,17 +61,17 @@ def _written(tree: sgf.Tree) -> str:
     # The other games are no longer in their own charsets.
     before, after = (_CHARSET.sub(b"CA[UTF-8]", part) for part in tree.surroundings())
     return (
-        before + bytes(_root_of(tree).owner.serialise(wrap=None)).rstrip() + after
+        before + bytes(root_of(tree).owner.serialise(wrap=None)).rstrip() + after
     ).decode().rstrip() + "\n"
 
 
-def _root_of(tree: sgf.Tree) -> sgf.Node:
+def root_of(tree: sgf.Tree) -> sgf.Node:
     if tree.root is None:
         raise InputError(f"cannot read the game: {tree.problem}")
     return tree.root
 
 
-def _main_line(game: Go, root: sgf.Node) -> tuple[State, list[Turn], int]:
+def main_turns(game: Go, root: sgf.Node) -> tuple[State, list[Turn], int]:
     """The moves start after the last stones that were set up, and after a free handicap.
 
     That start, the moves from there, and how many moves came before the stones.
@@ -136,9 +118,9 @@ def _in_turn(
 
 
 def _remove_review(node: sgf.Node) -> None:
-    rest, given = marks.without_verdicts(comment := _comment_of(node))
+    rest, given = marks.without_verdicts(comment := comment_of(node))
     if rest != comment:
-        _set_comment(node, rest.strip())
+        set_comment(node, rest.strip())
     for name, value in map(_PROPERTIES.__getitem__, given):
         if node.get_raw_property_map().get(name) == [value]:
             node.unset(name)
@@ -150,13 +132,13 @@ def _is_our_line(node: sgf.Node) -> bool:
     """One to which the user has added anything is the user's."""
     while len(node) == 1 and len(node.properties()) == 1:
         node = node[0]
-    return not len(node) and len(node.properties()) == 2 and _comment_of(node) == marks.LINE_NOTE
+    return not len(node) and len(node.properties()) == 2 and comment_of(node) == marks.LINE_NOTE
 
 
 def _add_review(game: Go, node: sgf.Node, move: ReviewedMove) -> None:
     name, value = _PROPERTIES[str(move.mark)]
     said = marks.verdict(move, node.get_raw_property_map().get(name) == [value])
-    _set_comment(node, f"{_comment_of(node)}\n\n{said}".strip())
+    set_comment(node, f"{comment_of(node)}\n\n{said}".strip())
     if not any(map(node.has_property, _JUDGEMENTS)):
         node.set_raw(name, value)
     line = [game.board.parse_vertex(vertex) for vertex in move.line[: marks.LINE_PLIES]]
@@ -167,7 +149,7 @@ def _add_review(game: Go, node: sgf.Node, move: ReviewedMove) -> None:
         branch = branch.new_child()
         point = None if action == game.pass_action else divmod(action, game.size)
         branch.set_move("bw"[(move.player + ply) % 2], point)
-    _set_comment(branch, marks.LINE_NOTE)
+    set_comment(branch, marks.LINE_NOTE)
 
 
 def _move_or_none(game: Go, node: sgf.Node) -> sgf.Move | None:
@@ -177,13 +159,13 @@ def _move_or_none(game: Go, node: sgf.Node) -> sgf.Move | None:
         return None
 
 
-def _comment_of(node: sgf.Node) -> str:
+def comment_of(node: sgf.Node) -> str:
     values = node.get_raw_property_map().get("C", [])
     return b"\n".join(map(sgf_grammar.text_value, values)).decode()
 
 
-def _set_comment(node: sgf.Node, text: str) -> None:
+def set_comment(node: sgf.Node, text: str) -> None:
     if text:
         node.set("C", text)
-    else:
+    elif node.has_property("C"):
         node.unset("C")

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from league import __version__
-from league.serving.http import schemas, settings
+from league.serving.http import game_records, schemas, settings
 from league.serving.http.errors import Refusal, from_validation
 from league.serving.http.guard import BODY, Guard
 from league.serving.http.service import Service
@@ -130,11 +131,24 @@ def _add_api(app: FastAPI, service: Service) -> None:
         """A position's legal moves, whose turn it is, and its result."""
         return _json(await service.describe(request))
 
+    @app.post("/v1/record/read", response_model=game_records.ReadReply, responses=refusals)
+    async def read_record(request: game_records.ReadRequest) -> Response:
+        """A game as a tree, with its tags, notes and variations."""
+        read = partial(game_records.read_record, request=request)
+        return _json(await service.convert(request.league, read))
+
+    @app.post("/v1/record/write", response_model=game_records.WriteReply, responses=refusals)
+    async def write_record(request: game_records.WriteRequest) -> Response:
+        """Such a tree as PGN or SGF."""
+        write = partial(game_records.write_record, request=request)
+        return _json(await service.convert(request.league, write))
+
     @app.get("/v1/leagues", responses=_documented(401, 403))
     async def leagues() -> schemas.LeaguesReply:
         """The leagues that are served, and the limits on a request."""
         limits = schemas.Limits(
             body_bytes=settings.MAX_BODY_BYTES,
+            file_bytes=settings.MAX_FILE_BYTES,
             text_characters=settings.MAX_TEXT,
             moves=settings.MAX_MOVES,
             batch=settings.MAX_BATCH,

@@ -13,7 +13,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from league.serving.http.errors import Refusal
 from league.serving.http.metrics import Metrics
-from league.serving.http.settings import MAX_BODY_BYTES, ServiceSettings, is_loopback
+from league.serving.http.settings import (
+    MAX_BODY_BYTES,
+    MAX_RECORD_BODY_BYTES,
+    ServiceSettings,
+    is_loopback,
+)
 
 BODY = "league.body"  # Where the scope of a POST holds its whole body.
 BODY_SECONDS = 10.0
@@ -22,6 +27,7 @@ _CLIENT_LEFT = 499  # As nginx counts it. It is never sent.
 _UNWATCHED_SECONDS = 0.05  # Most answers come sooner, and are spared the cost of a watch.
 _PROBES = ("/healthz", "/readyz")
 _PRIVATE = ("/v1/", "/metrics")
+_RECORDS = "/v1/record/"
 _POLICY = b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _HEADERS = [(b"content-security-policy", _POLICY), (b"x-content-type-options", b"nosniff")]
 
@@ -66,7 +72,8 @@ class Guard:
         try:
             self._check_caller(path, headers)
             if scope["method"] == "POST":
-                scope[BODY] = await body.read(headers)
+                most = MAX_RECORD_BODY_BYTES if path.startswith(_RECORDS) else MAX_BODY_BYTES
+                scope[BODY] = await body.read(headers, most)
                 body.watch()
                 # Every body is JSON, even where `curl -d` calls it a form.
                 headers[b"content-type"] = b"application/json"
@@ -131,20 +138,20 @@ class _Body:
         if self._watch:
             self._watch.cancel()
 
-    async def read(self, headers: Headers) -> bytes:
-        too_large = 413, f"the body is too large: the limit is {MAX_BODY_BYTES:,} bytes"
+    async def read(self, headers: Headers, most: int) -> bytes:
+        too_large = 413, f"the body is too large: the limit is {most:,} bytes"
         length = headers.get(b"content-length", b"")
-        if length.isdigit() and int(length[-20:]) > MAX_BODY_BYTES:
+        if length.isdigit() and int(length[-20:]) > most:
             raise Refusal(*too_large)
         content = bytearray()
         try:
             async with asyncio.timeout(BODY_SECONDS):
-                while self._has_more and len(content) <= MAX_BODY_BYTES:
+                while self._has_more and len(content) <= most:
                     content += await self._next()
         except TimeoutError:
             detail = f"the body did not arrive within {BODY_SECONDS:g} s"
             raise Refusal(408, detail, {"Connection": "close"}) from None
-        if len(content) > MAX_BODY_BYTES:
+        if len(content) > most:
             raise Refusal(*too_large)
         self._content = bytes(content)
         return self._content

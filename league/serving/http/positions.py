@@ -67,6 +67,7 @@ def _describe(
         "hands": [],
         "seat_hands": [],
         "hand": None,
+        "shown": None,
         "dealt": None,
         "history": None,
         "secret_moves": {},
@@ -125,6 +126,8 @@ def _private_facts(
             facts["legal_moves"] = list(game.private_actions(state, private))
         elif public["player"] == "chance":
             facts |= _outcomes_beside(game, state, seat, private, public)
+        elif public["finished"] and request.shown is not None:
+            facts |= _showdown(game, state, seat, private, request.shown)
     if game.secret_actions and mover is not None:
         facts |= _secret_moves(game, state, mover, private if seat == mover else None)
     return facts
@@ -143,6 +146,16 @@ def _outcomes_beside(game: HiddenGame, state: State, seat: int, held: int, publi
     weights = np.array(public["probabilities"])[is_free]
     moves = np.array(public["legal_moves"])[is_free].tolist()
     return {"legal_moves": moves, "probabilities": (weights / weights.sum()).tolist()}
+
+
+def _showdown(game: HiddenGame, state: State, seat: int, held: int, shown: str) -> Facts:
+    other = game.parse_private(state, 1 - seat, shown)
+    reach = np.zeros(game.possible(state[None]).shape)
+    reach[0, seat, held] = reach[0, 1 - seat, other] = 1
+    if not game.compatible(state[None], reach)[0, seat, held]:
+        raise InputError(f"'{shown}' cannot be held beside {game.format_private(seat, held)}")
+    payoff = float(game.terminal_values(state[None], reach)[0, seat, held]) * (1 - 2 * seat)
+    return {"shown": game.format_private(1 - seat, other), "result": round(payoff, 6) + 0.0}
 
 
 def _secret_moves(game: HiddenGame, state: State, mover: int, private: int | None) -> Facts:

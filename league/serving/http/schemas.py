@@ -10,7 +10,7 @@ from league.agents.agent import Strategy
 from league.agents.poker.counters import MAX_MEMORY
 from league.agents.poker.earlier_hands import EarlierHand
 from league.evaluation.analysis.review import Analysis
-from league.serving.http.settings import MAX_BATCH, MAX_LINES, MAX_MOVES, MAX_RECORD, MAX_TEXT
+from league.serving.http.settings import MAX_BATCH, MAX_MOVES, MAX_RECORD, MAX_TEXT
 
 _LARGEST_SEED = 2**63 - 1
 
@@ -85,12 +85,6 @@ class AnalysisRequest(_Game):
         None, description="A PGN, an SGF or moves, in place of `position` and `moves`."
     )
     game: int | None = Field(None, ge=1, le=10_000, description="Which of the text's games.")
-    lines: list[Moves] | None = Field(
-        None,
-        max_length=MAX_LINES,
-        description="Further lines from the game's start. One that goes on from its last move "
-        "makes the game longer, and the others become variations in `annotated`.",
-    )
     simulations: int | None = Field(None, ge=1, description="The budget for each position.")
     rule: Word | None = Field(None, description="The selector's rule.")
 
@@ -114,6 +108,9 @@ class PositionRequest(_Situation):
     )
     seat: int | None = Field(
         None, ge=0, le=1, description="Whose `hand` it is, if not the mover's."
+    )
+    shown: Word | None = Field(
+        None, description="At a showdown, with `seat` and `hand`: the other seat's, for `result`."
     )
     details: bool = Field(False, description="Add `history`, and all that the page draws.")
     count: bool = Field(False, description="Go, with `details`: count an unfinished game too.")
@@ -178,6 +175,7 @@ class PositionReply(BaseModel):
     dealt: list[str] | None = Field(description="With `deal`: each player's private state.")
     is_hidden: bool = Field(description="Whether the game hides information.")
     hand: str | None = Field(description="The request's, by its standard name.")
+    shown: str | None = Field(description="Likewise.")
     seat_hands: list[str] = Field(description="With `seat`: the private states that it may have.")
     next_hands: dict[str, str] = Field(description="The mover's hand after each secret move.")
     history: list[PlayedMove] | None = Field(description="With `details`: one for each move.")
@@ -208,6 +206,7 @@ class LeagueFacts(BaseModel):
 
 class Limits(BaseModel):
     body_bytes: int
+    file_bytes: int
     text_characters: int
     moves: int
     batch: int

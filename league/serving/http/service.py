@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import AsyncGenerator, AsyncIterator, Hashable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Hashable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from math import inf
@@ -22,6 +22,7 @@ from league.serving.http.sessions import Sessions
 from league.serving.http.settings import BATCH_BUDGETS, ServiceSettings
 from league.serving.http.work import Outcome, Reply, Task, Worker
 from league_base.errors import InputError, suggest
+from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
 
 _QUEUE_BUDGETS = 4  # A search that costs more defaults goes to a slower queue, and delays none.
@@ -145,6 +146,14 @@ class Service:
         self._check_open()
         queue = self._queues[self.catalog.find(request.league)].positions
         (outcome,) = await queue.submit([request], kind=None, share=1 / 8)
+        return _or_raise(outcome)
+
+    async def convert(self, league: str | None, work: Callable[[Game], Reply]) -> Reply:
+        """Read or write a record, which may take as long as a search."""
+        self._check_open()
+        served = self.catalog.find(league)
+        task = partial(self._workers[served].convert, work)
+        (outcome,) = await self._queues[served].usual.submit([task], task)
         return _or_raise(outcome)
 
     def _queues_for(self, served: Served) -> _Queues:

@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 from league_base.errors import InputError
 
 MAX_BODY_BYTES = 256 << 10
+MAX_FILE_BYTES = 1 << 20
+MAX_RECORD_BODY_BYTES = 4 << 20  # A file's notes take more room as JSON.
 MAX_TEXT = 20_000  # Characters of a position, or of moves as one string.
 MAX_RECORD = 200_000  # Characters of a whole PGN or SGF, with its comments.
 MAX_MOVES = 2_000
@@ -17,7 +19,6 @@ MAX_BATCH = 64
 BATCH_BUDGETS = 4  # A batch may spend this many times the largest budget of one request.
 ANALYSIS_BUDGETS = 10  # And so may a game's moves together,
 ANALYSIS_QUESTIONS = 40  # within this many budgets of one question, so that it ends in time.
-MAX_LINES = 50  # That a request adds to a game's record.
 
 
 @dataclass(frozen=True, kw_only=True)

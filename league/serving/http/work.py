@@ -87,9 +87,6 @@ class Worker(NamedTuple):
                 record = formats.read_record(request.moves, request.game)
             else:
                 record = Record(request.position or None, request.moves or ())
-            read_moves(served.game, record.moves)
-            for line in request.lines or ():
-                record = formats.with_line(record, read_moves(served.game, line))
             plies = len(read_moves(served.game, record.moves))
             most = served.max_analysis_simulations
             if request.simulations is None:  # The review's own budget shrinks to fit.
@@ -99,6 +96,11 @@ class Worker(NamedTuple):
         found, notes = _attempt(read_and_review)
         context = {"league": served.name, "version": version, "warnings": notes}
         return found if isinstance(found, Exception) else found | context
+
+    def convert(self, work: Callable[[Game], Reply]) -> Outcome:
+        reply, notes = _attempt(partial(work, self.served.game))
+        context = {"league": self.served.name, "warnings": notes}
+        return reply if isinstance(reply, Exception) else reply | context
 
     def describe(self, requests: list[PositionRequest]) -> list[Outcome]:
         attempts = (_attempt(partial(describe, self.served.game, r)) for r in requests)

@@ -1,15 +1,11 @@
 """What a request gets when it names no budget, and what it is told when a limit ends its search."""
 
-import io
 from concurrent.futures import ThreadPoolExecutor
 
-import chess.pgn
 import pytest
-from sgfmill import sgf
 
 import league
 from support.processes import wait_until
-from support.records import LICHESS
 from support.service import as_json, ask, metric
 
 
@@ -87,26 +83,3 @@ def test_at_a_level_the_members_shares_are_for_the_move_played(start):
         assert shares[0] == pytest.approx(shares[1]) and max(shares[0]) < 1
         moves.add(reply["move"])
     assert len(moves) > 1
-
-
-@pytest.mark.parametrize("ending", ["", " *", " ; why not\n1-0"])
-def test_further_lines_join_a_pgn_that_keeps_its_notes(api, ending):
-    text = f'[White "Ann"]\n\n1. e4 {{[%clk 0:03:00]}} e5{ending}'
-    lines = ["e4 e5 Nf3 Nc6", "e4 c5 Nf3", "d4", "e4"]
-    reply = ask(api, "analysis", league="chess", text=text, lines=lines, simulations=4)
-    game = chess.pgn.read_game(io.StringIO(reply["annotated"]))
-    assert (game.errors, game.headers["White"], game.next().clock()) == ([], "Ann", 180)
-    assert [node.san() for node in game.mainline()] == ["e4", "e5", "Nf3", "Nc6"]
-    assert game.variations[1].san() == "d4" and game.next().variations[1].end().san() == "Nf3"
-    refusal = api.post("/v1/analysis", json={"league": "chess", "text": LICHESS, "lines": ["Ke2"]})
-    assert refusal.status_code == 422 and "Ke2" in refusal.json()["detail"]
-
-
-def test_further_lines_join_an_sgf(api):
-    text, lines = "(;SZ[9]PB[Ann];B[ee]C[centre];W[cc])", ["E5 C7 G3", "E5 G7 pass"]
-    reply = ask(api, "analysis", league="go", text=text, lines=lines, simulations=4)
-    game = sgf.Sgf_game.from_string(reply["annotated"])
-    _, first, *others = game.get_main_sequence()
-    assert game.get_player_name("b") == "Ann" and "centre" in first.get("C")
-    assert [node.get_move() for node in others] == [("w", (6, 2)), ("b", (2, 6))]
-    assert [first[1].get_move(), first[1][0].get_move()] == [("w", (6, 6)), ("b", None)]

@@ -75,3 +75,13 @@ def test_a_deal_plays_a_hand_by_the_rules(api):
 def test_a_deal_keeps_a_secret_move_out_of_the_public_history(api):
     facts = describe(api, "yard", deal=0, moves=["taxi-7"])
     assert (facts["moves"], facts["dealt"][0], facts["player"]) == (["taxi"], "7", 1)
+
+
+def test_a_showdown_takes_the_other_hand(api):
+    showdown = {"league": "leduc", "moves": "rc/Qh/cc", "seat": 1, "hand": "Ks"}
+    results = [
+        ask(api, "position", shown=s, **showdown)["result"] for s in (None, "qs", "Js", "Kh")
+    ]
+    assert results == [None, 3, -3, 0]
+    refusal = api.post("/v1/position", json=showdown | {"shown": "Ks"})
+    assert "'Ks' cannot be held beside Ks" in refusal.json()["detail"]

@@ -61,8 +61,12 @@ def read_trees(path: Path) -> Iterator[Tree]:
 
 
 def read_source(path: Path) -> str:
+    return decode_source(read_bytes(path, MAX_MEGABYTES))
+
+
+def decode_source(content: bytes) -> str:
     """A file's text. Each game may declare a charset, in which a backslash is half a character."""
-    content, starts, charsets, after = read_bytes(path, MAX_MEGABYTES), [0], [None], 0
+    starts, charsets, after = [0], [None], 0
     for declaration in _CHARSET.finditer(content):
         if (charset := _codec(declaration[1].decode())) != charsets[-1]:
             nodes = _START.finditer(content, after, declaration.start())
