@@ -46,15 +46,21 @@ def annotate_sgf(game: Go, record: Record, moves: Sequence[ReviewedMove]) -> str
     for (played, _), move in zip(turns[-len(moves) :], moves, strict=True):
         if played is not None and move.mark:
             _add_review(game, played, move)
-    if not root.has_property("SZ"):
-        root.set_raw("SZ", str(game.size).encode())
     root.set_raw("LR", STAMP.encode())
     return _written(tree)
 
 
 def _tree_of(game: Go, record: Record) -> sgf.Tree:
     text = record.text or game.format_record(record.position, game.history(*record[:2])[1], {})
-    return pick_game(sgf.parse_trees(text), record.number)
+    return sized(game, pick_game(sgf.parse_trees(text), record.number))
+
+
+def sized(game: Go, tree: sgf.Tree) -> sgf.Tree:
+    """sgfmill takes a game that names no size for 19×19, and would write its points so."""
+    if (root := root_of(tree)).has_property("SZ"):
+        return tree
+    root.get_raw_property_map()["SZ"] = [b"%d" % game.size]
+    return tree._replace(root=sgf.parse_root(bytes(root.owner.serialise(wrap=None)).decode()))
 
 
 def _written(tree: sgf.Tree) -> str:

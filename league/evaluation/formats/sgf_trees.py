@@ -7,7 +7,13 @@ from contextlib import suppress
 from sgfmill import sgf_grammar
 
 from league.evaluation.analysis.records import Record, log, pick_game
-from league.evaluation.formats.sgf_records import comment_of, main_turns, root_of, set_comment
+from league.evaluation.formats.sgf_records import (
+    comment_of,
+    main_turns,
+    root_of,
+    set_comment,
+    sized,
+)
 from league.evaluation.formats.trees import GameTree, Node, replay
 from league_base.errors import InputError
 from league_envs.games.go import sgf
@@ -33,7 +39,7 @@ def _tags_of(root: sgf.Node) -> dict[str, str]:
 
 
 def read_sgf_tree(game: Go, record: Record) -> GameTree:
-    top = root_of(pick_game(_trees(record), record.number))
+    top = root_of(sized(game, pick_game(_trees(record), record.number)))
     start, turns, _ = main_turns(game, top)
     if turns and turns[0][0] is top:
         _move_down(top)
@@ -53,7 +59,6 @@ def read_sgf_tree(game: Go, record: Record) -> GameTree:
     root.properties |= marks
     _unset(header[-1], *marks)
     _unset(top, *_TAGS, "LR")
-    top.get_raw_property_map().update(GM=[b"1"], SZ=[b"%d" % game.size])  # A fragment has neither.
     for child in list(header[-1]):
         child.delete()
     return tree._replace(header=bytes(top.owner.serialise(wrap=None)).decode().strip())

@@ -39,22 +39,29 @@ def from_validation(problems: Sequence[Mapping[str, Any]], body: Any) -> Refusal
         return Refusal(400, f"the body is malformed JSON: {cause}")
     if len(first["loc"]) == 1 and first["type"] != "string_unicode":
         return Refusal(422, 'the body must be a JSON object, such as {"moves": "4453"}')
-    # A value fails once for each type that it may have. A wrong type is the least telling.
+    # A value fails once for each type that it may have. A wrong type or a gap says least.
     by_field: dict[str, str] = {}
-    for problem in sorted(problems, key=lambda problem: problem["type"].endswith("_type")):
+    for problem in sorted(problems, key=lambda p: p["type"].endswith(("_type", "missing"))):
         path = problem["loc"][1:4] if problem["loc"][1:2] == ("requests",) else problem["loc"][1:2]
         name = ".".join(map(str, path)) or "the body"
         by_field.setdefault(name, _explain(name, problem, body))
     return Refusal(422, "; ".join(list(by_field.values())[:5]))
 
 
+def _model_in(annotation: Any) -> Any:
+    """Within any lists and options."""
+    while inner := get_args(annotation):
+        annotation = inner[0]
+    return annotation
+
+
 def _explain(name: str, problem: Mapping[str, Any], body: Any) -> str:
     if problem["type"] == "extra_forbidden":
-        key = str(problem["loc"][-1])[:50]
-        for part in problem["loc"][1:-1]:  # Down to the model that lacks the field.
-            is_index = isinstance(part, int)
-            body = get_args(body)[0] if is_index else body.model_fields[part].annotation
-        return f"unknown field '{name}'. {suggest(key, body.model_fields)}"
+        *parents, key = problem["loc"][1:]
+        for part in filter(lambda part: isinstance(part, str), parents):
+            body = _model_in(body.model_fields[part].annotation)
+        name = ".".join(str(part)[:50] for part in (*parents, key))
+        return f"unknown field '{name}'. {suggest(str(key)[:50], body.model_fields)}"
     if problem["type"] in ("too_long", "string_too_long"):
         unit = "items" if problem["type"] == "too_long" else "characters"
         return f"{name} is too long: the limit is {problem['ctx']['max_length']:,} {unit}"

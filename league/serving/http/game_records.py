@@ -116,7 +116,7 @@ def write_record(game: Game, request: WriteRequest) -> dict[str, Any]:
     record, nodes = request.record, list[Node]()
     for index, row in enumerate(record.nodes):
         node = Node(row.move, **{name: getattr(row, name) for name in _NOTES})
-        node.review = row.review and Verdict(**row.review.model_dump())
+        node.review = Verdict(**row.review.model_dump()) if row.review else None
         if index and (row.parent is None or row.parent >= index):
             raise InputError(f"node {index} needs an earlier node as its parent")
         if index:

@@ -127,7 +127,7 @@ def test_a_file_is_decoded_and_its_games_are_listed(api, league, text, encoding,
         ("read", {"text": "1. e4 e5 2. Ke3"}, "White's move 2, 'Ke3', is illegal"),
         ("write", {"record": {"nodes": [{}, {"parent": 1}]}}, "an earlier node"),
         ("write", {"record": {"nodes": [{}, {"parent": 0, "move": "e5"}]}}, "'e5', is illegal"),
-        ("write", {"record": {"nodes": [{"colour": 1}]}}, "unknown field"),
+        ("write", {"record": {"nodes": [{"coment": 1}]}}, "nodes.0.coment'. Did you mean"),
         ("write", {"league": "dice", "record": {"nodes": [{}]}}, "no format for records"),
         ("write", {"league": "go", "record": {"nodes": [{"unplayable": ["("]}]}}, "malformed"),
     ],
@@ -143,3 +143,9 @@ def test_a_comment_cannot_close_itself_or_start_a_game(api):
     game = chess.pgn.read_game(io.StringIO(saved))
     assert game.end().san() == "e4" and "B" not in game.headers
     assert len(read(api, "chess", saved)["games"]) == 1
+
+
+def test_an_sgf_that_names_no_size_is_reviewed_on_the_leagues_board(api):
+    reply = ask(api, "analysis", league="go", text="(;B[ee];W[aa])", simulations=2)
+    game = sgf.Sgf_game.from_string(reply["annotated"])
+    assert (game.get_size(), game.get_last_node().get_move()) == (9, ("w", (8, 0)))

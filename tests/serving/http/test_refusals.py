@@ -36,6 +36,7 @@ FUZZING["suppress_health_check"] = list(HealthCheck)
         (C4 | {"member": 5}, 422, "no member 5"),
         (C4 | {"rule": "lbc"}, 422, "Did you mean 'lcb'"),
         (C4 | {"simulation": 5}, 422, "unknown field 'simulation'. Did you mean 'simulations'"),
+        (LEDUC | {"earlier": [{"sean": 0}]}, 422, "'earlier.0.sean'. Did you mean 'seat'"),
         (C4 | {"simulations": 0}, 422, "simulations: input should be greater than or equal to 1"),
         (C4 | {"simulations": True}, 422, "simulations: input should be a valid integer"),
         (C4 | {"moves": {"a": 1}}, 422, "moves must be a string, or a list of moves"),
