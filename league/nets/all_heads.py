@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from league.nets.mixture import Mixture
 from league.nets.network import Network
 from league.nets.runtime.backend import Backend
-from league.search.mcts.evaluator import Evaluator
+from league.search.mcts.evaluator import CompiledRounds, Evaluator
 from league_base.arrays import Floats, Ints, States
 from league_envs.core.game import Game
 
@@ -28,6 +29,9 @@ class AllHeads(ABC):
     def policies(self, states: States, legal: Ints, embeddings: Floats) -> Floats:
         """Logits [B, K, L], for any of the members whose `embeddings` these are."""
         return embeddings
+
+    def compiled_team_rounds(self, mixture: Mixture) -> CompiledRounds | None:
+        return None
 
 
 class ModuleHeads(AllHeads):

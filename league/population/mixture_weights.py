@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from league.nets.mixture import Mixture, uncertainties
 from league.population.roles import MAIN, Role
 from league_base.arrays import Array, Doubles, Floats
-from league_base.jit import kernel
 
 KINDS = ("calm", "usual", "sharp")
 _USUAL_UNCERTAINTIES = (0.2, 0.3)
-_LEAST_OPENNESS = np.float32(0.15)
 _PRIOR_POSITIONS = 30  # The roles' own shares count as much as this many positions.
 _EM_STEPS = 200
 
@@ -43,14 +42,18 @@ class MixtureWeights(NamedTuple):
         rows = (np.tile(shares / shares.sum(), (len(KINDS), 1)) for shares in (policy, value))
         return MixtureWeights.of(np.array(_USUAL_UNCERTAINTIES), *rows)
 
+    def mixture(self, count: int, uncertainty_power: float) -> Mixture:
+        """Of the first `count` members."""
+        policy, value = _among(self.policy, count), _among(self.value, count)
+        proposers = np.flatnonzero(policy.any(axis=0)).astype(np.int32)
+        shares = np.ascontiguousarray(policy[:, proposers]), value
+        return Mixture(proposers, *shares, np.float32(self.bounds), np.float32(uncertainty_power))
 
-@kernel(fastmath=True)
-def uncertainties(values: Floats) -> Floats:
-    """[B] from the members' values [B, K]. A decided game leaves little room to differ in."""
-    found = np.empty(len(values), np.float32)
-    for row, own in enumerate(values):
-        found[row] = (own.max() - own.min()) / max(1 - own[0] ** 2, _LEAST_OPENNESS)
-    return found
+
+def _among(rows: tuple[tuple[float, ...], ...], count: int) -> Floats:
+    shares = np.array(rows, np.float32)[:, :count].copy()
+    shares[shares.sum(axis=1) == 0, 0] = 1
+    return shares / shares.sum(axis=1, keepdims=True)
 
 
 def fit_mixture_weights(

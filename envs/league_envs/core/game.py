@@ -11,6 +11,7 @@ import numpy as np
 
 from league_base.arrays import Array, Bools, Floats, Ints, State, States
 from league_base.errors import InputError
+from league_envs.core.batch_rules import BatchRules
 from league_envs.core.state_rules import StateRules
 
 CHANCE = -1
@@ -92,6 +93,10 @@ class Game(ABC):
 
     def state_rules(self) -> StateRules | None:
         """The same rules for one state, which a kernel can call. Alpha-beta search needs them."""
+        return None
+
+    def batch_rules(self) -> tuple[BatchRules, Any] | None:
+        """Kernels for its batched methods, and their first argument. A subclass inherits none."""
         return None
 
     # Network features, all seen from the side to move

@@ -8,13 +8,13 @@ import numpy as np
 
 from league.agents.perfect.agent import SearchAgent
 from league.nets.all_heads import AllHeads, RepeatedHeads
+from league.nets.blend import Blend
 from league.nets.policy_value import build_evaluator, build_heads
 from league.nets.runtime.device import current_place
 from league.population.diversity import intrinsic_reward
 from league.population.league import League
 from league.population.mixture_weights import MixtureWeights
 from league.recipes.alphazero.advice_budget import advice_simulations
-from league.recipes.alphazero.blend import Blend
 from league.search.config import PlayConfig
 from league.search.interface import (
     JOINT,
@@ -103,7 +103,8 @@ class TreeSearcher(Searcher):
         weights = self.league.mixture_weights or MixtureWeights.by_roles(
             self.league.config.population.member_roles, self.league.members
         )
-        blend = Blend(self.network.heads, weights, len(members), self.settings)
+        mixture = weights.mixture(len(members), self.settings.uncertainty_power)
+        blend = Blend(self.network.heads, mixture)
         parts = self.game, states, np.zeros(len(states), np.int32), blend, self.settings.for_team()
         plant = partial(Forest, *parts, discount=self._discount, max_leaves=MAX_LEAVES)
         priors = self.network.policies(states)[:, members]

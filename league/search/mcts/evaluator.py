@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple
 
+from league.search.mcts.rounds import Growth
 from league_base.arrays import Floats, Ints, States
 from league_envs.core.game import Game
 
@@ -25,6 +26,10 @@ class Valuation(NamedTuple):
     embedding: Floats  # [B, any] what `logits` needs of this pass. Search keeps it with the node.
 
 
+# Returns the nodes and the edges in use, and whether the trees have spent their budgets.
+CompiledRounds = Callable[[Growth], tuple[int, int, bool]]
+
+
 class StagedEvaluator(ABC):
     """An evaluator that gives the policy apart, later. Most leaves are never visited again."""
 
@@ -35,6 +40,10 @@ class StagedEvaluator(ABC):
     @abstractmethod
     def logits(self, states: States, legal: Ints, embedding: Floats) -> Floats:
         """[B, L]"""
+
+    def compiled_rounds(self) -> CompiledRounds | None:
+        """Whole rounds in one kernel, if this network and its game are both compiled."""
+        return None
 
     def __call__(self, states: States, legal: Ints, latents: Ints) -> Evaluation:
         values, intrinsic_values, _, embedding = self.value(states, latents)

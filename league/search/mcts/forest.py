@@ -1,4 +1,4 @@
-"""Many trees grown together. Python is crossed once per batch of leaves."""
+"""Many trees grown together. Python is crossed once per batch of leaves, at most."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,9 +9,9 @@ import numpy as np
 from league.search.config import SearchConfig, TreeConfig
 from league.search.deadline import check_deadline
 from league.search.mcts import backup, gumbel, reuse, rounds
-from league.search.mcts.evaluator import Evaluator, StagedEvaluator, values_of
+from league.search.mcts.evaluator import CompiledRounds, Evaluator, StagedEvaluator, values_of
 from league.search.mcts.lines import trace
-from league.search.mcts.rounds import LEAF_ACTION, LEAF_PARENT, LEAF_TREE, WAITING
+from league.search.mcts.rounds import LEAF_ACTION, LEAF_PARENT, LEAF_TREE, WAITING, Growth, Plan
 from league.search.mcts.tree import EDGE, NO_NODE, NODE, TREE, constants_of
 from league.search.roots import Roots
 from league.search.values import first_values
@@ -20,6 +20,8 @@ from league_envs.core.game import CHANCE, PAD, Game
 
 MAX_LEAVES = 64
 _MOST_RESERVED = 1 << 18  # Nodes. A proof or a deadline may leave most of a budget unspent.
+_NODES_BETWEEN_CHECKS = 512  # of the deadline, in compiled rounds
+_TREES_TOGETHER = 32, 8  # there, with one leaf each or several, so that they stay in the cache
 _SMALL_BYTES, _MOST_RESERVED_BYTES = 8 << 20, 2 << 30
 _COPIED_BYTES_A_SECOND = 200e6  # On the slow side, since fresh pages must be cleared too.
 
@@ -52,6 +54,8 @@ class Forest:
         strengths: Floats | None = None,
     ) -> None:
         self._game, self._evaluate, self._reward = game, evaluate, reward
+        is_staged = isinstance(evaluate, StagedEvaluator)
+        self._compiled = evaluate.compiled_rounds() if is_staged and not reward else None
         self._constants = constants_of(config, discount)
         self._max_leaves = min(max_leaves, MAX_LEAVES)
         self._nodes = np.empty(0, NODE)
@@ -69,7 +73,7 @@ class Forest:
     ) -> None:
         """Begin anew from other roots, in the memory that the old trees used."""
         count = len(roots)
-        self._latents, self._searchers = latents, self._game.player(roots)
+        self._latents, self._searchers = np.array(latents, np.int32), self._game.player(roots)
         self._trees = np.zeros(count, TREE)
         self._trees["jitter"] = 0 if jitter is None else jitter
         self._trees["strength"] = 0 if strengths is None else strengths
@@ -236,14 +240,41 @@ class Forest:
         self._trees["budget"] = self._trees["spent"] + simulations
         wanted = int((self._trees["budget"] - self._trees["spent"]).sum())
         fitting = (self.max_bytes - self.bytes_used) / self._node_bytes
-        self._make_room_for_nodes(int(min(wanted, fitting, _MOST_RESERVED)))  # Growing copies them.
-        leaves, gumbel_settings = self._leaves, (considered, value_scale)
+        reserved = int(min(wanted, fitting, _MOST_RESERVED)) + self._leaves.shape[1]
+        self._make_room_for_nodes(reserved)  # Growing copies them.
+        count = len(self._trees)
+        plan = Plan(0, count, self._max_leaves, considered, float(value_scale))
+        if not self._compiled:
+            return self._run_rounds(plan)
+        # Under a limit on memory they all grow together, or the first would take it all.
+        group = count if self.max_bytes < inf else _TREES_TOGETHER[self._max_leaves > 1]
+        for first in range(0, count, group):
+            some = plan._replace(first_tree=first, end_tree=min(first + group, count))
+            self._run_compiled(self._compiled, some)
+        return None
+
+    def _run_compiled(self, grow: CompiledRounds, plan: Plan) -> None:
+        leaves = (plan.end_tree - plan.first_tree) * plan.max_leaves
+        edges = leaves * self._game.max_legal
+        while True:
+            check_deadline()
+            self._make_room_for_nodes(leaves)
+            self._make_room_for_edges(edges)
+            arrays = self._trees, self._nodes, self._edges, self._states, self._embeddings
+            more = 0 if self.bytes_used > 0.9 * self.max_bytes else _NODES_BETWEEN_CHECKS
+            most = min(self._node_count + more, len(self._nodes) - leaves), len(self._edges) - edges
+            others = self._latents, self._leaves, self._noise, self._constants, plan
+            growth = Growth(*arrays, *others, self._node_count, self._edge_count, *most)
+            self._node_count, self._edge_count, is_spent = grow(growth)
+            if is_spent or self.is_full:
+                return
+
+    def _run_rounds(self, plan: Plan) -> None:
+        leaves = self._leaves
         while True:
             check_deadline()
             forest = self._trees, self._nodes, self._edges
-            count, waiting = rounds.descend(
-                *forest, self._noise, leaves, self._max_leaves, *gumbel_settings, self._constants
-            )
+            count, waiting = rounds.descend(*forest, self._noise, leaves, plan, self._constants)
             if not count:
                 return
             if waiting and isinstance(self._evaluate, StagedEvaluator):

@@ -1,12 +1,15 @@
 """The parts of a round: descend every tree to new leaves, give nodes their edges, attach leaves."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from league.search.mcts.backup import back_up, prove, withdraw
 from league.search.mcts.gumbel import halve, next_in_race
 from league.search.mcts.puct import bring_forward, choose_edge, sign_of
+from league.search.mcts.softmax import softmax
 from league.search.mcts.tree import EXPANDING, NO_NODE, UNEXPANDED
-from league_base.arrays import Array, Floats, Ints, Record
+from league_base.arrays import Array, Floats, Ints, Record, States
 from league_base.jit import kernel
 from league_envs.core.game import CHANCE, PAD, TERMINAL
 
@@ -17,6 +20,35 @@ _JITTER_LOGITS = 0.5
 _MIN_PRIOR = 1e-12
 
 
+class Plan(NamedTuple):
+    """Of each round."""
+
+    first_tree: int
+    end_tree: int
+    max_leaves: int  # for one tree
+    considered: int  # Gumbel's; 0 for a PUCT root.
+    value_scale: float
+
+
+class Growth(NamedTuple):
+    """A forest, as compiled rounds take it. None begins above `most_nodes` or `most_edges`."""
+
+    trees: Array
+    nodes: Array
+    edges: Array
+    states: States
+    embeddings: Floats
+    latents: Ints
+    leaves: Ints
+    noise: Floats
+    settings: Array
+    plan: Plan
+    node_count: int
+    edge_count: int
+    most_nodes: int
+    most_edges: int
+
+
 @kernel
 def descend(
     trees: Array,
@@ -24,17 +56,16 @@ def descend(
     edges: Array,
     noise: Floats,
     leaves: Ints,
-    max_leaves: int,
-    considered: int,
-    value_scale: float,
+    plan: Plan,
     settings: Array,
 ) -> tuple[int, int]:
-    """List up to `max_leaves` new leaves per tree. Returns their number, and how many wait.
+    """List new leaves. Returns their number, and how many wait.
 
-    `considered` is 0 for a PUCT root. A simulation that meets a proven edge is backed up at once.
+    A simulation that meets a proven edge is backed up at once.
     """
+    first_tree, end_tree, max_leaves, considered, value_scale = plan
     found, waiting, constants = 0, 0, settings[0]
-    for index in range(len(trees)):
+    for index in range(first_tree, end_tree):
         tree, root = trees[index], nodes[index]
         # A young tree takes few leaves a round, as each would have changed the choice of the next.
         wanted, taken = min(max_leaves, 1 + int(root["visits"] / constants["visits_per_leaf"])), 0
@@ -176,21 +207,17 @@ def expand(
 def _add_edges(
     tree: Record, node: Record, edges: Array, legal: Ints, logits: Floats, temperature: float
 ) -> None:
-    first, count, top = node["first"], 0, np.float32(-1e30)
+    first, count = node["first"], 0
     while count < len(legal) and legal[count] != PAD:
         if tree["jitter"] and node["player"] != CHANCE:
             logits[count] += _JITTER_LOGITS * _next_noise(tree)
-        top = max(top, logits[count])
         count += 1
-    total, sharpness = np.float32(0), np.float32(1 / temperature)
-    for slot in range(count):
-        if node["player"] != CHANCE:
-            logits[slot] = np.exp((logits[slot] - top) * sharpness)
-        total += logits[slot]
+    if node["player"] != CHANCE:
+        softmax(logits, count, np.float32(1 / temperature))
     for slot in range(count):
         edge = edges[np.uint32(first + slot)]
         edge["action"], edge["child"] = legal[slot], NO_NODE
-        edge["prior"] = max(logits[slot] / total, np.float32(_MIN_PRIOR))
+        edge["prior"] = max(logits[slot], np.float32(_MIN_PRIOR))
         edge["visits"] = edge["proof"] = edge["pending"] = 0
         edge["weight"] = edge["value"] = edge["intrinsic"] = edge["reward"] = 0
         edge["banned"] = False

@@ -9,11 +9,13 @@ from pydantic import Field
 
 from league_base.arrays import Array, Bools, Floats, Ints, State, States
 from league_base.errors import InputError
+from league_envs.core.batch_rules import BatchRules
 from league_envs.core.game import CHANCE, PAD, TERMINAL, Game
 from league_envs.core.state_rules import StateRules
 from league_envs.games.chess import details, fen, pgn, rules, san
 from league_envs.games.chess.actions import NUM_ACTIONS
 from league_envs.games.chess.algebraic import san_names
+from league_envs.games.chess.batch_rules import BATCH_RULES
 from league_envs.games.chess.board import BOARD_WIDTH, Board
 from league_envs.games.chess.detail_patterns import NUM_DETAILED_PATTERNS, add_details
 from league_envs.games.chess.move_patterns import (
@@ -92,6 +94,9 @@ class Chess(Game):
 
     def state_rules(self) -> StateRules:
         return STATE_RULES
+
+    def batch_rules(self) -> tuple[BatchRules, None] | None:
+        return (BATCH_RULES, None) if type(self) is Chess and self.features == 1 else None
 
     def play_on(self, state: State) -> State:
         """The state with a draw that a player may claim left unclaimed."""

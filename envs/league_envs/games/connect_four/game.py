@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from league_base.arrays import Array, Floats, Ints, State, States
+from league_envs.core.batch_rules import BatchRules
 from league_envs.core.game import Game
 from league_envs.core.state_rules import StateRules
 from league_envs.games.connect_four import features, rules
+from league_envs.games.connect_four.batch_rules import BATCH_RULES
 from league_envs.games.connect_four.rules import CELLS, COLUMNS, PLAYER, PLY, ROWS
 from league_envs.games.connect_four.solver import Solver
 from league_envs.games.connect_four.state_rules import STATE_RULES
@@ -47,6 +49,9 @@ class ConnectFour(Game):
 
     def state_rules(self) -> StateRules:
         return STATE_RULES
+
+    def batch_rules(self) -> tuple[BatchRules, None] | None:
+        return (BATCH_RULES, None) if type(self) is ConnectFour else None
 
     def observe(self, states: States) -> Floats:
         return features.planes(states)
