@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from league.recipes.alphazero.blend import log_mixture, weigh_opinions
 from scipy.special import softmax
 
 from league.agents.requests import MoveRequest
@@ -12,7 +13,6 @@ from league.nets.all_heads import RepeatedHeads
 from league.nets.weights import weights_of
 from league.population.league import League
 from league.population.mixture_weights import MixtureWeights, fit_mixture_weights
-from league.recipes.alphazero.blend import log_mixture, weigh_opinions
 from league.recipes.alphazero.searcher import TreeAgent
 from league.recipes.presets import resolve_config
 from league.recipes.registry import agent_for, recipe_for

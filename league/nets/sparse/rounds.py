@@ -56,7 +56,9 @@ def grow(
         old = _rows(states, leaves[LEAF_PARENT, :count])
         new = rules.step(game, old, leaves[LEAF_ACTION, :count])
         members = _entries(latents, leaves[LEAF_TREE, :count])
-        values, intrinsic, weights, own = _value(rules.patterns(game, new), members, layers, mixture)
+        values, intrinsic, weights, own = _value(
+            rules.patterns(game, new), members, layers, mixture
+        )
         _copy(new.reshape(-1), states[node_count:].reshape(-1))
         _copy(own.reshape(-1), embeddings[node_count:].reshape(-1))
         found = rules.player(game, new), rules.payoff(game, new), values, weights, intrinsic

@@ -5,12 +5,14 @@
 
 import numpy as np
 
-from league_base.arrays import Array, State, States, Whole
+from league_base.arrays import Array, State, States
 from league_base.jit import kernel
 from league_envs.games.go import layout as at
 from league_envs.games.go.bitboard import (
+    ROW_BYTES,
     Bits,
     around,
+    copy_row,
     count,
     fingerprint,
     first,
@@ -20,8 +22,12 @@ from league_envs.games.go.bitboard import (
     inner,
     load,
     nothing,
+    paint,
     rest,
     store,
+    stride,
+    thrice_around,
+    twice_around,
     width,
 )
 from league_envs.games.go.layout import Layout
@@ -38,21 +44,33 @@ from league_envs.games.go.reading import (
 from league_envs.games.go.rules import area_lead, captured_by
 
 
+@kernel
 def analyse(states: States, layout: Layout) -> None:
     """Bring each state's survey, area, komi and latest hash up to date, in place."""
-    stack = np.empty(2 * (LADDER_STEPS + 2) * layout.words, dtype=np.int64)
-    joined = np.zeros(layout.points * layout.words, dtype=np.int64)
-    _analyse(states, at.analysis_of(states, layout), layout, stack, joined)
+    stack, bits = np.empty(2 * (LADDER_STEPS + 2) * layout.words, np.int64), 64 * layout.words
+    joined = np.zeros(bits * layout.words, np.int64)
+    cells = np.empty((at.THEIR_REACH + 2, bits), np.uint8)  # The last row stays blank.
+    packed = np.empty(layout.stones_at + ROW_BYTES, np.int64)
+    _analyse(states, layout, cells, stack, joined, packed, packed.view(np.uint8))
 
 
-@kernel(_nrt=False)
-def _analyse(states: States, analyses: Array, layout: Layout, stack: Array, joined: Array) -> None:
-    board, point_of = from_words(layout.on_board), layout.point_of
+@inner
+def _analyse(
+    states: States,
+    layout: Layout,
+    cells: Array,
+    stack: Array,
+    joined: Array,
+    packed: Array,
+    packed_bytes: Array,
+) -> None:
+    """The survey is made in `cells`, with a byte for each bit of a bitboard, and then packed."""
+    board, kind, tactic = from_words(layout.on_board), cells[at.KIND], cells[at.TACTIC]
     for b in range(len(states)):
-        state, cells = states[b], analyses[b]
-        kind, tactic = cells[at.KIND], cells[at.TACTIC]
-        for word in range(layout.span // 8, layout.stones_at):
-            state[np.uint64(word)] = 0
+        state = states[b]
+        for field in range(np.uint64(at.KIND), np.uint64(len(cells))):
+            for bit in range(np.uint64(64 * width(board))):
+                cells[field, bit] = 0
         black = load(board, state, layout.stones_at)
         white = load(board, state, layout.stones_at + layout.words)
         used_at = layout.stones_at + 2 * layout.words
@@ -63,17 +81,33 @@ def _analyse(states: States, analyses: Array, layout: Layout, stack: Array, join
         state[at.KOMI] = _area_komi(state, layout.rules_at, count(black) - count(white))
 
         mine, theirs = (white, black) if state[at.MOVER] else (black, white)
-        _paint(kind, point_of, mine, np.intp(at.MINE))
-        _paint(kind, point_of, theirs, np.intp(at.THEIRS))
-        kind[layout.points] = at.EDGE
-        my_lost = _my_strings(tactic, point_of, mine, theirs, board, stack, joined)
-        their_lost, captures = _their_strings(tactic, point_of, mine, theirs, board, stack)
-        _outcomes(tactic, point_of, mine, theirs, board, captures, joined)
+        paint(kind, mine, at.MINE)
+        paint(kind, theirs, at.THEIRS)
+        my_lost = _my_strings(tactic, mine, theirs, board, stack, joined)
+        their_lost, captures = _their_strings(tactic, mine, theirs, board, stack)
+        _outcomes(tactic, mine, theirs, board, captures, joined)
         # A board can come round again only by a stone on a point that has held one.
         _ban_repeats(state, tactic, layout, mine, theirs, used & ~(mine | theirs), captures)
         if state[layout.rules_at] & at.SUICIDE_ALLOWED:
             _allow_suicides(state, tactic, layout, mine, theirs)
-        _clusters(cells, point_of, mine, theirs, my_lost | their_lost, board)
+        _clusters(cells, mine, theirs, my_lost | their_lost, board)
+        _pack(cells, layout, board, packed_bytes)
+        for word in range(np.uint64(layout.span // 8), np.uint64(layout.stones_at)):
+            state[word] = packed[word]
+
+
+@inner
+def _pack(cells: Array, layout: Layout, board: Bits, packed: Array) -> None:
+    """Into a byte for each point. Each copy runs on past its row, and the next one covers that."""
+    size, bits = np.intp(np.sqrt(layout.points)), cells.shape[1]
+    for field in range(at.KIND, at.THEIR_REACH + 1):
+        start = field * layout.span
+        for row in range(size):
+            copy_row(
+                cells, field * bits + (row + 1) * stride(board) + 1, packed, start + row * size
+            )
+        copy_row(cells, (len(cells) - 1) * bits, packed, start + layout.points)
+    packed[at.KIND * layout.span + layout.points] = at.EDGE
 
 
 @inner
@@ -87,13 +121,6 @@ def _area_komi(state: State, rules_at: int, stone_lead: int) -> int:
         prisoners = state[rules_at + at.PRISONERS] - state[rules_at + at.PRISONERS + 1]
         points += stone_lead - prisoners - state[at.MOVER]
     return state[rules_at + at.STATED_KOMI] + 2 * points
-
-
-@inner
-def _paint(field: Array, point_of: Array, points: Bits, value: Whole) -> None:
-    while points:
-        field[point_of[first_bit(points)]] |= value
-        points = rest(points)
 
 
 @inner
@@ -117,7 +144,6 @@ def _classify(
 @inner
 def _my_strings(
     tactic: Array,
-    point_of: Array,
     mine: Bits,
     theirs: Bits,
     board: Bits,
@@ -132,22 +158,22 @@ def _my_strings(
         unseen &= ~string
         liberties = around(string) & empty
         code, _ = _classify(string, liberties, mine, theirs, board, stack)
-        _paint(tactic, point_of, string, code)
+        paint(tactic, string, code)
         if code // at.SIZES == at.CAUGHT_IN_ATARI:
             lost |= string
         twice |= once & liberties
         once |= liberties
         while liberties:
-            slot = point_of[first_bit(liberties)] * width(board)
+            slot = np.intp(first_bit(liberties)) * width(board)
             store(load(board, joined, slot) | string, joined, slot)
             liberties = rest(liberties)
-    _paint(tactic, point_of, twice, np.intp(at.JOINS))
+    paint(tactic, twice, at.JOINS)
     return lost
 
 
 @inner
 def _their_strings(
-    tactic: Array, point_of: Array, mine: Bits, theirs: Bits, board: Bits, stack: Array
+    tactic: Array, mine: Bits, theirs: Bits, board: Bits, stack: Array
 ) -> tuple[Bits, Bits]:
     """Returns the stones that the mover can take, and the moves that capture at once."""
     empty, unseen = board & ~(mine | theirs), theirs
@@ -157,7 +183,7 @@ def _their_strings(
         unseen &= ~string
         liberties = around(string) & empty
         code, catches = _classify(string, liberties, theirs, mine, board, stack)
-        _paint(tactic, point_of, string, code)
+        paint(tactic, string, code)
         if code // at.SIZES <= at.CAUGHT_WITH_TWO:
             lost |= string
         if not rest(liberties):
@@ -165,15 +191,14 @@ def _their_strings(
         ladders |= catches
         twice |= once & liberties
         once |= liberties
-    _paint(tactic, point_of, twice, np.intp(at.SPLITS))
-    _paint(tactic, point_of, ladders, np.intp(at.STARTS_LADDER))
+    paint(tactic, twice, at.SPLITS)
+    paint(tactic, ladders, at.STARTS_LADDER)
     return lost, captures
 
 
 @inner
 def _outcomes(
     tactic: Array,
-    point_of: Array,
     mine: Bits,
     theirs: Bits,
     board: Bits,
@@ -181,9 +206,16 @@ def _outcomes(
     joined: Array,
 ) -> None:
     """What a stone on each empty point would capture, and the liberties that it would have."""
-    empty = unseen = board & ~(mine | theirs)
+    empty = board & ~(mine | theirs)
+    unseen = empty & (around(mine) | captures)
+    lone, two = empty & ~unseen, twice_around(empty)
+    three, four = thrice_around(empty)
+    paint(tactic, lone & around(empty) & ~two, at.LONE_SELF_ATARI)
+    paint(tactic, lone & two & ~three, at.GETS_TWO)
+    paint(tactic, lone & three & ~four, at.GETS_THREE)
+    paint(tactic, lone & four, at.GETS_FOUR)
     while unseen:
-        stone, point = first(unseen), point_of[first_bit(unseen)]
+        stone, point = first(unseen), np.intp(first_bit(unseen))
         unseen = rest(unseen)
         string = load(board, joined, point * width(board)) | stone
         store(nothing(board), joined, point * width(board))
@@ -211,7 +243,7 @@ def _ban_repeats(
     empty = from_words(layout.on_board) & ~(mine | theirs)
     hashes = state[layout.hashes_at : layout.hashes_at + state[at.PLIES]]
     while suspects:
-        stone, point = first(suspects), layout.point_of[first_bit(suspects)]
+        stone, point = first(suspects), first_bit(suspects)
         suspects = rest(suspects)
         left = theirs & ~captured_by(stone, theirs, empty) if stone & captures else theirs
         black, white = (left, mine | stone) if state[at.MOVER] else (mine | stone, left)
@@ -229,7 +261,7 @@ def _allow_suicides(state: State, tactic: Array, layout: Layout, mine: Bits, the
     hashes = state[layout.hashes_at : layout.hashes_at + state[at.PLIES]]
     suspects = empty & around(mine) & ~around(empty)
     while suspects:
-        stone, point = first(suspects), layout.point_of[first_bit(suspects)]
+        stone, point = first(suspects), first_bit(suspects)
         suspects = rest(suspects)
         if tactic[point] & at.OUTCOME == at.SUICIDE:
             left = mine & ~flood(stone, mine)
@@ -249,9 +281,7 @@ def _is_banned(hashes: Array, repeated: int, rules: int) -> bool:
 
 
 @inner
-def _clusters(
-    cells: Array, point_of: Array, mine: Bits, theirs: Bits, lost: Bits, board: Bits
-) -> None:
+def _clusters(cells: Array, mine: Bits, theirs: Bits, lost: Bits, board: Bits) -> None:
     """Health and owners, on the board as it would be without lost stones and eyeless clusters."""
     my_kept, their_kept = mine & ~lost, theirs & ~lost
     my_first, their_first = nearer(my_kept, their_kept, board)
@@ -259,23 +289,23 @@ def _clusters(
     their_weak = eyeless(their_first, their_kept, my_kept, board)
     my_kept, their_kept = my_kept & ~my_weak, their_kept & ~their_weak
     my_space, their_space = nearer(my_kept, their_kept, board)
-    _paint(cells[at.OWNER], point_of, my_kept | my_space, np.intp(at.MINE))
-    _paint(cells[at.OWNER], point_of, their_kept | their_space, np.intp(at.THEIRS))
+    paint(cells[at.OWNER], my_kept | my_space, at.MINE)
+    paint(cells[at.OWNER], their_kept | their_space, at.THEIRS)
     for field, stones, kept, others, space, weak, first_space in (
         (at.MY_REACH, mine, my_kept, their_kept, my_space, my_weak, my_first),
         (at.THEIR_REACH, theirs, their_kept, my_kept, their_space, their_weak, their_first),
     ):
         has_room = flood(around(first_space) & weak, weak)
-        _paint(cells[field], point_of, weak & ~has_room, np.intp(1))
-        _paint(cells[field], point_of, has_room, np.intp(2))
-        little, some, much = _healths(cells[field], point_of, kept, others, space, board)
+        paint(cells[field], weak & ~has_room, 1)
+        paint(cells[field], has_room, 2)
+        little, some, much = _healths(cells[field], kept, others, space, board)
         by_grade = much, some, little, stones & ~(little | some | much)
-        _reaches(cells[field], point_of, by_grade, board & ~(mine | theirs))
+        _reaches(cells[field], by_grade, board & ~(mine | theirs))
 
 
 @inner
 def _healths(
-    reach: Array, point_of: Array, own: Bits, others: Bits, space: Bits, board: Bits
+    reach: Array, own: Bits, others: Bits, space: Bits, board: Bits
 ) -> tuple[Bits, Bits, Bits]:
     """Mark each cluster's stones with its health. Returns the stones of grades 1, 2 and 3."""
     eyes, linked = eye_space(space, own, others, board), links(space, own, others, board)
@@ -284,7 +314,7 @@ def _healths(
         cluster = flood(first(own), linked)
         stones, cluster_health = cluster & own, health(cluster & eyes)
         own &= ~cluster
-        _paint(reach, point_of, stones, cluster_health)
+        paint(reach, stones, cluster_health)
         if grade(cluster_health) == 1:
             little |= stones
         elif grade(cluster_health) == 2:
@@ -295,9 +325,7 @@ def _healths(
 
 
 @inner
-def _reaches(
-    reach: Array, point_of: Array, healthiest_first: tuple[Bits, ...], empty: Bits
-) -> None:
+def _reaches(reach: Array, healthiest_first: tuple[Bits, ...], empty: Bits) -> None:
     much, some, little, none = healthiest_first
     for steps in range(at.RANGE):
         much = around(much) & empty
@@ -306,4 +334,4 @@ def _reaches(
         none = around(none) & empty & ~(much | some | little)
         empty &= ~(much | some | little | none)
         for its_grade, points in enumerate((none, little, some, much)):
-            _paint(reach, point_of, points, 1 + at.GRADES * steps + its_grade)
+            paint(reach, points, 1 + at.GRADES * steps + its_grade)

@@ -15,9 +15,11 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from league_base.jit import kernel
+from league_base.simd import in_every_lane, vector_at
 
 Bits = Any  # A bitboard, which exists only in compiled code.
 STRIDE_OF_WORDS = {2: 11, 7: 20}
+ROW_BYTES = 32
 
 # For functions that only kernels call: no Python wrapper, and no reference counts on arrays.
 inner = kernel(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
@@ -150,6 +152,31 @@ def low_word(typing: Any, points: Any) -> Any:
     return _operation(types.uint64(points), lambda ll, a: ll.trunc(a, _WORD))
 
 
+@intrinsic
+def paint(typing: Any, field: Any, points: Any, value: Any) -> Any:
+    """field[bit] |= value for all the points at once. `field` has a byte for each bit."""
+
+    def emit(context: Any, ll: Any, signature: Any, values: Any) -> None:
+        bits, data = 64 * points.words, context.make_array(field)(context, ll, values[0]).data
+        painted = in_every_lane(ll, ll.trunc(values[2], ir.IntType(8)), bits)
+        is_in = ll.bitcast(values[1], ir.VectorType(ir.IntType(1), bits))
+        place, added = ll.bitcast(data, painted.type.as_pointer()), painted.type(None)
+        ll.store(ll.or_(ll.load(place, align=1), ll.select(is_in, painted, added)), place, align=1)
+
+    return types.none(field, points, types.intp), emit
+
+
+@intrinsic
+def copy_row(typing: Any, source: Any, start: Any, into: Any, at: Any) -> Any:
+    """ROW_BYTES of them, which is more than a row of any board."""
+
+    def emit(context: Any, ll: Any, signature: Any, values: Any) -> None:
+        row = ll.load(vector_at(context, ll, source, *values[:2], ROW_BYTES), align=1)
+        ll.store(row, vector_at(context, ll, into, values[2], values[3], ROW_BYTES), align=1)
+
+    return types.none(source, types.intp, into, types.intp), emit
+
+
 @inner
 def around(points: Bits) -> Bits:
     """Every neighbour of the points, border bits included."""
@@ -162,6 +189,15 @@ def twice_around(points: Bits) -> Bits:
     east, west = points << 1, points >> 1
     north, south = points << stride(points), points >> stride(points)
     return east & west | north & south | (east | west) & (north | south)
+
+
+@inner
+def thrice_around(points: Bits) -> tuple[Bits, Bits]:
+    """Whatever has three or more of the points as neighbours, and whatever has four."""
+    east, west = points << 1, points >> 1
+    north, south = points << stride(points), points >> stride(points)
+    across, along = east & west, north & south
+    return across & (north | south) | along & (east | west), across & along
 
 
 @inner

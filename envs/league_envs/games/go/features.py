@@ -115,9 +115,8 @@ def _estimate(state: State, analysis: Array, points: int) -> tuple[int, int]:
 
 
 @kernel(_nrt=False)
-def fill_patterns(states: States, analyses: Array, patterns: Ints) -> None:
+def fill_patterns(states: States, analyses: Array, points: int, patterns: Ints) -> None:
     """One pattern for each point, so that their sum can count area, and a few for the board."""
-    points = patterns.shape[1] - GLOBAL_PATTERNS
     for b in range(len(states)):
         state, analysis, row = states[b], analyses[b], patterns[b]
         has_ko = False

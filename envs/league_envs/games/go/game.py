@@ -8,21 +8,16 @@ import numpy as np
 
 from league_base.arrays import Array, Floats, Ints, State, States
 from league_base.errors import InputError
-from league_envs.core.game import PAD, TERMINAL, Game
-from league_envs.games.go import features, layout as at, sgf
+from league_envs.core.batch_rules import BatchRules
+from league_envs.core.game import TERMINAL, Game
+from league_envs.games.go import batch_rules as kernels, features, layout as at, sgf
 from league_envs.games.go.board import COLOUR_NAMES, COLUMNS, Board, black_lead, format_score
-from league_envs.games.go.detail_features import (
-    DETAILS_PER_POINT,
-    NUM_DETAILED_PATTERNS,
-    add_details,
-)
+from league_envs.games.go.detail_features import NUM_DETAILED_PATTERNS
 from league_envs.games.go.layout import NOBODY
-from league_envs.games.go.rules import list_legal
 from league_envs.games.go.rulesets import CHINESE, SELF_PLAY, name_of, parse_rules
-from league_envs.games.go.status import judge, winners
+from league_envs.games.go.status import NEEDS_JUDGING, judge, payoffs
 
 SIZES = range(5, 20)
-_NEEDS_JUDGING = at.DEAD_STONES_REMOVED | at.TERRITORY
 
 
 class Go(Game):
@@ -76,20 +71,20 @@ class Go(Game):
         return np.where(self._is_over(states), TERMINAL, states[:, at.MOVER]).astype(np.int32)
 
     def legal(self, states: States) -> Ints:
-        legal = np.empty((len(states), self.max_legal), dtype=np.int32)
-        list_legal(*self._with_analyses(states), self.max_plies, legal)
-        return legal
+        return kernels.legal(self._constants, np.ascontiguousarray(states))
 
     def step(self, states: States, branches: Ints) -> States:
         return self.board.step(states, branches)
 
     def payoff(self, states: States) -> Floats:
-        is_over = self._is_over(states)
-        payoffs = np.where(is_over, np.sign(black_lead(states)), np.float32(0))
-        rows = np.flatnonzero(is_over)
-        if len(counted := rows[states[rows, self.board.layout.rules_at] & _NEEDS_JUDGING > 0]):
-            payoffs[counted] = winners(self.board.layout, states[counted])
-        return payoffs
+        return payoffs(self.board.layout, np.ascontiguousarray(states))
+
+    def batch_rules(self) -> tuple[BatchRules, kernels.Constants] | None:
+        return (kernels.BATCH_RULES, self._constants) if type(self) is Go else None
+
+    @property
+    def _constants(self) -> kernels.Constants:
+        return kernels.Constants(self.board.layout, self._geometry, self.features)
 
     def after(self, state: State, branch: int) -> State:
         return super().after(self.reopen(state), branch)
@@ -107,7 +102,7 @@ class Go(Game):
     def _final_lead(self, state: State) -> float | None:
         if not self._is_over(state):
             return None
-        if not self.board.rules(state) & _NEEDS_JUDGING:
+        if not self.board.rules(state) & NEEDS_JUDGING:
             return float(black_lead(state))
         return judge(self.board.layout, state).lead
 
@@ -129,26 +124,14 @@ class Go(Game):
         return features.NUM_PATTERNS if self.features == 1 else NUM_DETAILED_PATTERNS
 
     def patterns(self, states: States) -> Ints:
-        patterns = np.empty((len(states), self.points + features.GLOBAL_PATTERNS), dtype=np.int32)
-        features.fill_patterns(*self._with_analyses(states), patterns)
-        if self.features == 1:
-            return patterns
-        start = patterns.shape[1]
-        detailed = np.empty((len(states), start + DETAILS_PER_POINT * self.points), np.int32)
-        detailed[:, :start] = patterns
-        add_details(self._with_analyses(states)[1], self._geometry, start, detailed)
-        return detailed
+        return kernels.patterns(self._constants, np.ascontiguousarray(states))
 
     @property
     def num_move_patterns(self) -> int:
         return features.NUM_MOVE_PATTERNS
 
     def move_patterns(self, states: States, legal: Ints) -> Ints:
-        patterns = np.full((*legal.shape, features.PATTERNS_PER_MOVE), PAD, dtype=np.int32)
-        features.fill_move_patterns(
-            *self._with_analyses(states), self._geometry, np.ascontiguousarray(legal), patterns
-        )
-        return patterns
+        return kernels.move_patterns(self._constants, *map(np.ascontiguousarray, (states, legal)))
 
     def transform(self, states: States, symmetries: Ints) -> States:
         """Whole states stay playable, but forget the earlier boards that superko bans."""

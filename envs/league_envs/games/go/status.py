@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_base.arrays import Array, Bools, Doubles, State, States
+from league_base.arrays import Array, Bools, Doubles, Floats, State, States
 from league_base.jit import kernel
 from league_envs.games.go import layout as at
 from league_envs.games.go.bitboard import (
@@ -31,6 +31,7 @@ from league_envs.games.go.rules import area_lead
 # What the first playouts all agree on is final. That is often enough to name the winner.
 _FIRST_PLAYOUTS, _PLAYOUTS = 12, 128
 _PREVIEW_PLAYOUTS = 4
+NEEDS_JUDGING = at.DEAD_STONES_REMOVED | at.TERRITORY
 _PREVIEW, _WINNER, _EVERYTHING = range(3)
 # A string is dead if its side's mean ownership of it, from -1 to 1, is below _DEAD. The bar rises
 # with the strength of the rivals that share its space, since the players saw no more to play for.
@@ -59,7 +60,7 @@ class Judgement(NamedTuple):
 
 def judge(layout: Layout, state: State) -> Judgement:
     state, rules = np.ascontiguousarray(state), state[layout.rules_at :]
-    tallies, marks = _room(layout)
+    tallies, marks = _room(layout.points)
     lead = _count(state, layout, tallies, marks, _EVERYTHING) / 2
     blacks, whites, dead, seki = marks > 0
     ownership, owners = (tallies[0] - tallies[1]) / _PLAYOUTS, blacks.astype(int) - whites
@@ -80,25 +81,37 @@ def judge(layout: Layout, state: State) -> Judgement:
     return Judgement(dead, seki, ownership, owners, doubtful, scores, *leads, is_countable)
 
 
-def winners(layout: Layout, states: States) -> list[int]:
-    """The sign of each judgement's lead, found more quickly."""
-    return [np.sign(_count(state, layout, *_room(layout), _WINNER)) for state in states]
+@kernel
+def payoffs(layout: Layout, states: States) -> Floats:
+    """Black's. Where the rules need a judgement it is the sign of its lead, found more quickly."""
+    found = np.zeros(len(states), np.float32)
+    for row, state in enumerate(states):
+        if state[at.PASSES] < 2 and state[at.PLIES] != layout.max_plies:
+            continue
+        lead = 2 * state[at.AREA] - state[at.KOMI]
+        if state[layout.rules_at] & NEEDS_JUDGING:
+            tallies, marks = _room(layout.points)
+            lead = _count(state, layout, tallies, marks, np.intp(_WINNER))
+        found[row] = np.sign(lead)
+    return found
 
 
+@kernel
 def preview_counts(layout: Layout, states: States) -> None:
     """After one pass, take plainly dead stones out of AREA, in place, if the rules remove them.
 
     A network reads there who would win by a second pass.
     """
-    if (rules := states[:, layout.rules_at]).any():
-        rows = np.flatnonzero((states[:, at.PASSES] == 1) & (rules & at.DEAD_STONES_REMOVED > 0))
-        for state in map(states.__getitem__, rows):
-            lead = _count(state, layout, *_room(layout), _PREVIEW)
+    for state in states:
+        if state[at.PASSES] == 1 and state[layout.rules_at] & at.DEAD_STONES_REMOVED:
+            tallies, marks = _room(layout.points)
+            lead = _count(state, layout, tallies, marks, np.intp(_PREVIEW))
             state[at.AREA] = (lead + state[at.KOMI]) // 2
 
 
-def _room(layout: Layout) -> tuple[Array, Array]:
-    return np.zeros((2, layout.points), np.int64), np.zeros((4, layout.points), np.int64)
+@kernel
+def _room(points: int) -> tuple[Array, Array]:
+    return np.zeros((2, points), np.int64), np.zeros((4, points), np.int64)
 
 
 @kernel(_nrt=False)
