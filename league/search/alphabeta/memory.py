@@ -30,7 +30,7 @@ _FRAME_NUMBERS = (
     "table_move table_score table_depth table_bound killer "
     "count ordered has_quiets ceiling number tried_count line_length "
     "move follow_row waiting new_depth child_depth extension "
-    "probe excluded full_depth full_alpha full_beta"
+    "probe excluded plies_without_pass full_depth full_alpha full_beta"
 )
 _WORKER_NUMBERS = (
     "ply nodes salt age searcher margin reduction "

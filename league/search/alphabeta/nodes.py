@@ -120,7 +120,11 @@ def enter(
     open_moves(frame)
     if frame.depth > 0:
         frames[ply + 1].killer = NONE
-        frame.is_improving = frame.estimate > frames[ply - 2].estimate
+        before = frames[ply - 2]
+        frame.is_improving = frame.estimate > before.estimate
+        # One zugzwang often leads to another, so a pass must not verify a pass.
+        is_verifying = before.probe == _VERIFYING
+        frame.plies_without_pass = before.depth if is_verifying else before.plies_without_pass - 2
         return (
             _prune_node(rules, worker, frames, table, ply, score) if worker.is_selective else OPEN
         )
@@ -182,7 +186,7 @@ def _prune_node(
         return _test_table_move(worker, frame, ply)
     if is_far_ahead(worker, frame, score):
         return (score + frame.beta) // 2
-    may_pass = frame.depth > 1 and frames[ply - 1].move != NONE
+    may_pass = frame.depth > 1 and frames[ply - 1].move != NONE and frame.plies_without_pass <= 0
     if not may_pass or not rules.pass_turn(frame.node, child.node):
         return _test_table_move(worker, frame, ply)
     frame.move, frame.waiting = NONE, _PASS

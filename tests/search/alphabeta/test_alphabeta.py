@@ -130,16 +130,16 @@ def test_the_mates_of_a_public_suite_are_never_shorter_than_the_record(public_da
 
 
 @pytest.mark.parametrize(
-    ("position", "move"),
+    ("position", "move", "simulations"),
     [
-        ("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1", "a1a6"),  # Morphy's mate in two
-        ("8/8/p1p5/1p5p/1P5p/8/PPP2K1p/4R1rk w - - 0 1", "e1f1"),
-        ("1q1k4/2Rr4/8/2Q3K1/8/8/8/8 w - - 0 1", "g5h6"),
+        ("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1", "a1a6", 1000),  # Morphy's mate in two
+        ("8/8/p1p5/1p5p/1P5p/8/PPP2K1p/4R1rk w - - 0 1", "e1f1", 400_000),  # Several in a row
+        ("1q1k4/2Rr4/8/2Q3K1/8/8/8/8 w - - 0 1", "g5h6", 100_000),
     ],
 )
-def test_known_zugzwangs(position, move):
+def test_known_zugzwangs(position, move, simulations):
     state = GAME.replay(position)
-    action, value, _ = best(searched(CHESS, state, 100_000))
+    action, value, _ = best(searched(CHESS, state, simulations))
     assert value > 0.3 and GAME.format_move(state, action) == move
 
 
