@@ -70,8 +70,11 @@ def _shared_cache_class() -> Any:
 
         def load_overload(self, *arguments: Any) -> Any:
             with suppress(OSError):
-                if (compiled := self._load(*arguments)) is not None:
-                    return compiled
+                try:
+                    if (compiled := self._load(*arguments)) is not None:
+                        return compiled
+                except (AttributeError, ImportError):  # It names a class that has since moved.
+                    self.flush()
             _tell_of_compiling()
             return None
 
