@@ -4,8 +4,6 @@ population:
   roles: [main, surprise, optimist, pessimist]
   diversity_weight: 0.5
   diversity_distance: 0.45
-  proposing_share: 0.125
-  proposal_weight: 0.3
   calibration_positions: 1000
 network: {width: 256, draws: true}
 search: {simulations: 28, prior_temperature: 1.3, unvisited_penalty: 0.05, value_scale: 0.15}

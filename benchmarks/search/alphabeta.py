@@ -174,7 +174,7 @@ def learner(given: argparse.Namespace) -> None:
     from league.training.learner import Learner
 
     for simulations in 10, 40, 64:
-        overrides = {"search.simulations": simulations, "alphabeta.deepening_samples": 10**12}
+        overrides = {"search.simulations": simulations, "self_play.deepening_samples": None}
         config = resolve_config(read_source("chess"), overrides | {"replay.minimum": 1000})
         recipe, seconds = recipe_for(config), np.zeros(2)
         own, worker = Learner(config, recipe, None), recipe.self_play(np.random.default_rng(0))

@@ -21,7 +21,7 @@ Moves = Annotated[str, Option(help="Moves in the game's usual notation, such as 
 Simulations = Annotated[int | None, Option(help="The whole team's budget per decision.")]
 Rule = Annotated[
     str | None,
-    Option(help="The selector's rule: joint, run-off, visit, value, lcb, gap or FILE.py."),
+    Option(help="The selector's rule: joint, visit, value, lcb, gap or FILE.py."),
 ]
 Search = Annotated[
     list[str] | None,

@@ -53,17 +53,17 @@ def weigh_opinions(
     means, weights = np.zeros(count, np.float32), np.empty(count, np.float32)
     embedding = np.empty((count, 1 + len(proposers) * width), np.float32)
     for row in range(_U(count)):
-        spread, kind = _uncertainty(values[row]), _U(0)
+        spread, kind = _uncertainty(values[row]), 0
         for bound in bounds:
-            kind += _U(bound < spread)
+            kind += bound < spread
         embedding[row, 0], sureness = kind, (_ONE + _SUREST) / (spread / usual + _SUREST)
         weights[row] = sureness if power == _ONE else sureness**power
         for member in range(_U(values.shape[1])):
-            means[row] += shares[kind, member] * values[row, member]
+            means[row] += shares[_U(kind), member] * values[row, member]
         for place in range(_U(len(proposers))):
-            member, start = _U(proposers[place]), _U(1) + place * _U(width)
+            proposer, start = _U(proposers[place]), _U(1) + place * _U(width)
             for at in range(_U(width)):
-                embedding[row, start + at] = embeddings[row, member, at]
+                embedding[row, start + at] = embeddings[row, proposer, at]
     return means, np.zeros((count, 2), np.float32), weights, embedding
 
 

@@ -55,25 +55,8 @@ class PopulationConfig(Settings):
     )
     snapshot_steps: int = Field(1000, ge=1, description="Learner steps between snapshots.")
     snapshots: int = Field(3, ge=1, le=100, description="How many of the newest are kept.")
-    proposing_share: float = Field(
-        0.03,
-        ge=0,
-        le=0.5,
-        description="The run-off's budget for all members but the judge, member 0.",
-    )
-    proposal_weight: float = Field(
-        0.0,
-        ge=0,
-        le=1,
-        description="In the run-off, the share of the judge's priors that comes from the other "
-        "members' short searches. With 0, only their proofs count.",
-    )
     calibration_positions: int = Field(
-        0,
-        ge=0,
-        le=100_000,
-        description="Searched after training, to learn whom to trust where and to pace the "
-        "run-off; 0 skips it.",
+        0, ge=0, le=100_000, description="Searched after training, to learn whom to trust where."
     )
 
     @field_validator("roles")
@@ -82,6 +65,11 @@ class PopulationConfig(Settings):
         if roles and not roles[0].is_plain:
             raise ValueError("the first role must be main, by which the others are defined")
         return roles
+
+    @property
+    def positions_to_calibrate(self) -> int:
+        """Only members with roles have shares in the team's prior and value."""
+        return self.calibration_positions if len(self.member_roles) > 1 else 0
 
     @property
     def member_roles(self) -> tuple[Role, ...]:

@@ -20,7 +20,6 @@ class League:
     standings: dict[str, Array] = field(default_factory=dict)  # as in `PayoffTable.arrays`
     games: int = 0
     learner_steps: int = 0
-    thresholds: dict[int, float] = field(default_factory=dict)  # The run-off's, by budget.
     specialists: Specialists = field(default_factory=Specialists)
     mixture_weights: MixtureWeights | None = None  # The joint rule's, once calibrated.
     # Of a warm start: that `league`, a digest of its `weights`, and all its `learner_steps`.

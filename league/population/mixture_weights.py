@@ -47,7 +47,9 @@ class MixtureWeights(NamedTuple):
         policy, value = _among(self.policy, count), _among(self.value, count)
         proposers = np.flatnonzero(policy.any(axis=0)).astype(np.int32)
         shares = np.ascontiguousarray(policy[:, proposers]), value
-        return Mixture(proposers, *shares, np.float32(self.bounds), np.float32(uncertainty_power))
+        return Mixture(
+            proposers, *shares, np.array(self.bounds, np.float32), np.float32(uncertainty_power)
+        )
 
 
 def _among(rows: tuple[tuple[float, ...], ...], count: int) -> Floats:

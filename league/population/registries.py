@@ -20,7 +20,6 @@ SELECTORS = Kind(
     "league.agents.perfect.selector:Selector",
     {
         "joint": "league.agents.perfect.joint:Joint",
-        "run-off": "league.agents.perfect.run_off:RunOff",
         "visit": "league.agents.perfect.rules:Visit",
         "value": "league.agents.perfect.rules:Value",
         "lcb": "league.agents.perfect.rules:LowerBound",

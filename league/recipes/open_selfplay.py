@@ -1,5 +1,6 @@
 """Self-play under perfect information: where games start, and when they are cut."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -56,6 +57,17 @@ class OpenSelfPlay(SelfPlayDriver):
     def _other_start(self) -> Start | None:
         """In place of the book's or the game's own."""
         return None
+
+    @property
+    def _simulations(self) -> float:
+        """For a move. A stronger network has less to learn from a short search."""
+        learner, first = self._config.learner, self._config.search.simulations
+        steps = self._parameters.version + learner.earlier_steps
+        samples, scale = (
+            steps * learner.batch_size / learner.reuse,
+            self._settings.deepening_samples,
+        )
+        return first * math.sqrt(1 + samples / scale) if scale else first
 
     def _step(self) -> None:
         states, movers = self._info["state"], self._info["player"]

@@ -19,7 +19,7 @@ from league_base.settings import Settings
 from league_envs.core.game import PAD, Game
 
 ALL_LINES = 1 << 30
-JOINT, RUN_OFF, VALUE = "joint", "run-off", "value"  # Selector rules
+JOINT, VALUE = "joint", "value"  # Selector rules
 
 Ranges = dict[str, tuple[float, float]]
 
@@ -85,6 +85,10 @@ class Search(ABC):
         A long run calls `check_deadline` every few milliseconds, when it has an answer to show.
         """
 
+    def settle(self, simulations: int) -> None:
+        """As `run`, but a row may stop sooner, once the rest could hardly change its move."""
+        self.run(simulations)
+
     @abstractmethod
     def roots(self) -> Roots:
         """The answer as it stands. There is one even before any run."""
@@ -118,9 +122,6 @@ class Search(ABC):
     def patience(self) -> float:
         """Multiplies the clock's target: below 1 once the move is settled, above 1 in trouble."""
         return 1.0
-
-    def mix_priors(self, policies: Floats, share: float) -> None:  # noqa: B027
-        """A hint, [B, W], of which moves are worth a look."""
 
 
 class Credit(NamedTuple):

@@ -13,7 +13,7 @@ from league.agents.perfect.agent import SearchAgent
 from league.agents.perfect.selector import TeamSearch
 from league.agents.perfect.timed_search import search_within
 from league.agents.requests import TreeCache
-from league.search.interface import ALL_LINES, RUN_OFF, Progress, Scope
+from league.search.interface import ALL_LINES, Progress, Scope
 from league.search.limits import Limits
 from league.search.roots import Line
 from league_base.arrays import State
@@ -65,9 +65,6 @@ class Thinker:
         on_progress: Callable[[Thought], None] | None = None,
     ) -> Thought:
         """Always finds a move, however small the limits. A proven result ends the search early."""
-        if self.threads > 1 and self.member is None and self.agent.check_rule(self.rule) == RUN_OFF:
-            # Its judge has nearly all the search, and only one search can use the threads.
-            return replace(self, member=0).think(state, limits, allowed, on_progress)
         limits.megabytes = self.megabytes
         lines = self.lines if self.level.is_full else ALL_LINES
         scope, kept = Scope(limits, [allowed], lines, self.threads), self.cache.take()

@@ -12,7 +12,7 @@ from league_base.arrays import Array
 FORMAT = Format("checkpoint")
 CHUNK_FORMAT = Format("replay")
 # These facts are about the weights. A learner passes them on until its first step.
-UNTUNED: Mapping[str, Any] = {"thresholds": [], "trust": None, "specialists": [], "strength": {}}
+UNTUNED: Mapping[str, Any] = {"trust": None, "specialists": [], "strength": {}}
 
 
 class Checkpoint(NamedTuple):

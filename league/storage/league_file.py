@@ -46,7 +46,6 @@ def read_league(path: Path) -> League:
 def tuning_of(league: League) -> dict[str, Any]:
     """The facts that were fitted to its weights, and hold only until those change."""
     return {
-        "thresholds": list(league.thresholds.items()),
         "specialists": league.specialists.openings,
         "trust": league.mixture_weights,
     }
@@ -63,7 +62,6 @@ def league_from(facts: dict[str, Any], arrays: dict[str, Array]) -> League:
         under_prefix("standings", arrays),
         facts["games"],
         facts["learner_steps"],
-        dict(facts["thresholds"]),
         Specialists(tuple(Specialty(*row) for row in facts["specialists"])),
         MixtureWeights.read(facts["trust"]),
         facts["parent"],

@@ -79,6 +79,10 @@ _TRAINING_KEYS_2: dict[str, Values] = {
     "retention": {"series": 10},
     "cluster": {"inference": "auto", "inference_batch": 1024},
 }
+_TRAINING_KEYS_3: dict[str, Values] = {
+    "self_play": {"deepening_samples": None},
+    "learner": {"embedding_share": 1.0, "decay_fades": False},
+}
 
 
 def _config_to_2(config: Values) -> None:
@@ -90,6 +94,10 @@ def _config_to_2(config: Values) -> None:
 def _config_to_3(config: Values) -> None:
     """The keys that 0.2.0 drops, moves or adds."""
     config.get("gtcfr", {}).pop("by_rounds", None)
+    population = config["population"]
+    del population["proposing_share"], population["proposal_weight"]
+    if population["selector"] == "run-off":
+        population["selector"] = None
 
 
 def _fill(config: Values, sections: dict[str, Values]) -> None:
@@ -108,6 +116,7 @@ def _league_to_2(facts: Values, arrays: Arrays) -> None:
 def _league_to_3(facts: Values, arrays: Arrays) -> None:
     for config in facts["config"], *facts["parts"]:
         _config_to_3(config)
+    del facts["thresholds"]
     _forget_parents_folder(facts)
 
 
@@ -128,7 +137,8 @@ def _checkpoint_to_2(facts: Values, arrays: Arrays) -> None:
 def _checkpoint_to_3(facts: Values, arrays: Arrays) -> None:
     """Only a run's last checkpoint had a calibration, and only a warm start's had specialists."""
     _config_to_3(facts["config"])
-    facts |= {"thresholds": [], "trust": None, "specialists": []} | facts
+    facts |= {"trust": None, "specialists": []} | facts
+    facts.pop("thresholds", None)
     _forget_parents_folder(facts)
 
 
@@ -155,6 +165,7 @@ def _run_to_2(facts: Values, arrays: Arrays) -> None:
     config = facts["config"]
     _config_to_2(config)
     _fill(config, _TRAINING_KEYS_2)
+    _fill(config, _TRAINING_KEYS_3)
     _config_to_3(config)
     preset, parent = facts["preset"], facts.get("parent")
     cluster = dict(config["cluster"])

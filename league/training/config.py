@@ -35,6 +35,9 @@ class SelfPlayConfig(Settings):
     quick_share: float = Field(
         0.0, ge=0, lt=1, description="Moves searched at a quarter of the budget, and not learned."
     )
+    deepening_samples: int | None = Field(
+        None, ge=1, description="search.simulations is multiplied by √(1 + samples / this)."
+    )
     records: bool = Field(False, description="Write the games to the run folder.")
 
 
@@ -44,6 +47,9 @@ class LearnerConfig(Settings):
     learning_rate: float = Field(2e-3, gt=0, description="AdamW's, at the start.")
     decay_steps: int = Field(
         5000, ge=1, description="The rate is divided by √(1 + steps / decay_steps)."
+    )
+    embedding_share: float = Field(
+        1.0, gt=0, le=1, description="Of the rate, for a first layer that sums many patterns."
     )
     warm_up_steps: int = Field(20, ge=1, description="Over which the rate rises from nothing.")
     earlier_steps: int = Field(

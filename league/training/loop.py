@@ -168,9 +168,9 @@ class _Session:
                 self._tracker.refresh_artifacts()
 
     def _calibrated(self, saved: Checkpoint) -> Checkpoint:
-        if self._stop.is_made or saved.facts["thresholds"] or saved.facts["trust"]:
+        if self._stop.is_made or saved.facts["trust"]:
             return saved
-        if count := self._config.population.calibration_positions:
+        if count := self._config.population.positions_to_calibrate:
             notes.info("Training is saved. Calibrating the selector on %d positions.", count)
         league, calibrated = self._runner.league(), None
         with self._stop.cutting_short():

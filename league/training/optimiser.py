@@ -26,6 +26,7 @@ class _Piece(NamedTuple):
     """A flat run of one parameter, and the same run of all that goes with it."""
 
     parameter: int
+    group: int  # 1 for the embedding, which has a rate of its own.
     run: slice
     values: Tensor
     first_moment: Tensor
@@ -54,9 +55,8 @@ class Optimiser:
             for moment in _MOMENTS
         }
         self._device = next(network.parameters()).device
-        self._rate, self._share, self._kept = (
-            torch.zeros((), device=self._device) for _ in range(3)
-        )
+        self._share = torch.zeros((), device=self._device)
+        self._rates, self._kept = ([self._share.clone(), self._share.clone()] for _ in range(2))
         self._parts = self._divide(parts)
 
     @property
@@ -68,8 +68,11 @@ class Optimiser:
 
     def begin_step(self) -> None:
         config, rate = self._config, self.learning_rate
-        self._rate.fill_(rate)
-        self._kept.fill_(1 - config.weight_decay * rate**2 / config.learning_rate)
+        for group, share in enumerate([1, config.embedding_share]):
+            self._rates[group].fill_(share * rate)
+            self._kept[group].fill_(
+                1 - share * config.weight_decay * rate**2 / config.learning_rate
+            )
         self.steps += 1
         # Early weights change fast, so the average looks back over a tenth of the run at most.
         age = self.steps + self._config.earlier_steps
@@ -82,8 +85,23 @@ class Optimiser:
         slopes = [gradients[0][piece.parameter][piece.run] for piece in pieces]
         for more in gradients[1:]:
             slopes = [s + more[p.parameter][p.run] for s, p in zip(slopes, pieces, strict=True)]
+        for group, rate in enumerate(self._rates):
+            if own := [at for at, piece in enumerate(pieces) if piece.group == group]:
+                some = [pieces[at] for at in own], [slopes[at] for at in own]
+                self._descend(*some, rate, self._kept[group])
+        share = self._share if is_cuda else self._share.item()
+        for piece in pieces:
+            piece.average.lerp_(piece.values, share)
+        for name, buffer in self._buffers.items() if part == 0 else ():
+            average = self._average[name]
+            average.lerp_(buffer, share) if buffer.is_floating_point() else average.copy_(buffer)
+
+    def _descend(
+        self, pieces: list[_Piece], slopes: list[Tensor], rate: Tensor, kept: Tensor
+    ) -> None:
+        is_cuda = self._device.type == "cuda"
         for piece in pieces if self._config.decay_fades else ():
-            piece.values.mul_(self._kept)
+            piece.values.mul_(kept)
         adamw(
             [piece.values for piece in pieces],
             slopes,
@@ -96,17 +114,11 @@ class Optimiser:
             amsgrad=False,
             beta1=0.9,
             beta2=0.99,
-            lr=self._rate if is_cuda else self._rate.item(),
+            lr=rate if is_cuda else rate.item(),
             weight_decay=0 if self._config.decay_fades else self._config.weight_decay,
             eps=1e-8,
             maximize=False,
         )
-        share = self._share if is_cuda else self._share.item()
-        for piece in pieces:
-            piece.average.lerp_(piece.values, share)
-        for name, buffer in self._buffers.items() if part == 0 else ():
-            average = self._average[name]
-            average.lerp_(buffer, share) if buffer.is_floating_point() else average.copy_(buffer)
 
     def averaged_weights(self) -> Weights:
         """Buffers, such as a batch norm's statistics, are averaged as parameters are."""
@@ -145,7 +157,9 @@ class Optimiser:
             for share in range(shares):
                 run = slice(size * share // shares, size * (share + 1) // shares)
                 values, first, second = (whole.view(-1)[run] for whole in wholes)
-                steps, average = torch.zeros_like(self._rate), self._average[name].view(-1)[run]
-                piece = _Piece(index, run, values, first, second, steps, average)
+                steps, average = torch.zeros_like(self._share), self._average[name].view(-1)[run]
+                piece = _Piece(
+                    index, int(name == "embedding"), run, values, first, second, steps, average
+                )
                 parts[(index + share) % count].append(piece)
         return parts

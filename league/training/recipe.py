@@ -114,7 +114,7 @@ class Recipe(ABC):
         """Weighted terms by name, from one batch of each table that has samples."""
 
     def calibrate(self, league: League) -> League | None:
-        """After training: the league with its `thresholds` and `mixture_weights`, if it has any."""
+        """After training: the league with its `mixture_weights`, if it has any."""
         return None
 
     # Play and measurement

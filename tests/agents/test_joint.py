@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from league.recipes.alphazero.blend import log_mixture, weigh_opinions
 from scipy.special import softmax
 
 from league.agents.requests import MoveRequest
 from league.api.loading import open_league
 from league.nets.all_heads import RepeatedHeads
+from league.nets.mixture import Mixture, log_mixture, weigh_opinions
 from league.nets.weights import weights_of
 from league.population.league import League
 from league.population.mixture_weights import MixtureWeights, fit_mixture_weights
@@ -26,11 +26,6 @@ def untrained():
     return open_league("untrained:connect-four")
 
 
-def test_a_league_without_roles_keeps_the_run_off(untrained):
-    leagues = untrained, open_league("untrained:tic-tac-toe")
-    assert [agent_for(league).check_rule(None) for league in leagues] == ["joint", "run-off"]
-
-
 def with_a_believer(believer):
     """All the members but one would never play column 4."""
 
@@ -42,8 +37,11 @@ def with_a_believer(believer):
     return network
 
 
-@pytest.mark.parametrize("believer", [1, 2])
-def test_the_default_rule_plays_another_members_idea_and_says_so(untrained, believer):
+@pytest.mark.parametrize(("believer", "has_roles"), [(1, True), (2, True), (3, False)])
+def test_the_default_rule_plays_another_members_idea_and_says_so(untrained, believer, has_roles):
+    if not has_roles:
+        config = resolve_config({"game": "connect-four"}, {"population.roles": []})
+        untrained = replace(untrained, config=config)
     agent = TreeAgent(untrained, with_a_believer(believer))
     team, alone = (
         agent.advise(MoveRequest(moves=TRAP, simulations=90, member=m)) for m in (None, 0)
@@ -62,7 +60,7 @@ def test_every_member_of_a_shipped_league_changes_the_joint_search(name):
 
     def visits(weights):
         agent = agent_for(replace(league, weights=weights))
-        return agent.begin_search(states, "joint").decide(60).roots.visits
+        return agent.begin_search(states).decide(60).roots.visits
 
     usual = visits(league.weights)
     for member in range(1, league.members):
@@ -110,9 +108,8 @@ def test_weighing_agrees_with_its_slow_twin():
     rng = np.random.default_rng(0)
     values, memos = np.float32(rng.uniform(-1, 1, (60, 3))), np.float32(rng.random((60, 3, 5)))
     shares, bounds = np.float32(rng.dirichlet(np.ones(3), 3)), np.float32([1, 2])
-    means, _, weights, memo = weigh_opinions(
-        values, memos, np.array([0, 2]), shares, bounds, np.float32(0.5)
-    )
+    mixture = Mixture(np.int32([0, 2]), shares[:, :2].copy(), shares, bounds, np.float32(0.5))
+    means, _, weights, memo = weigh_opinions(values, memos, mixture)
     spread = np.ptp(values, axis=1) / np.maximum(1 - values[:, 0] ** 2, 0.15)
     kinds = bounds.searchsorted(spread)
     assert set(kinds) == {0, 1, 2}

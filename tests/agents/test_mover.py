@@ -27,4 +27,4 @@ def test_a_new_game_shares_a_batch_with_kept_trees_and_takes_over_none(rule, mon
     move([turn(first, 3), turn((first + 1) % 7, 3)])
     assert len(begun) == 2
     kept, new = begun[1].search.roots().visits.reshape(2, -1).sum(axis=1)
-    assert kept > new == 800
+    assert kept > begun[1].spent()[0] and new == begun[1].spent()[1] >= 400

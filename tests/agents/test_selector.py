@@ -1,4 +1,4 @@
-"""The rules, the run-off and its budget, and the baselines."""
+"""The rules, their budgets, and the baselines."""
 
 from dataclasses import replace
 from itertools import islice
@@ -6,15 +6,12 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from league.agents.perfect.adaptive_budget import STAGES, fit_threshold
 from league.api.loading import open_league
 from league.evaluation.puzzles.generated import generate_puzzles
 from league.evaluation.puzzles.marking import Solver, mark
 from league.evaluation.puzzles.puzzle import ReadOptions, Step
 from league.evaluation.puzzles.reading import read_puzzles
 from league.population.registries import SELECTORS
-from league.recipes.alphazero.calibration import BUDGETS, calibrate
-from league.recipes.presets import resolve_config
 from league.recipes.registry import agent_for
 from league.search.config import SearchConfig
 from league.search.roots import Roots
@@ -52,18 +49,21 @@ def test_a_better_value_overrules_visits_only_when_it_is_well_tried():
 
 @pytest.mark.parametrize("rule", SELECTORS.builtin)
 @pytest.mark.parametrize("budget", [1, 7, 200])
-def test_without_thresholds_no_position_gets_more_than_the_budget(team, rule, budget):
-    plain = agent_for(replace(team.league, thresholds={}))
-    assert plain.choose(random_states(team.game, 30, 8), budget, rule)[1].max() <= budget
+def test_no_position_gets_more_than_the_budget(team, rule, budget):
+    assert team.choose(random_states(team.game, 30, 8), budget, rule)[1].max() <= budget
 
 
-def test_what_a_position_gets_depends_on_it_alone(team):
-    states = random_states(team.game, 40, 8)
-    together, spent = team.choose(states, 200, "run-off")
-    alone = [team.choose(state[None], 200, "run-off") for state in states]
-    assert together.actions.tolist() == [choice.actions[0] for choice, _ in alone]
-    assert spent.tolist() == [own[0] for _, own in alone]
-    assert spent.min() < 200 < spent.max() <= 800
+@pytest.mark.parametrize("size", [None, 1], ids=["the team", "member 0"])
+def test_a_settled_position_leaves_its_budget_and_seldom_changes_its_move(team, size):
+    states = random_states(team.game, 200, 6)
+    early = team.begin_search(states, "joint", size=size).decide(400)
+    whole = team.begin_search(states, "joint", size=size)
+    whole.think(400)
+    is_open = ~whole.is_finished()
+    assert (whole.spent()[is_open] == 400).all()
+    assert early.spent[is_open].min() >= 200
+    assert 0.2 < (early.spent[is_open] < 400).mean() < 1
+    assert (early.chosen.actions == whole.selection().chosen.actions).mean() >= 0.97
 
 
 def test_the_joint_search_of_a_position_depends_on_it_alone(team):
@@ -72,28 +72,6 @@ def test_the_joint_search_of_a_position_depends_on_it_alone(team):
     for row, state in enumerate(states):
         (visits,) = team.begin_search(state[None], "joint").decide(200).roots.visits
         assert together.visits[row, : len(visits)].tolist() == visits.tolist()
-
-
-@pytest.mark.parametrize("name", HARD_SETS)
-def test_the_mean_spend_stays_within_the_budget(team, public_data, name):
-    puzzles = read_puzzles(team.game, public_data / name, ReadOptions())
-    solvers = Solver(600, "run-off"), Solver(600, "run-off", size=1)
-    sheet = mark(team, list(puzzles), solvers)
-    assert max(marks.spent.mean() for marks in sheet.marks.values()) <= 600
-
-
-def test_thresholds_fitted_on_self_play_hold_on_other_positions():
-    untrained = open_league("untrained:connect-four")
-    config = resolve_config({"game": "connect-four"}, {"population.calibration_positions": 24})
-    paced = agent_for(calibrate(agent_for(untrained), config))
-    assert tuple(paced.league.thresholds) == BUDGETS
-    assert paced.choose(random_states(paced.game, 200, 12), 150, "run-off")[1].mean() <= 150
-
-
-def test_a_threshold_is_the_lowest_that_keeps_to_its_allowance():
-    uncertainties = np.tile(np.linspace(0, 1, 1001), (len(STAGES), 1))
-    # A share of 1 - t·√stage goes on past each stage, which sums to 4 - 4.307 t for t below 0.7.
-    assert fit_threshold(uncertainties, 2) == pytest.approx(2 / 4.307, rel=0.03)
 
 
 def test_the_selector_never_sees_an_answer(team):

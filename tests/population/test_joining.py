@@ -50,7 +50,7 @@ def test_a_joined_league_serves_the_other_commands(parts, cli, tmp_path):
     files = [league.export(part, tmp_path / f"{at}.safetensors") for at, part in enumerate(parts)]
     out = tmp_path / "team.safetensors"
     assert cli("join", *files, "--out", out, "--json").json["members"] == 5
-    for rule in "joint", "run-off", "lcb":
+    for rule in "joint", "lcb":
         assert cli("advise", out, "--moves", "1425", "--rule", rule, "--json").json["move"] == "3"
     assert len(cli("puzzles", out, "--limit", 5, "--json").json["solved"]["members"]) == 5
     assert (

@@ -24,6 +24,7 @@ GIVEN = {
     "retention.checkpoints": 10,
     "play.exploration": 3,
     "population.members": 2,
+    "population.roles": ["main", "optimist"],
     "population.calibration_positions": 4,
     "self_play.games": 16,
     "replay.minimum": 50,
@@ -47,7 +48,7 @@ def finished(tmp_path_factory):
     league.train("tic-tac-toe", folder.path, overrides=GIVEN)
     specialists = Specialists((Specialty("0" * 16, "corner", 1, [1, 0]),))
     assert folder.amend(replace(folder.league(), specialists=specialists))
-    assert folder.league().mixture_weights and folder.league().thresholds
+    assert folder.league().mixture_weights
     return folder.path
 
 
@@ -66,7 +67,7 @@ def checkpoints(run):
 
 def tuning(run):
     team = RunFolder(run).league()
-    return team.thresholds, team.mixture_weights, team.specialists, league.status(run).strength
+    return team.mixture_weights, team.specialists, league.status(run).strength
 
 
 @pytest.mark.parametrize("source", ["tic-tac-toe", {"game": "tic-tac-toe"}, "config.yaml"])

@@ -19,6 +19,7 @@ LOCAL = {"cluster.workers": 0}
 UNLIKE_THE_PRESET = {
     "network.width": 48,
     "population.members": 2,
+    "population.roles": ["main", "optimist"],
     "population.calibration_positions": 16,
     "play.exploration": 3.0,
 }
@@ -50,7 +51,7 @@ def test_with_no_steps_it_gives_its_parents_advice_and_leaves_the_parent_alone(
     assert status.json["parent"] == league.status(tmp_path).parent == str(parent)
     assert json.loads((tmp_path / "run.json").read_text())["parent"]["league"] == str(parent)
     assert open_league(tmp_path).mixture_weights == open_league(parent).mixture_weights is not None
-    for asked in {}, {"member": 1}, {"rule": "run-off"}:
+    for asked in {}, {"member": 1}, {"rule": "lcb"}:
         old, new = (league.load(run).advise("5", **asked) for run in (parent, tmp_path))
         assert old == new
     assert contents(parent) == before

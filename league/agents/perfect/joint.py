@@ -22,10 +22,20 @@ class Joint(Selector):
         members = searchers.members  # In one search, copies of a member are just that member.
         if any(members) and (search := agent.searcher.begin_jointly(states, members, agent.scope)):
             return _Jointly(search, members, agent.game.max_payoff)
-        return SplitSearch(agent, states, Searchers([0]), proof_scores)
+        return _Alone(agent, states, Searchers([0]), proof_scores)
 
 
-class _Jointly(TeamSearch):
+class _Settling(TeamSearch):
+    def decide(self, simulations: int) -> Selection:
+        self.search.settle(simulations)
+        return self.selection()
+
+
+class _Alone(_Settling, SplitSearch):
+    """Member 0, as free to stop early as the team is."""
+
+
+class _Jointly(_Settling):
     search: JointSearch
 
     def __init__(self, search: JointSearch, members: list[int], max_payoff: float) -> None:

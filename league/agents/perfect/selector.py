@@ -65,10 +65,6 @@ class TeamSearch(ABC):
         self.think(simulations)
         return self.selection()
 
-    def go_on(self, simulations: int, progress: float) -> None:
-        """One slice of a search against the clock, of which the share `progress` has passed."""
-        self.think(simulations)
-
     @abstractmethod
     def selection(self) -> Selection:
         """The answer as the search now stands."""
@@ -189,15 +185,11 @@ class SplitSearch(TeamSearch):
         self._firsts = np.arange(len(states)) * self.trees_each
 
     def selection(self) -> Selection:
-        roots = self.search.roots()
-        return self._selection(roots, roots)
-
-    def _selection(self, proposed: Roots, final: Roots) -> Selection:
-        shape = self.positions, -1
-        proposals = Choices(*(c.reshape(shape) for c in best_choices(proposed, self._max_payoff)))
-        scores = self._score(proposed).reshape(shape)
+        roots, shape = self.search.roots(), (self.positions, -1)
+        proposals = Choices(*(c.reshape(shape) for c in best_choices(roots, self._max_payoff)))
+        scores = self._score(roots).reshape(shape)
         searchers = scores.argmax(axis=1)
-        deciding = final.rows(trees := self._firsts + searchers)
+        deciding = roots.rows(trees := self._firsts + searchers)
         chosen = best_choices(deciding, self._max_payoff)
         shown = np.where(np.abs(scores) < SOLVED / 2, scores, np.nan)
         return Selection(chosen, searchers, proposals, trees, deciding, self.spent(), shown)

@@ -29,9 +29,7 @@ def search_within(
         if spent and seconds < math.inf:
             pace = spent / max(time.monotonic() - began, 1e-6)
             count = min(count, int(pace * (seconds - limits.elapsed)))
-        shares = spent / max(most, 1), limits.elapsed / max(seconds, 1e-6)
-        progress = max(*shares, search.bytes_used / 2**20 / limits.megabytes) if spent else 0.0
-        team_search.go_on(int(max(0, min(max(count, rows), most - spent))), progress)
+        team_search.think(int(max(0, min(max(count, rows), most - spent))))
         spent, before = int(team_search.spent().max()), spent
         if spent == before or search.is_out_of_memory or team_search.is_finished().all():
             return

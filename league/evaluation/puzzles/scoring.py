@@ -32,15 +32,14 @@ class Lineup(NamedTuple):
     @staticmethod
     def of(members: int, simulations: int, rule: str, seed: int) -> "Lineup":
         share, selector = simulations // members, Solver(simulations, rule)
-        # In one tree, copies of member 0 are member 0. And that rule never stops early.
-        is_joint = rule == JOINT
-        single = selector if is_joint and members == 1 else Solver(simulations, member=0)
         alone = selector if members == 1 else Solver(simulations, rule, size=1)
+        # In one tree, copies of member 0 are member 0.
+        copies = alone if rule == JOINT else Solver(simulations, rule, homogeneous_seed=seed)
         return Lineup(
             selector,
-            single if is_joint else Solver(simulations, rule, homogeneous_seed=seed),
-            single,
-            single if is_joint else alone,
+            copies,
+            Solver(simulations, member=0),
+            alone,
             tuple(Solver(share, member=member) for member in range(members)),
             tuple(
                 Solver(share, VALUE, homogeneous_seed=seed * members + copy, size=1)

@@ -20,7 +20,7 @@ from league.search.mcts.rounds import (
     expand,
     finish_descents,
 )
-from league_base.arrays import Array, Floats, Ints, States
+from league_base.arrays import Array, Floats, Ints
 from league_base.jit import kernel
 from league_envs.core.batch_rules import BatchRules
 
@@ -105,7 +105,7 @@ def _entries(values: Ints, places: Ints) -> Ints:
 
 
 @kernel
-def _rows(table: Array, rows: Ints) -> States:
+def _rows(table: Array, rows: Ints) -> Array:
     taken = np.empty((len(rows), table.shape[1]), table.dtype)
     for at in range(_U(len(rows))):
         _copy(table[_U(rows[at])], taken[at])

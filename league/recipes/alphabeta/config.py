@@ -15,7 +15,7 @@ DEFAULTS: dict[str, Any] = {
     },
     "network": {"width": 128},
     "search": {"simulations": 10, "discount": 0.998},
-    "self_play": {"games": 64, "plies": 32, "td_lambda": 0.85},
+    "self_play": {"games": 64, "plies": 32, "td_lambda": 0.85, "deepening_samples": 300_000},
     "learner": {
         "batch_size": 1024,
         "reuse": 10,
@@ -35,11 +35,6 @@ class AlphaBetaConfig(SearchSettings):
         True, description="Matches and the engines reuse the last move's table."
     )
     exploration: float = Field(1.0, ge=0, le=1000, description="The caution of the rule lcb.")
-    deepening_samples: int = Field(
-        300_000,
-        ge=1,
-        description="Self-play's search grows by √(1 + samples / this), from search.simulations.",
-    )
     outcome_share: float = Field(
         0.05, ge=0, le=1, description="Of a value target. The rest follows self_play.td_lambda."
     )

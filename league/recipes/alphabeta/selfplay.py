@@ -1,6 +1,5 @@
 """Self-play by alpha-beta search. Each live game keeps its own table and histories."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -49,12 +48,7 @@ class AlphaBetaSelfPlay(OpenSelfPlay):
         self._networks: list[tuple[Weights, QuantisedNetwork]] = []
 
     def _advance(self) -> int:
-        learner, self._spent = self._config.learner, 0
-        steps = self._parameters.version + learner.earlier_steps
-        growth = math.sqrt(
-            1 + steps * learner.batch_size / learner.reuse / self._own.deepening_samples
-        )
-        self._nodes = int(NODES_PER_SIMULATION * self._config.search.simulations * growth)
+        self._nodes, self._spent = int(NODES_PER_SIMULATION * self._simulations), 0
         for _ in range(self._settings.plies):
             self._step()
             if self._spent > _NODES_PER_ROLLOUT:

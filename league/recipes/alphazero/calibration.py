@@ -1,10 +1,9 @@
-"""Fitting the selector to a league's own self-play: whom to trust where, and when to stop."""
+"""Fitting the selector to a league's own self-play: whom to trust where."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from league.agents.perfect.adaptive_budget import STAGES, fit_threshold, uncertainty
 from league.population.league import League
 from league.population.mixture_weights import MixtureWeights, fit_mixture_weights
 from league.population.registries import OWN_SEARCHER
@@ -15,24 +14,19 @@ from league.training.config import TrainConfig
 from league_base.arrays import States
 from league_envs.core.table import open_table, sample_rows
 
-BUDGETS = (150, 600, 2400)
-_ALLOWANCE = 0.95  # A little is held back for sampling error.
 _OPEN_VALUE = 0.85
 _PLAYING_SIMULATIONS = 16
 _DEEP_SIMULATIONS = 400
 _POSITIONS_AT_ONCE = 32
 _MOST_GAMES = 256
-_MOST_PACED_POSITIONS = 128  # Each costs four times the largest budget.
 
 
 def calibrate(agent: TreeAgent, config: TrainConfig) -> League | None:
-    count = config.population.calibration_positions
+    count = config.population.positions_to_calibrate
     agent = agent.with_search({"searcher": OWN_SEARCHER})
     if not count or len(states := _open_positions(agent, config, count)) < count:
         return None
-    weights = _mixture_weights(agent, states) if agent.league.members > 1 else None
-    thresholds = _thresholds(agent, states[:_MOST_PACED_POSITIONS])
-    return replace(agent.league, thresholds=thresholds, mixture_weights=weights)
+    return replace(agent.league, mixture_weights=_mixture_weights(agent, states))
 
 
 def _mixture_weights(agent: TreeAgent, states: States) -> MixtureWeights:
@@ -41,7 +35,9 @@ def _mixture_weights(agent: TreeAgent, states: States) -> MixtureWeights:
     members = np.arange(league.members, dtype=np.int32)
     for at in range(0, len(states), _POSITIONS_AT_ONCE):
         some = states[at : at + _POSITIONS_AT_ONCE]
-        roots = agent.begin_search(some, JOINT).decide(_DEEP_SIMULATIONS).roots
+        search = agent.begin_search(some, JOINT).search
+        search.run(_DEEP_SIMULATIONS)
+        roots = search.roots()
         best = roots.best_slots()
         priors = agent.network.policies(some)[np.arange(len(some)), :, best]
         parts.append(
@@ -53,24 +49,6 @@ def _mixture_weights(agent: TreeAgent, states: States) -> MixtureWeights:
         )
     before = MixtureWeights.by_roles(league.config.population.member_roles, league.members)
     return fit_mixture_weights(before, *map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _thresholds(agent: TreeAgent, states: States) -> dict[int, float]:
-    """The run-off's by budget, which keep to the mean on positions that are not yet decided."""
-    marks = sorted({int(stage * budget) for budget in BUDGETS for stage in STAGES})
-    uncertainties = np.empty((len(marks), len(states)))
-    for at in range(0, len(states), _POSITIONS_AT_ONCE):
-        search = agent.begin_search(states[at : at + _POSITIONS_AT_ONCE], member=0).search
-        for row, added in enumerate(np.diff(marks, prepend=0).tolist()):
-            search.run(added)
-            uncertainties[row, at : at + _POSITIONS_AT_ONCE] = uncertainty(search.roots())
-    allowance = _ALLOWANCE - agent.league.config.population.proposing_share
-    return {
-        budget: fit_threshold(
-            uncertainties[[marks.index(int(s * budget)) for s in STAGES]], allowance
-        )
-        for budget in BUDGETS
-    }
 
 
 def _open_positions(agent: TreeAgent, config: TrainConfig, count: int) -> States:

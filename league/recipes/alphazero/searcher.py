@@ -9,6 +9,7 @@ import numpy as np
 from league.agents.perfect.agent import SearchAgent
 from league.nets.all_heads import AllHeads, RepeatedHeads
 from league.nets.blend import Blend
+from league.nets.network import NumbaEvaluator
 from league.nets.policy_value import build_evaluator, build_heads
 from league.nets.runtime.device import current_place
 from league.population.diversity import intrinsic_reward
@@ -18,7 +19,6 @@ from league.recipes.alphazero.advice_budget import advice_simulations
 from league.search.config import PlayConfig
 from league.search.interface import (
     JOINT,
-    RUN_OFF,
     Credit,
     JointSearch,
     Predictor,
@@ -36,6 +36,7 @@ from league_base.arrays import Array, Bools, Doubles, Floats, Ints, States
 from league_envs.core.game import PAD
 
 _BYTES_AT_ONCE = 512 << 20
+_PROPOSALS_SHARE = 0.3  # Of the root's prior, in a league without roles.
 _TUNED_FACTOR = 2.5  # A multiplier is tried from its value over this, to its value times this.
 _TUNED = {"exploration_growth": (0, 0.5), "unvisited_penalty": (0, 0.6), "backup_sharpness": (0, 8)}
 
@@ -50,6 +51,8 @@ class PolicyAndValue(Predictor):
         self._heads: Callable[[], AllHeads] = partial(RepeatedHeads, self.game, own)
         if isinstance(own, AllHeads):
             self._heads = lambda: own
+        elif isinstance(own, NumbaEvaluator) and not league.config.network.draws:
+            return  # A pass for each member spares loading torch.
         elif evaluator is None and isinstance(device := current_place(), str):
             self._heads = cache(partial(build_heads, *parts, device))
         else:
@@ -77,6 +80,7 @@ class PolicyAndValue(Predictor):
 
 class TreeSearcher(Searcher):
     section = "play"
+    rules = JOINT, "visit", "value", "lcb", "gap"
     league: League
     network: PolicyAndValue
     settings: PlayConfig
@@ -84,9 +88,6 @@ class TreeSearcher(Searcher):
     def __init__(self, league: League, network: PolicyAndValue) -> None:
         super().__init__(league, network)
         self.settings, self._discount = league.config.play, league.config.search.discount
-        # Members without roles share their blind spots, so hearing them all would only cost time.
-        default = JOINT if league.config.population.roles or league.parts else RUN_OFF
-        self.rules = default, JOINT, RUN_OFF, "visit", "value", "lcb", "gap"
         node_bytes = 8 * self.game.state_width + EDGE.itemsize * self.game.max_legal
         self.simulations_at_once = min(self.simulations_at_once, _BYTES_AT_ONCE // node_bytes)
         self.advice_simulations = advice_simulations(league, self.default_simulations)
@@ -100,16 +101,29 @@ class TreeSearcher(Searcher):
         return TreeSearch(plant, scope, self.settings.keep_tree)
 
     def begin_jointly(self, states: States, members: list[int], scope: Scope) -> JointSearch:
-        weights = self.league.mixture_weights or MixtureWeights.by_roles(
-            self.league.config.population.member_roles, self.league.members
-        )
-        mixture = weights.mixture(len(members), self.settings.uncertainty_power)
-        blend = Blend(self.network.heads, mixture)
-        parts = self.game, states, np.zeros(len(states), np.int32), blend, self.settings.for_team()
-        plant = partial(Forest, *parts, discount=self._discount, max_leaves=MAX_LEAVES)
-        priors = self.network.policies(states)[:, members]
+        league, priors = self.league, self.network.policies(states)[:, members]
+        roles = league.config.population.member_roles
+        weights = league.mixture_weights or MixtureWeights.by_roles(roles, league.members)
+        if roles or league.parts:
+            mixture = weights.mixture(len(members), self.settings.uncertainty_power)
+            blend = Blend(self.network.heads, mixture)
+            plant = partial(self._plant, states, blend, self.settings.for_team())
+        else:
+            plant = partial(self._plant_for_proposals, states, priors)
         is_heard = np.any(weights.policy, axis=0)[members]
         return JointTree(plant, scope, self.settings.keep_tree, priors, is_heard)
+
+    def _plant(self, states: States, evaluator: Evaluator, settings: PlayConfig) -> Forest:
+        parts = self.game, states, np.zeros(len(states), np.int32), evaluator, settings
+        return Forest(*parts, discount=self._discount, max_leaves=MAX_LEAVES)
+
+    def _plant_for_proposals(self, states: States, priors: Floats) -> Forest:
+        """Members without roles share their blind spots, so only the root is worth their time."""
+        forest = self._plant(states, self.network.evaluator, self.settings)
+        temperature = self.settings.prior_temperature * self.settings.root_temperature
+        others = priors[:, 1:, : forest.width].mean(axis=1) ** (1 / temperature)
+        forest.mix_priors(others, _PROPOSALS_SHARE)
+        return forest
 
     def tuning_ranges(self, is_joint: bool) -> Ranges:
         """The joint tree has its own multipliers, which leave a lone member's constants alone."""

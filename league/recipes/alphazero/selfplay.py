@@ -36,7 +36,7 @@ class TreeSelfPlay(OpenSelfPlay):
 
     def _search(self, games: Array, states: States, members: Ints) -> Ints:
         """The live network and the frozen one each search their own games."""
-        count, full = self._config.population.members, self._config.search.simulations
+        count, full = self._config.population.members, int(self._simulations)
         if self._pairing.snapshot is not None:
             self._frozen.equip(self._pairing.snapshot, self._parameters.intrinsic_reward)
         actions, is_frozen = np.zeros(len(games), np.int32), members >= count

@@ -1,6 +1,7 @@
 """Many trees grown together. Python is crossed once per batch of leaves, at most."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from math import inf
 
@@ -54,8 +55,8 @@ class Forest:
         strengths: Floats | None = None,
     ) -> None:
         self._game, self._evaluate, self._reward = game, evaluate, reward
-        is_staged = isinstance(evaluate, StagedEvaluator)
-        self._compiled = evaluate.compiled_rounds() if is_staged and not reward else None
+        staged = evaluate if isinstance(evaluate, StagedEvaluator) else None
+        self._compiled = staged.compiled_rounds() if staged and not reward else None
         self._constants = constants_of(config, discount)
         self._max_leaves = min(max_leaves, MAX_LEAVES)
         self._nodes = np.empty(0, NODE)
@@ -141,6 +142,15 @@ class Forest:
     def run(self, simulations: int | Array) -> None:
         """Spend this many more simulations on each tree."""
         self._run(simulations, 0, 0.0)
+
+    @contextmanager
+    def settling(self) -> Iterator[None]:
+        """Meanwhile, a tree whose move is settled leaves the rest of its budget."""
+        self._trees["may_settle"] = True
+        try:
+            yield
+        finally:
+            self._trees["may_settle"] = False
 
     def run_without(self, is_left_out: Bools, simulations: Array) -> None:
         """The same, with these root moves, [B, W], banned meanwhile."""

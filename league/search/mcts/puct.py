@@ -82,6 +82,23 @@ def _exploration(node: Record, constants: Record) -> np.float32:
     return exploration
 
 
+@kernel(inline="always")
+def is_settled(root: Record, edges: Array, left: int) -> bool:
+    """Whether the favourite leads by more visits than are `left`, and no move looks better."""
+    if root["visits"] <= left:
+        return False
+    sign, most, second = sign_of(root["player"]), np.int32(0), np.int32(0)
+    favoured = best = np.float32(-2)
+    for index in range(root["first"], root["first"] + root["count"]):
+        edge = edges[np.uint32(index)]
+        if edge["banned"] or not edge["visits"]:
+            continue
+        best, second = max(best, sign * edge["value"]), max(second, min(most, edge["visits"]))
+        if edge["visits"] > most:
+            most, favoured = edge["visits"], sign * edge["value"]
+    return bool(most - second > left and favoured >= best)
+
+
 @kernel
 def _most_owed(node: Record, edges: Array) -> int:
     """A chance node's visits follow its probabilities, with no random draw."""

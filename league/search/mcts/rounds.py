@@ -6,7 +6,7 @@ import numpy as np
 
 from league.search.mcts.backup import back_up, prove, withdraw
 from league.search.mcts.gumbel import halve, next_in_race
-from league.search.mcts.puct import bring_forward, choose_edge, sign_of
+from league.search.mcts.puct import bring_forward, choose_edge, is_settled, sign_of
 from league.search.mcts.softmax import softmax
 from league.search.mcts.tree import EXPANDING, NO_NODE, UNEXPANDED
 from league_base.arrays import Array, Floats, Ints, Record, States
@@ -67,6 +67,8 @@ def descend(
     found, waiting, constants = 0, 0, settings[0]
     for index in range(first_tree, end_tree):
         tree, root = trees[index], nodes[index]
+        if tree["may_settle"] and is_settled(root, edges, tree["budget"] - tree["spent"]):
+            tree["budget"] = tree["spent"]
         # A young tree takes few leaves a round, as each would have changed the choice of the next.
         wanted, taken = min(max_leaves, 1 + int(root["visits"] / constants["visits_per_leaf"])), 0
         while taken < wanted and tree["spent"] < tree["budget"] and not tree["is_solved"]:

@@ -58,6 +58,7 @@ TREE = np.dtype(
         ("phase_left", np.int32),  # Gumbel: simulations until the next halving.
         ("strength", np.float32),  # The weight of intrinsic rewards against the outcome.
         ("is_solved", np.bool_),
+        ("may_settle", np.bool_),  # It may leave the rest of its budget, once its move is settled.
     ],
     align=True,
 )

@@ -55,10 +55,13 @@ class TreeSearch(Search):
             self._split()
         budgets = self.spent + simulations
         self._trees.run(simulations)
-        while self._lines > 1 and not self.is_out_of_memory:
-            if not (more := np.minimum(budgets - self.spent, self._owed())).any():
-                return
-            self._search_beside_wins(more)
+        self._search_beside_wins(budgets)
+
+    def settle(self, simulations: int) -> None:
+        budgets = self.spent + simulations
+        with self.forest.settling():
+            self._trees.run(simulations)
+        self._search_beside_wins(budgets)
 
     def roots(self) -> Roots:
         return self._trees.roots()
@@ -78,9 +81,6 @@ class TreeSearch(Search):
     def is_finished(self) -> Bools:
         return self._trees.is_solved & (self._owed() == 0)
 
-    def mix_priors(self, policies: Floats, share: float) -> None:
-        self.forest.mix_priors(policies, share)
-
     def _owed(self) -> Array:
         """[B] the simulations that other moves still need, where a proven win stopped the tree."""
         if self._lines == 1 or not self._trees.is_solved.any():
@@ -96,10 +96,13 @@ class TreeSearch(Search):
         )
         return is_owed * np.maximum(most - self._beside_wins, 0)
 
-    def _search_beside_wins(self, simulations: Array) -> None:
-        before = self.spent
-        self.forest.run_without(self.roots().is_won & (simulations > 0)[:, None], simulations)
-        self._beside_wins += self.spent - before
+    def _search_beside_wins(self, budgets: Array) -> None:
+        while self._lines > 1 and not self.is_out_of_memory:
+            before = self.spent
+            if not (more := np.minimum(budgets - before, self._owed())).any():
+                return
+            self.forest.run_without(self.roots().is_won & (more > 0)[:, None], more)
+            self._beside_wins += self.spent - before
 
     def _split(self) -> None:
         """Each thread takes a copy of its moves' trees, if there is time and room for that."""

@@ -47,7 +47,7 @@ def stamp_of(path: Path) -> Stamp:
 
 
 def version_of(league: League) -> LeagueVersion:
-    checksum = zlib.crc32(repr((league.thresholds, league.specialists.openings)).encode())
+    checksum = zlib.crc32(repr((league.mixture_weights, league.specialists.openings)).encode())
     for name in sorted(league.weights):
         if not np.isfinite(league.weights[name]).all():
             raise InputError(f"the weights '{name}' are not all finite")

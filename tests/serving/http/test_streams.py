@@ -9,7 +9,7 @@ from support.records import LICHESS
 from support.service import ask
 
 
-@pytest.mark.parametrize("rule", ["joint", "run-off", "lcb"])
+@pytest.mark.parametrize("rule", ["joint", "lcb"])
 def test_a_stream_deepens_and_ends_with_the_plain_answer(api, monkeypatch, rule):
     monkeypatch.setattr(search_agent, "_REPORT_SECONDS", 0)
     client, question = Client(api.url, "connect-four"), {"simulations": 200, "rule": rule}

@@ -146,7 +146,7 @@ def test_one_member_spends_exactly_its_budget(talk, commands, nodes):
     assert (last_info(lines, "nodes"), last_info(lines, "member")) == (str(nodes), "2")
 
 
-@pytest.mark.parametrize("rule", ["run-off", "visit", "value", "lcb", "gap"])
+@pytest.mark.parametrize("rule", ["joint", "visit", "value", "lcb", "gap"])
 def test_the_team_keeps_within_its_budget_by_every_rule(talk, rule):
     lines = talk(f"setoption name Rule value {rule}", "go nodes 400")
     assert 200 <= int(last_info(lines, "nodes")) <= 400

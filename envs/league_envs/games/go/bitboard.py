@@ -171,7 +171,7 @@ def copy_row(typing: Any, source: Any, start: Any, into: Any, at: Any) -> Any:
     """ROW_BYTES of them, which is more than a row of any board."""
 
     def emit(context: Any, ll: Any, signature: Any, values: Any) -> None:
-        row = ll.load(vector_at(context, ll, source, *values[:2], ROW_BYTES), align=1)
+        row = ll.load(vector_at(context, ll, source, values[0], values[1], ROW_BYTES), align=1)
         ll.store(row, vector_at(context, ll, into, values[2], values[3], ROW_BYTES), align=1)
 
     return types.none(source, types.intp, into, types.intp), emit

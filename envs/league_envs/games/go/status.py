@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from league_base.arrays import Array, Bools, Doubles, Floats, State, States
+from league_base.arrays import Array, Bools, Doubles, Floats, State, States, Whole
 from league_base.jit import kernel
 from league_envs.games.go import layout as at
 from league_envs.games.go.bitboard import (
@@ -115,7 +115,7 @@ def _room(points: int) -> tuple[Array, Array]:
 
 
 @kernel(_nrt=False)
-def _count(state: State, layout: Layout, tallies: Array, marks: Array, wanted: int) -> int:
+def _count(state: State, layout: Layout, tallies: Array, marks: Array, wanted: Whole) -> int:
     """Black's lead in half points. For _EVERYTHING, `marks` gets four sets of points."""
     board = from_words(layout.on_board)
     black = load(board, state, layout.stones_at)
