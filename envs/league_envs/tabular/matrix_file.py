@@ -1,9 +1,9 @@
-"""The row player's payoffs from a CSV file, with or without labels, or a printed array."""
+"""The row player's payoffs from a CSV file, with or without labels, or as a program prints them."""
 
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,8 @@ from league_base.notes import counted, notes
 from league_base.numbers import NumberStyle, is_number
 from league_base.tables import LOOSE_SUMMARY, SEPARATORS, SUMMARY, Row, find_row, read_rows
 from league_envs.tabular.explicit import MAX_MATRIX_CELLS, MatrixGame
-from league_envs.tabular.matrix_labels import Labelled, find_labels, is_one_family
+from league_envs.tabular.matrix_labels import Labelled, find_labels, is_one_family, require_width
+from league_envs.tabular.matrix_prints import array_rows, frame_rows
 
 MAX_MEGABYTES = 64
 MAX_SIDE = 100_000  # rows, or columns
@@ -29,17 +30,13 @@ _BOUND = re.compile(
     re.IGNORECASE,
 )
 _PAIR = re.compile(r"\D?(\d+),\D?\1")  # Both players' payoffs.
-# As numpy, Python, JSON or MATLAB prints one, perhaps as `a = np.array(..., dtype=float)`.
-_ARRAY = re.compile(r"\s*(?:\w+\s*=\s*)?(?:[\w.]+\()?\[(.*)\](?:,[\w\s=.]+)?\)?;?\s*", re.DOTALL)
-_ARRAY_ROW = re.compile(r"\[([^\[\]]*)\]")
-_MATLAB_ROW = re.compile(r"([^;\s][^;\n]*)")
-_ARRAY_CELL = re.compile(r"[^\s,]+")
 
 
 def read_matrix(path: Path) -> MatrixGame:
     """Rows above the first number are titles; the last of them may label the columns."""
     text = read_text(path, MAX_MEGABYTES)
-    if array := _read_array(path, text):
+    if array := list(_within_limits(path, array_rows(path, text, MAX_SIDE) or ())):
+        require_width(path, array)
         (body, row_labels, column_labels), separator = Labelled(array, [], []), ","
     else:
         rows, separator = _read_rows(path, text)
@@ -79,47 +76,30 @@ def _too_large(path: Path) -> InputError:
     )
 
 
-def _read_array(path: Path, text: str) -> list[Row] | None:
-    """None unless the whole text is in brackets, and holds no names."""
-    found = _ARRAY.fullmatch(re.sub(r"(?m)^(?:#|```).*", "", text) if "[" in text else "")
-    if not found or re.search(r"[^\W\deE]", found[1]):
-        return None
-    if "..." in found[1]:
-        raise InputError(f"{path} leaves out payoffs, with '...'; save them with numpy.savetxt")
-    inner, rows, size = found[1], list[Row](), 0
-    is_nested = "[" in inner
-    if is_nested and _ARRAY_ROW.sub("", inner).strip(", \t\n"):
-        raise InputError(f"{path} is not one matrix; give the row player's payoffs alone")
-    line, place = found.string.count("\n", 0, found.start(1)) + 1, 0
-    for row in (_ARRAY_ROW if is_nested else _MATLAB_ROW).finditer(inner):
-        line, place = line + inner.count("\n", place, row.start()), row.start()
-        cells = [cell[0] for cell in islice(_ARRAY_CELL.finditer(row[1]), MAX_SIDE + 1)]
-        rows.append(Row(line, cells))
-        if (size := size + len(cells)) > MAX_MATRIX_CELLS or max(len(rows), len(cells)) > MAX_SIDE:
+def _within_limits(path: Path, rows: Iterable[Row]) -> Iterator[Row]:
+    """With room for labels."""
+    size = 0
+    for count, row in enumerate(rows):
+        size += len(row.cells)
+        if size > MAX_MATRIX_CELLS + 2 * MAX_SIDE or max(count, len(row.cells)) > MAX_SIDE + 2:
             raise _too_large(path)
-        if len(cells) != len(rows[0].cells):
-            raise InputError(
-                f"{path}, line {line}, has {len(cells)} payoffs where the first row has "
-                f"{len(rows[0].cells)}"
-            )
-    return rows
+        yield row
 
 
 def _read_rows(path: Path, text: str) -> tuple[list[Row], str]:
     texts = text.split("\n", 3 * MAX_SIDE)
     if len(texts) > 3 * MAX_SIDE or max(map(len, texts)) > _MAX_LINE_CHARACTERS:
         raise _too_large(path)
+    if frame := frame_rows(path, text):
+        return list(_within_limits(path, frame)), " "
     lines = [line for line in enumerate(texts, start=1) if line[1].strip(SEPARATORS + " ")]
     last = [line for line in lines[: -_LAST_LINES - 1 : -1] if not re.match(r"\s*#+\s", line[1])]
     find = partial(find_row, last, separators=SEPARATORS + " ")
     found = find(lambda cells: len(cells) > 1 and is_number(cells[-1])) or find(_has_digits)
-    separator, rows, size = found[0] if found else "\t", list[Row](), 0
-    for row in read_rows(enumerate(texts, start=1), separator):
+    separator, rows = found[0] if found else "\t", list[Row]()
+    for row in _within_limits(path, read_rows(enumerate(texts, start=1), separator)):
         if row.fault:
             raise InputError(f"{path}, line {row.line}: {row.fault}")
-        size += len(row.cells)
-        if size > MAX_MATRIX_CELLS + 2 * MAX_SIDE or max(len(rows), len(row.cells)) > MAX_SIDE + 2:
-            raise _too_large(path)
         if not row.is_comment:
             rows.append(row)
     indents = [next(at for at, cell in enumerate(row.cells) if cell) for row in rows]

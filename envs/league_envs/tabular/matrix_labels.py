@@ -57,18 +57,24 @@ def find_labels(path: Path, rows: list[Row]) -> Labelled:
             "for each of the row player's actions"
         )
     labelled = int(_has_row_labels(path, body, header))
-    width = len(body[0].cells) - labelled
-    for row in body:
-        if len(row.cells) - labelled != width:
-            raise InputError(
-                f"{path}, line {row.line}, has {len(row.cells) - labelled} payoffs where the first "
-                f"row has {width}"
-            )
+    payoffs = [Row(row.line, row.cells[labelled:]) for row in body]
+    width = require_width(path, payoffs)
     columns = header[len(header) - width :] if len(header) in (width, width + labelled) else []
     if header:
         _check_header(path, rows[start - 1], width, bool(columns))
     names = [row.cells[0] for row in body] if labelled else []
-    return Labelled([Row(row.line, row.cells[labelled:]) for row in body], names, columns)
+    return Labelled(payoffs, names, columns)
+
+
+def require_width(path: Path, rows: list[Row]) -> int:
+    width = len(rows[0].cells)
+    for row in rows:
+        if len(row.cells) != width:
+            raise InputError(
+                f"{path}, line {row.line}, has {len(row.cells)} payoffs where the first row has "
+                f"{width}"
+            )
+    return width
 
 
 def _is_payoff(cell: str) -> bool:
