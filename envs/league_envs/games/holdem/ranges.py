@@ -20,6 +20,7 @@ MAX_CHARACTERS = 100_000
 _MAX_SHOWN = 24
 _EVERYTHING = ("random", "any", "all", "100%", "xx")
 _FORMS = "write hands as in QQ+, 22-66, AK, ATs+, KTo, A5s-A2s, T9s-65s, AsKd or random"
+_DECIMALS = re.compile(r",[0-9]+(?![^ ,;])")  # As in AA:0,75, where 75 is also a hand.
 _ACE = len(RANKS) - 1
 _HANDS_OF = {
     name: np.flatnonzero(n == CLASS_OF_HAND).tolist() for n, name in enumerate(CLASS_NAMES)
@@ -34,14 +35,19 @@ def parse_range(text: str, what: str = "the range") -> Doubles:
         raise InputError(f"{what} is longer than {MAX_CHARACTERS:,} characters; shorten it")
     tidy = re.sub(r"[\s\ufeff\u200b]+", " ", text).replace("\ufe0f", "")
     tidy = re.sub(r" ?([:@-]) ?| ([+%])", r"\1\2", re.sub("[–—−]", "-", tidy))
-    items = re.findall(r"\[[^\[\]]*\]|[^ ,;\[]+|\[", tidy)
+    items = re.finditer(r"\[[^\[\]]*\]|[^ ,;\[]+|\[", tidy)
     weights, group = np.zeros(HANDS), None
-    for place, item in enumerate(items, start=1):
+    for place, found in enumerate(items, start=1):
+        item = found[0]
         try:
             if item.startswith("["):
                 group = _group_after(item, group)
             else:
                 hands, weight = _weighted(item.lower(), group)
+                decimals = _DECIMALS.match(tidy, found.end()) if item.endswith(":0") else None
+                if decimals and not weights[_hands(hands)].any():  # Else the 0 has a purpose.
+                    item += decimals[0]
+                    raise InputError("may have a decimal comma; write a point, as in A5s:0.25")
                 weights[_hands(hands)] = weight
         except InputError as error:
             shown = item if len(item) <= _MAX_SHOWN else item[:_MAX_SHOWN] + "…"

@@ -70,6 +70,7 @@ def test_any_weights_can_be_written_out_and_read_back():
         ("A5s:-1", "bad weight"),
         ("A5s:nan", "bad weight"),
         ("A5s:", "bad weight"),
+        ("A5s:0,75", "decimal comma"),
         ("15%", "share of all hands"),
     ],
 )
