@@ -88,6 +88,6 @@ class _Checker:
         try:
             branch = self._game.parse_move(state, moves[-1])
         except InputError as error:
-            turn = self._game.name_turn(state, len(moves))
+            turn = self._game.name_turn(state, len(moves), moves[-1])
             raise type(error)(f"{turn}, '{moves[-1][:20]}': {error}") from None
         return self._game.after(state, branch), (*names, self._game.format_move(state, branch))

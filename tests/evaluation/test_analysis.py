@@ -13,6 +13,7 @@ from league.evaluation.analysis.review import review
 from league.evaluation.formats.registry import formats_of
 from league.recipes.registry import agent_for
 from league_envs import make_game
+from support.go import long_game
 from support.records import FINISHED_SGF, LICHESS
 
 FOOLS_MATE = "1. f3 e5 2. g4 Qh4# 0-1"
@@ -80,6 +81,27 @@ def test_a_move_is_worth_what_the_best_reply_leaves(seed):
 def test_ordinary_records_are_reviewed(cli, name, plies):
     outcome = cli("analyse", "builtin:chess", CASES / f"{name}.pgn", "--simulations", 30, "--json")
     assert [move["ply"] for move in outcome.json["moves"]] == plies
+
+
+@pytest.mark.parametrize("league", ["builtin:chess", "builtin:chess-alphazero"])
+def test_both_chess_leagues_castle_in_chess960_and_play_its_matches(cli, tmp_path, league):
+    mate = "2rkr3/2p1p3/8/8/8/8/8/RK5n w A - 0 1"
+    (file := tmp_path / "game.pgn").write_text(f'[FEN "{mate}"]\n1. Ra2 Ng3')
+    first = cli("analyse", league, file, "--simulations", 300, "--json").json["moves"][0]
+    assert (first["best"], first["best_san"], first["mark"]) == ("b1a1", "O-O-O#", "blunder")
+    options = "--game", "chess960", "--games", 2, "--simulations", 16, "--json"
+    result = cli("match", league, "random", *options).json
+    assert (result["game"], result["losses"], result["forfeits"]) == ("chess960", 0, [])
+
+
+def test_a_go_record_is_reviewed_by_its_own_rules_and_to_its_end(cli, tmp_path, fixtures):
+    game, file = make_game("go"), tmp_path / "game.sgf"
+    long = game.format_record(None, game.history(None, long_game(game, 200))[1], {})
+    suicide = "(;SZ[9]RU[NZ]AB[aa]AW[ab][bb][ca];B[ba];W[ee])"
+    for text, plies in ((fixtures / "long-cycle.sgf").read_text(), 8), (suicide, 2), (long, 200):
+        file.write_text(text)
+        review = cli("analyse", "builtin:go-9x9", file, "--simulations", 8, "--json").json
+        assert [move["ply"] for move in review["moves"]] == [*range(1, plies + 1)]
 
 
 def test_a_budget_in_seconds_and_a_default_that_shrinks_to_a_limit(cli, tmp_path):

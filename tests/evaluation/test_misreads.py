@@ -64,6 +64,8 @@ def keys(file):
         f"{FORK_NOW}1. Nd6+ Kd7 1-0",
         f'[Orientation "white"]\n[ChapterMode "gamebook"]\n{FORK}1... Qb7 2. Nd6+ Kd7 *',
         f'[Orientation "white"]\n{FORK}1... Qb7 2. Nd6+ *',
+        f'[Orientation "white"]\n{FORK}1... Qb7 {{Your turn.}} 2. Nd6+ Kd7 *',
+        f'[Orientation "white"]\n{FORK}1... Qb7 {{White to play}} 2. Nd6+ Kd7 *',
         f'[Orientation "White"]\n{FORK_NOW}1. Nd6+ Kd7 *',
     ],
 )
@@ -92,6 +94,12 @@ def test_a_chess_record_that_is_in_doubt_is_skipped(keys, text, reason):
     assert reason in keys("chess", text)[0]
 
 
+def test_a_lesson_may_begin_at_the_start_and_be_for_black(keys):
+    assert keys("chess", '[Orientation "black"]\n[ChapterMode "gamebook"]\n1. e4 c5 2. Nf3 *') == [
+        {"c7c5"}
+    ]
+
+
 def test_a_praised_variation_is_right_too(keys):
     assert keys("chess", f"{FORK_NOW}1. Nd6+ (1. Nc5!) (1. Ng3) *") == [{"e4d6", "e4c5"}]
 
@@ -104,7 +112,7 @@ def test_epd_without_semicolons(keys, operations):
     assert keys("chess", f"{BACK_RANK} {operations}") == [{"a1a8"}]
 
 
-@pytest.mark.parametrize("moves", ["e2e4 0000", "e2e4 55 e7e5", "e2e4 e7e5 2", "e2e4 1-0 e7e5"])
+@pytest.mark.parametrize("moves", ["e2e4 000", "e2e4 55 e7e5", "e2e4 e7e5 2", "e2e4 1-0 e7e5"])
 def test_no_word_of_a_line_is_dropped(cli, moves):
     assert (
         moves.split()[-1 if "55" not in moves else 1]

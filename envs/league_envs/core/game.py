@@ -274,8 +274,8 @@ class Game(ABC):
     # What records write for a turn that was skipped, though the rules allow no such move.
     null_moves: ClassVar[Mapping[str, int]] = {}
 
-    def name_turn(self, state: State, count: int) -> str:
-        """The `count`th move of a history, as players would find it."""
+    def name_turn(self, state: State, count: int, move: str = "") -> str:
+        """The `count`th move of a history, as players would find it. `move` is its text."""
         return f"move {count}"
 
     def count_paths(self, state: State, depth: int) -> int | None:
@@ -287,12 +287,13 @@ class Game(ABC):
     ) -> tuple[States, list[int]]:
         """Every state from `position` (or the start) through `moves`, and the branches between."""
         states = [self.parse_position(position) if position else self.starting_position()]
-        names = self.split_moves(moves) if isinstance(moves, str) else [str(m) for m in moves]
+        names = self.split_moves(moves) if isinstance(moves, str) else list(moves)
         if len(names) > MAX_HISTORY:
             raise InputError(f"{len(names):,} moves is past the limit of {MAX_HISTORY:,}")
         branches = []
-        for number, name in enumerate(names, start=1):
-            state = states[-1] = self.reopen(states[-1])
+        for number, move in enumerate(names, start=1):
+            states[-1] = self.reopen(states[-1])
+            state, name = states[-1], str(move)
             try:
                 if self.player(state[None])[0] == TERMINAL:
                     raise InputError("the game is already over")
@@ -300,7 +301,7 @@ class Game(ABC):
                 branches.append(self.null_moves[name] if is_null else self.parse_move(state, name))
                 states.append(self.play_on(self.after(state, branches[-1])))
             except InputError as error:
-                turn = self.name_turn(state, number)
+                turn = self.name_turn(state, number, move)
                 raise InputError(f"{turn}, '{name}', is illegal: {error}") from None
         return np.stack(states), branches
 

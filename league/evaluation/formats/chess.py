@@ -1,5 +1,6 @@
 """Chess's formats: PGN, EPD, FEN and Lichess's tables."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -26,7 +27,11 @@ class ChessFormats(Formats):
     can_annotate = True
 
     def _read_record(self, text: str, number: int | None) -> Record:
-        return read_pgn(text, number)
+        record = read_pgn(text, number)
+        is_dealt = record.position or not record.moves or re.match(r"[nN]\d+$", record.moves[0])
+        if not is_dealt and self.game.format_position(self.game.replay()) is None:
+            return record._replace(position=fen.START)  # Usual chess is one of the 960.
+        return record
 
     def titles(self, record: Record) -> Iterable[dict[str, str]]:
         return pgn_titles(record)
@@ -52,8 +57,7 @@ class ChessFormats(Formats):
             return super()._book_line(text)
         position, operations = epd.split_epd(text)
         named = {opcode.lower(): operands for opcode, operands in reversed(operations)}
-        pgn.require_variant(named.get("variant", ""))
-        return named.get("id", ""), position, ()
+        return named.get("id", ""), pgn.in_variant(position, named.get("variant", "")), ()
 
     def check_opening(self, start: State) -> None:
         if not self.game.is_chess960 and fen.has_chess960_castling(start):
@@ -66,12 +70,13 @@ class ChessFormats(Formats):
         return rows or chess_entries(self.game, path, head, lines, options)
 
     def _puzzle_row(self, row: Row, options: ReadOptions) -> Puzzle | None:
-        pgn.require_variant(row.get("variant", ""))
+        pgn.require_variant(variant := row.get("variant", ""))
+        if variant and row.get("position"):
+            row = {**row, "position": pgn.in_variant(row["position"], variant)}
         return super()._puzzle_row(row, options)
 
 
 def _book_game(found: pgn.PgnGame) -> BookLine:
     tags = found.tags
-    pgn.require_variant(tags.get("variant", ""))
     name = " ".join(tags[tag] for tag in ("eco", "opening", "variation") if tag in tags)
-    return name, tags.get("fen"), found.moves
+    return name, found.position(), found.moves

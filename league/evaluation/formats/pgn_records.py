@@ -24,7 +24,11 @@ _LINE_NOTE = r"\s+".join(map(re.escape, marks.LINE_NOTE.split()))
 _OUR_LINE = re.compile(rf"\s*\([^(){{}};$!?]*\{{\s*{_LINE_NOTE}\s*\}}\s*\)")
 _FIRST_MOVE = r"[0-9]+\s*\.|[a-hKQRBN]\S*[1-8]\b"
 _AFTER_POSITION = re.compile(rf"\bmoves\b:?|\s(?=[0-9]+\.)|\n(?={_FIRST_MOVE})")
-_WRAPPED = re.compile(r"\[pgn(?:[ =][^\[\]]*)?\]((?:[^\[]++|\[(?!/?pgn))*+)\[/pgn\]", re.IGNORECASE)
+_WRAPPED = re.compile(
+    r"[\[<](?:pgn|code|pre)(?:[ =][^\[\]<>]*)?[\]>]((?:[^\[<]++|[\[<](?!/?(?:pgn|code|pre)\b))*+)"
+    r"[\[<]/(?:pgn|code|pre)[\]>]",
+    re.IGNORECASE,
+)
 _HEADER = re.compile(rf"(?:\s*{pgn.TAG.pattern})*")
 _GAP = re.compile(r"(\{[^}]*\}|;.*)|\n\s*\n")
 _EVALUATION = re.compile(r"(?:\+/?[-=]|[-=]/?\+|[=±∓∞⩲⩱])$")
@@ -36,10 +40,10 @@ def read_pgn(text: str, number: int | None) -> Record:
     """Also a list of moves, which may follow a FEN or UCI's `position`."""
     text = _as_pgn(text)
     found = pick_game(games_in(text) if text else [pgn.PgnGame(1)], number)
-    pgn.require_variant(found.tags.get("variant", ""))
+    position = found.position()
     players = named_players(found.tags.get("white", ""), found.tags.get("black", ""))
     result = None if found.result == "*" else found.result
-    return Record(found.tags.get("fen"), found.moves, players, result, text, number or 1)
+    return Record(position, found.moves, players, result, text, number or 1)
 
 
 def annotate_pgn(game: Chess, record: Record, moves: Sequence[ReviewedMove]) -> str:
@@ -49,6 +53,7 @@ def annotate_pgn(game: Chess, record: Record, moves: Sequence[ReviewedMove]) -> 
     source, states = "\n".join(lines[first:stop]), game.history(record.position, record.moves)[0]
     deals = int(game.format_position(states[0]) is None)  # Chess960's first move sets the board.
     states, by_index = states[deals:], {move.ply - 1 - deals: move for move in moves if move.mark}
+    source = _edited(source, _tidy(found))
     source = _edited(source, [(ply.start, ply.ends[0], "") for ply in found.plies[:deals]])
     source = _edited(source, _complete(source, game.start_tags(states[0])))
     source = _edited(source, _remove_review(source))
@@ -62,6 +67,8 @@ def annotate_pgn(game: Chess, record: Record, moves: Sequence[ReviewedMove]) -> 
 
 def _as_pgn(text: str) -> str:
     text = re.sub(r"\r\n?", "\n", text)
+    if not re.search(r"(?m)^[^>\n]", text):  # It is all quoted, as in a reply.
+        text = re.sub(r"(?m)^>[> ]*", "", text)
     parts = _WRAPPED.split(text)
     if len(parts) > 1 and not pgn.has_tags("\n".join(parts[::2]).split("\n")):
         parts[::2] = [textwrap.indent(prose.strip(), "% ") for prose in parts[::2]]
@@ -108,6 +115,11 @@ def _edited(source: str, edits: Iterable[Edit]) -> str:
         parts += [source[done:start], text]
         done = end
     return "".join(parts) + source[done:]
+
+
+def _tidy(found: pgn.PgnGame) -> Iterator[Edit]:
+    pairs = enumerate(zip("\n".join(found.lines), found.movetext, strict=True))
+    return ((at, at + 1, new) for at, (old, new) in pairs if old != new)
 
 
 def _complete(source: str, start_tags: Mapping[str, str]) -> Iterator[Edit]:
@@ -160,7 +172,8 @@ def _respell(source: str, game: Chess, start: State) -> Iterator[Edit]:
                 name, state = _play(game, state, ply.move)
                 name += "".join(re.findall("[!?]", ply.move))
                 name += "".join(f" {sign}" for sign in _EVALUATION.findall(ply.move))
-                yield ply.start, ply.ends[0], number + name
+                space = " " * source[ply.ends[0]].isdigit()  # The next number may have had none.
+                yield ply.start, ply.ends[0], number + name + space
 
 
 def _add_review(

@@ -90,7 +90,8 @@ def replay(
                 branch = known[node] if node in known else _branch(game, state, node.move)
                 waiting.append((node, game.play_on(game.after(state, branch)), ply + 1))
             except InputError as error:
-                fault = f"{game.name_turn(state, ply)} of a variation, '{node.move}', is illegal"
+                turn = game.name_turn(state, ply, node.move)
+                fault = f"{turn} of a variation, '{node.move}', is illegal"
                 if not set_aside:
                     raise InputError(f"{fault}: {error}") from None
                 log.warning("%s. It is saved with the game, but cannot be played.", fault)

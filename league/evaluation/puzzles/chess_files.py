@@ -42,6 +42,8 @@ _WINS = [
     )
     for side, glyphs in [("white", r"\+-|\$18|\$20"), ("black", r"-\+|\$19|\$21")]
 ]
+_SIDES = {"white": 0, "w": 0, "black": 1, "b": 1}
+_PROMPT = re.compile(r"\b(?:your (?:turn|move)|find (?:the|an?))\b", re.IGNORECASE)
 _POINTS = re.compile(r"\s*(\S+?)\s*=\s*([0-9]{1,6})\s*")
 
 
@@ -140,9 +142,9 @@ def _from_row(game: Game, check: KeyCheck, record: Record, options: ReadOptions)
         raise InputError("it has no FEN")
     row = record.cells
     name = row.get("puzzleid", row.get("id", ""))
-    pgn.require_variant(row.get("variant", ""))
+    fen = pgn.in_variant(row["fen"], row.get("variant", ""))
     if not ANSWER_KEYS.isdisjoint(record.columns):
-        return parse_row(game, {**check(record), "position": row["fen"], "id": name}, options)
+        return parse_row(game, {**check(record), "position": fen, "id": name}, options)
     missing = ("best",) if "moves" in row else ("best", "moves")
     if key := next((key for key in row if meant_by(key) in missing), None):
         raise InputError(
@@ -158,7 +160,7 @@ def _from_row(game: Game, check: KeyCheck, record: Record, options: ReadOptions)
             "a Lichess line starts with the opponent's move and ends with the solver's, "
             f"but this one has {len(plies)} moves"
         )
-    steps, mark = _line_steps(game, row["fen"], plies, False), "a line that the opponent starts"
+    steps, mark = _line_steps(game, fen, plies, False), "a line that the opponent starts"
     return Puzzle(name, steps, rating=rating, themes=themes, marked_by=mark)
 
 
@@ -166,24 +168,31 @@ def _from_row(game: Game, check: KeyCheck, record: Record, options: ReadOptions)
 
 
 def _from_pgn(game: Game, record: pgn.PgnGame, options: ReadOptions) -> Puzzle:
-    pgn.require_variant(record.tags.get("variant", ""))
-    if "fen" not in record.tags:
+    fen, name = (
+        record.position() or _is_lesson(record) * "startpos",
+        record.tags.get("puzzleid", ""),
+    )
+    if not fen:
         raise InputError("it has no FEN tag")
-    fen, name = record.tags["fen"], record.tags.get("puzzleid", "")
     if not record.plies:
         remarks = [record.result, *record.comments]
         return _value_puzzle(game, name, game.parse_position(fen), remarks, options)
-    solver, reason = _solver_of(game, record)
+    solver, reason = _solver_of(game, record, fen)
     steps = _line_steps(game, fen, record.plies, solver_first=solver == 0)
     return Puzzle(name, steps, marked_by=f"the main line, and the solver's side by {reason}")
 
 
-def _solver_of(game: Game, record: pgn.PgnGame) -> tuple[int, str]:
+def _is_lesson(record: pgn.PgnGame) -> bool:
+    return record.tags.get("chaptermode", "").strip().lower() == "gamebook"
+
+
+def _solver_of(game: Game, record: pgn.PgnGame, fen: str) -> tuple[int, str]:
     """0 if the solver moves first, or else 1; and what shows it."""
-    plies, states = record.plies, game.history(record.tags["fen"], record.moves)[0]
+    plies, states = record.plies, game.history(fen, record.moves)[0]
     first, last = int(game.player(states[:1])[0]), (len(plies) - 1) % 2
-    below = {"white": first, "black": 1 - first}.get(record.tags.get("orientation", "").lower())
-    if below is not None and record.tags.get("chaptermode", "").lower() == "gamebook":
+    below = _SIDES.get(record.tags.get("orientation", "").strip().lower())
+    below = None if below is None else below ^ first
+    if below is not None and _is_lesson(record):
         return below, "the lesson's orientation"  # The pupil plays that side.
     if game.payoff(states[-1:])[0] != 0:
         return last, "the mate"
@@ -197,8 +206,11 @@ def _solver_of(game: Game, record: pgn.PgnGame) -> tuple[int, str]:
         shown["a ! mark"] = praised.pop()
     if below is not None:
         shown["the orientation"] = below
-    if not shown and len(named := _named_winners(record)) == 1:
-        shown["the record's words"] = first ^ named.pop()
+    named = {first ^ player for player in _named_winners(record)}
+    if below == 1 and _PROMPT.search(record.movetext, plies[0].ends[0], plies[0].ends[-1]):
+        named = named or {1}
+    if len(named) == 1 and (not shown or named == {below}):
+        shown["the record's words"] = named.pop()
     if not shown and last == 1:
         raise InputError(
             "nothing shows who solves; add a Result or an Orientation, or end the main line with "
@@ -226,10 +238,9 @@ def _named_winners(record: pgn.PgnGame) -> set[int]:
 
 def _from_epd(game: Game, text: str, options: ReadOptions) -> Puzzle:
     fen, listed = epd.split_epd(text)
-    state = game.parse_position(fen)
-    check_decision(game, state)
     operations = _by_opcode(listed)
-    pgn.require_variant(operations.get("variant", ""))
+    state = game.parse_position(pgn.in_variant(fen, operations.get("variant", "")))
+    check_decision(game, state)
     name = operations.get("id", "")
     if (mate_in := _mate_distance(operations)) is not None:
         return Puzzle(name, (Step(state, {}),), mate_in=mate_in, marked_by="a mate distance")

@@ -108,11 +108,13 @@ class UciEngine:
         if state is None or setup != (game, start, moves[:known]):
             state, known = game.reopen(game.parse_position(start)), 0
             self._history = [state]
-        for name in moves[known:]:
+        for count, name in enumerate(moves[known:], start=known + 1):
             try:
-                state = game.reopen(game.after(state, game.parse_move(state, name)))
+                branch = game.null_moves.get(name) or game.parse_move(state, name)
+                state = game.reopen(game.after(state, branch))
             except InputError as error:
-                raise InputError(f"move '{name[:20]}' is illegal: {error}") from None
+                turn = game.name_turn(state, count)
+                raise InputError(f"move '{name[:20]}' is illegal ({turn}): {error}") from None
             self._history.append(state)
         self._setup, self._state = (game, start, moves), state
 

@@ -77,6 +77,18 @@ RECORDS = [
         "e2e4 e7e5",
         ["Look:", "Thoughts?"],
     ),
+    (
+        '[Variant "Chess960"]\n[FEN "rk5r/8/8/8/8/8/5P2/R3K2R w KQkq -"]\n9. O-O O-O',
+        "e1h1 b8h8",
+        ["9. O-O"],
+    ),
+    ("1. e4 Z0 2. d4 0000 3. c4 — 4. — e5", "e2e4 0000 d2d4 0000 c2c4 0000 0000 e7e5", []),
+    ("1. e4 --! 2. d4", "e2e4 0000 d2d4", ["--!"]),
+    ("1.e4 e52.Nf3\u200b Nc63.Bc4⁉ ♝ c54.0 - 0 Black resigns", CASTLED, ["Bc4!?", "resigns"]),
+    ("1) е4 e5 [1... c5 {sharp}] 2) Nf3 TN Nc6 3) Bc4 Bc5 4) OO ½", CASTLED, ["(1... c5 {sharp})"]),
+    ("> **1. Pe4** a6\n> 2. e5 d5 3. ed e. p. 1-0.", EN_PASSANT, [" 1-0"]),
+    ('[FEN "8/P6k/8/8/8/8/8/K7 w - -"]\n1. a8(R) Kg7', "a7a8r h7g7", ["a8=R"]),
+    ("Mine: <pgn>1. e4 e5</pgn>", "e2e4 e7e5", ["Mine:"]),
     ("[PGN flip=1]1. e4 e5[/PGN]", "e2e4 e7e5", []),
     (LICHESS, "e2e4 e7e5 g1f3 d7d6 f1c4 c8g4 b1c3 g7g6 f3e5 g4d1 c4f7 e8e7 c3d5", ["Bg4?!"]),
 ]
@@ -133,6 +145,10 @@ def test_games_without_tags_keep_their_numbers():
     assert formats_of(CHESS).read_record(written, 2).moves == ["e4", "e5"]
 
 
+def test_a_league_of_chess960_reads_a_usual_game():
+    assert main_line(annotated(make_game("chess960"), "1. e4 e5", {})) == "e2e4 e7e5"
+
+
 def test_a_deal_of_chess960_becomes_the_start():
     written = annotated(make_game("chess960"), "n0 e4 {a} e5", {2: "mistake"})
     game = read_back(written)
@@ -143,6 +159,10 @@ def test_a_deal_of_chess960_becomes_the_start():
     ("text", "cause"),
     [
         ("1. e4 e5 2. Nf3 Ke6", "Black's move 2, 'Ke6', is illegal"),
+        ("1. e4 e5 3. Nf3 Ke6", "Black's move 3, 'Ke6'"),
+        ('[FEN "4k3/8/8/8/8/8/8/R3K3 b - - 0 9"]\n34... Kd8 Ra9', "White's move 35, 'Ra9'"),
+        ("1. e4 e5 2. Nf3 3. Bc4", r"move 3 \(with Black to move\), 'Bc4'"),
+        ("1. e4 e5 2. Sf3", "English letters"),
         ("e4; e9", "Black's move 1, 'e9'"),
         ("1. e4 f5 2. Qh5+ --", "in check cannot pass"),
         ("1. f3 e5 2. g4 Qh4# 3. a3", "already over"),

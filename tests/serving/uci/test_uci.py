@@ -177,6 +177,11 @@ def test_the_smallest_budgets_still_give_a_move(talk, limit):
     assert chess.Move.from_uci(*best_moves(talk(f"go {limit}"))) in chess.Board().legal_moves
 
 
+def test_a_null_move_passes_the_turn(talk):
+    (move,) = best_moves(talk("position startpos moves e2e4 0000", "go nodes 20"))
+    assert move[1] in "124"
+
+
 def test_castling_is_written_as_the_chess960_option_says(talk):
     search = ["position fen 4k3/8/8/8/8/8/8/4K2R w K - 0 1", "go nodes 20 searchmoves e1h1"]
     lines = talk(*search, "setoption name UCI_Chess960 value true", *search)

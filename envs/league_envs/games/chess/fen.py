@@ -22,8 +22,11 @@ _EMPTY = "."
 _log = logging.getLogger(__name__)
 
 
-def parse_fen(text: str, chess960: bool) -> State:
-    """Any playable position, reachable or not. Fields after the side to move may be left out."""
+def parse_fen(text: str, chess960: bool | None) -> State:
+    """Any playable position, reachable or not. Fields after the side to move may be left out.
+
+    If `chess960` is None, the position shows whether KQkq are rights of Chess960.
+    """
     fields = text.translate(PLAIN_PUNCTUATION).strip().strip("\"'").split()
     try:
         if not 2 <= len(fields) <= 6:
@@ -33,13 +36,23 @@ def parse_fen(text: str, chess960: bool) -> State:
         raise InputError(f"cannot use the FEN '{text[:120]}': {error}") from None
 
 
+def numbered_from(text: str, number: int) -> str:
+    """The FEN at this move, unless it counts its own."""
+    fields = text.split()
+    if number == 1 or len(fields) < 2 or fields[5:] not in ([], ["0"], ["1"]):
+        return text
+    return " ".join([*fields[:5], *["-", "-", "0"][len(fields) - 2 :], str(number)])
+
+
 def format_fen(state: State) -> str:
     cells, board, view = diagram(state), board_of(state), flip_of(state)
     placement = "/".join(cells[start : start + 8] for start in range(56, -8, -8))
     placement = re.sub(r"\.+", lambda gap: str(len(gap[0])), placement)
     rooks = [square ^ view for square in squares_of(board.castling)]
     rooks.sort(key=lambda square: (square // 8, -square))
-    rights = "".join(_right_name(cells, rook) for rook in rooks)
+    pairs = [(cells.index("K" if rook < 8 else "k"), rook) for rook in rooks]
+    by_file = not (_share_a_start(pairs) or _is_a_start(cells))  # KQkq would pass for leftovers.
+    rights = "".join(_right_name(cells, rook, by_file) for rook in rooks)
     en_passant = "".join(SQUARES[square ^ view] for square in squares_of(board.en_passant))
     clocks = f"{state[CLOCK]} {state[MOVE_NUMBER]}"
     return f"{placement} {'wb'[state[TURN]]} {rights or '-'} {en_passant or '-'} {clocks}"
@@ -91,7 +104,7 @@ def chess960_fen(number: int) -> str:
     return f"{back}/pppppppp/8/8/8/8/PPPPPPPP/{back.upper()} w KQkq - 0 1"
 
 
-def _build(fields: list[str], chess960: bool) -> State:
+def _build(fields: list[str], chess960: bool | None) -> State:
     placement, side, rights, en_passant, clock, move_number = fields
     cells = _read_placement(placement)
     if side.lower() not in ("w", "b"):
@@ -125,25 +138,30 @@ def _read_placement(placement: str) -> str:
     return cells
 
 
-def _read_rights(cells: str, rights: str, chess960: bool) -> list[int]:
+def _read_rights(cells: str, rights: str, chess960: bool | None) -> list[int]:
     if not re.fullmatch(r"[-KQkqA-Ha-h]{1,4}", rights):
         raise InputError(f"the castling rights are '{rights}'; write some of KQkq, or -")
     rooks = {letter: _castling_rook(cells, letter) for letter in rights.replace("-", "")}
     kings = {letter: cells.index("K" if letter.isupper() else "k") for letter in rooks}
     held = {name: (kings[name], rook) for name, rook in rooks.items() if rook is not None}
     # Board editors leave KQkq behind. Rights that no one start explains are such leftovers.
-    if not (chess960 or (len(held) == len(rooks) and _share_a_start(held.values()))):
-        unusual = [name for name, pair in held.items() if not _is_usual(*pair)]
-        if named := [name for name in unusual if name.lower() in FILES]:
-            raise InputError(f"castling right {named[0]} fits no start that the others do")
-        held = {name: pair for name, pair in held.items() if name not in unusual}
+    if chess960 is None:
+        chess960 = len(held) == len(rooks) and _share_a_start(held.values())
+    if not (chess960 or _is_a_start(cells) or any(name.lower() in FILES for name in held)):
+        held = {name: pair for name, pair in held.items() if _is_usual(*pair)}
     for letter in sorted(rooks.keys() - held.keys()):
-        _log.warning("Dropped castling right %s: the king or the rook has moved.", letter)
+        remedy = "" if rooks[letter] is None else " For Chess960, name the rook's file."
+        _log.warning("Dropped castling right %s: the king or the rook has moved.%s", letter, remedy)
     return list({(king, rook > king): rook for king, rook in held.values()}.values())
 
 
 def _is_usual(king: int, rook: int) -> bool:
     return king % 8 == 4 and rook % 8 in (0, 7)
+
+
+def _is_a_start(cells: str) -> bool:
+    """Of any shuffled chess, in which the two sides may differ."""
+    return cells[8:56] == "P" * 8 + _EMPTY * 32 + "p" * 8 and _EMPTY not in cells[:8] + cells[56:]
 
 
 def _share_a_start(pairs: Collection[tuple[int, int]]) -> bool:
@@ -164,8 +182,9 @@ def _castling_rook(cells: str, letter: str) -> int | None:
     return next((corner + file for file in files if rank[file] == rook), None)
 
 
-def _right_name(cells: str, rook: int) -> str:
-    names = (letter.upper() if rook < 8 else letter for letter in ("k", "q", FILES[rook % 8]))
+def _right_name(cells: str, rook: int, by_file: bool) -> str:
+    letters = "kq" * (not by_file) + FILES[rook % 8]
+    names = (letter.upper() if rook < 8 else letter for letter in letters)
     return next(name for name in names if _castling_rook(cells, name) == rook)
 
 

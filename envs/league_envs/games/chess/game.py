@@ -162,10 +162,16 @@ class Chess(Game):
         except InputError:
             raise InputError("a side that is in check cannot pass") from None
 
-    def name_turn(self, state: State, count: int) -> str:
+    def name_turn(self, state: State, count: int, move: str = "") -> str:
         if state[STATUS] == UNDEALT:
             return super().name_turn(state, count)
-        return f"{self.seat_names[state[TURN]]}'s move {state[rules.MOVE_NUMBER]}"
+        mover, number = self.seat_names[state[TURN]], state[rules.MOVE_NUMBER]
+        if isinstance(move, pgn.NumberedMove) and move.numbering.number:
+            number, plies, side = move.numbering
+            if plies == 0 and side == 1 - state[TURN]:  # A move is missing, or the FEN is wrong.
+                return f"move {number} (with {mover} to move)"
+            number += (plies + (state[TURN] - plies) % 2) // 2
+        return f"{mover}'s move {number}"
 
     def identify(self, state: State) -> bytes:
         return fen.format_fen(state).rsplit(" ", 2)[0].encode()
@@ -229,7 +235,7 @@ class Chess(Game):
 
     def parse_position(self, text: str) -> State:
         text = fen.START if text.strip().lower() == "startpos" else text
-        return self.play_on(fen.parse_fen(text, self.is_chess960))
+        return self.play_on(fen.parse_fen(text, self.is_chess960 or None))
 
     def format_position(self, state: State) -> str | None:
         return fen.format_fen(state)

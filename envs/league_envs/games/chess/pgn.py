@@ -6,37 +6,89 @@ as the pawn move `f3`. Here every word of the main line must be a legal move.
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from league_base.errors import InputError
+from league_envs.games.chess import fen
 
 MAX_GAME_CHARACTERS = 1 << 20
-NULL_MOVES = ("--", "Z0")
+NULL_MOVES = ("--", "Z0", "z0", "0000", "@@@@", "<>", "null", "pass")
 TAG = re.compile(r'\[\s*(\w+)\s+["“”]((?:\\.|[^\\]){0,2000}?)["“”]\s*\]')
-WRAPPER = re.compile(r"\[/?pgn(?:[ =][^\[\]]{0,200})?\]", re.IGNORECASE)  # A forum's
+# What a forum puts round a game.
+WRAPPER = re.compile(r"[\[<]/?(?:pgn|code|pre)(?:[ =][^\[\]<>]{0,200})?[\]>]", re.IGNORECASE)
 COMMENT = re.compile(r"\{[^}]*\}?|;[^\n]*\n?")
 
 _DASH = r"(?:[-‐‑–—−:]| [-‐‑–—−:] )"
 _HALF = r"(?:1/2|½|0?[.,]5)"
-_RESULT = re.compile(rf"\*|1{_DASH}0|0{_DASH}1|{_HALF}{_DASH}{_HALF}")
-_ENDING = re.compile(rf"(?<!\d)(?:{_RESULT.pattern})$")
-_WORD = re.compile(
-    rf"{COMMENT.pattern}|[()]|\$\d+|(?:{_RESULT.pattern})(?![^\s,;{{()])"
-    r"|\d+\s*[.…]+|[^\s,;{()$]+|\$"
+_RESULT = re.compile(rf"\*|1{_DASH}0|0{_DASH}1|{_HALF}{_DASH}{_HALF}|½|1/2")
+_ENDING = re.compile(rf"(?<![\d*])(?:{_RESULT.pattern})$")
+_IN_WORD = r"[^\s,;{()$]"
+_REMARK = (  # What books print after a move
+    r"(?i:(?:and )?(?:(?:white|black) )?(?:resign(?:s|ed)|wins|won|lost)(?: on time)?"
+    r"|drawn?(?: agreed)?|(?:check|stale)?mate|check|e\. ?p\b\.?|ep)[.+#!?]*|T?N"
 )
-_NOTE = re.compile(
-    r"[{;].*|\$\d+|\d+\s*[.…]+|[-+#!?=/.…±∓∞⩲⩱–−□⨀↑→⇆]+|e\.?p\.?[+#!?]*|N", re.DOTALL
+_SPACED_MOVE = (
+    r"[0Oo](?: [-–—] [0Oo]){1,2}|[♔-♘♚-♞][ \xa0][a-h1-8]?[x×]?[a-h][1-8]"
+    r"|[a-h](?:[x×:]?[a-h])?[18](?: ?\([QRBN]\)| = [QRBN])"
+)
+_WORD = re.compile(
+    rf"{COMMENT.pattern}|[()]|\$\d+|\d+\s*[.…]+|(?:{_RESULT.pattern}|{_REMARK})(?![^\s,;{{()])"
+    rf"|(?:--|Z0)(?=[!?]+(?!{_IN_WORD}))|(?:{_SPACED_MOVE})[+#!?]*"
+    rf"|{_IN_WORD}{{0,6}}?(?:[a-h][1-8]|O-O|[+#!?])(?=\d+\.)"  # A number may follow with no space.
+    rf"|{_IN_WORD}+|\$"
+)
+_NOTE = re.compile(rf"[{{;].*|\$\d+|\d+\s*[.…]+|[-+#!?=/:~.…±∓∞⩲⩱–—−□⨀↑→⇆]+|{_REMARK}", re.DOTALL)
+_UNSEEN = r"\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+_MAY_BE_UNTIDY = re.compile(rf'[\[>`"“”{_UNSEEN}]|\*\*|[-–/½]\S?\.')
+_UNTIDY = re.compile(
+    rf"(?P<comment>{COMMENT.pattern})"
+    r"|(?P<variation>\[\d+\s*[.…](?:[^\[\]{};]|\{[^{}]*\})*+\])"  # As ChessBase prints one
+    rf'|{WRAPPER.pattern}|(?m:^>[> ]*)|\*\*|[`"“”]|(?<![a-zA-Z])[{_UNSEEN}]+'
+    r"|(?:(?<=[-–][01½])|(?<=[-–]1/2))\.(?!\S)",
+    re.IGNORECASE,
 )
 _MOVE = r"(?:\d+\s*\.+\s*)?(?:[^\s;]{0,4}[a-z][0-9][^\s;]{0,4}|[oO0](?:-[oO0]){1,2}[+#!?]*)"
 _GOES_ON = re.compile(rf";\s*{_MOVE}(?:\s*;|\s*$|[\s,]+{_MOVE}(?![^\s;,]))")
-_NUMBER = re.compile(r"[1-9][0-9]{0,3}")
+_NUMBER = re.compile(r"([1-9][0-9]{0,3})\s*[.…]*")
+_ELLIPSIS = re.compile(r"\.\.|…")
 _GLYPHS = {"$1": "!", "$2": "?", "$3": "!!", "$4": "??", "$5": "!?", "$6": "?!"}
-_VARIANTS = {"", "standard", "chess", "normal", "classical", "orthodox", "fromposition"}
-_VARIANTS |= {"chess960", "960", "fischerandom", "fischerrandom", "frc", "freestyle"}
+_STANDARD = re.compile("(?:standard|normal|classical|orthodox)?(?:chess)?")
+_CHESS960 = re.compile(
+    "(?:chess)?(?:960|9lx|(?:double)?fischer?random|freestyle)(?:chess|960)*|d?frc|wildfr"
+)
 ROSTER = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?"}
 ROSTER |= {"White": "?", "Black": "?", "Result": "*"}
+
+
+class Numbering(NamedTuple):
+    """Where a move stands by the record's own numbers, which a FEN's need not match."""
+
+    number: int = 0  # The last that was written, if any
+    plies: int = 0  # Since that number
+    side: int | None = None  # Who moves at that number, if the record shows it
+
+    def expects(self, number: int) -> bool:
+        """Books print move numbers without dots. Such a number must be the next one."""
+        if self.plies == 0:
+            return self.number == 0
+        return number > 1 and number - (self.number or 1) in (
+            self.plies // 2,
+            (self.plies + 1) // 2,
+        )
+
+    def at(self, number: int, is_blacks: bool) -> "Numbering":
+        is_next = self.number > 0 and number == self.number + 1
+        return Numbering(number, 0, 1 if is_blacks else 0 if is_next else None)
+
+
+class NumberedMove(str):
+    """A move's text, which lets an error name the move as its record does."""
+
+    numbering: Numbering
 
 
 @dataclass
@@ -71,7 +123,7 @@ class PgnGame:
 
     @cached_property
     def movetext(self) -> str:
-        return "\n".join(self.lines)
+        return tidied("\n".join(self.lines))
 
     @cached_property
     def plies(self) -> list[Ply]:
@@ -80,6 +132,15 @@ class PgnGame:
     @property
     def moves(self) -> list[str]:
         return [ply.move for ply in self.plies]
+
+    def position(self) -> str | None:
+        """The FEN, with castling rights as the Variant means them, and the record's move number."""
+        require_variant(variant := self.tags.get("variant", ""))
+        if not (start := self.tags.get("fen")):
+            return None
+        start = in_variant(start, variant)
+        first = _NUMBER.match(COMMENT.sub(" ", self.movetext).lstrip())
+        return fen.numbered_from(start, int(first[1])) if first and "." in first[0] else start
 
     @property
     def ending(self) -> re.Match[str] | None:
@@ -108,14 +169,24 @@ def plain_result(text: str) -> str:
     return {"1": "0-1", "0": "1-0", "*": "*"}.get(text[-1], "1/2-1/2")
 
 
-def require_variant(variant: str) -> None:
-    if re.sub(r"[\W_]", "", variant.lower()) not in _VARIANTS:
+def require_variant(variant: str) -> bool | None:
+    """Whether it is Chess960, if it says."""
+    name = re.sub(r"[\W_]", "", variant.lower()).removeprefix("fromposition")
+    if not (_STANDARD.fullmatch(name) or _CHESS960.fullmatch(name)):
         raise InputError(f"its variant is {variant[:40]}; its rules are not the game's")
+    return not _STANDARD.fullmatch(name) if name else None
+
+
+def in_variant(position: str, variant: str) -> str:
+    """The FEN, with castling rights that mean the same without the variant's name."""
+    if (chess960 := require_variant(variant)) is None or position.strip().lower() == "startpos":
+        return position
+    return fen.format_fen(fen.parse_fen(position, chess960))
 
 
 def main_line(text: str) -> list[str]:
     """The moves, without their numbers, comments, variations, annotations or the result."""
-    return [ply.move for ply in annotated_line(as_movetext(text))]
+    return [ply.move for ply in annotated_line(tidied(as_movetext(text)))]
 
 
 def as_movetext(text: str) -> str:
@@ -125,51 +196,79 @@ def as_movetext(text: str) -> str:
     return re.sub(rf"({kept}|(?m:^%.*))|(?:;|,(?!5)) ?", lambda found: found[1] or " ", text)
 
 
+def tidied(movetext: str) -> str:
+    """Without what forums and word processors add to moves. Everything keeps its place."""
+
+    def mended(found: re.Match[str]) -> str:
+        if found["variation"]:
+            return f"({found[0][1:-1]})"
+        return found["comment"] or " " * len(found[0])
+
+    if re.match(r"\s*[0-9]+\)", movetext):  # A list that is numbered 1) 2) 3)
+        numbered = rf"({COMMENT.pattern})|(?<![^\s,])([0-9]+)\)"
+        movetext = re.sub(numbered, lambda found: found[1] or f"{found[2]}.", movetext)
+    return _UNTIDY.sub(mended, movetext) if _MAY_BE_UNTIDY.search(movetext) else movetext
+
+
 def annotated_line(movetext: str) -> list[Ply]:
     """A word that is not plainly something else is kept as a move, to be refused as one."""
     lines: list[list[Ply]] = [[]]  # The main line, and the variations that are open.
-    plies, words = lines[0], list(_WORD.finditer(movetext))
-    result, numbered = "", (0, 0)  # The last move number, and how many plies came before it.
-    is_numbered = False
-    for found in words:
-        word = found[0]
+    counts = [Numbering()]  # Of each line's next move
+    plies, words, result = lines[0], list(_WORD.finditer(movetext)), ""
+    for index, found in enumerate(words, start=1):
+        word, count, after = found[0], counts[-1], words[index][0] if index < len(words) else ""
+        is_numbered = count.number > 0 and count.plies == 0
         if (word == ")" and len(lines) == 1) or (word[0] == "{" and word[-1] != "}"):
             raise InputError(f"the '{word[0]}' after {len(plies)} moves has no partner")
         if word == "(":
             lines.append([])
+            counts.append(Numbering())
         elif word == ")":
-            variation = lines.pop()
+            variation, _ = lines.pop(), counts.pop()
             if lines[-1]:
                 lines[-1][-1].variations += [variation] if variation else []
                 lines[-1][-1].ends.append(found.end())
         elif _RESULT.fullmatch(word):
             result = word if len(lines) == 1 else result
-        elif _NUMBER.fullmatch(number := word.rstrip(".… \t\n")) and (
-            word != number or (found is not words[-1] and _is_due(int(word), numbered, lines))
+        elif (number := _number_in(word)) and (
+            not word.isdigit() or (after and (len(lines) > 1 or count.expects(number)))
         ):
-            numbered = (int(number), len(plies)) if len(lines) == 1 else numbered
-            is_numbered = True
-        elif word not in NULL_MOVES and _NOTE.fullmatch(word):
+            counts[-1] = count.at(number, is_blacks=bool(_ELLIPSIS.search(word + after[:2])))
+        elif (
+            not (is_null := word in NULL_MOVES or _fills_a_turn(word, count, after))
+        ) and _NOTE.fullmatch(word):
             if lines[-1] and not (result and len(lines) == 1):
                 lines[-1][-1].mark = mark_of(word) or lines[-1][-1].mark
                 lines[-1][-1].ends += [] if is_numbered else [found.end()]
         elif result and len(lines) == 1:
             raise InputError(f"'{word[:20]}' follows the result {result}; remove one of them")
         else:
-            lines[-1].append(Ply(word, found.start(), [found.end()], is_numbered, mark_of(word)))
-            is_numbered = False
+            move = NumberedMove(NULL_MOVES[0] if is_null else _plainly(word))
+            move.numbering, counts[-1] = count, Numbering(count.number, count.plies + 1, count.side)
+            lines[-1].append(Ply(move, found.start(), [found.end()], is_numbered, mark_of(move)))
     if len(lines) > 1:
         raise InputError(f"the '(' after {len(plies)} moves is never closed")
     return plies
 
 
-def _is_due(number: int, numbered: tuple[int, int], lines: list[list[Ply]]) -> bool:
-    """Books print move numbers without dots. Such a number must be the next one."""
-    (last, before), played = numbered, len(lines[0])
-    if len(lines) > 1 or played == last == 0:
-        return True
-    since = played - before
-    return since > 0 and number - (last or 1) in (since // 2, (since + 1) // 2) and number > 1
+def _number_in(word: str) -> int:
+    return int(found[1]) if (found := _NUMBER.fullmatch(word)) else 0
+
+
+def _fills_a_turn(word: str, count: Numbering, after: str) -> bool:
+    """A word processor makes one dash of a null move's two. The numbers show that it is one."""
+    if word not in ("–", "—"):
+        return False
+    if count.plies == 0:
+        return count.side == 0
+    return count.plies == 1 and count.side != 1 and _number_in(after) == count.number + 1
+
+
+def _plainly(word: str) -> str:
+    """A move without its spaces and unseen characters, and with ?! for ⁈."""
+    if not word.isascii():
+        word = re.sub(f"[{_UNSEEN}]", "", unicodedata.normalize("NFKC", word))
+    return word.replace(" ", "")
 
 
 def mark_of(word: str) -> str:

@@ -51,6 +51,31 @@ def test_chess_takes_the_castling_rights_of_chess960(seed, caplog):
     assert not caplog.text
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_unlike_back_ranks_keep_their_rights_by_files_or_by_the_variant(seed, caplog):
+    rng, board = np.random.default_rng(seed), chess.Board(chess960=True)
+    black, white = (chess.Board.from_chess960_pos(n).board_fen() for n in rng.integers(960, size=2))
+    board.set_fen(f"{black[:-8]}{white[-8:]} w KQkq - 0 1")
+    assert len(CHESS.legal_moves(CHESS.parse_position(board.fen()))) == board.legal_moves.count()
+    for _ in range(30):
+        board.push(rng.choice(list(board.legal_moves)))
+        for text in board.shredder_fen(), pgn.in_variant(board.fen(), "Chess960"):
+            written = CHESS.format_position(CHESS.parse_position(text))
+            assert chess.Board(written, chess960=True).shredder_fen() == board.shredder_fen()
+            assert CHESS.format_position(CHESS.parse_position(written)) == written
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("name", ["Chess 960", "Fischer Random Chess", "fischerandom", "wild/fr"])
+def test_chess960_has_many_names(name):
+    assert pgn.in_variant("4k3/8/8/8/8/8/8/RK6 w Qq", name).split()[2] == "Q"
+
+
+def test_a_standard_game_has_no_rights_of_chess960():
+    castled = "r4rk1/8/8/8/8/8/8/R4RK1 w Qq - 0 1"
+    assert pgn.in_variant(castled, "Standard") == castled.replace("Qq", "-")
+
+
 @pytest.mark.parametrize(
     ("fen", "cause"),
     [
@@ -66,7 +91,6 @@ def test_chess_takes_the_castling_rights_of_chess960(seed, caplog):
         ("4k3/8/8/8/8/8/8/4K3 w Z", "castling rights"),
         ("4k3/8/8/8/8/8/8/4K3 w - e9", "en passant"),
         ("4k3/8/8/8/8/8/8/4K3 w - - -1 1", "whole numbers"),
-        ("4k2r/8/8/8/8/8/8/1K3R2 w Fh -", "fits no start"),
         ("4k3/8/8/8/3pP3/8/8/4K3 w - e3", "has just moved"),
     ],
 )
