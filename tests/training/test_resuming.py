@@ -126,8 +126,8 @@ def _then(first, second):
 def test_new_weights_drop_the_specialists_and_are_calibrated_again(run):
     before = tuning(run)
     league.train("tic-tac-toe", run, overrides={"max_games": 300})
-    _, shares, specialists, _ = tuning(run)
-    assert shares not in (None, before[1]) and not specialists
+    shares, specialists, _ = tuning(run)
+    assert shares not in (None, before[0]) and not specialists
 
 
 def test_ctrl_c_ends_a_calibration_which_the_next_call_makes_up(run, monkeypatch, caplog):

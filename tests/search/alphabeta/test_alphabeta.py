@@ -132,7 +132,7 @@ def test_the_mates_of_a_public_suite_are_never_shorter_than_the_record(public_da
 @pytest.mark.parametrize(
     ("position", "move", "simulations"),
     [
-        ("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1", "a1a6", 1000),  # Morphy's mate in two
+        ("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1", "a1a6", 100_000),  # Morphy's mate in two
         ("8/8/p1p5/1p5p/1P5p/8/PPP2K1p/4R1rk w - - 0 1", "e1f1", 400_000),  # Several in a row
         ("1q1k4/2Rr4/8/2Q3K1/8/8/8/8 w - - 0 1", "g5h6", 100_000),
     ],
