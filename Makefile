@@ -17,10 +17,11 @@ setup: .venv/.installed
 	$(BIN)/uv pip install --quiet --python $(BIN)/python $(PROJECT) || $(PIP) $(PROJECT)
 	touch $@
 
+# Two minutes from random weights, against an hour of tree search at about equal time a move.
 demo: setup
-	$(BIN)/league train connect-four --out runs/demo --minutes 2
-	$(BIN)/league puzzles runs/demo
-	$(BIN)/league advise runs/demo --moves 4453
+	$(BIN)/league train chess --out runs/demo-chess --minutes 2
+	$(BIN)/league match runs/demo-chess builtin:chess-alphazero --games 100 --simulations 300 --set-b simulations=1200
+	$(BIN)/league advise runs/demo-chess --position "2rr3k/pp3pp1/1nnqbN1p/3pN3/2pP4/2P3Q1/PPB4P/R4RK1 w - - 0 1"
 
 test: setup
 	$(BIN)/python -m pytest -n 2 --dist worksteal -m "not extended"

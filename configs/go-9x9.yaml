@@ -22,17 +22,21 @@ play:
   prior_temperature: 1.3
   team_temperature: 1.0
 self_play:
-  games: 128
+  games: 192
   random_plies: 4
   restart_share: 0.25
   resign_value: 0.9
   td_lambda: 0.9
+  deepening_samples: 3000000
 learner:
   reuse: 3
   learning_rate: 0.006
   decay_steps: 3000
+  embedding_share: 0.3
   weight_decay: 0.25
+  decay_fades: true
   value_weight: 6
-  average_steps: 1000
+  average_steps: 50000
 replay:
-  capacity: 800000
+  capacity: 1200000
+  moves: 32

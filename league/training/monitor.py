@@ -9,8 +9,10 @@ import numpy as np
 
 from league.population.diversity import nearest_neighbours
 from league.population.league import League
+from league.storage.series import Series
 from league.storage.store import Store
 from league.tracking.tracker import Tracker
+from league.training.plateau import PlateauWatch
 from league.training.recipe import Recipe
 from league.training.run_elo import RunElo
 from league.training.runner import Runner
@@ -43,6 +45,7 @@ class Monitor:
         self._recipe, self._tracker, self._interval, self._show = recipe, tracker, interval, show
         self._store = store
         self._elo: RunElo | None = None
+        self._plateau: PlateauWatch | None = None
         self._last: tuple[float, dict[str, int]] | None = None
         self._full_measures = 0  # in a row
         self.due = 0.0  # in seconds of training
@@ -58,6 +61,9 @@ class Monitor:
         # The first measure also pays for compiling, and for making the yardstick.
         cost = time.thread_time() - began if self._last else 0
         self.due = seconds + max(self._interval, cost / _MAX_YARDSTICK_SHARE)
+        if self._store and self._recipe.has_elo:
+            self._plateau = self._plateau or PlateauWatch(self._recipe, Series(self._store))
+            metrics |= self._plateau.measure(league, seconds, cost)
         metrics |= {f"strength/{name}": value for name, value in self.strength.items()}
         metrics |= {f"total/{name}": value for name, value in counters.items()}
         metrics |= self._rates(seconds, counters) | _team_metrics(league)

@@ -19,8 +19,8 @@ class RunElo:
 
     def __init__(self, recipe: Recipe, store: Store, league: League) -> None:
         self._store, self._stored = store, _read_anchor(store)
-        effort = _HEAVY if recipe.resource_estimate().searches_on_gpu else _LIGHT
-        self._chain = SnapshotElo(recipe.agent, self._stored or Anchor.of(league, 0.0), *effort)
+        anchor = self._stored or Anchor.of(league, 0.0)
+        self._chain = SnapshotElo(recipe.agent, anchor, *effort_for(recipe))
 
     def measure(self, league: League) -> float:
         elo, anchor = self._chain.measure(league), self._chain.anchor
@@ -29,6 +29,10 @@ class RunElo:
             self._store.write(ANCHOR_FILE, FORMAT.pack(facts, anchor.weights))
             self._stored = anchor
         return float(round(elo))
+
+
+def effort_for(recipe: Recipe) -> tuple[int, int]:
+    return _HEAVY if recipe.resource_estimate().searches_on_gpu else _LIGHT
 
 
 def _read_anchor(store: Store) -> Anchor | None:
