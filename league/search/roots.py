@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from league_base.arrays import Array, Bools, Doubles, Floats, Ints
+from league_base.jit import inlined, kernel
 
 _DECISIVE = 1e9
 _TRUSTED_SHARE = 0.1  # A move's value counts once it has this share of the favourite's visits.
 _CAUTION = 0.3
+_KERNEL_TYPES = np.bool_, np.float32, np.int32, np.float32, np.int32
+_NO_SCORES = np.empty((0, 0))
 
 
 class Line(NamedTuple):
@@ -56,29 +59,15 @@ class Roots(NamedTuple):
         With no ranks it is the one with the best lower bound on its value, since visits lag behind
         what the search has learned lately.
         """
-        visits = np.where(self.is_allowed & ~self.is_lost, self.visits, 0)
-        most = visits.max(axis=1, keepdims=True)
-        if self.ranks is None:
-            bounds = self.values - _CAUTION / np.sqrt(np.maximum(visits, 1))
-            is_trusted = visits > _TRUSTED_SHARE * most
-        else:
-            bounds, is_trusted = self.ranks, self.is_allowed & ~self.is_lost
-        best = np.where(is_trusted, bounds, -np.inf).argmax(axis=1, keepdims=True)
-        is_behind = is_trusted & (np.arange(visits.shape[1]) == best)
-        is_behind &= (visits < most) | ((visits == most).sum(axis=1, keepdims=True) > 1)
-        return np.where(is_behind, most + 1, visits) + 1e-3 * self.prior.astype(np.float64)
+        return _support(*self._for_kernels(), _doubles(self.ranks))
 
     def ranking(self, preference: Array | None = None) -> Doubles:
         """Higher is better: the quickest proven win, then by `preference`, then the slowest loss.
 
         The default preference is `ranks`, or else `support`.
         """
-        if preference is None:
-            preference = self.support() if self.ranks is None else self.ranks
-        ranks = np.where(self.is_solved[:, None], self.values, preference).astype(np.float64)
-        ranks = np.where(self.is_won, _DECISIVE - self.proof.astype(np.float64), ranks)
-        ranks = np.where(self.is_lost, self.proof.astype(np.float64) - _DECISIVE, ranks)
-        return np.where(self.is_allowed, ranks, -np.inf)
+        preference = self.ranks if preference is None else preference
+        return _ranking(*self._for_kernels(), _doubles(preference))
 
     def best_slots(self) -> Array:
         """[B] where each root's best move is."""
@@ -87,10 +76,90 @@ class Roots(NamedTuple):
     def policy(self, weights: Array | None = None) -> Floats:
         """`weights` (`support` by default) as probabilities, with what has been proven applied."""
         weights = self.support() if weights is None else weights
-        weights = np.where(self.is_allowed & ~self.is_lost, weights, 0)
-        ranks = self.ranking()
-        weights = np.where(self.is_solved[:, None], ranks == ranks.max(1, keepdims=True), weights)
-        return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+        return _policy(*self._for_kernels(), _doubles(weights))
+
+    def _for_kernels(self) -> list[Array]:
+        fields = self.is_allowed, self.prior, self.visits, self.values, self.proof
+        return list(map(np.ascontiguousarray, fields, _KERNEL_TYPES))
+
+
+def _doubles(scores: Array | None) -> Doubles:
+    return _NO_SCORES if scores is None else np.ascontiguousarray(scores, np.float64)
+
+
+# On one position's few moves NumPy's calls would cost as much as a hundred simulations.
+
+
+@inlined
+def _is_solved(is_allowed: Bools, values: Floats, proof: Ints) -> bool:
+    is_open = is_won = False
+    for slot in range(len(values)):
+        is_open |= is_allowed[slot] and not proof[slot]
+        is_won |= is_allowed[slot] and proof[slot] > 0 and values[slot] >= 1
+    return is_won or not is_open
+
+
+@kernel
+def _support(
+    is_allowed: Bools, prior: Floats, visits: Ints, values: Floats, proof: Ints, ranks: Doubles
+) -> Doubles:
+    support = np.empty(values.shape)
+    for row in range(len(values)):
+        own, most, ties = support[row], 0.0, 0
+        for slot in range(len(own)):
+            is_lost = proof[row, slot] > 0 and values[row, slot] <= -1
+            own[slot] = visits[row, slot] if is_allowed[row, slot] and not is_lost else -1
+            most = max(most, own[slot])
+        best, best_bound = -1, -np.inf
+        for slot in range(len(own)):
+            is_trusted = own[slot] >= 0 if len(ranks) else own[slot] > _TRUSTED_SHARE * most
+            own[slot] = max(own[slot], 0)
+            ties += own[slot] == most
+            bound = values[row, slot] - _CAUTION / np.sqrt(max(own[slot], 1))
+            bound = ranks[row, slot] if len(ranks) else bound
+            if is_trusted and bound > best_bound:
+                best, best_bound = slot, bound
+        if best >= 0 and (own[best] < most or ties > 1):
+            own[best] = most + 1
+        for slot in range(len(own)):
+            own[slot] += 1e-3 * prior[row, slot]
+    return support
+
+
+@kernel
+def _ranking(
+    is_allowed: Bools, prior: Floats, visits: Ints, values: Floats, proof: Ints, liked: Doubles
+) -> Doubles:
+    ranks = (
+        liked.copy() if len(liked) else _support(is_allowed, prior, visits, values, proof, liked)
+    )
+    for row in range(len(values)):
+        is_solved = _is_solved(is_allowed[row], values[row], proof[row])
+        for slot, value in enumerate(values[row]):
+            if not is_allowed[row, slot]:
+                ranks[row, slot] = -np.inf
+            elif proof[row, slot] > 0 and abs(value) >= 1:
+                ranks[row, slot] = np.sign(value) * (_DECISIVE - proof[row, slot])
+            elif is_solved:
+                ranks[row, slot] = value
+    return ranks
+
+
+@kernel
+def _policy(
+    is_allowed: Bools, prior: Floats, visits: Ints, values: Floats, proof: Ints, weights: Doubles
+) -> Floats:
+    ranks = _ranking(is_allowed, prior, visits, values, proof, weights)
+    policy = np.empty(values.shape, np.float32)
+    for row in range(len(values)):
+        own, is_solved = ranks[row], _is_solved(is_allowed[row], values[row], proof[row])
+        top = own.max()
+        for slot in range(len(own)):  # Lost and banned moves rank below 0.
+            own[slot] = own[slot] == top if is_solved else max(own[slot], 0)
+        total = own.sum()
+        for slot in range(len(own)):
+            policy[row, slot] = own[slot] / total
+    return policy
 
 
 def at_slots(table: Array, slots: Array) -> Array:

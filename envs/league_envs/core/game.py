@@ -202,13 +202,15 @@ class Game(ABC):
 
     def legal_moves(self, state: State) -> dict[str, int]:
         """Each legal branch by its name."""
-        branches = self.legal(state[None])[0]
-        return {self.format_move(state, int(b)): int(b) for b in branches if b != PAD}
+        branches = self.legal(state[None])[0].tolist()
+        return {self.format_move(state, branch): branch for branch in branches if branch != PAD}
 
     def parse_move(self, state: State, text: str) -> int:
         """The legal branch that `text` names; otherwise an InputError that says why not."""
         moves = self.legal_moves(state)
-        branch = moves.get(text, {name.lower(): b for name, b in moves.items()}.get(text.lower()))
+        if text in moves:
+            return moves[text]
+        branch = {name.lower(): branch for name, branch in moves.items()}.get(text.lower())
         if branch is None:
             raise InputError(f"the legal moves are {' '.join(moves)}")
         return branch

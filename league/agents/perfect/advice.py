@@ -137,18 +137,18 @@ def _named_lines(
     game: Game, states: States, lines: list[Line], has_san: bool
 ) -> Iterator[tuple[list[str], list[str]]]:
     """Each line's moves by their names, and in SAN. All lines take each step together."""
+    order = sorted(range(len(lines)), key=lambda row: -len(lines[row].moves))
+    longest_first, states = [lines[row].moves for row in order], states[order]
     names: list[list[str]] = [[] for _ in lines]
     labels: list[list[str]] = [[] for _ in lines]
-    rows, ply = list(range(len(lines))), 0
-    while True:
-        moves = [lines[row].moves[ply] for row in rows]
-        for row, state, move in zip(rows, states, moves, strict=True):
+    for ply in range(len(longest_first[0])):
+        moves = [line[ply] for line in longest_first if len(line) > ply]
+        states = states[: len(moves)]
+        for row, state, move in zip(order, states, moves, strict=False):
             names[row].append(game.format_move(state, move))
         for row, label in zip(
-            rows, game.move_labels(states, moves) if has_san else (), strict=False
+            order, game.move_labels(states, moves) if has_san else (), strict=False
         ):
             labels[row].append(label)
-        going = [at for at, row in enumerate(rows) if len(lines[row].moves) > ply + 1]
-        if not (rows := [rows[at] for at in going]):
-            return zip(names, labels, strict=True)
-        states, ply = game.step(states[going], np.array(moves, np.int32)[going]), ply + 1
+        states = game.step(states, np.array(moves, np.int32))
+    return zip(names, labels, strict=True)

@@ -1,7 +1,7 @@
 """A policy-and-value network under Monte Carlo tree search, alone or as a team in one tree."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from league.agents.perfect.agent import SearchAgent
 from league.nets.all_heads import AllHeads, RepeatedHeads
 from league.nets.blend import Blend
+from league.nets.mixture import Mixture
 from league.nets.network import NumbaEvaluator
 from league.nets.policy_value import build_evaluator, build_heads
 from league.nets.runtime.device import current_place
@@ -88,6 +89,9 @@ class TreeSearcher(Searcher):
     def __init__(self, league: League, network: PolicyAndValue) -> None:
         super().__init__(league, network)
         self.settings, self._discount = league.config.play, league.config.search.discount
+        roles = league.config.population.member_roles
+        self._weights = league.mixture_weights or MixtureWeights.by_roles(roles, league.members)
+        self._is_heard = np.any(self._weights.policy, axis=0)
         node_bytes = 8 * self.game.state_width + EDGE.itemsize * self.game.max_legal
         self.simulations_at_once = min(self.simulations_at_once, _BYTES_AT_ONCE // node_bytes)
         self.advice_simulations = advice_simulations(league, self.default_simulations)
@@ -102,16 +106,12 @@ class TreeSearcher(Searcher):
 
     def begin_jointly(self, states: States, members: list[int], scope: Scope) -> JointSearch:
         league, priors = self.league, self.network.policies(states)[:, members]
-        roles = league.config.population.member_roles
-        weights = league.mixture_weights or MixtureWeights.by_roles(roles, league.members)
-        if roles or league.parts:
-            mixture = weights.mixture(len(members), self.settings.uncertainty_power)
-            blend = Blend(self.network.heads, mixture)
-            plant = partial(self._plant, states, blend, self.settings.for_team())
+        if league.config.population.roles or league.parts:
+            mixture, settings = _team_parts(self._weights, len(members), self.settings)
+            plant = partial(self._plant, states, Blend(self.network.heads, mixture), settings)
         else:
             plant = partial(self._plant_for_proposals, states, priors)
-        is_heard = np.any(weights.policy, axis=0)[members]
-        return JointTree(plant, scope, self.settings.keep_tree, priors, is_heard)
+        return JointTree(plant, scope, self.settings.keep_tree, priors, self._is_heard[members])
 
     def _plant(self, states: States, evaluator: Evaluator, settings: PlayConfig) -> Forest:
         parts = self.game, states, np.zeros(len(states), np.int32), evaluator, settings
@@ -145,6 +145,13 @@ class TreeSearcher(Searcher):
             return styles.rewards(game.occupancy(states, searchers), latents)
 
         return {"reward": reward, "strengths": self.settings.style * styles.strengths[members]}
+
+
+@lru_cache(32)
+def _team_parts(
+    weights: MixtureWeights, members: int, settings: PlayConfig
+) -> tuple[Mixture, PlayConfig]:
+    return weights.mixture(members, settings.uncertainty_power), settings.for_team()
 
 
 class JointTree(TreeSearch, JointSearch):

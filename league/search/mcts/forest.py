@@ -256,6 +256,7 @@ class Forest:
         plan = Plan(0, count, self._max_leaves, considered, float(value_scale))
         if not self._compiled:
             return self._run_rounds(plan)
+        self._make_room_for_edges(reserved * self.width // 2)
         # Under a limit on memory they all grow together, or the first would take it all.
         group = count if self.max_bytes < inf else _TREES_TOGETHER[self._max_leaves > 1]
         for first in range(0, count, group):

@@ -3,6 +3,8 @@
 Tree b's root is node b. Values are player 0's, in [-1, 1]; turns need not alternate.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from league.search.config import TreeConfig
@@ -66,6 +68,7 @@ TREE = np.dtype(
 CONSTANTS = np.dtype([(name, np.float32) for name in (*TreeConfig.model_fields, "discount")])
 
 
+@lru_cache(32)
 def constants_of(config: TreeConfig, discount: float) -> Array:
     """[1] the settings as kernels take them."""
     values = (getattr(config, name) for name in TreeConfig.model_fields)
