@@ -11,6 +11,7 @@ from league_envs.own.plain import PlainGame
 
 _MICROSECONDS = 300_000
 _PER_NODE, _PER_MOVE, _PER_STATE_WORD = 3.7, 0.12, 0.03
+_COMPILED_PER_NODE, _COMPILED_PER_MOVE = 3.3, 0.05  # Instead, if rounds stay in one kernel.
 _PLAIN_PER_NODE, _PLAIN_PER_MOVE = 10.0, 0.8  # Rules in plain Python add these.
 _DENSE_PER_NODE, _PER_MULTIPLICATION = 10.0, 4e-5
 
@@ -18,10 +19,17 @@ _DENSE_PER_NODE, _PER_MULTIPLICATION = 10.0, 4e-5
 def advice_simulations(league: League, fewest: int) -> int:
     game, moves = league.game, _first_moves(league.game)
     cost = _PER_NODE + _PER_MOVE * moves + _PER_STATE_WORD * game.state_width
+    network = league.config.network
+    if (
+        network.body == "sparse"
+        and not league.parts
+        and game.with_features(network.features).batch_rules()
+    ):
+        cost = _COMPILED_PER_NODE + _COMPILED_PER_MOVE * moves
     cost *= max(1, len(league.parts))
     if isinstance(game, PlainGame):
         cost += _PLAIN_PER_NODE + _PLAIN_PER_MOVE * moves
-    if league.config.network.body != "sparse":
+    if network.body != "sparse":
         cost += _DENSE_PER_NODE
     cells = math.prod(game.observation_shape[1:])
     uses = {2: 1, 4: cells}  # Of a matrix's weights, and of a convolution's.
