@@ -5,6 +5,7 @@ from .api.measure.depth import depth as depth
 from .api.measure.exploitability import exploit as exploit
 from .api.measure.matches import match as match
 from .api.measure.openings import openings as openings
+from .api.measure.puzzle_making import make_puzzles as make_puzzles
 from .api.measure.rating import rate as rate
 from .api.measure.tuning import tune as tune
 from .api.play.analysis import analyse as analyse
@@ -19,6 +20,7 @@ from .api.solve.equilibria import (
 )
 from .api.solve.inverse_equilibrium import Prediction as Prediction, infer as infer
 from .api.solve.spots import solve_spot as solve_spot
+from .api.study.study import study as study
 from .api.train.joining import join as join
 from .api.train.sweeps import sweep as sweep
 from .api.train.training import export as export, status as status, train as train

@@ -169,7 +169,7 @@ def is_read_only(path: Path) -> bool:
 
 
 def run_holding(path: Path) -> Path | None:
-    """The run or sweep that keeps a file of its own at this place, now or later."""
+    """The run, sweep or study that keeps a file of its own at this place, now or later."""
     beside = Path(os.path.realpath(path.parent), path.name)
     for place in (Path(os.path.abspath(path)), beside, Path(os.path.realpath(path))):
         for part in (place, *place.parents):
@@ -182,7 +182,8 @@ def _is_run(folder: Path) -> bool:
     identity = folder / "run.json"
     if identity.is_file() and b"selfplay-league/run" in identity.read_bytes():
         return True
-    return (folder / "sweep.json").is_file() and (folder / "mlflow.db").is_file()
+    has_trials = any((folder / name).is_file() for name in ("sweep.json", "study.json"))
+    return has_trials and (folder / "mlflow.db").is_file()
 
 
 def _files_in(given: object) -> list[Path]:

@@ -17,11 +17,13 @@ _COMMANDS = {
     "check": "check",
     "train": "train",
     "sweep": "sweep",
+    "study": "study",
     "status": "train",
     "sync": "train",
     "export": "train",
     "ui": "train",
     "node": "node",
+    "make-puzzles": "make_puzzles",
     "puzzles": "puzzles",
     "openings": "openings",
     "advise": "advise",
@@ -65,7 +67,8 @@ def build_app(only: str | None = None) -> typer.Typer:
         """
 
     for name in [only] if only in _COMMANDS else _COMMANDS:
-        app.command(name)(getattr(import_module(f"league.cli.{_COMMANDS[name]}"), name))
+        module = import_module(f"league.cli.{_COMMANDS[name]}")
+        app.command(name)(getattr(module, name.replace("-", "_")))
     return app
 
 

@@ -31,7 +31,7 @@ def puzzles(
     league: LeagueSpec,
     files: Annotated[
         list[Path] | None,
-        Argument(metavar="FILE...", help="With none, the game's exact solver makes puzzles."),
+        Argument(metavar="FILE...", help="With none, puzzles are made for the game."),
     ] = None,
     simulations: Simulations = None,
     rule: Rule = None,

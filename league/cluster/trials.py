@@ -60,6 +60,7 @@ def run_trials(
         tune.Tuner(
             tune.with_resources(trainable, {"cpu": 1, "gpu": gpus}),
             param_space={"number": tune.grid_search(list(range(len(trials))))},
+            tune_config=tune.TuneConfig(reuse_actors=True),  # A new one must import torch again.
             run_config=tune.RunConfig(
                 storage_path=scratch,
                 verbose=0,

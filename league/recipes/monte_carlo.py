@@ -4,14 +4,17 @@ import time
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from league.agents.requests import Turn
 from league.evaluation.matches.players import Player
-from league.search.config import PlayConfig
+from league.search.config import PlayConfig, TreeConfig
+from league.search.interface import Scope, Search
 from league.search.mcts.evaluator import Evaluation
 from league.search.mcts.forest import MAX_LEAVES, Forest
+from league.search.mcts.tree_search import TreeSearch
 from league.search.roots import at_slots
 from league_base.arrays import Array, Ints, States
 from league_envs import CHANCE, TERMINAL, Game, HiddenGame, InputError
@@ -70,11 +73,12 @@ class PlayoutPlayer(_MonteCarloPlayer):
             a for at in range(0, len(states), size) for a in self._search(states[at : at + size])
         ]
 
+    def begin(self, states: States, scope: Scope, settings: TreeConfig) -> Search:
+        parts = self._game, states, np.zeros(len(states), np.int32), self._play_out, settings
+        return TreeSearch(partial(Forest, *parts, max_leaves=MAX_LEAVES), scope, False)
+
     def _search(self, states: States) -> list[int]:
-        latents = np.zeros(len(states), np.int32)
-        search = Forest(
-            self._game, states, latents, self._play_out, PlayConfig(), max_leaves=MAX_LEAVES
-        )
+        search = self.begin(states, Scope(), PlayConfig())
         for simulations in self._slices(len(states), _SLICE if self._seconds else MAX_SIMULATIONS):
             search.run(simulations)
         roots = search.roots()

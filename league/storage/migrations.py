@@ -184,5 +184,7 @@ _STEPS: dict[str, tuple[Step, ...]] = {
     "checkpoint": (_checkpoint_to_2, _checkpoint_to_3),
     "replay": (_replay_to_2,),
     "anchor": (),
+    "study": (),
+    "measures": (),
     "run": (_run_to_2,),
 }

@@ -22,12 +22,13 @@ def log_new_run(
     name: str,
     params: Mapping[str, Any],
     measures: Iterable[Measure],
+    files: Sequence[Path] = (),
 ) -> str | None:
     """The run's id, or None if MLflow did not take it."""
     try:
         run = MlflowRun(uri, folder)
         run_id = run.open(None, experiment, name)
-        run.write(params=params, batches=[_points(measures)], status="FINISHED")
+        run.write(params=params, batches=[_points(measures)], files=files, status="FINISHED")
     except TrackingError as error:
         _log.warning("%s.", error)
         return None

@@ -25,6 +25,8 @@ class StopRequest:
         for number, handler in self._before.items():
             if self._is_main and handler is not None:
                 signal.signal(number, handler)
+            if isinstance(outer := getattr(handler, "__self__", None), StopRequest):
+                outer.is_made |= self.is_made  # So whoever trains several runs stops too.
 
     def listen(self) -> None:
         """Call it again after `ray.init`, which installs a handler of its own."""

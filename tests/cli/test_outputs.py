@@ -21,6 +21,7 @@ OUTPUTS = {
     ("openings", "out"): [(f"team book.txt --seeds 2 {QUICK} --out", ".safetensors")],
     ("openings", "report"): [(f"team book.txt --seeds 2 {QUICK} --report", ".html")],
     ("puzzles", "report"): [("team set.csv --simulations 20 --report", ".html")],
+    ("make-puzzles", "out"): [("team --count 2 --out", ".csv")],
     ("analyse", "out"): [(f"builtin:chess game.pgn {QUICK} --out", ".pgn")],
     ("match", "out"): [(f"team random --book book.txt --games 2 {QUICK} --out", ".jsonl")],
     ("play", "out"): [(f"team {QUICK} --out", ".jsonl")],
@@ -37,6 +38,7 @@ OUTPUTS = {
 FOLDERS = {
     ("train", "out"): "tic-tac-toe --set cluster.workers=0 --minutes 0.01 --out",
     ("sweep", "out"): "tic-tac-toe --seeds 1 --minutes 0.01 --out",
+    ("study", "out"): "tic-tac-toe --seeds 1 --minutes 0.01 --workers 1 --out",
     ("solve", "mlflow"): "kuhn --iterations 5 --mlflow",
 }
 # Every other parameter that takes text, by its name in any command, or as COMMAND.NAME.
@@ -45,6 +47,7 @@ NOT_OUTPUTS = """
     analyse.file infer.file files game grid hand host ip league leagues method moves oop parent
     player players position raises ranges ray_options rule run search seat set_a set_b source
     sources sprt target theme token token_file tracking_uri transfer url
+    study.arm study.only study.puzzles
 """
 CASES = [(name, *case) for (name, _), cases in OUTPUTS.items() for case in cases]
 

@@ -1,7 +1,9 @@
 import csv
 import json
 import re
+from base64 import b64decode
 from html.parser import HTMLParser
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,8 +14,13 @@ from league.evaluation.intervals import estimate_lead, estimate_share
 from league.evaluation.puzzles.marking import Marks, Sheet
 from league.evaluation.puzzles.scoring import Lineup
 from league.evaluation.report.boards import draw_board
+from league.evaluation.report.extended_lineup import ExtendedLineup
+from league.evaluation.report.heat_maps import occupancy_maps
+from league.evaluation.report.pages import opening_report
 from league.evaluation.report.puzzle_sections import PuzzleSections
-from league.evaluation.report.study import Study
+from league.population.league import League
+from league.recipes.presets import resolve_config
+from league.recipes.registry import agent_for
 from league_envs import make_game
 from support.browser import chromium_page
 
@@ -80,7 +87,7 @@ def test_a_lone_solve_shows_the_move_at_which_the_members_part():
         lines[0] = [e4, nf3 if member == 1 else game.parse_move(states[2], "Qh5")]
         marks[solver] = Marks(np.array([member == 1.0]), np.array([e4]), None, None, lines)
     sheet = Sheet([SimpleNamespace(id="one", steps=steps)], None, None, marks)
-    (shown,) = PuzzleSections(league, Study(lineup, {}, {}, {}), sheet).lone_solves()
+    (shown,) = PuzzleSections(league, ExtendedLineup(lineup, {}, {}, {}), sheet).lone_solves()
     assert (shown["member"], shown["step"], shown["move"], shown["others"]) == (
         1,
         2,
@@ -130,3 +137,49 @@ def test_intervals_cover_as_claimed(count, odds):
         (map(estimate_lead, firsts, seconds), odds[0] - odds[1]),
     ):
         assert 0.93 < np.mean([low <= truth <= high for _, low, high in estimates]) < 0.985
+
+
+def test_charts_have_their_controls_and_give_their_points(cli, tmp_path):
+    path = tmp_path / "report.html"
+    command = ["puzzles", "builtin:connect-four", "--limit", 10, "--simulations", 8, "--json"]
+    solved, page = cli(*command, "--report", path).json["solved"], Page(path)
+    (link,) = (link for link in page.links if link.startswith("data:text/csv"))
+    points = list(csv.DictReader(b64decode(link.partition(",")[2]).decode().splitlines()))
+    whole = {p["line"]: p for p in points if (p["chart"], p["x"]) == ("by_size", "4")}
+    for line, key in (
+        ("selector", "selector"),
+        ("any member", "any_member"),
+        ("any copy", "any_copy"),
+    ):
+        low, value, high = (float(whole[line][column]) for column in ("low", "solved", "high"))
+        assert low - 1e-9 <= value == solved[key] <= high + 1e-9
+    assert "copies of a member are that member" in page.text
+
+
+def test_the_openings_report_claims_no_gain_that_it_has_not_found():
+    agent = agent_for(open_league("untrained:tic-tac-toe"))
+    row = {"name": "5", "position": None, "moves": ["5"], "scores": [[0.5] * 5] * 2}
+    result = {"elo": -70, "games": 1, "distinct_games": 1, "simulations": 1, "member_scores": []}
+    found = {"value": 12, "low": -3, "high": 27}
+    result["against"] = {"specialists": found, "member_0": found, "gain": found}
+    for members, high, words in [
+        ([0, 0], -5, "nothing to gain"),
+        ([0, 1], -5, "is worse than keeping"),
+        ([0, 1], 5, "no clear gain"),
+    ]:
+        result |= {"openings": [row | {"specialists": members}], "elo_interval": [-99, high]}
+        page, _ = opening_report(agent, result, "runs/<rival>")
+        assert words in page and "opening gains" not in page
+        assert "runs/&lt;rival&gt;" in page and "(−3 to +27)" in page
+
+
+@pytest.mark.parametrize(("rules", "cell"), [("hex.py:Hex:size=4", (0, 1)), ("fast_hex.py", None)])
+def test_a_users_board_game_gets_its_occupancy_as_a_board(rules, cell):
+    config = resolve_config({"game": f"{Path(__file__).parents[2]}/examples/{rules}"})
+    game = make_game(config.game)
+    reached = game.after(game.initial()[0], game.legal(game.initial())[0, 1])[None]
+    occupancy = game.occupancy(reached, np.zeros(1, np.int32)).repeat(4, axis=0)
+    maps = occupancy_maps(League(config, {}, {"occupancy": occupancy}))
+    assert len(maps.labels.rows) == len(maps.labels.columns) > 3
+    if cell:  # The first player's stone on b1, and its image under the half turn.
+        assert np.argwhere(maps.values[0]).tolist() == [[0, *cell], [0, 3, 2]]

@@ -30,7 +30,7 @@ if [name for _, name in socket.if_nameindex() if name.startswith(("e", "w", "v")
 
 # Each goes to every command or function that has such an option.
 SIZES = {"simulations": 8, "games": 2, "hands": 2, "limit": 4, "seeds": 2, "trials": 2}
-SIZES |= {"confirm": 2, "iterations": 20, "workers": 1, "solver_nodes": 20_000}
+SIZES |= {"count": 6, "confirm": 2, "iterations": 20, "workers": 1, "solver_nodes": 20_000}
 TRAINING = {"cluster.workers": 0, "max_games": 1, "self_play.games": 2, "search.simulations": 2}
 TRAINING |= {"population.calibration_positions": 0, "gtcfr.simulations": 2}
 NETWORK = {"network.width": 16}
@@ -43,7 +43,6 @@ QUICKER = {  # Sizes that are no option of ours.
     r"uci:stockfish": "uci:stockfish --set-b nodes=100",
     r"(--grid \S+?),\S+": r"\1",
 }
-CONSTANTS = {"PUZZLES": 40}  # A page may define its sizes in a block of their own.
 WITH_RAY = re.compile(r"league[ .](sweep|ui)\b|--ray\b")  # These start servers, and take long.
 GAMES = (
     "chess",
@@ -160,7 +159,6 @@ class Reader:
                 step = step._replace(text=re.sub(pattern, quicker, step.text))
             if step.language == "python":
                 exec(step.text, self.names)
-                self.names |= CONSTANTS
             else:
                 self.run(step)
         except Exception as error:

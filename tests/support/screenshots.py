@@ -40,10 +40,11 @@ def take_page(page):
 
 def take_report(page):
     with tempfile.TemporaryDirectory() as folder:
-        report = Path(folder) / "report.html"
-        subprocess.run([*LEAGUE, "puzzles", "builtin:connect-four", "--report", report], check=True)
-        page.set_viewport_size({"width": 1100, "height": 1440})
-        page.goto(report.as_uri())
+        # The study of docs/results.md
+        sizes = "--set", "max_simulations=6000000", "--limit", "600"
+        subprocess.run([*LEAGUE, "study", "connect-four", "--out", folder, *sizes], check=True)
+        page.set_viewport_size({"width": 1100, "height": 1800})
+        page.goto((Path(folder) / "report.html").as_uri())
         page.screenshot(path=IMAGES / "report.png")
 
 

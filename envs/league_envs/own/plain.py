@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from inspect import signature
 from itertools import product
+from math import isqrt, prod
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
@@ -258,6 +259,43 @@ class PlainGame(_Plain):
         while ((lower := leaders[places].min(axis=0)) != leaders).any():
             leaders = lower
         self._pool(leaders)
+        self.board_shape = self._find_board()
+
+    @property
+    def shares_features(self) -> bool:
+        """Whether the diversity features are too few for each value of each place."""
+        return 2 * int((self._pools + self._lows + self._sizes).max()) > self.occupancy_size
+
+    def cell_features(self) -> dict[str, Array]:
+        """[rows, columns] of diversity features, for each seat and each value but the blank."""
+        if not self.board_shape or self._own_occupancy:
+            return {}
+        cells, low = prod(self.board_shape), int(self._lows[0])
+        blank = np.bincount(self.initial()[0, :cells] - low).argmax() + low
+        pools = self._pools[:cells].reshape(self.board_shape)
+        return {
+            f"As {name}: value {value}": (2 * (pools + value) + seat) % self.occupancy_size
+            for seat, name in enumerate(self.seat_names)
+            for value in range(low, low + int(self._sizes[0]))
+            if value != blank
+        }
+
+    def _find_board(self) -> tuple[int, ...]:
+        """Unless the rules say, a square that fills the state but for a few places at its end."""
+        side = isqrt(self._places)
+        is_square = side > 2 and self._places - side**2 <= 4
+        is_square &= self._sizes[0] <= 3 or self.num_actions >= side**2
+        is_alike = (self._lows == self._lows[0]) & (self._sizes == self._sizes[0])
+        if (shape := getattr(self.author, "board_shape", None)) is None:
+            return (side, side) if is_square and is_alike[: side**2].all() else ()
+        is_pair = isinstance(shape, tuple | list) and list(map(type, shape)) == [int, int]
+        if not (is_pair and min(shape) > 0 and is_alike[: prod(shape)].sum() == prod(shape)):
+            self._refuse(
+                "board_shape",
+                f"it is {shape!r}; set it to the rows and columns of the cells with which a state "
+                "begins, which must all have the same values",
+            )
+        return tuple(shape)
 
     def payoff(self, states: States) -> Floats:
         payoffs = np.zeros(len(states), np.float32)

@@ -51,6 +51,9 @@ class BaseRules(ABC):
 class Rules(BaseRules):
     """A game in which both players see everything."""
 
+    # Rows and columns, if a state begins with a board that is not square. Reports draw it.
+    board_shape: tuple[int, int] | None = None
+
     @abstractmethod
     def payoff(self, state: State) -> float:
         """What player 0 wins from player 1 in a finished game."""

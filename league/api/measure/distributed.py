@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from league.tracking.tracker import Link
 from league_base.errors import InputError
 
 Result = TypeVar("Result")
+_MAX_WORKERS = 1024
 
 
 def in_pieces(
@@ -26,6 +28,25 @@ def in_pieces(
     from league.cluster.fan_out import fan_out
 
     return map(copy.deepcopy, fan_out(address, work, pieces))  # Ray's memory ends with Ray.
+
+
+@contextmanager
+def spread_over(address: str | None, workers: int | None) -> Iterator[str | None]:
+    """The address for `in_pieces`: a cluster's, a private Ray's, or None for this process.
+
+    With neither argument, a private Ray has every core.
+    """
+    if workers is not None and not 1 <= workers <= _MAX_WORKERS:
+        raise InputError(f"workers is {workers}; give 1 to {_MAX_WORKERS:,}")
+    if workers is not None and address is not None:
+        raise InputError("a cluster's cores are all used; give either workers or an address")
+    if workers == 1:
+        yield None
+        return
+    from league.cluster.fan_out import cluster_cpus
+
+    with cluster_cpus(address, workers):
+        yield address or "auto"
 
 
 class RunLog:

@@ -10,7 +10,7 @@ import numpy as np
 
 from league.agents.agent import Agent
 from league.agents.perfect.agent import SearchAgent
-from league.api.loading import LeagueSource, open_league
+from league.api.loading import LeagueSource, name_of, open_league
 from league.api.measure.distributed import RunLog, in_pieces
 from league.api.measure.specialist_store import SpecialistStore, repack
 from league.api.outputs import claim_league, writer_for
@@ -105,7 +105,7 @@ def openings(
     if page:
         from league.evaluation.report.pages import opening_report
 
-        page.write(*opening_report(agent, result))
+        page.write(*opening_report(agent, result, None if against is None else name_of(against)))
     if run_log:
         metrics = {"elo": gain.value, "elo_low": gain.low, "elo_high": gain.high}
         metrics = {f"openings/{name}": value for name, value in metrics.items()}

@@ -9,24 +9,24 @@ from pathlib import Path
 from typing import Any
 
 from league.api.measure.distributed import RunLog, in_pieces
+from league.api.measure.puzzle_making import DEFAULT_COUNT, check_count, collect, maker_for
 from league.api.play.inspection import answer_rows
 from league.api.plugins import WithAgent
-from league.evaluation.puzzles.generated import generate_puzzles
 from league.evaluation.puzzles.marking import Sheet, mark
-from league.evaluation.puzzles.puzzle import ReadOptions, Skipped
+from league.evaluation.puzzles.puzzle import Puzzle, ReadOptions, Skipped
 from league.evaluation.puzzles.reading import read_puzzles
 from league.evaluation.puzzles.scoring import Lineup, PuzzleScores, summarise
 from league.evaluation.report.destination import Destination
-from league.evaluation.report.study import Study
+from league.evaluation.report.extended_lineup import ExtendedLineup
 from league.population.league import League
 from league.population.registries import SELECTORS
 from league.recipes.registry import agent_for
 from league.recipes.student_of_games import puzzles as hidden
 from league_base.errors import InputError
+from league_base.notes import counted, notes
 from league_envs.core.hidden_game import HiddenGame
 
 Reader = Callable[[Path, ReadOptions], Iterator[Any]]  # Puzzles of either kind, or Skipped
-GENERATED_PUZZLES = 500
 MAX_REPORTED_PUZZLES = 100_000
 _PUZZLES_AT_ONCE = 256
 
@@ -53,7 +53,7 @@ def score_puzzles(league: League, exam: Exam) -> PuzzleScores:
         WithAgent, league=league, rule=SELECTORS.shipment(rule), search=exam.search
     )
     skipped: list[Skipped] = []
-    puzzles, study = _stream(league, exam, skipped), None
+    puzzles, extended = _stream(league, exam, skipped), None
     if isinstance(league.game, HiddenGame):
         work = with_agent(
             partial(hidden.mark_decisions, simulations=budget, rule=rule, seed=exam.seed)
@@ -63,9 +63,9 @@ def score_puzzles(league: League, exam: Exam) -> PuzzleScores:
     else:
         total = agent.check_simulations(budget * league.members) if exam.per_member else budget
         lineup = Lineup.of(league.members, total, rule, exam.seed)
-        study = Study.of(agent, lineup) if exam.report else None
-        solvers = (study or lineup).solvers
-        marking = with_agent(partial(mark, solvers=solvers, keep_puzzles=study is not None))
+        extended = ExtendedLineup.of(agent, lineup) if exam.report else None
+        solvers = (extended or lineup).solvers
+        marking = with_agent(partial(mark, solvers=solvers, keep_puzzles=extended is not None))
         sheet = Sheet.join(list(in_pieces(marking, puzzles, _PUZZLES_AT_ONCE, exam.address)))
         scores = summarise(sheet, lineup, skipped)
     scores = replace(scores, simulations=budget, per_member=exam.per_member)
@@ -73,7 +73,7 @@ def score_puzzles(league: League, exam: Exam) -> PuzzleScores:
         from league.evaluation.report.pages import puzzle_report
 
         sources = [path.name for path in exam.paths]
-        exam.report.write(*puzzle_report(agent, sources, scores, study and (study, sheet)))
+        exam.report.write(*puzzle_report(agent, sources, scores, extended and (extended, sheet)))
     if exam.log:
         exam.log.send(
             league.learner_steps, _metrics(scores), exam.report.paths if exam.report else ()
@@ -99,12 +99,12 @@ def _stream(league: League, exam: Exam, skipped: list[Skipped]) -> Iterator[Any]
         if not path.exists() or path.is_dir():
             raise InputError(f"there is no puzzle file at {path}")
     read: Reader = partial(read_puzzles, game)
-    generate: Callable[[int], Iterator[Any]] = partial(generate_puzzles, game)
+    generate: Callable[[int], Iterator[Any]] = partial(_made, league, exam)
     if isinstance(game, HiddenGame):
         examiner = hidden.examiner_for(game)
         read, generate = examiner.read, examiner.generate
     source = _usable(read, exam, skipped) if exam.paths else generate(exam.seed)
-    limit = limit or (sys.maxsize if exam.paths else GENERATED_PUZZLES)
+    limit = limit or (sys.maxsize if exam.paths else DEFAULT_COUNT)
     stream = islice(source, min(limit, sys.maxsize))
     head = list(islice(stream, MAX_REPORTED_PUZZLES + 1 if exam.report else 1))
     if not head:
@@ -112,6 +112,16 @@ def _stream(league: League, exam: Exam, skipped: list[Skipped]) -> Iterator[Any]
     if len(head) > MAX_REPORTED_PUZZLES:
         raise InputError(f"a report takes at most {MAX_REPORTED_PUZZLES:,} puzzles; give a limit")
     return chain(head, stream)
+
+
+def _made(league: League, exam: Exam, seed: int) -> Iterator[Puzzle]:
+    check_count(count := exam.limit or DEFAULT_COUNT)
+    maker = maker_for(league.game, seed, [league])
+    notes.info("Making %s. league make-puzzles would keep them.", counted(count, "puzzle"))
+    puzzles, maker = collect(maker, count, exam.address)
+    notes.info("%s", maker.describe())
+    for puzzle in puzzles:
+        yield puzzle.as_puzzle(league.game.format_line(None, puzzle.position.branches))
 
 
 def _usable(read: Reader, exam: Exam, skipped: list[Skipped]) -> Iterator[Any]:

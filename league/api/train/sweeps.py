@@ -1,44 +1,25 @@
 """`sweep`: one run for each combination of settings and each seed, and a summary over seeds."""
 
-import hashlib
 import json
 import math
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any, NamedTuple
+from typing import Any
 
 from league.api.loading import LeagueSource, open_league
 from league.api.outputs import writer_for
-from league.api.train.setup import read_config
-from league.api.train.training import Location, train
-from league.recipes.presets import merge, resolve_config
-from league.recipes.used_keys import refuse_unused
-from league.storage.locations import is_url
-from league.storage.run_folder import flatten
-from league.tracking.mlflow_store import local_uri
-from league.tracking.results import log_new_run
-from league.training.config import TrainConfig
+from league.api.train.training import Location
+from league.api.train.trials import MAX_TRIALS, Experiment, folder_of_trials, plan_trial, run_trial
+from league.recipes.presets import merge
 from league_base.intervals import student_margin
-from league_base.outputs import Output, Writer, run_holding
+from league_base.outputs import Output, Writer
 from league_envs import InputError
 
-MAX_TRIALS = 1000
 _SUMMARY = "sweep.json"
-_LONGEST_NAME = 100
-
-
-class _Trial(NamedTuple):
-    source: str | Mapping[str, Any]
-    out: str
-    overrides: dict[str, Any]
-    parent: LeagueSource | None
-    working_folder: str
-    checked: TrainConfig  # It brings the user's code to the trial's node.
 
 
 def sweep(
@@ -62,9 +43,7 @@ def sweep(
     """
     from league.cluster.trials import run_trials
 
-    if is_url(out):
-        raise InputError("a sweep needs a folder that every node can write, not an address")
-    folder, points = Path(out).expanduser().resolve(), _points(grid or {}, seeds)
+    folder, points = folder_of_trials(out, _SUMMARY), _points(grid or {}, seeds)
     if not 0 <= gpus <= 1:
         raise InputError(f"a trial has from 0 to 1 GPU, not {gpus:g}")
     if parent is not None:
@@ -72,13 +51,18 @@ def sweep(
     source = config if isinstance(config, Mapping) else os.fspath(config)
     common = merge(overrides or {}, {} if minutes is None else {"minutes": minutes})
     trials = [
-        _trial(source, folder, common, p, seed, parent) for p in points for seed in range(seeds)
+        plan_trial(source, folder, merge(common, point), _group(point), seed, parent)
+        for point in points
+        for seed in range(seeds)
     ]
     summary = _claim_summary(writer_for("sweep", config, parent, force=force), folder)
-    tracking = _begin(folder, summary, trials[0])
-    trials = [trial._replace(overrides=merge(trial.overrides, tracking)) for trial in trials]
+    experiment = Experiment.of(folder, trials[0].checked)
+    if not summary.path.exists():
+        summary.write("{}")
+        experiment.log("sweep", {"game": trials[0].checked.game})
+    trials = list(map(experiment.adopt, trials))
     tell = (lambda done: on_trial(done, len(trials))) if on_trial else None
-    outcomes = run_trials(address, _run, trials, gpus, tell)
+    outcomes = run_trials(address, run_trial, trials, gpus, tell)
     lost = {"error": "its process kept dying"}
     runs = [{"run": t.out} | (found or lost) for t, found in zip(trials, outcomes, strict=True)]
     if all("error" in run for run in runs):
@@ -86,7 +70,7 @@ def sweep(
     groups = [
         _summary(point, runs[at * seeds : (at + 1) * seeds]) for at, point in enumerate(points)
     ]
-    result = {"experiment": tracking["tracking.experiment"], "groups": groups}
+    result = {"experiment": experiment.name, "groups": groups}
     summary.write(json.dumps(result, indent=2))
     return result | {"mlflow_uri": next(run["mlflow_uri"] for run in runs if "error" not in run)}
 
@@ -102,61 +86,15 @@ def _points(grid: Mapping[str, Sequence[Any]], seeds: int) -> list[dict[str, Any
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
-def _trial(
-    source: str | Mapping[str, Any],
-    folder: Path,
-    common: Mapping[str, Any],
-    point: Mapping[str, Any],
-    seed: int,
-    parent: LeagueSource | None,
-) -> _Trial:
-    """Its config is checked now, so that a fault in the last trial costs no wait."""
-    given = merge(common, point)
-    if "seed" in given or given.get("cluster", {}).get("workers"):
-        raise InputError("a sweep sets seed and cluster.workers itself; leave them out")
-    group = ",".join(f"{key}={value}" for key, value in point.items()) or "default"
-    name, tags = f"{group},seed={seed}", {"sweep": folder.name, "group": group}
-    given = merge(given, {"seed": seed, "cluster.workers": 0})
-    given = merge(given, {"tracking.name": name, "tracking.tags": tags})
-    if (plain := re.sub(r"[^\w=,.+-]", "_", name)[:_LONGEST_NAME]) != name:
-        plain += f"-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-    refuse_unused(checked := resolve_config(read_config(source), given), flatten(given))
-    return _Trial(source, str(folder / plain), given, parent, os.getcwd(), checked)
+def _group(point: Mapping[str, Any]) -> str:
+    return ",".join(f"{key}={value}" for key, value in point.items()) or "default"
 
 
 def _claim_summary(writer: Writer, folder: Path) -> Output:
     def is_own(path: Path) -> bool:
         return bool(re.match(rb'{}$|{\s*"experiment": .*\s*"groups": ', path.read_bytes()))
 
-    if run := run_holding(folder):
-        raise InputError(f"{folder} is part of the run {run}; give a new or empty folder")
-    has_files = folder.exists() and (folder.is_file() or os.listdir(folder))
-    if has_files and not (folder / _SUMMARY).exists():
-        raise InputError(f"{folder} holds other files; give a new or empty folder")
     return writer.claim(folder / _SUMMARY, is_own=is_own)
-
-
-def _begin(folder: Path, summary: Output, first: _Trial) -> dict[str, str]:
-    """The trials' one experiment. It is made now, or else they would race to make it."""
-    tracking = first.checked.tracking
-    is_named = tracking.experiment != type(tracking)().experiment
-    experiment = tracking.experiment if is_named else folder.name
-    uri = tracking.uri or os.environ.get("MLFLOW_TRACKING_URI")
-    if not summary.path.exists():
-        summary.write("{}")
-        log_new_run(uri, folder, experiment, "sweep", {"game": first.checked.game}, [])
-    return {"tracking.experiment": experiment, "tracking.uri": uri or local_uri(folder)}
-
-
-def _run(trial: _Trial) -> dict[str, Any]:
-    """Bad input would only fail again, so it is an outcome and not a failure."""
-    with suppress(OSError):
-        os.chdir(trial.working_folder)
-    try:
-        status = train(trial.source, trial.out, overrides=trial.overrides, parent=trial.parent)
-    except InputError as error:
-        return {"error": str(error)}
-    return status.to_dict()
 
 
 def _summary(point: dict[str, Any], runs: list[dict[str, Any]]) -> dict[str, Any]:

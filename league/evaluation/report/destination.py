@@ -34,10 +34,7 @@ class Destination(NamedTuple):
         return [self.page.path, self.table.path]
 
     def write(self, html: str, rows: Iterable[Sequence[object]]) -> None:
-        text = io.StringIO()
-        writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows(map(_as_text, row) for row in rows)
-        table = text.getvalue().encode(errors="replace")
+        table = as_csv(rows)
         try:
             self.page.write(f"{html}\n<!-- {STAMP} -->".encode(errors="replace") + _footer(table))
         finally:
@@ -49,7 +46,12 @@ def _footer(table: bytes) -> bytes:
     return f"\n<!-- table {hashlib.sha256(table).hexdigest()[:16]} -->\n".encode()
 
 
-def _as_text(cell: object) -> object:
+def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell
+    writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([f"'{c}" if looks_like_a_formula(c) else c for c in row] for row in rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def looks_like_a_formula(cell: object) -> bool:
+    return isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)

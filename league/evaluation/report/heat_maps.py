@@ -1,15 +1,18 @@
 """Where each member plays, as labelled grids for the page to shade."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from league.evaluation.report.boards import GO_COLUMNS
 from league.population.league import League
 from league_base.arrays import Array
+from league_envs.core.game import Game
+from league_envs.own.plain import PlainGame
 
-_MAX_MEMBERS, _MAX_CELLS, _ROW_LENGTH = 16, 800, 10
-_GO_COLUMNS = "ABCDEFGHJKLMNOPQRST"
+_MAX_MEMBERS, _MAX_CELLS, _ROW_LENGTH, _MAX_BOARDS = 16, 800, 10, 24
 
 
 class Labels(NamedTuple):
@@ -32,8 +35,9 @@ def occupancy_maps(league: League) -> HeatMaps | None:
         return None
     game = league.config.with_diversity(league.game)
     maps = np.array([game.occupancy_map(row) for row in occupancy], np.float64)
-    if league.config.population.diversity_features or not (labels := _labels(game.name, maps)):
-        maps, labels = _as_a_list(occupancy)
+    is_own = bool(league.config.population.diversity_features)
+    if is_own or not (labels := _labels(game.name, maps)):
+        maps, labels = _as_boards(game, is_own, occupancy, maps) or _as_a_list(occupancy)
     maps[1:] -= maps[0]
     most, apart = (float(np.nanmax(np.abs(part), initial=1e-6)) for part in (maps[0], maps[1:]))
     return HeatMaps(labels, maps.tolist(), most, apart)
@@ -52,11 +56,34 @@ def _labels(name: str, maps: Array) -> Labels | None:
         case "go":
             meaning = "How often a point holds a stone. Symmetric points are counted together."
             sides = ["Its own stones", "The opponent's"]
-            return Labels(meaning, sides, downward, _GO_COLUMNS[: len(across)])
+            return Labels(meaning, sides, downward, GO_COLUMNS[: len(across)])
         case "holdem":
             rounds, bets = ["preflop", "flop", "turn", "river"], ["fold", "call", "raise"]
             return Labels("The share of its bets, by round and kind.", [""], rounds, bets)
     return None
+
+
+def _as_boards(
+    game: Game, is_own: bool, occupancy: Array, maps: Array
+) -> tuple[Array, Labels] | None:
+    """A user's game, or with `is_own` a user's features: as they are drawn, or as they fit."""
+    meaning, names = "The mean of each diversity feature, in its place on the board.", None
+    shape = game.board_shape if isinstance(game, PlainGame) else game.observation_shape[1:]
+    if isinstance(game, PlainGame) and not is_own and (cells := game.cell_features()):
+        names, maps = list(cells), occupancy[:, np.array(list(cells.values()))].astype(np.float64)
+        meaning = (
+            "How often a cell holds a value after a member's move, by its seat. Symmetric cells "
+            "are counted together."
+        )
+        if game.shares_features:
+            meaning += " The board has more values than features, so some cells show a sum."
+    elif maps.shape[2] == 1:
+        if len(shape) != 2 or occupancy.shape[1] % math.prod(shape):
+            return None
+        maps = occupancy.reshape(len(occupancy), -1, *shape).astype(np.float64)
+    maps, count = maps[:, :_MAX_BOARDS], maps.shape[1]
+    names = names or [f"Features {number + 1}" * (count > 1) for number in range(count)]
+    return maps, Labels(meaning, names, *(range(1, size + 1) for size in maps.shape[2:]))
 
 
 def _as_a_list(occupancy: Array) -> tuple[Array, Labels]:

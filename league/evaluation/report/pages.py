@@ -6,15 +6,15 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from league.agents.agent import Agent
 from league.agents.perfect.agent import SearchAgent
 from league.evaluation.puzzles.marking import Sheet
 from league.evaluation.puzzles.scoring import PuzzleScores
+from league.evaluation.report.extended_lineup import ExtendedLineup
 from league.evaluation.report.heat_maps import occupancy_maps
-from league.evaluation.report.puzzle_sections import PuzzleSections, member_names
-from league.evaluation.report.study import Study
+from league.evaluation.report.puzzle_sections import PuzzleSections
+from league.evaluation.report.rendering import member_names, render
 
 Report = tuple[str, Iterable[Sequence[Any]]]
 _PREFERENCE_SIMULATIONS, _MAX_FIRST_MOVES = 200, 30
@@ -30,7 +30,10 @@ _SOLVERS = {
 
 
 def puzzle_report(
-    agent: Agent, files: list[str], scores: PuzzleScores, marked: tuple[Study, Sheet] | None
+    agent: Agent,
+    files: list[str],
+    scores: PuzzleScores,
+    marked: tuple[ExtendedLineup, Sheet] | None,
 ) -> Report:
     """A hidden-information game has no sheet, and gets the summary alone."""
     shares = asdict(scores.solved)
@@ -46,26 +49,22 @@ def puzzle_report(
     return page, sections.table() if sections else [("solver", "solved"), *shares.items()]
 
 
-def opening_report(agent: Agent, result: dict[str, Any]) -> Report:
+def opening_report(agent: Agent, result: dict[str, Any], rival: str | None) -> Report:
     columns = [f"member_{member}" for member in range(agent.league.members)]
     table: list[list[Any]] = [["opening", "position", "moves", "seat", "specialist", *columns]]
     for row in result["openings"]:
         opening = row["name"], row["position"], agent.game.join_moves(row["moves"])
         table += [[*opening, s, row["specialists"][s], *row["scores"][s]] for s in range(2)]
     chosen = [row["specialists"] for row in result["openings"]]
-    return _render("openings", agent, chosen, result=result), table
+    return _render("openings", agent, chosen, result=result, rival=rival), table
 
 
 def _render(
     name: str, agent: Agent, specialists: Collection[Sequence[int | None]], **values: Any
 ) -> str:
     league = agent.league
-    loader = PackageLoader("league.evaluation.report")
-    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    pages.filters["percent"] = "{:.1%}".format
-    pages.filters["points"] = lambda share: f"{100 * share:+.1f}".replace("-", "−")
-    pages.filters["count"] = "{:,.0f}".format
-    return pages.get_template(f"{name}.html").render(
+    return render(
+        name,
         league=league,
         names=member_names(league),
         occupancy=occupancy_maps(league),

@@ -1,0 +1,1 @@
+"""`study`: training arms at equal cost, measuring every run, and writing the report."""

@@ -1,0 +1,1 @@
+"""Making puzzles from the rules of any game of perfect information."""
