@@ -12,9 +12,18 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from support.browser import chromium_page
-from support.records import LICHESS
+from support.page import paste, settle
 
 IMAGES = Path(__file__).parent.parent.parent / "docs" / "images"
+OPERA = """[Event "Paris"]
+[Date "1858"]
+[White "Paul Morphy"]
+[Black "Duke Karl and Count Isouard"]
+[Result "1-0"]
+
+1. e4 e5 2. Nf3 d6 3. d4 Bg4 4. dxe5 Bxf3 5. Qxf3 dxe5 6. Bc4 Nf6 7. Qb3 {It hits f7 and b7.}
+Qe7 8. Nc3 (8. Qxb7 Qb4+) c6 9. Bg5 b5 10. Nxb5 cxb5 11. Bxb5+ Nbd7 12. O-O-O Rd8 13. Rxd7 Rxd7
+14. Rd1 Qe6 15. Bxd7+ Nxd7 16. Qb8+ Nxb8 17. Rd8# 1-0"""
 LEAGUE = [sys.executable, "-m", "league"]
 
 
@@ -24,15 +33,13 @@ def take_page(page):
         try:
             url = re.search(r"http://\S+", server.stderr.readline())[0]
             server.stderr.readline()
-            page.goto(f"{url}/#simulations=2400")
-            page.fill("#text", re.sub(r'\[(White|Black) ".*\n', "", LICHESS))  # No made-up players.
-            page.click("#paste button")
-            page.wait_for_selector("#graph")
-            page.click('[data-key="ply 8 f3e5"]')
-            page.wait_for_selector('#advice[aria-busy="false"] #choice')
+            page.set_viewport_size({"width": 1280, "height": 740})
+            page.goto(url)
+            paste(page, OPERA)
+            page.click("#history > .ply >> text=b5 >> nth=0")
+            settle(page)
             page.mouse.move(0, 0)
-            panel = page.locator("#advice").bounding_box()
-            page.set_viewport_size({"width": 1200, "height": int(panel["y"] + panel["height"]) + 8})
+            page.wait_for_timeout(500)  # The gauge moves.
             page.screenshot(path=IMAGES / "page.png")
         finally:
             server.terminate()

@@ -182,7 +182,7 @@ class JointTree(TreeSearch, JointSearch):
         shown = f"{names[credited]} gave it {scores[credited]:.0%}"
         if credited:
             shown += f", against {scores[0]:.0%} from {names[0]}"
-        if scores.max() < 0.005:
+        if scores[credited] < 0.005:
             shown = "no member expected it: the search found it"
         return f"One tree heard all {len(names)} members, and chose this move. Before it, {shown}."
 

@@ -181,8 +181,8 @@ def _add_operations(app: FastAPI, service: Service) -> None:
 
 def _add_page(app: FastAPI) -> None:
     """The files are read now, so that no request leads to the disk."""
-    paths = [path for path in _PAGE.iterdir() if path.suffix in _MEDIA]
-    files = {path.name: (path.read_bytes(), _MEDIA[path.suffix]) for path in paths}
+    paths = {p.relative_to(_PAGE).as_posix(): p for p in _PAGE.rglob("*") if p.suffix in _MEDIA}
+    files = {name: (path.read_bytes(), _MEDIA[path.suffix]) for name, path in paths.items()}
 
     async def asset(request: Request) -> Response:
         if (name := request.path_params.get("name", "index.html")) not in files:
@@ -191,7 +191,7 @@ def _add_page(app: FastAPI) -> None:
         return Response(content, media_type=media, headers={"Cache-Control": "no-cache"})
 
     app.add_route("/", asset, include_in_schema=False)
-    app.add_route("/page/{name}", asset, include_in_schema=False)
+    app.add_route("/page/{name:path}", asset, include_in_schema=False)
 
 
 def _declare_token(app: FastAPI) -> None:

@@ -59,6 +59,7 @@ def _describe(
         "board": game.render(state),
         "view": game.view(state),
         "player": {TERMINAL: None, CHANCE: "chance"}.get(player, player),
+        "number": game.move_number(state),
         "finished": player == TERMINAL,
         "result": _result(game, state) if player == TERMINAL else None,
         "legal_moves": legal,
@@ -68,6 +69,7 @@ def _describe(
         "seat_hands": [],
         "hand": None,
         "shown": None,
+        "shown_hands": [],
         "dealt": None,
         "history": None,
         "secret_moves": {},
@@ -126,7 +128,7 @@ def _private_facts(
             facts["legal_moves"] = list(game.private_actions(state, private))
         elif public["player"] == "chance":
             facts |= _outcomes_beside(game, state, seat, private, public)
-        elif public["finished"] and request.shown is not None:
+        elif public["finished"] and public["result"] is None:
             facts |= _showdown(game, state, seat, private, request.shown)
     if game.secret_actions and mover is not None:
         facts |= _secret_moves(game, state, mover, private if seat == mover else None)
@@ -148,14 +150,19 @@ def _outcomes_beside(game: HiddenGame, state: State, seat: int, held: int, publi
     return {"legal_moves": moves, "probabilities": (weights / weights.sum()).tolist()}
 
 
-def _showdown(game: HiddenGame, state: State, seat: int, held: int, shown: str) -> Facts:
-    other = game.parse_private(state, 1 - seat, shown)
+def _showdown(game: HiddenGame, state: State, seat: int, held: int, shown: str | None) -> Facts:
     reach = np.zeros(game.possible(state[None]).shape)
-    reach[0, seat, held] = reach[0, 1 - seat, other] = 1
-    if not game.compatible(state[None], reach)[0, seat, held]:
+    reach[0, seat, held] = 1
+    others = np.flatnonzero(game.compatible(state[None], reach)[0, 1 - seat] > 0).tolist()
+    facts: Facts = {"shown_hands": [game.format_private(1 - seat, other) for other in others]}
+    if shown is None and len(others) != 1:
+        return facts
+    other = others[0] if shown is None else game.parse_private(state, 1 - seat, shown)
+    if other not in others:
         raise InputError(f"'{shown}' cannot be held beside {game.format_private(seat, held)}")
+    reach[0, 1 - seat, other] = 1
     payoff = float(game.terminal_values(state[None], reach)[0, seat, held]) * (1 - 2 * seat)
-    return {"shown": game.format_private(1 - seat, other), "result": round(payoff, 6) + 0.0}
+    return facts | {"shown": game.format_private(1 - seat, other), "result": round(payoff, 6) + 0.0}
 
 
 def _secret_moves(game: HiddenGame, state: State, mover: int, private: int | None) -> Facts:

@@ -166,6 +166,7 @@ class PositionReply(BaseModel):
     board: str = Field(description="The same as lines of text.")
     view: dict[str, Any] | None = Field(description="What the page draws. It may change.")
     player: Literal[0, 1, "chance"] | None
+    number: str | None = Field(description="Of the next move, in chess: 12. or 12...")
     finished: bool
     result: float | None = Field(description="Player 0's payoff, once it is known.")
     legal_moves: list[str] = Field(description="Public moves; with a hand or a deal, the mover's.")
@@ -176,6 +177,7 @@ class PositionReply(BaseModel):
     is_hidden: bool = Field(description="Whether the game hides information.")
     hand: str | None = Field(description="The request's, by its standard name.")
     shown: str | None = Field(description="Likewise.")
+    shown_hands: list[str] = Field(description="At a showdown: what `shown` may be.")
     seat_hands: list[str] = Field(description="With `seat`: the private states that it may have.")
     next_hands: dict[str, str] = Field(description="The mover's hand after each secret move.")
     history: list[PlayedMove] | None = Field(description="With `details`: one for each move.")

@@ -189,6 +189,7 @@ class ScotlandYard(HiddenGame):
             "detectives": (state[STATIONS : columns.tickets] + 1).tolist(),
             "suspects": (np.flatnonzero(state[columns.suspects :]) + 1).tolist(),
             "turn": int(state[rules.TURN]),
+            "turns": states[:-1, rules.TURN].tolist(),  # Of each move: Mr X is 0.
             "rounds": self.rounds,
             "reveals": list(self.reveals),
             "tickets": tickets,

@@ -1,6 +1,7 @@
 // Games played with buttons: cards, dice, and the plain view of any other game.
 
-import { html, range, svg } from "./dom.js";
+import { html, range, svg } from "../dom.js";
+import { chips } from "../logic/speech.js";
 
 const SUITS = { s: "♠", h: "♥", d: "♦", c: "♣" };
 const AS_TEXT = "\ufe0e"; // Or a phone draws the suit as an emoji.
@@ -26,10 +27,7 @@ function die(face) {
 /** How a hand of poker ends. */
 export const folding = {
   isFolded: ({ moves }) => moves.at(-1) === "f",
-  ending({ view, result }) {
-    if (result !== null) return "";
-    return `A showdown: the better hand wins ${Math.min(...view.stakes).toLocaleString("en")}`;
-  },
+  showdown: ({ view }) => `A showdown for ${chips(Math.min(...view.stakes))}`,
 };
 
 /** Two seats across a table, with the person's own at the bottom. */
@@ -56,15 +54,6 @@ export const poker = {
   example: "betting, as in cr",
   buttons: everyMove,
   hand: card,
-  /** A move of the history. It faces a bet if the one before it was one. */
-  narrate(move, before) {
-    const [call, raise] = before === "r" ? ["call", "raise"] : ["check", "bet"];
-    return { f: "fold", c: call, r: raise }[move] ?? move;
-  },
-  label(move, { view }) {
-    const isOpen = view.stakes[0] === view.stakes[1];
-    return { f: "Fold", c: isOpen ? "Check" : "Call", r: isOpen ? "Bet" : "Raise" }[move] ?? move;
-  },
   draw(scene) {
     const { board, stakes } = scene.facts.view;
     const pot = html("span", { class: "pot" }, `Pot ${stakes[0] + stakes[1]}`);
@@ -76,7 +65,6 @@ export const dice = {
   example: "bids, as in 1-3 1-5",
   buttons: everyMove,
   hand: (name) => [...name].map(die),
-  label: (move) => (move === "liar" ? "Liar!" : move.replace("-", "×")),
   draw(scene) {
     const { view, moves } = scene.facts;
     const drawHand = (hand) => range(view.dice).map((at) => die(hand?.[at]));

@@ -1,6 +1,6 @@
 // A board of buttons that is one stop for Tab, and is walked with the arrow keys.
 
-import { html, range } from "./dom.js";
+import { byId, html, range } from "../dom.js";
 
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 let lastVisited = null;
@@ -16,15 +16,15 @@ export function grid(rows, columns, cellAt) {
       "aria-label": cell.label,
       "aria-disabled": !cell.isActive,
       onclick: cell.onPick,
-      onfocus: (event) => visit(event.target),
+      onfocus: visit,
       onkeydown: (event) => walk(event, index),
     };
     return html("button", attributes, cell.content);
   });
 
-  function visit(target) {
+  function visit({ target }) {
     lastVisited = target.dataset.key;
-    for (const cell of cells) cell.tabIndex = cell === target ? 0 : -1;
+    for (const cell of target.parentElement.children) cell.tabIndex = cell === target ? 0 : -1;
   }
 
   function walk(event, index) {
@@ -32,11 +32,23 @@ export function grid(rows, columns, cellAt) {
     event.preventDefault();
     const row = Math.floor(index / columns) + STEPS[event.key][0];
     const column = (index % columns) + STEPS[event.key][1];
-    if (column >= 0 && column < columns) cells[row * columns + column]?.focus();
+    if (column >= 0 && column < columns)
+      event.target.parentElement.children[row * columns + column]?.focus();
   }
 
   const middle = cells[Math.floor(rows / 2) * columns + Math.floor(columns / 2)];
   (cells.find((cell) => cell.dataset.key === lastVisited) ?? middle).tabIndex = 0;
-  const attributes = { class: "grid", role: "group", "aria-label": "Board", "--columns": columns };
+  // After a click the arrows step through the game. They walk the board only after Tab.
+  const onmousedown = (event) => {
+    event.preventDefault();
+    byId("stage").focus({ preventScroll: true });
+  };
+  const attributes = {
+    onmousedown,
+    class: "grid",
+    role: "group",
+    "aria-label": "Board",
+    "--columns": columns,
+  };
   return html("div", attributes, cells);
 }

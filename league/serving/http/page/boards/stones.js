@@ -1,36 +1,57 @@
 // Boards on which a move is one click: Connect Four, tic-tac-toe and Go.
 
-import { button, html, percent, range, svg } from "./dom.js";
+import { button, html, range, svg } from "../dom.js";
+import { worth } from "../logic/words.js";
 import { grid } from "./grid.js";
 
 const GO_COLUMNS = "ABCDEFGHJKLMNOPQRST";
-const DIRECTIONS = [[0, 1], [1, 0], [1, 1], [1, -1]];
-const LEAST_SHOWN = 0.05;
+const DIRECTIONS = [
+  [0, 1],
+  [1, 0],
+  [1, 1],
+  [1, -1],
+];
+const HINTS = 5;
+const SHAPES = { TR: "△", SQ: "□", CR: "○", MA: "×" };
 
 const seatOf = (mark) => "XO".indexOf(mark);
 const holder = ({ league }, mark) => league.players[seatOf(mark)] ?? "empty";
 
 function pickable(scene, move) {
   const isActive = scene.legal.includes(move);
-  return { name: move, isActive, onPick: () => scene.play(move, { ifLegal: true }) };
+  return { name: move, isActive, onPick: () => scene.play(move) };
 }
 
-/** How often the search tried this move. */
-function hint({ advice }, move) {
-  const share = advice?.candidates.find((candidate) => candidate.move === move)?.probability;
-  const isBest = advice?.move === move;
-  if (!isBest && !(share >= LEAST_SHOWN)) return null;
-  return html("span", { class: ["hint", isBest && "best"] }, percent(share));
+/** A move's expected score, if it is among the best. Its colour says how much it loses. */
+function hint({ advice, league }, move) {
+  const found = advice?.candidates.slice(0, HINTS).find((candidate) => candidate.move === move);
+  if (!found) return null;
+  const isBest = advice.move === move;
+  const loss = advice.value - found.value;
+  const grade = isBest ? "best" : loss < 0.1 ? "good" : loss < 0.25 ? "doubtful" : "bad";
+  return html("span", { class: ["hint", grade] }, worth(found.value, league));
+}
+
+/** The labels and shapes that an SGF puts on points, by SGF's names for those. */
+function markup({ properties = {} }) {
+  const labels = (properties.LB ?? []).map((value) => [value.slice(0, 2), value.slice(3, 6)]);
+  const shapes = Object.entries(SHAPES).flatMap(([name, sign]) =>
+    (properties[name] ?? []).map((at) => [at, sign]),
+  );
+  return new Map([...shapes, ...labels]);
 }
 
 /** The cells of every four in a row, each as "row,column". */
 function fours(rows) {
   const lines = rows.flatMap((marks, row) =>
     [...marks].flatMap((_, column) =>
-      DIRECTIONS.map(([down, across]) => range(4).map((at) => [row + at * down, column + at * across])),
+      DIRECTIONS.map(([down, across]) =>
+        range(4).map((at) => [row + at * down, column + at * across]),
+      ),
     ),
   );
-  const isFour = (cells) => /XXXX|OOOO/.test(cells.map(([row, column]) => rows[row]?.[column]).join(""));
+  const isFour = (cells) =>
+    /XXXX|OOOO/.test(cells.map(([row, column]) => rows[row]?.[column]).join(""));
   return new Set(lines.filter(isFour).flat().map(String));
 }
 
@@ -91,28 +112,42 @@ export const ticTacToe = {
 export const go = {
   example: "an SGF or moves",
   buttons: (scene) => scene.legal.filter((move) => move === "pass"),
-  label: (move) => (move === "pass" ? "Pass" : move),
   suffix: "sgf",
   result: ({ view }) => Math.sign(view.count.lead),
   ending: ({ view }) => (view.count.lead ? ` by ${Math.abs(view.count.lead)}` : ""),
-  controls: ({ facts, count }) => (facts.view.count ? tally(facts.view) : button("count", count, "Count")),
+  controls: ({ facts, count }) => !facts.view.count && button("count", count, "Count"),
+  ledger: ({ facts }) => facts.view.count && tally(facts.view),
   draw(scene) {
     const { rows, count } = scene.facts.view;
-    const size = rows.length;
+    const [size, signs] = [rows.length, markup(scene.node)];
     const pointAt = (row, column) => {
       const move = GO_COLUMNS[column] + (size - row);
       const mark = rows[row][column];
-      const classes = ["stone", `seat${seatOf(mark)}`, scene.facts.moves.at(-1) === move && "last"];
+      const sign = signs.get(String.fromCharCode(97 + column, 97 + row));
+      const isLast = scene.facts.moves.at(-1) === move;
+      const classes = [
+        "stone",
+        `seat${seatOf(mark)}`,
+        isLast && !sign && "last",
+        isLast && scene.mark,
+      ];
       const owner = count?.owners[row][column] ?? mark;
       const isDead = mark !== "." && owner !== mark;
       const territory = owner !== mark && html("span", { class: `territory seat${seatOf(owner)}` });
       return {
         ...pickable(scene, move),
         // The service says why an empty point is banned.
-        onPick: () => scene.play(move, { ifLegal: mark !== "." || !scene.legal.length }),
+        onPick: () =>
+          mark === "." && scene.legal.length && !scene.legal.includes(move)
+            ? scene.say(move)
+            : scene.play(move),
         label: `${move}: ${holder(scene, mark)}${isDead ? ", dead" : ""}`,
         content: [
-          html("span", { class: [...classes, isDead && "dead"] }, !count && hint(scene, move)),
+          html(
+            "span",
+            { class: [...classes, isDead && "dead"] },
+            sign ? html("b", {}, sign) : !count && hint(scene, move),
+          ),
           territory,
         ],
       };
