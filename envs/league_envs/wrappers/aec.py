@@ -10,7 +10,7 @@ from league_base.arrays import Array
 from league_envs.core.game import TERMINAL
 from league_envs.core.registry import make_game
 from league_envs.core.table import action_count, open_table
-from league_envs.wrappers import spaces
+from league_envs.wrappers import rendering, spaces
 
 
 class GameAECEnv(AECEnv):
@@ -19,8 +19,8 @@ class GameAECEnv(AECEnv):
     def __init__(self, game: str, render_mode: str | None = None) -> None:
         super().__init__()
         self.game = make_game(game)
-        self.render_mode = render_mode
-        self.metadata = {"name": self.game.name, "render_modes": ["ansi"]}
+        self.render_mode = rendering.checked_mode(render_mode)
+        self.metadata = {"name": self.game.name, "render_modes": rendering.MODES, "render_fps": 1}
         self.possible_agents = ["player_0", "player_1"]
         self.action_spaces = {
             agent: spaces.action_space(self.game) for agent in self.possible_agents
@@ -51,6 +51,7 @@ class GameAECEnv(AECEnv):
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self.agent_selection = self.agents[self._table.player()[0]]
+        self._show()
 
     def observe(self, agent: str) -> dict[str, Array]:
         seat = self.possible_agents.index(agent)
@@ -65,6 +66,7 @@ class GameAECEnv(AECEnv):
             self._was_dead_step(action)
             return
         self._table.play(np.array([action]))
+        self._show()
         player = self._table.player()[0]
         if player != TERMINAL:
             self.agent_selection = self.agents[player]
@@ -74,8 +76,13 @@ class GameAECEnv(AECEnv):
         self.terminations = dict.fromkeys(self.agents, True)
         self._accumulate_rewards()
 
-    def render(self) -> Any:
-        return self.game.render(self._table.states[0]) if self.render_mode else None
+    def render(self, mode: str | None = None) -> Any:
+        """RLlib passes a mode, which may be None."""
+        return rendering.rendered(self.game, self._table.states[0], mode or self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            self.render()

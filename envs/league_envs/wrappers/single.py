@@ -11,7 +11,7 @@ from league_base.errors import InputError
 from league_envs.core.game import TERMINAL
 from league_envs.core.registry import make_game
 from league_envs.core.table import open_table
-from league_envs.wrappers import opponents, spaces
+from league_envs.wrappers import opponents, rendering, spaces
 
 
 class GameEnv(gymnasium.Env):
@@ -23,7 +23,7 @@ class GameEnv(gymnasium.Env):
     since Gymnasium's tools ignore masks, or raises an InputError if `strict`.
     """
 
-    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+    metadata = {"render_modes": rendering.MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(
         self,
@@ -35,7 +35,7 @@ class GameEnv(gymnasium.Env):
     ) -> None:
         opponents.check_seat(seat)
         self.game = make_game(game)
-        self.render_mode = render_mode
+        self.render_mode = rendering.checked_mode(render_mode)
         self.observation_space = spaces.observation_space(self.game)
         self.action_space = spaces.action_space(self.game)
         self._replies = opponents.replies_of(opponent, self.game)
@@ -77,12 +77,14 @@ class GameEnv(gymnasium.Env):
         return self._table.action_mask()[0].astype(bool)
 
     def render(self) -> Any:
-        return self.game.render(self._table.states[0]) if self.render_mode else None
+        return rendering.rendered(self.game, self._table.states[0], self.render_mode)
 
     def _player(self) -> int:
         return int(self._table.player()[0])
 
     def _view(self) -> tuple[Floats, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
         player = self._player()
         viewer = np.array([self._seat if player == TERMINAL else player], dtype=np.int32)
         info = {

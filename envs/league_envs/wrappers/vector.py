@@ -12,7 +12,7 @@ from league_base.errors import InputError
 from league_envs.core.game import TERMINAL, Game
 from league_envs.core.registry import make_game
 from league_envs.core.table import Starts, Table, open_table
-from league_envs.wrappers import opponents, spaces
+from league_envs.wrappers import opponents, rendering, spaces
 
 _MODES = {"samestep": AutoresetMode.SAME_STEP, "nextstep": AutoresetMode.NEXT_STEP}
 
@@ -31,7 +31,7 @@ class GameVectorEnv(VectorEnv):
     table: Table
     metadata = {  # noqa: RUF012
         "autoreset_mode": AutoresetMode.SAME_STEP,
-        "render_modes": ["ansi"],
+        "render_modes": rendering.MODES,
         "render_fps": 1,
     }
 
@@ -55,7 +55,8 @@ class GameVectorEnv(VectorEnv):
         if starts and opponent is not None:
             raise InputError("an opponent plays whole games; leave out `starts`")
         self.game = make_game(game) if isinstance(game, str) else game
-        self.num_envs, self._starts, self.render_mode = num_envs, starts, render_mode
+        self.num_envs, self._starts = num_envs, starts
+        self.render_mode = rendering.checked_mode(render_mode)
         self.metadata = self.metadata | {"autoreset_mode": _MODES[mode]}
         self.single_observation_space = spaces.observation_space(self.game)
         self.single_action_space = spaces.action_space(self.game)
@@ -117,7 +118,9 @@ class GameVectorEnv(VectorEnv):
         return self.table.action_mask().astype(bool)
 
     def render(self) -> tuple[Any, ...] | None:
-        return tuple(map(self.game.render, self.table.states)) if self.render_mode else None
+        mode, states = self.render_mode, self.table.states
+        frames = tuple(rendering.rendered(self.game, state, mode) for state in states)
+        return None if mode in (None, "human") else frames
 
     def _play(self, actions: Array) -> None:
         ended = np.flatnonzero(self._has_ended)
@@ -155,6 +158,8 @@ class GameVectorEnv(VectorEnv):
 
     def _view(self, played: dict[str, Any]) -> tuple[Floats, dict[str, Any]]:
         """Gymnasium's wrappers want a mask `_key` beside each key."""
+        if self.render_mode == "human":
+            self.render()
         table, players = self.table, self.table.player()
         viewers = np.where(players == TERMINAL, self._seats, players)
         info = played | {

@@ -44,6 +44,50 @@ def test_vector_env_stays_in_its_spaces_and_restarts(name):
         finished += is_over.sum()
 
 
+@pytest.mark.parametrize("name", GAMES)
+def test_frames_keep_their_size_and_show_the_moves(name):
+    env, frames = aec_env(name, "rgb_array"), []
+    env.reset(seed=0)
+    for agent in env.agent_iter(3):
+        frames.append(env.render())
+        observation, _, is_over, *_ = env.last()
+        env.action_space(agent).seed(0)
+        env.step(None if is_over else env.action_space(agent).sample(observation["action_mask"]))
+    video = np.stack(frames)
+    assert (video.dtype, video.shape[1] % 16, video.shape[2] % 16, video.shape[3]) == (
+        np.uint8,
+        0,
+        0,
+        3,
+    )
+    assert (video[0] != video[-1]).any()
+
+
+def test_every_view_renders_in_every_mode(capsys):
+    turns = aec_env("connect-four", "ansi")
+    turns.reset()
+    turns.step(0)
+    text, frame = turns.render(), turns.render("rgb_array")
+    assert turns.render(None) == text  # As RLlib's PettingZooEnv calls it.
+    assert frame[-40, 40].tolist() != frame[-40, -40].tolist() == frame[40, 40].tolist()
+    for mode, expected in ("ansi", text), ("rgb_array", frame), ("human", None), (None, None):
+        single = gymnasium.make("league/ConnectFour-v0", opponent=None, render_mode=mode)
+        many = gymnasium.make_vec("league/ConnectFour-v0", num_envs=2, render_mode=mode)
+        for env, action in (
+            (single, 0),
+            (many, np.zeros(2, int)),
+            (aec_env("connect-four", mode), 0),
+        ):
+            env.reset()
+            env.step(action)
+            assert (text in capsys.readouterr().out) == (mode == "human")
+            found = env.render()
+            np.testing.assert_equal(found[1] if isinstance(found, tuple) else found, expected)
+            capsys.readouterr()
+    with pytest.raises(InputError, match="ansi, human, rgb_array"):
+        aec_env("connect-four", "rgb")
+
+
 def test_the_chosen_opponent_plays_and_can_win():
     env = gymnasium.make("league/ConnectFour-v0", opponent=lambda observation, info: 6, seat=1)
     env.reset(seed=0)
