@@ -18,7 +18,7 @@ def slumbot(
     simulations: Simulations = None,
     member: Member = None,
     rule: Rule = None,
-    timeout: Annotated[float, Option(help="Seconds of silence after which it gives up.")] = 60,
+    timeout: Annotated[float, Option(help="Seconds of silence after which a request fails.")] = 60,
     seed: Annotated[
         int | None, Option(min=0, help="Fixes the player's draws, which are otherwise fresh.")
     ] = None,

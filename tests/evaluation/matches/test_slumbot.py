@@ -1,9 +1,10 @@
 """The client at a stand-in on the loopback, which PokerKit referees. No test meets Slumbot."""
 
+import itertools
 import json
 import re
 import socket
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import numpy as np
@@ -50,6 +51,7 @@ class StandIn:
             self.winnings.append(hand.payoffs[self.seat])
             self.endings.append(self.action)
             reply |= {"winnings": self.winnings[-1], "bot_hole_cards": cards(other)}
+            reply |= {"baseline_winnings": 7}
         return self.signed(reply)
 
     def signed(self, reply):
@@ -76,30 +78,39 @@ def cards(text):
 @pytest.fixture(autouse=True)
 def stay_on_the_loopback(monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr(connection, "_PAUSES", (0,) * 4)
     for name in "SLUMBOT_USERNAME", "SLUMBOT_PASSWORD":
         monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture
 def meet(cli):
-    """Run `league slumbot` at `answer(route, body)`: a reply, or a status and its bytes."""
+    """Run `league slumbot` at `answer(route, body)`: a reply, a status and its bytes, or None to
+    hang up. `meet.links` has the client's end of each connection."""
 
     def run(answer, player, *options, scheme="http"):
         class Handler(BaseHTTPRequestHandler):
+            protocol_version, wbufsize = "HTTP/1.1", -1
+
             def do_POST(self):
+                run.links.add(self.client_address)
                 assert self.headers["Content-Type"] == "application/json"
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 reply = answer(self.path.removeprefix("/api/"), body)
+                if reply is None:
+                    self.close_connection = True
+                    return
                 status, content = (200, json.dumps(reply)) if isinstance(reply, dict) else reply
                 self.send_response(status)
                 self.send_header("Location", "/moved")
+                self.send_header("Content-Length", str(len(content)))
                 self.end_headers()
                 self.wfile.write(content.encode())
 
             def log_message(self, *_):
                 pass
 
-        with HTTPServer((HOST, 0), Handler) as server:
+        with ThreadingHTTPServer((HOST, 0), Handler) as server:
             Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
             try:
                 url = f"{scheme}://{HOST}:{server.server_port}/api/"
@@ -107,6 +118,7 @@ def meet(cli):
             finally:
                 server.shutdown()
 
+    run.links = set()
     return run
 
 
@@ -133,6 +145,7 @@ def test_every_kind_of_move_is_legal_and_the_chips_agree(meet):
     assert (result["hands"], result["chips"]) == (60, sum(table.winnings))
     assert result["mbb_per_hand"] == pytest.approx(10 * np.mean(table.winnings))
     assert result["mbb_interval"][0] < result["mbb_per_hand"] < result["mbb_interval"][1]
+    assert (result["baseline_chips"], result["unscored_hands"], len(meet.links)) == (420, 0, 1)
     assert {move[0] for move in table.moves} == set("kcfb")
     assert any(ending.endswith("c///") for ending in table.endings)
 
@@ -175,6 +188,45 @@ def test_it_pauses_when_asked_to_and_keeps_the_result_so_far(meet, monkeypatch):
     busy, won = (429, ""), OPENED | {"action": "f", "winnings": 50}
     refusal = meet(in_turn(busy, busy, won, busy, busy, busy), "call").refusal
     assert "status 429" in refusal and "hands finished: 1, for +50 chips" in refusal
+
+
+@pytest.mark.parametrize("fault", [(500, "<html>"), (502, ""), (503, '{"error_msg": "x"}'), None])
+def test_a_request_that_fails_in_passing_costs_no_hand(meet, fault):
+    table, turns = StandIn(), itertools.cycle([True, True, False, False])
+    flaky = lambda *request: fault if next(turns) else table(*request)  # noqa: E731
+    result = meet(flaky, "random", "--hands", 8, "--seed", 0, "--json").json
+    assert (result["hands"], result["chips"], result["unscored_hands"]) == (
+        8,
+        sum(table.winnings),
+        0,
+    )
+
+
+@pytest.mark.parametrize("keeps_token", [True, False])
+def test_a_hand_whose_move_arrived_twice_is_not_scored(meet, keeps_token):
+    """The reply to every ninth move is lost, after the move is made."""
+    table, clean, spoilt, moves = StandIn(), [], [], itertools.count(1)
+    if keeps_token:
+        table.signed = lambda reply: reply
+
+    def answer(route, body):
+        if route == "new_hand":
+            spoilt.append(False)
+            table.token = table.token if "token" in body else None
+        is_free = route == "act" and not table.hand.state.checking_or_calling_amount
+        is_illegal = route == "act" and (table.hand.actor is None or body["incr"] != "ck"[is_free])
+        if body.get("token") != table.token or is_illegal:
+            return 400, '{"error_msg": "Refused"}'
+        reply = table(route, body)
+        if route == "act" and next(moves) % 9 == 0:
+            spoilt[-1] = True
+            return None
+        clean.extend([reply["winnings"]] if "winnings" in reply and not spoilt[-1] else [])
+        return reply
+
+    result = meet(answer, "call", "--hands", 30, "--json").json
+    assert (result["hands"], result["chips"]) == (len(clean), sum(clean))
+    assert (len(clean), result["unscored_hands"]) == (30, sum(spoilt)) and sum(spoilt) > 3
 
 
 def test_an_interrupt_keeps_the_result_so_far(meet, monkeypatch):
