@@ -39,7 +39,7 @@ test-lowest: setup
 	$(LOWEST)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile $(TORCH)
 	$(LOWEST_PIP) --resolution lowest-direct --only-binary :all: --no-binary chess \
 		--no-binary selfplay-league -e ".[chess,s3,serve]"
-	$(LOWEST_PIP) httpx "moto[s3]" psutil pytest pytest-timeout
+	$(LOWEST_PIP) httpx "moto[s3]" pytest pytest-timeout
 	NUMBA_CACHE_DIR=$(abspath $(LOWEST))/kernels $(LOWEST)/bin/python -m pytest $$(cat tests/lowest.txt)
 
 lint: setup

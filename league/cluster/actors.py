@@ -5,7 +5,6 @@ that it already has, and outlive one that was lost with its node. They are retur
 value, by which the coordinator learns of the outcome without fetching them.
 """
 
-import os
 import tempfile
 import time
 from collections.abc import Iterator
@@ -21,6 +20,7 @@ from filelock import FileLock
 from ray.exceptions import RayError
 
 from league.cluster.calls import ActorLostError
+from league.cluster.visibility import hide_gpus_not_given, require_given_gpu
 from league.nets.runtime.backend import Columns
 from league.nets.runtime.device import Place, evaluating_on
 from league.nets.runtime.remote import RemoteServer
@@ -62,11 +62,9 @@ class Played(NamedTuple):
 
 class Actor:
     def locate(self) -> str:
-        """The first call. Ray lets an actor with no GPU of its own see, and take, all of them."""
-        context = ray.get_runtime_context()
-        if not context.get_accelerator_ids().get("GPU"):
-            os.environ["CUDA_VISIBLE_DEVICES"] = ""
-        return context.get_node_id()
+        """The first call."""
+        hide_gpus_not_given()
+        return ray.get_runtime_context().get_node_id()
 
 
 class MeetingActor:
@@ -95,6 +93,8 @@ class LearnerActor(Actor):
         from league.training.stepper import Stepper
 
         self._is_replicated = config.cluster.learners > 1
+        if not self._is_replicated:
+            require_given_gpu()
         stepper = partial(_replica, meeting=meeting, rank=0) if self._is_replicated else Stepper
         with _among_replicas(self._is_replicated):
             self._learner = Learner(config, recipe, checkpoint, stepper)
@@ -256,18 +256,13 @@ def _first_on_node() -> Iterator[None]:
 def _replica(
     config: TrainConfig, recipe: Recipe, checkpoint: Checkpoint | None, meeting: Any, rank: int
 ) -> Any:
-    """Torch would go by the host's name, which often leads to an address that no peer reaches."""
-    import psutil  # Ray brings it.
-
+    from league.cluster.replica_links import prepare_links
     from league.cluster.replica_store import ReplicaStore
     from league.training.replicas import Replica
 
-    host = ray.util.get_node_ip_address()
-    for name, addresses in psutil.net_if_addrs().items():
-        if any(a.address == host for a in addresses):
-            os.environ.setdefault("GLOO_SOCKET_IFNAME", name)
-            os.environ.setdefault("NCCL_SOCKET_IFNAME", name)
-    return Replica(config, recipe, checkpoint, ReplicaStore(meeting), rank)
+    prepare_links(store := ReplicaStore(meeting), rank, config.cluster.learners)
+    require_given_gpu()
+    return Replica(config, recipe, checkpoint, store, rank)
 
 
 @contextmanager

@@ -1,17 +1,18 @@
 """Defaults that fit the machine. docs/cluster.md states the rule."""
 
 import math
-import subprocess
 from collections.abc import Collection
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import ray
 
-from league.cluster.connection import usable_cpus
+from league.cluster.connection import affordable_cpus
+from league.cluster.nodes import Nodes
 from league.cluster.ray_internals import local_gpus
+from league.nets.runtime.gpus import Gpus, gpus_for_others
 from league.training.config import ClusterConfig, TrainConfig
-from league.training.footprint import host_memory
+from league.training.footprint import with_batch_size
+from league_base.memory import host_memory
 
 _CORES_FOR_A_LEARNER_CORE = 4
 _MOST_LEARNER_CORES = 4  # Python's share of a step leaves nothing for more to gain.
@@ -21,25 +22,38 @@ _MOST_GROWTH = 16
 
 
 class Machine(NamedTuple):
-    """This one, or a whole cluster. Memory is that of the largest node, or of one GPU."""
+    """This one, or a whole cluster, whose memory is the least that the learner may get."""
 
     cores: int
     most_cores: int  # on one node
-    gpus: int
-    memory: float
-    gpu_memory: float = math.inf  # Infinite if unknown. The learner then checks for itself.
+    memory: float  # Infinite if unknown.
+    gpus: Gpus  # that torch can use
+    counted_gpus: int = 0  # by Ray
+    is_local: bool = True
+
+    @property
+    def may_gain_gpus(self) -> bool:
+        """An autoscaler may bring some. Those that it has are a sign of what it would bring."""
+        return not self.is_local and not self.counted_gpus
 
     @staticmethod
-    def here() -> "Machine":
-        gpus = local_gpus()
-        return Machine(usable_cpus(), usable_cpus(), gpus, host_memory(), _gpu_memory(gpus))
+    def here(device: str) -> "Machine":
+        gpus, cores = Gpus() if device == "cpu" else gpus_for_others(), affordable_cpus()
+        return Machine(cores, cores, host_memory(), gpus, local_gpus())
 
     @staticmethod
-    def of_cluster() -> "Machine":
-        """Its nodes may be yet to come, so its memory is left to the learner."""
+    def of_cluster(device: str) -> "Machine":
+        (known := Nodes(are_trusted=False, wants_gpus=device != "cpu")).admit_all()
+        gpus = known.gpus()
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-        cores, gpus = ([int(node.get(name, 0)) for node in nodes] for name in ("CPU", "GPU"))
-        return Machine(sum(cores), max(cores), sum(gpus), math.inf)
+        cores, counted = ([int(node.get(name, 0)) for node in nodes] for name in ("CPU", "GPU"))
+        sizes = [
+            node.resources.get("memory", 0) + node.resources.get("object_store_memory", 0)
+            for node in known.admitted.values()
+            if node.resources.get("GPU" if gpus.cards else "CPU")
+        ]
+        memory = min(sizes, default=math.inf)
+        return Machine(sum(cores), max(cores), memory, gpus, sum(counted), is_local=False)
 
 
 def fitted(
@@ -58,10 +72,7 @@ def fitted(
     batch_growth = 1 if "learner.batch_size" in given else growth
     values = {
         "cluster.learner_cpus": cores,
-        "learner.batch_size": min(learner.batch_size * growth, 65_536),
-        "learner.learning_rate": round(learner.learning_rate * batch_growth**0.5, 8),
-        # A larger rate would otherwise forget in fewer steps, just when there is more to remember.
-        "learner.weight_decay": round(learner.weight_decay / batch_growth**0.5, 8),
+        **with_batch_size(learner, min(learner.batch_size * batch_growth, 65_536)),
         "replay.capacity": min(config.replay.capacity * growth, 10**9),
         "replay.minimum": config.replay.minimum * growth,
         "search.simulations": min(config.search.simulations * math.ceil(workers / served), 100_000),
@@ -77,11 +88,3 @@ def _learner_cores(cluster: ClusterConfig, machine: Machine, on_gpu: bool) -> in
         wanted = min(machine.cores // _CORES_FOR_A_LEARNER_CORE, _MOST_LEARNER_CORES)
     spare = machine.cores - (cluster.workers or cluster.min_workers or 1) * cluster.worker_cpus
     return max(0, min(wanted, int(spare // cluster.learners), machine.most_cores // 2))
-
-
-def _gpu_memory(gpus: int) -> float:
-    query = ["nvidia-smi", "--query-gpu=memory.total", "--format=csv,noheader,nounits"]
-    with suppress(OSError, ValueError, subprocess.SubprocessError):
-        if gpus:
-            return max(map(float, subprocess.check_output(query, timeout=20).split())) * 2**20
-    return math.inf

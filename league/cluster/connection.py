@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,9 +14,12 @@ import ray
 from league.cluster import ray_internals
 from league.cluster.joining import join
 from league.cluster.ray_internals import environment
+from league.nets.runtime.gpus import gpus_for_others
 from league_base.errors import InputError
+from league_base.memory import host_memory
 
 _OBJECT_STORE_BYTES = 1 << 30
+_BYTES_FOR_A_CORE = 500e6  # A worker's process takes about half, before it holds any game.
 _MAX_TEMP_PATH = 20  # Ray puts about 70 characters after it, and a socket's path holds 107.
 NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": ""}
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
@@ -27,6 +31,11 @@ def usable_cpus() -> int:
     return max(1, min(allowed or 1, ray_internals.container_cpus()))
 
 
+def affordable_cpus() -> int:
+    """Those that the memory can give a worker."""
+    return max(1, min(usable_cpus(), int(host_memory() / _BYTES_FOR_A_CORE)))
+
+
 def is_private(address: str | None) -> bool:
     """Whether `connect` would start a Ray of its own."""
     is_job = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
@@ -34,8 +43,8 @@ def is_private(address: str | None) -> bool:
 
 
 @contextmanager
-def connect(address: str | None, private_cpus: int) -> Iterator[bool]:
-    """Yields whether the Ray is private.
+def connect(address: str | None, private_cpus: int, may_use_gpus: bool = False) -> Iterator[bool]:
+    """Yields whether the Ray is private. If so, it counts only GPUs that torch can use.
 
     A program that has called `ray.init` itself keeps its Ray; so does a submitted job.
     """
@@ -48,7 +57,7 @@ def connect(address: str | None, private_cpus: int) -> Iterator[bool]:
         stack.enter_context(environment(NO_REPORTS))
         ray_internals.prepare_driver(stack, _relay)
         if address is None:
-            _start_private(stack, private_cpus)
+            _start_private(stack, private_cpus, gpus_for_others().cards if may_use_gpus else 0)
         else:
             stack.callback(ray.shutdown)
             join(address, **_QUIET)
@@ -76,7 +85,14 @@ def _relay(notice: dict[str, Any], *_: Any, **__: Any) -> None:
         logging.getLogger(__name__).warning("Ray: %s", line.partition(". ")[0][:300])
 
 
-def _start_private(stack: ExitStack, cpus: int) -> None:
+def _temp_parent() -> str:
+    """On Windows, Ray's sockets have no paths."""
+    usual = tempfile.gettempdir()
+    is_too_long = len(usual) > _MAX_TEMP_PATH and sys.platform != "win32"
+    return "/tmp" if is_too_long and os.access("/tmp", os.W_OK) else usual
+
+
+def _start_private(stack: ExitStack, cpus: int, gpus: int) -> None:
     settings = {
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On Linux too, it keeps Ray on loopback.
         "RAY_AUTH_MODE": "token",  # Other users of this machine can reach loopback.
@@ -86,10 +102,9 @@ def _start_private(stack: ExitStack, cpus: int) -> None:
         "RAY_enable_metrics_collection": "0",  # There is no dashboard to show them.
     }
     stack.enter_context(environment(settings))
-    parent = tempfile.gettempdir() if len(tempfile.gettempdir()) <= _MAX_TEMP_PATH else "/tmp"
     folder = stack.enter_context(
-        tempfile.TemporaryDirectory(prefix="ray", dir=parent, ignore_cleanup_errors=True)
+        tempfile.TemporaryDirectory(prefix="ray", dir=_temp_parent(), ignore_cleanup_errors=True)
     )
-    sizes = {"num_cpus": cpus, "object_store_memory": _OBJECT_STORE_BYTES}
+    sizes = {"num_cpus": cpus, "num_gpus": gpus, "object_store_memory": _OBJECT_STORE_BYTES}
     with start_explained():
         ray_internals.start_private(stack, folder, include_dashboard=False, **sizes, **_QUIET)

@@ -149,7 +149,8 @@ class Coordinator:
         unserved = [
             k for k in nodes if self._needs.server is not None and not self.servers.names_on(k)
         ]
-        options = as_options(self._needs.worker) | self._nodes.avoiding_barred(*unserved)
+        unfit = self._nodes.idle_gpus if "GPU" in self._needs.worker else ()
+        options = as_options(self._needs.worker) | self._nodes.avoiding_barred(*unserved, *unfit)
         for _ in range((self._config.workers or room) - len(self._workers)):
             actor = self._worker_class.options(**options, scheduling_strategy="SPREAD").remote()
             self._workers.add(worker := _Worker(actor))

@@ -8,7 +8,8 @@ from typing import Any
 import ray
 
 from league.cluster.calls import ActorLostError, fetch
-from league.cluster.connection import connect, usable_cpus
+from league.cluster.connection import affordable_cpus, connect
+from league.cluster.visibility import SEEING_NONE
 from league_base.errors import InputError
 
 _AHEAD = 2  # Pieces per CPU that are sent before the oldest is awaited.
@@ -17,7 +18,7 @@ _AHEAD = 2  # Pieces per CPU that are sent before the oldest is awaited.
 @contextmanager
 def cluster_cpus(address: str | None, private_cpus: int | None = None) -> Iterator[int]:
     """Hold one Ray for several calls of `fan_out`. With no address it is a private one."""
-    with connect(address, private_cpus or usable_cpus()):
+    with connect(address, private_cpus or affordable_cpus()):
         yield max(1, int(ray.cluster_resources().get("CPU", 0)))
 
 
@@ -26,7 +27,8 @@ def fan_out(address: str, work: Callable[[Any], Any], pieces: Iterable[Any]) -> 
     with connect(address, 1):
         if not ray.cluster_resources().get("CPU"):
             raise InputError(f"the cluster at {address} has no CPUs for work; add a node")
-        shared, remote = ray.put(work), ray.remote(_apply).options(num_cpus=1)
+        shared = ray.put(work)
+        remote = ray.remote(_apply).options(num_cpus=1, runtime_env=SEEING_NONE)
         pending: deque[Any] = deque()
         for piece in pieces:
             pending.append(remote.remote(shared, piece))

@@ -65,7 +65,9 @@ def check_head(address: str) -> str:
         with socket.create_connection(split_address(address), _CONNECT_SECONDS) as link:
             if os.environ.get("RAY_USE_TLS", "0").lower() not in ("1", "true"):
                 link.sendall(_HTTP2_GREETING)
-                if link.recv(9, socket.MSG_WAITALL)[3:4] != _HTTP2_SETTINGS:
+                with link.makefile("rb") as answer:
+                    frame = answer.read(9)
+                if frame[3:4] != _HTTP2_SETTINGS:
                     raise OSError("something else listens there; the head's port is usually 6379")
             return link.getsockname()[0]
     except (OSError, UnicodeError) as error:

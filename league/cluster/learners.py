@@ -130,7 +130,8 @@ class Learners:
         here = ray.get_runtime_context().get_node_id()
         may_move = bool(self._needs.learner)  # Else Ray would ignore the wish, and draw a node.
         near = NodeAffinitySchedulingStrategy(here, soft=may_move, _spill_on_unavailable=may_move)
-        options = as_options(self._needs.learner) | self._nodes.avoiding_barred()
+        unfit = self._nodes.idle_gpus if "GPU" in self._needs.learner else ()
+        options = as_options(self._needs.learner) | self._nodes.avoiding_barred(*unfit)
         strategies = [near] + ["SPREAD"] * (self._needs.learners - 1)
         actors = [
             ray.remote(LearnerActor).options(**options, scheduling_strategy=strategy).remote()

@@ -1,4 +1,5 @@
-"""The cluster's nodes. One is admitted to the run once its packages are known to match ours."""
+"""The cluster's nodes. One is admitted to the run once its packages are known to match ours, and
+its torch has said whether it can use the GPUs that Ray counts there."""
 
 import logging
 import re
@@ -10,36 +11,45 @@ import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from league.cluster.calls import ActorLostError, fetch
+from league.cluster.visibility import SEEING_ALL
+from league.nets.runtime.gpus import Gpus, gpus_for_others
 from league_base.errors import InputError
 
 _PACKAGE = "selfplay-league"
 _LIBRARIES = "numba", "numpy", "pydantic", "torch"  # Arrays, configs and weights cross nodes.
-_ANSWER_SECONDS = 20.0
+_ANSWER_SECONDS, _TORCH_SECONDS = 20.0, 150.0
 _log = logging.getLogger(__name__)
 
 Versions = dict[str, str | None]
 
+_gpus: dict[str, Gpus] = {}  # by node id. Asking takes seconds, so a process does it once.
+
 
 class Node(NamedTuple):
     name: str
-    resources: dict[str, float]
+    resources: dict[str, float]  # Without GPUs that are of no use.
 
 
 class Nodes:
-    def __init__(self, are_trusted: bool) -> None:
+    def __init__(self, are_trusted: bool, wants_gpus: bool) -> None:
         self.admitted: dict[str, Node] = {}  # by id; only those alive
         self.alive: set[str] = set()
         self.barred: dict[str, str] = {}  # why, by id
-        self._are_trusted = are_trusted
+        self.idle_gpus: set[str] = set()  # The nodes whose torch cannot use theirs.
+        self._are_trusted, self._wants_gpus = are_trusted, wants_gpus
         self._asked: dict[str, Any] = {}
+        self._matching: set[str] = set()
         self._report = _version_report()
         self._own, self._remote = self._report(), ray.remote(self._report)
 
     def admit_all(self) -> None:
         """Before training, a mismatch is an error. A silent node is left for later."""
-        deadline = time.monotonic() + _ANSWER_SECONDS
+        began = time.monotonic()
         self._refresh()
-        while self._asked and not self.barred and time.monotonic() < deadline:
+        while self._asked and not self.barred:
+            is_torch_asked = not self._matching.isdisjoint(self._asked)
+            if time.monotonic() > began + (_TORCH_SECONDS if is_torch_asked else _ANSWER_SECONDS):
+                break
             ray.wait(list(self._asked.values()), timeout=1)
             self._refresh()
         if self.barred:
@@ -52,6 +62,15 @@ class Nodes:
         self._refresh()
         for node_id in self.barred.keys() - known:
             _log.warning("Left out of this run: %s.", self.barred[node_id])
+
+    def gpus(self) -> Gpus:
+        """Of all admitted nodes, with the name and the memory of the smallest."""
+        found = {node.name: _gpus[key] for key, node in self.admitted.items() if key in _gpus}
+        if usable := [_gpus[key] for key in self.admitted if key in _gpus and _gpus[key].cards]:
+            least = min(usable, key=lambda gpus: gpus.memory)
+            return least._replace(cards=sum(gpus.cards for gpus in usable))
+        faults = (f"on node {name} {gpus.fault}" for name, gpus in found.items())
+        return Gpus(fault=next(faults, "the cluster has no GPU"))
 
     def avoiding_barred(self, *others: str) -> dict[str, Any]:
         """As options for an actor."""
@@ -67,25 +86,51 @@ class Nodes:
         self.alive = set(alive)
         self._asked = {key: call for key, call in self._asked.items() if key in alive}
         self.admitted = {
-            key: node
+            key: self._as_usable(key, node)
             for key, node in alive.items()
-            if self._are_trusted or key in self.admitted or self._matches(key, node.name)
+            if self._are_trusted or (self._matches(key, node.name) and self._knows_gpus(key, node))
         }
 
     def _matches(self, node_id: str, name: str) -> bool:
+        if node_id not in self._matching and (theirs := self._answer(node_id, self._remote)):
+            if found := differences(self._own, theirs):
+                self.barred[node_id] = f"node {name} has {found}"
+            else:
+                self._matching.add(node_id)
+        return node_id in self._matching
+
+    def _knows_gpus(self, node_id: str, node: Node) -> bool:
+        if not (self._wants_gpus and "GPU" in node.resources) or node_id in _gpus:
+            return True
+        question = ray.remote(max_calls=1)(_ask_torch)
+        if gpus := self._answer(node_id, question, runtime_env=SEEING_ALL):
+            _gpus[node_id] = gpus
+            if gpus.fault:
+                _log.warning("The GPUs of node %s stay idle: %s.", node.name, gpus.fault)
+        return gpus is not None
+
+    def _as_usable(self, node_id: str, node: Node) -> Node:
+        if node_id not in _gpus or _gpus[node_id].cards:
+            return node
+        self.idle_gpus.add(node_id)
+        return Node(node.name, {name: n for name, n in node.resources.items() if name != "GPU"})
+
+    def _answer(self, node_id: str, question: Any, **options: Any) -> Any:
+        """None until the node has answered."""
         if node_id not in self._asked:
             there = NodeAffinitySchedulingStrategy(node_id, soft=False)
-            options = {"num_cpus": 0, "max_retries": 0, "scheduling_strategy": there}
-            self._asked[node_id] = self._remote.options(**options).remote()
+            options |= {"num_cpus": 0, "max_retries": 0, "scheduling_strategy": there}
+            self._asked[node_id] = question.options(**options).remote()
         if not ray.wait([self._asked[node_id]], timeout=0)[0]:
-            return False
+            return None
         try:
-            found = differences(self._own, fetch(self._asked.pop(node_id)))
+            return fetch(self._asked.pop(node_id))
         except ActorLostError:
-            return False
-        if found:
-            self.barred[node_id] = f"node {name} has {found}"
-        return not found
+            return None
+
+
+def _ask_torch() -> Gpus:
+    return gpus_for_others()
 
 
 def differences(own: Versions, theirs: Versions) -> str:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import ray
 from ray.util.placement_group import placement_group, remove_placement_group
 
-from league.cluster.connection import usable_cpus
+from league.cluster.connection import affordable_cpus
+from league.nets.runtime import channel
 from league.training.config import ClusterConfig
 from league.training.recipe import Recipe
 from league_base.errors import InputError
@@ -30,16 +31,13 @@ class Needs(NamedTuple):
     server: Resources | None = None  # None if workers run the network themselves.
 
     @staticmethod
-    def of(
-        cluster: ClusterConfig, device: str, recipe: Recipe, has_gpu: bool | None = None
-    ) -> "Needs":
+    def of(cluster: ClusterConfig, device: str, recipe: Recipe, has_gpu: bool) -> "Needs":
+        """`has_gpu` is torch's word, not Ray's."""
         gpus = cluster.learner_gpus
-        has_gpu = "GPU" in ray.cluster_resources() if has_gpu is None else has_gpu
         has_gpu = device == "cuda" or (has_gpu and device == "auto")
         server = None
-        is_worth_it = (
-            has_gpu and not cluster.worker_gpus and recipe.resource_estimate().searches_on_gpu
-        )
+        may_serve = has_gpu and not cluster.worker_gpus and channel.is_supported()
+        is_worth_it = may_serve and recipe.resource_estimate().searches_on_gpu
         if cluster.inference == "actor" or (cluster.inference == "auto" and is_worth_it):
             server = {"GPU": _SERVER_SHARE} if has_gpu else {}
         if gpus is None:
@@ -55,6 +53,10 @@ class Needs(NamedTuple):
         )
         least = cluster.min_workers or cluster.workers or 1
         return Needs(learner, worker, cluster.learners, least, server)
+
+    @property
+    def takes_gpu(self) -> bool:
+        return any("GPU" in role for role in (self.learner, self.worker, self.server or {}))
 
     def servers(self, node: Resources, learners: int) -> int:
         """How many a node with so many learners gets: one for each GPU that has room."""
@@ -98,7 +100,7 @@ def private_cpus(config: ClusterConfig) -> int:
     """A private Ray has room for whatever was asked of it."""
     workers = config.workers or config.min_workers or 1
     asked = workers * config.worker_cpus + config.learners * config.learner_cpus
-    return max(usable_cpus(), math.ceil(asked))
+    return max(affordable_cpus(), math.ceil(asked))
 
 
 def check_fit(needs: Needs, wait_seconds: float | None) -> None:

@@ -35,11 +35,14 @@ def start_ray_runner(
     recipe: Recipe,
     newest: Callable[[], Checkpoint | None],
 ) -> Iterator["RayRunner"]:
-    with connect(address, placement.private_cpus(config.cluster)) as is_private:
-        needs = placement.Needs.of(config.cluster, config.device, recipe)
-        placement.check_fit(needs, None if is_private else config.cluster.wait_seconds)
-        nodes = Nodes(are_trusted=is_private)
+    wants_gpus = config.device != "cpu"
+    with connect(address, placement.private_cpus(config.cluster), wants_gpus) as is_private:
+        nodes = Nodes(are_trusted=is_private, wants_gpus=wants_gpus)
         nodes.admit_all()
+        has_gpu = any("GPU" in node.resources for node in nodes.admitted.values())
+        needs = placement.Needs.of(config.cluster, config.device, recipe, has_gpu)
+        placement.check_fit(needs, None if is_private else config.cluster.wait_seconds)
+        nodes.admit_all()  # Those that came meanwhile.
         for_workers = recipe if needs.server is None else _for_one_group(config)
         shipped = ray.put(config), ray.put(recipe), ray.put(for_workers)
         runner = RayRunner(Coordinator(config.cluster, shipped, newest, needs, nodes))

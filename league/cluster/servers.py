@@ -23,6 +23,7 @@ from league.cluster.actors import Actor
 from league.cluster.calls import STARTING_SECONDS, Calls, Patience
 from league.cluster.nodes import Nodes
 from league.cluster.placement import Needs, as_options
+from league.cluster.visibility import require_given_gpu
 from league.training.config import ClusterConfig, TrainConfig
 from league.training.footprint import gpu_memory_explained
 from league.training.recipe import Recipe
@@ -39,6 +40,7 @@ class InferenceActor(Actor):
         from league.nets.runtime.server import InferenceServer
 
         self.locate()
+        require_given_gpu()
         device, deadline = resolve_device(config.device), time.monotonic() + _BINDING_SECONDS
         sizes = config.cluster.inference_batch, config.population.snapshots
         while not hasattr(self, "_server"):

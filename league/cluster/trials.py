@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from typing import Any
 
-import ray
-
-from league.cluster.connection import connect, usable_cpus
+from league.cluster.connection import affordable_cpus, connect, is_private
+from league.cluster.nodes import Nodes
 from league.cluster.ray_internals import environment
+from league.cluster.visibility import hide_gpus_not_given, require_given_gpu
+from league.nets.runtime.gpus import gpus_for_others
 from league_base.errors import InputError
 
 _RETRIES = 2
@@ -28,6 +29,8 @@ def run_trials(
     on_trial: Callable[[int], None] | None,
 ) -> list[Any]:
     """Each trial's result, in order; None for one that kept failing. Each takes one CPU."""
+    if (is_local := is_private(address)) and gpus and (fault := gpus_for_others().fault):
+        raise _no_gpu(fault)
     from ray import tune
 
     finished: dict[int, Any] = {}
@@ -46,16 +49,20 @@ def run_trials(
                 self.tell(len(finished))
 
     def run(config: dict[str, int], shared: tuple[Callable[[Any], Any], Sequence[Any]]) -> None:
+        hide_gpus_not_given()
+        require_given_gpu()
         tune.report(config | {"outcome": [shared[0](shared[1][config["number"]])]})
 
     with (
-        connect(address, min(usable_cpus(), len(trials))) as is_private,
+        connect(address, min(affordable_cpus(), len(trials)), gpus > 0),
         environment(_SETTINGS),
         tempfile.TemporaryDirectory(prefix="sweep") as scratch,
         redirect_stdout(sys.stderr),
     ):
-        if is_private and gpus > ray.cluster_resources().get("GPU", 0):
-            raise InputError("this machine has no GPU for the trials; leave out --gpus")
+        if gpus and not is_local:
+            (nodes := Nodes(are_trusted=False, wants_gpus=True)).admit_all()
+            if nodes.idle_gpus and (fault := nodes.gpus().fault):
+                raise _no_gpu(fault)
         trainable = tune.with_parameters(run, shared=(work, trials))
         tune.Tuner(
             tune.with_resources(trainable, {"cpu": 1, "gpu": gpus}),
@@ -69,3 +76,7 @@ def run_trials(
             ),
         ).fit()
     return [finished.get(number) for number in range(len(trials))]
+
+
+def _no_gpu(fault: str) -> InputError:
+    return InputError(f"there is no GPU for the trials, since {fault}; leave out --gpus")

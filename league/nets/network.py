@@ -19,6 +19,7 @@ class Network(ABC):
     """It holds no weights, and imports torch only in `module`."""
 
     searches_on_gpu = True  # Whether a GPU evaluates it faster than a worker's core does.
+    has_shared_pass = True  # Whether all members' heads read one pass through the body.
 
     def __init__(self, game: Game, config: NetworkConfig, members: int) -> None:
         self.game, self.config, self.members = game, config, members
@@ -36,7 +37,7 @@ class Network(ABC):
         """
 
     def activation_bytes(self) -> int:
-        """At least what a training step holds for each sample."""
+        """At least what a training step holds for each sample and pass."""
         return 0
 
     def numba_evaluator(self, weights: Weights) -> "NetworkEvaluator | None":

@@ -1,6 +1,7 @@
 """The built-in networks, found by `network.body`, and search's evaluator for any network."""
 
 import math
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,10 +11,12 @@ from league.nets.config import NETWORKS, NetworkConfig
 from league.nets.network import ModuleEvaluator, Network, NetworkEvaluator
 from league.nets.runtime.backend import Columns
 from league.nets.runtime.device import Place, current_place, open_backend, resolve_device
+from league.nets.runtime.gpus import usable_gpus
 from league.nets.sparse.evaluator import SparseEvaluator, sparse_shapes
 from league.nets.weights import Weights, load_weights
 from league_base.arrays import Array, Bools, Ints, States
 from league_base.errors import InputError
+from league_base.notes import notes
 from league_envs.core.game import PAD, Game
 
 if TYPE_CHECKING:
@@ -43,10 +46,16 @@ class Sparse(Network):
 
 
 class Mlp(Network):
+    has_shared_pass = False
+
     def __init__(self, game: Game, config: NetworkConfig, members: int) -> None:
         super().__init__(game, config, members)
         inputs = math.prod(game.observation_shape) + (config.depth - 1) * config.width
         self.searches_on_gpu = inputs * config.width > _SMALL_MLP
+
+    def activation_bytes(self) -> int:
+        hidden = math.prod(self.game.observation_shape) + self.config.depth * self.config.width
+        return 2 * hidden + 4 * self.game.num_actions
 
     def module(self) -> "nn.Module":
         from league.nets.conv.dense import DenseModule
@@ -63,6 +72,8 @@ class Mlp(Network):
 
 
 class ResNet(Network):
+    has_shared_pass = False
+
     def __init__(self, game: Game, config: NetworkConfig, members: int) -> None:
         if len(game.observation_shape) != 3:
             raise InputError(
@@ -83,6 +94,8 @@ class ResNet(Network):
 
 
 class Tower(ResNet):
+    has_shared_pass = True
+
     def module(self) -> "nn.Module":
         from league.nets.conv.tower import TowerModule
 
@@ -103,7 +116,7 @@ def build_evaluator(
     if isinstance(network, Sparse) or (place == "auto" and not network.searches_on_gpu):
         place = "cpu"
     elif place == "auto":
-        place = resolve_device("auto").type
+        place = _chosen_device()
     if place == "cpu" and (evaluator := network.numba_evaluator(weights)):
         return evaluator
     return ModuleEvaluator(network, open_backend(place, network.module, weights))
@@ -120,6 +133,12 @@ def build_heads(
     backend = TorchBackend(network.module(), resolve_device(device), all_heads=True)
     backend.load(weights)
     return ModuleHeads(network, backend)
+
+
+@cache
+def _chosen_device() -> str:
+    notes.info("Search runs the network on the %s.", usable_gpus().choice)
+    return resolve_device("auto").type
 
 
 def _require_enough(config: NetworkConfig, weights: Weights) -> None:

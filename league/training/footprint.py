@@ -1,19 +1,19 @@
 """The memory that a run needs, so that one that cannot fit is refused before it starts."""
 
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from league.nets.runtime.device import resolve_device
-from league.training.config import TrainConfig
+from league.training.config import LearnerConfig, TrainConfig
 from league.training.recipe import Recipe, seeded_network
 from league_base.errors import InputError
+from league_base.memory import host_memory
 
 # The weights, their gradient, two moments and the average.
 _TRAINING_COPIES = 5
-_CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
+_CAUTION = 3.5  # Estimates count a body's 16-bit numbers. Older GPUs use 32, and heads add theirs.
+_DENSE_STEP_BYTES = 250_000  # A sample, where a GPU multiplies whole tables that a CPU looks up.
 
 
 class Footprint(NamedTuple):
@@ -24,16 +24,27 @@ class Footprint(NamedTuple):
 
     @staticmethod
     def of(
-        config: TrainConfig, recipe: Recipe, weights: int, on_gpu: bool, workers: int
+        config: TrainConfig,
+        recipe: Recipe,
+        weights: int,
+        on_gpu: bool,
+        workers: int,
+        is_cautious: bool = False,
     ) -> "Footprint":
-        """Of one replica, with `workers` on its machine. `weights` is from `weight_bytes`."""
+        """Of one replica, with `workers` on its machine. `weights` is from `weight_bytes`.
+
+        If `is_cautious`, a step gets what it may take, and not what it surely does.
+        """
         estimate, replicas = recipe.resource_estimate(), config.cluster.learners
         network, snapshots = "network.width or network.depth", config.population.snapshots
         rows = config.replay.capacity / replicas, config.learner.batch_size / replicas
         replay = {"replay.capacity": rows[0] * estimate.sample_bytes}
+        each: float = estimate.step_bytes
+        if is_cautious:
+            each = max(_CAUTION * each, _DENSE_STEP_BYTES * on_gpu)
         step = {
             network: _TRAINING_COPIES * weights,
-            "learner.batch_size": rows[1] * estimate.step_bytes,
+            "learner.batch_size": rows[1] * each,
         }
         held = 1 + workers + snapshots * bool(config.population.snapshot_share)
         host: dict[str, float] = {
@@ -48,9 +59,6 @@ class Footprint(NamedTuple):
             return Footprint(host, step | replay)
         return Footprint(host | replay, step)
 
-    def fits(self, host: float, gpu: float) -> bool:
-        return sum(self.host.values()) <= host and sum(self.gpu.values()) <= gpu
-
     def check(self, host: float, gpu: float) -> None:
         for place, parts, has in ("memory", self.host, host), ("GPU memory", self.gpu, gpu):
             if (needed := sum(parts.values())) > has:
@@ -62,12 +70,22 @@ class Footprint(NamedTuple):
                 )
 
 
+def with_batch_size(learner: LearnerConfig, size: int) -> dict[str, object]:
+    """A larger rate would forget in fewer steps, just when there is more to remember."""
+    factor = (size / learner.batch_size) ** 0.5
+    return {
+        "learner.batch_size": size,
+        "learner.learning_rate": round(learner.learning_rate * factor, 8),
+        "learner.weight_decay": round(learner.weight_decay / factor, 8),
+    }
+
+
 def check_memory(config: TrainConfig, recipe: Recipe) -> None:
     """For a learner in this process, with its self-play if there is no Ray."""
     import torch
 
     on_gpu = resolve_device(config.device).type == "cuda"
-    gpu = torch.cuda.get_device_properties(0).total_memory if on_gpu else 0
+    gpu = torch.cuda.get_device_properties().total_memory if on_gpu else 0
     weights, workers = weight_bytes(recipe), int(config.cluster.workers == 0)
     Footprint.of(config, recipe, weights, on_gpu, workers).check(host_memory(), gpu)
 
@@ -82,15 +100,6 @@ def weight_bytes(recipe: Recipe) -> int:
     except (InputError, RuntimeError):
         network = seeded_network(recipe, 0)
     return sum(value.nbytes for value in network.state_dict().values())
-
-
-def host_memory() -> int:
-    """This machine's, or its container's."""
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    for file in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            limits.append(int(Path(file).read_text()))
-    return min(limits)
 
 
 @contextmanager

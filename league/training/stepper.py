@@ -16,7 +16,7 @@ import torch
 from torch import Tensor
 
 from league.nets.runtime.backend import Columns, Tensors
-from league.nets.runtime.cuda_graph import Recording, record, trying_kernels, tune_cuda
+from league.nets.runtime.cuda_graph import Recording, Rehearsal, record, trying_kernels, tune_cuda
 from league.nets.runtime.device import resolve_device
 from league.nets.weights import Weights
 from league.storage.archive import under_prefix
@@ -51,6 +51,7 @@ class Stepper:
             self.optimiser.restore(state, weights, checkpoint.counters["learner_steps"])
         self._is_recorded = self._device.type == "cuda" and recipe.has_static_step and replicas == 1
         self._graph: tuple[Any, int, Tensors, Recording | None] = None, 0, {}, None
+        self._rehearsal = Rehearsal(self._device)
         self._queued: torch.cuda.Event | None = None
         self._loss_sums: Tensors = {}
         self._loss_steps = 0
@@ -126,11 +127,13 @@ class Stepper:
         if layout != self._graph[0]:
             fixed = {name: own.clone() for name, own in rows.items()}
             self._graph = layout, self.optimiser.steps + _STEPS_BEFORE_RECORDING, fixed, None
+            with Rehearsal(self._device) as self._rehearsal:
+                return self._step(rows)
         _, due, fixed, recording = self._graph
         if self.optimiser.steps < due:
             return self._step(rows)
         if recording is None:
-            recording = record(partial(self._step, fixed))
+            recording = record(partial(self._step, fixed), self._rehearsal)
             self._graph = layout, due, fixed, recording
         for name, own in rows.items():
             fixed[name].copy_(own)

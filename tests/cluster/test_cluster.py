@@ -21,6 +21,11 @@ ADDRESS = "head:6379"
 TAGGED = [sys.executable, Path(__file__).with_name("tagged_league.py")]
 SMALL = {"self_play.games": 16, "replay.minimum": 100, "tracking.yardstick_seconds": 0.5}
 PROMPT = {"RAY_health_check_timeout_ms": "2000", "RAY_health_check_failure_threshold": "4"}
+SEEN_BY_TASKS = f"""
+import os
+from league.cluster.fan_out import fan_out
+print(set(fan_out("{ADDRESS}", lambda _: os.environ.get("CUDA_VISIBLE_DEVICES"), range(9))))
+"""
 
 
 def start_node(host, *options, **environment):
@@ -213,6 +218,19 @@ def test_measures_spread_over_the_cluster_equal_those_of_one_process(cluster, cl
     assert job.wait() == 0, job.err
     untimed = {"seconds": None}
     assert json.loads(job.out) | untimed == cli(*words.split()).json | untimed
+
+
+@pytest.mark.extended
+def test_a_gpu_that_ray_counts_and_torch_cannot_use_stays_idle(cluster, run):
+    cluster.nodes["three"] = host = cluster.network.boot("three")
+    start_node(host, "--address", ADDRESS, "--cpus", 1, "--gpus", 1, CUDA_VISIBLE_DEVICES="99")
+    command = train("tic-tac-toe", run, "--address", ADDRESS, program=LEAGUE, device="cuda")
+    assert "'cuda', but on node three torch" in refusal(cluster.head.start(*command))
+    job = cluster.head.start(*train("tic-tac-toe", run, "--address", ADDRESS, program=LEAGUE))
+    goes_on(job, run, "three")
+    assert finish(job) and "Training on the CPU, since on node three torch" in job.err
+    job = cluster.head.start(sys.executable, "-c", SEEN_BY_TASKS)
+    assert (job.wait(), job.out) == (0, "{''}\n"), job.err
 
 
 def with_other_numba(folder):

@@ -1,5 +1,6 @@
 """The cluster layer's parts, with no Ray running."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -111,10 +112,10 @@ def test_an_actor_sees_only_a_gpu_that_it_was_given(context, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
     context.get_accelerator_ids = lambda: {"GPU": ["0"]}
     actors.WorkerActor().locate()
-    assert actors.os.environ["CUDA_VISIBLE_DEVICES"] == "0"
+    assert os.environ["CUDA_VISIBLE_DEVICES"] == "0"
     context.get_accelerator_ids = lambda: {"GPU": []}
     actors.WorkerActor().locate()
-    assert actors.os.environ["CUDA_VISIBLE_DEVICES"] == ""
+    assert os.environ["CUDA_VISIBLE_DEVICES"] == ""
 
 
 def test_one_worker_warms_a_node_and_the_others_then_start_together(context):

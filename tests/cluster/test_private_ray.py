@@ -17,7 +17,7 @@ import pytest
 import league
 from league.nets.config import NETWORKS
 from league.storage.run_folder import RunFolder
-from support.processes import LEAGUE, isolated, measures, wait_until
+from support.processes import LEAGUE, WITHOUT_LINUX, isolated, measures, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -77,11 +77,12 @@ def listening(pid):
 
 
 def test_it_keeps_to_loopback_saves_on_signals_and_resumes(tmp_path):
+    """The first training also has none of the calls that Windows lacks."""
     if not shutil.which("strace"):
         pytest.skip("needs strace")
     run, trace = tmp_path / "run", tmp_path / "trace"
     watch = ["strace", "-f", "-qq", "--seccomp-bpf", "-e", "trace=connect,bind", "-o", trace]
-    with training(run, watch) as process:
+    with training(run, [*watch, *WITHOUT_LINUX]) as process:
         listeners = listening(process.pid)
         psutil.Process(process.pid).children()[0].send_signal(signal.SIGINT)
         first = saved(process, run)
@@ -93,6 +94,7 @@ def test_it_keeps_to_loopback_saves_on_signals_and_resumes(tmp_path):
     assert "htons(53)" not in trace.read_text()
 
     with training(run) as process:
+        assert all(map(is_loopback, listening(process.pid)))
         os.killpg(process.pid, signal.SIGTERM)  # As a scheduler or `timeout` does.
         second = saved(process, run)
     assert second["games"] > first["games"]
@@ -110,13 +112,14 @@ def test_no_process_outlives_a_killed_trainer(tmp_path):
     [("raylet", 2), pytest.param("gcs_server", 1, marks=pytest.mark.extended)],
 )
 def test_a_killed_ray_ends_the_run_with_the_remedy(tmp_path, victim, learners):
-    """With two learners it also shows that they meet, with no port open for torch's store."""
+    """With two learners it also shows that they meet, on the loopback and without torch's store."""
     with training(tmp_path / "run", sets=[f"cluster.learners={learners}"]) as process:
         family = psutil.Process(process.pid).children(recursive=True)
         threads = [
             t.read_text() for p in family for t in Path(f"/proc/{p.pid}/task").glob("*/comm")
         ]
         assert not [name for name in threads if "tcpstore" in name]
+        assert all(map(is_loopback, listening(process.pid)))
         next(p for p in family if p.name() == victim).kill()
         _, err = process.communicate(timeout=30)
     assert process.returncode and "Traceback" not in err

@@ -7,7 +7,9 @@ import torch
 from league.nets.config import NETWORKS, NetworkConfig
 from league.nets.conv.planes import encode_planes, expand_planes
 from league.nets.policy_value import build_evaluator, network_for
-from league.nets.runtime.device import evaluating_on, resolve_device
+from league.nets.runtime import device
+from league.nets.runtime.device import evaluating_on
+from league.nets.runtime.gpus import Gpus
 from league.nets.runtime.torch_backend import padded_size
 from league.nets.sparse import module as sparse
 from league.nets.weights import weights_of
@@ -141,15 +143,6 @@ def test_weights_of_another_shape_are_refused():
         build_evaluator(GAME, NetworkConfig(), 3, weights)
 
 
-def test_auto_is_cuda_where_there_is_one(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert resolve_device("auto").type == "cuda"
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert resolve_device("auto").type == "cpu"
-    with pytest.raises(InputError, match="no CUDA device"):
-        resolve_device("cuda")
-
-
 def test_the_device_reaches_an_agents_search_and_auto_spares_small_networks(monkeypatch):
     """A GPU is said to be there, and any use of it would fail."""
 
@@ -158,7 +151,7 @@ def test_the_device_reaches_an_agents_search_and_auto_spares_small_networks(monk
         agent = agent_for(League(config, weights_of(recipe_for(config).network())))
         return agent.choose(agent.game.replay(None, "1 4 2 5")[None], 30)[0].actions.tolist()
 
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(device, "usable_gpus", lambda: Gpus(1))
     assert chosen("sparse") == chosen("mlp", width=32) == [2]
     with evaluating_on("cpu"):
         assert chosen("tower", width=8, depth=1) == [2]

@@ -5,10 +5,12 @@ import subprocess
 import sys
 import time
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 LEAGUE = [sys.executable, "-P", "-m", "league"]
+WITHOUT_LINUX = ["env", f"PYTHONPATH={Path(__file__).with_name('without_linux')}"]  # A prefix.
 _ISOLATE = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 
 

@@ -35,6 +35,11 @@ class Request(NamedTuple):
         return Request(*_REQUEST.unpack(message))
 
 
+def is_supported() -> bool:
+    """Only Linux has files in memory, and sockets with no file that know their peer."""
+    return hasattr(os, "memfd_create") and hasattr(socket, "SO_PEERCRED")
+
+
 def new_socket() -> socket.socket:
     return socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
 

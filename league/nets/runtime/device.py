@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from league.nets.runtime.backend import Backend, ModuleFactory, Server
+from league.nets.runtime.gpus import usable_gpus
 from league.nets.weights import Weights
 from league_base.errors import InputError
 
@@ -32,13 +33,13 @@ def current_place() -> Place:
 
 
 def resolve_device(name: str) -> "torch.device":
-    """`auto` is CUDA where there is one, and else the CPU."""
+    """`auto` is CUDA where torch can use it, and else the CPU."""
     import torch
 
     if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError("device is 'cuda', but torch finds no CUDA device; use 'auto' or 'cpu'")
+        name = "cuda" if usable_gpus().cards else "cpu"
+    if name == "cuda" and (fault := usable_gpus().fault):
+        raise InputError(f"device is 'cuda', but {fault}; use 'auto' or 'cpu'")
     return torch.device(name)
 
 

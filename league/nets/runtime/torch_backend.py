@@ -1,6 +1,7 @@
 """A module run by torch in this process: directly on a CPU, and as CUDA graphs on a GPU."""
 
 import threading
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,14 @@ import torch
 from torch import nn
 
 from league.nets.runtime.backend import Columns, Tensors
-from league.nets.runtime.cuda_graph import Recording, record, trying_kernels, tune_cuda
+from league.nets.runtime.cuda_graph import (
+    Recording,
+    Rehearsal,
+    gpu_turn,
+    record,
+    trying_kernels,
+    tune_cuda,
+)
 from league.nets.weights import Weights, load_weights
 
 _SMALLEST_BATCH = 16
@@ -27,13 +35,15 @@ class TorchBackend:
 
     def __init__(self, module: nn.Module, device: torch.device, **options: Any) -> None:
         """`options` go to the module's `forward`."""
-        self._module, self._device, self._options = module.to(device).eval(), device, options
+        self._device, self._options = device, options
         self._graphs: dict[tuple, tuple[Tensors, Recording]] = {}
-        self._lock = threading.Lock()
-        if device.type == "cuda":
+        self._is_graphed = device.type == "cuda"
+        self._lock: AbstractContextManager = gpu_turn if self._is_graphed else threading.Lock()
+        if self._is_graphed:
             tune_cuda()
-            self._pool = torch.cuda.graph_pool_handle()
-        self._prepare()
+        with self._lock:
+            self._module = module.to(device).eval()
+            self._prepare()
 
     def load(self, weights: Weights) -> None:
         with self._lock:
@@ -43,8 +53,8 @@ class TorchBackend:
     @torch.no_grad()
     def submit(self, *parts: Columns) -> Ticket:
         """The parts' rows, one after another, are one batch."""
-        if self._device.type == "cuda":
-            with self._lock:
+        if self._is_graphed:
+            with gpu_turn:
                 return self._submit_to_gpu(parts)
         joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         return self._forward({name: torch.from_numpy(c) for name, c in joined.items()}), None
@@ -88,6 +98,8 @@ class TorchBackend:
                 for name, column in example.items()
             }
             with trying_kernels(size):
-                self._forward(inputs)  # cuDNN chooses its kernels, which it cannot do in a graph.
-                self._graphs[key] = inputs, record(lambda: self._forward(inputs), self._pool)
+                with Rehearsal(self._device) as rehearsal:
+                    self._forward(inputs)
+                self._forward(inputs)  # Kernels are chosen or compiled, which no graph can do.
+                self._graphs[key] = inputs, record(lambda: self._forward(inputs), rehearsal)
         return self._graphs[key]

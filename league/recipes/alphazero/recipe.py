@@ -41,7 +41,9 @@ class AlphaZero(OpenRecipe):
         encoded = sum(column.nbytes for column in network.encode(state, legal).values())
         sample = 8 * game.feature_width + 4 * legal.size + encoded
         tree = config.search.simulations * (state.nbytes + NODE.itemsize)
-        return ResourceEstimate(network.searches_on_gpu, sample, network.activation_bytes(), tree)
+        passes = 1 if network.has_shared_pass else max(1, len(config.population.member_roles))
+        step = passes * network.activation_bytes()
+        return ResourceEstimate(network.searches_on_gpu, sample, step, tree)
 
     def self_play(self, rng: np.random.Generator) -> SelfPlay:
         from league.recipes.alphazero.selfplay import TreeSelfPlay

@@ -8,6 +8,7 @@ from typing import Any
 
 from league.cluster.connection import connect
 from league.cluster.ray_internals import keep_replica_on_loopback
+from league.cluster.visibility import hide_gpus_not_given
 from league.serving.http.app import build_app
 from league.serving.http.catalog import Source, version_of
 from league.serving.http.server import url_of
@@ -77,6 +78,7 @@ def application(
 
 
 def _replica_app(sources: Sequence[Source], settings: ServiceSettings, is_private: bool) -> Any:
+    hide_gpus_not_given()
     if is_private:
         keep_replica_on_loopback(ExitStack())  # For the replica's whole life.
     service = Service(sources, settings)
