@@ -104,6 +104,15 @@ def test_what_no_graph_can_hold_is_never_captured(captures, caplog, work, obstac
     assert (captures, caplog.text.count(obstacle)) == ([], 1)
 
 
+def test_a_rehearsal_leaves_compiled_code_to_be_compiled():
+    compiled = []
+    work = torch.compile(lambda x: x.relu(), backend=lambda own, _: compiled.append(own) or own)
+    with Rehearsal(CPU):
+        work(torch.ones(2))
+    work(torch.ones(2))
+    assert len(compiled) == 1
+
+
 def fail():
     raise RuntimeError("operation not permitted when stream is capturing")
 
