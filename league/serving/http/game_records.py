@@ -92,7 +92,9 @@ def read_record(game: Game, request: ReadRequest) -> dict[str, Any]:
     if max(len(content), len(request.text or "")) > MAX_FILE_BYTES:
         raise InputError(f"it is past the limit of {MAX_FILE_BYTES >> 20} MB; give fewer games")
     formats = formats_of(game)
-    record = formats.read_record(request.text or formats.decode(content), request.game or 1)
+    if not (text := request.text or formats.decode(content)).strip():
+        raise InputError("it is empty")
+    record = formats.read_record(text, request.game or 1)
     read_moves(game, record.moves)
     tree = formats.read_tree(record)
     fields = {"position": tree.position, "tags": tree.tags, "header": tree.header}

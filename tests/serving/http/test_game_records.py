@@ -121,6 +121,7 @@ def test_a_file_is_decoded_and_its_games_are_listed(api, league, text, encoding,
     ("route", "body", "cause"),
     [
         ("read", {}, "either `text` or `file`"),
+        ("read", {"file": ""}, "it is empty"),
         ("read", {"file": "é"}, "not Base64"),
         ("read", {"text": " " * (MAX_FILE_BYTES + 1)}, "limit of 1 MB"),
         ("read", {"text": "1. e4 " + "(1. d4) " * 5000}, "limit of 5,000 moves"),

@@ -101,6 +101,25 @@ def test_chess_pieces_are_clicked_or_dragged_and_a_promotion_takes_the_arrows(vi
     assert page.locator(".arrows .best").count() == 1
 
 
+def test_a_finger_drags_a_piece_and_does_not_scroll_the_page(visit):
+    page = visit("league=chess", PHONE)
+    fingers = page.context.new_cdp_session(page)
+    for kind, square in ("Start", "e2"), ("Move", "e3"), ("Move", "e4"), ("End", None):
+        box = square and cell(page, square).bounding_box()
+        points = [{"x": box["x"] + 20, "y": box["y"] + 20}] if box else []
+        fingers.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    expect(page.locator("#history")).to_have_text("1. e4")
+    assert page.evaluate("scrollY") == 0
+
+
+def test_a_deleted_side_line_can_be_restored(visit):
+    page = visit("league=connect-four&moves=41&game=445")
+    press(page, "Delete this line")
+    assert (game_of(page), side_lines(page)) == ("4 4 5", [])
+    press(page, "Restore the line")
+    assert (side_lines(page), shown_move(page)) == (["1"], "1")
+
+
 def test_chess_names_draws_castles_by_the_rook_and_deals_chess960(visit):
     page = visit("league=chess")
     paste(page, "7k/5Q2/8/8/8/8/8/K7 b - - 0 1")

@@ -130,7 +130,7 @@ def test_a_reload_keeps_the_review_the_players_the_side_lines_and_a_claim(visit,
     assert page.inner_text("#status") == "A draw by threefold repetition"
     assert saved_game(page).headers["Result"] == "1/2-1/2"
     visit("league=go&moves=E5", screen)
-    press(page, "Open", "Ann – Bo chess · 8 moves")
+    press(page, "Open", "Ann – Bo chess · 4 moves")
     assert page.inner_text("#record") == before
 
 

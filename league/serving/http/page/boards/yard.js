@@ -12,6 +12,7 @@ const NARROW = matchMedia("(max-width: 860px)");
 let wantsZoom = null; // Until the person chooses, a narrow screen is zoomed in.
 let target = null; // The station to scroll to, once the map is drawn.
 
+const canZoom = ({ view }) => view.size[0] >= LEAST_ZOOMED;
 const isZoomed = () => wantsZoom ?? NARROW.matches;
 
 function station(scene, number, isOverview) {
@@ -70,7 +71,6 @@ function zoom({ picked, pick }, number = 0) {
 function map(scene) {
   const { facts, hands } = scene;
   const { places, links, size, detectives } = facts.view;
-  const canZoom = size[0] >= LEAST_ZOOMED;
   const line = (pair) => `M${pair.map((number) => places[number - 1]).join("L")}`;
   const routes = Object.entries(links).map(([transport, pairs]) =>
     svg("path", { class: ["route", transport], d: pairs.map(line).join("") }),
@@ -87,17 +87,10 @@ function map(scene) {
       "--width": size[0],
     },
     routes.reverse(),
-    numbers.map((number) => station(scene, number, canZoom && !isZoomed())),
+    numbers.map((number) => station(scene, number, canZoom(facts) && !isZoomed())),
   );
-  return [
-    html(
-      "div",
-      { class: ["map", "scroll", canZoom && (isZoomed() ? "zoomed" : "whole")] },
-      drawing,
-    ),
-    canZoom &&
-      button("zoom", () => zoom(scene), isZoomed() ? "Whole map" : "Zoom in", { class: "zoom" }),
-  ];
+  const classes = ["map", "scroll", canZoom(facts) && (isZoomed() ? "zoomed" : "whole")];
+  return html("div", { class: classes }, drawing);
 }
 
 function log(facts) {
@@ -169,7 +162,14 @@ export const yard = {
     return legal.length > 24 ? legal.filter((move) => !destination(move)) : legal;
   },
   ledger: (scene) => [log(scene.facts), !scene.facts.finished && whereabouts(scene), pieces(scene)],
-  draw: (scene) => html("div", { class: "board yard" }, map(scene)),
+  draw: (scene) =>
+    html(
+      "div",
+      { class: "board yard" },
+      map(scene),
+      canZoom(scene.facts) &&
+        button("zoom", () => zoom(scene), isZoomed() ? "Whole map" : "Zoom in", { class: "zoom" }),
+    ),
   /** A map that is larger than its frame follows the mover. */
   drawn({ isNew }) {
     if (!isNew && target === null) return;

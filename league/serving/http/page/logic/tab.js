@@ -15,7 +15,7 @@ export class Tab {
     return hash === this.location.hash ? this.load(id) : null;
   }
 
-  /** {id, league, title, plies} of each game, the latest first. */
+  /** {id, league, title, length} of each game, the latest first. */
   get games() {
     return JSON.parse(this.storage.getItem("games") ?? "[]");
   }

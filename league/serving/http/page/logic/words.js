@@ -102,7 +102,8 @@ export function summaryOf({ league, deal, record }, facts) {
   const moves = deal === null ? record.game : facts.history;
   const opening = moves.slice(0, 8).map(({ label }) => label);
   const title = playersIn(record.tags).join(" – ") || opening.join(" ") || "A position";
-  return { league, title, plies: moves.length, isEmpty: record.isEmpty };
+  const length = moves[0]?.number ? Math.ceil(moves.length / 2) : moves.length; // As chess counts.
+  return { league, title, length, isEmpty: record.isEmpty };
 }
 
 /** The file's glyphs. A review's mark shows only where the file has not judged the move. */

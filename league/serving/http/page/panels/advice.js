@@ -95,7 +95,7 @@ export function reasons(session, board) {
       : html("span", { class: "move" }, labelIn(advice, move));
   return [
     reply.wdl && chances(reply.wdl),
-    league.hidden_information && mix(advice),
+    league.hidden_information && mix(reply),
     candidates(session, moveCell),
     chart(advice, drawHand, own),
     reply.members.length > 1 && members(session, moveCell),
@@ -108,15 +108,10 @@ export function reasons(session, board) {
   ];
 }
 
-function mix(advice) {
-  const played = advice.reply.candidates.filter(({ probability }) => probability >= 0.005);
-  const parts = played.map(
-    ({ move, probability }) => `${labelIn(advice, move)} ${percent(probability)}`,
-  );
-  const words = `This move was drawn from a mix: ${parts.slice(0, MIXED_SHOWN).join(", ")}.`;
-  return (
-    played.length > 1 && html("p", { id: "mix" }, `${words} The value is that of the whole mix.`)
-  );
+function mix({ candidates }) {
+  const isMixed = candidates.filter(({ probability }) => probability >= 0.005).length > 1;
+  const words = "This move was drawn from the mix below. The value above is the whole mix's.";
+  return isMixed && html("p", { id: "mix", class: "quiet" }, words);
 }
 
 function proof({ mate }) {

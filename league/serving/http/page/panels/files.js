@@ -62,10 +62,10 @@ async function sourceOf(file) {
 
 function earlierGames(session, close) {
   const games = session.earlierGames;
-  const entry = ({ id, title, league, plies }) =>
+  const entry = ({ id, title, league, length }) =>
     button(id, async () => (await session.restore(id)) && close(), [
       html("b", {}, title),
-      html("small", {}, `${league} · ${counted(plies, "move")}`),
+      html("small", {}, `${league} · ${counted(length, "move")}`),
     ]);
   return games.length > 0 && [html("h3", {}, "Earlier games of this tab"), games.map(entry)];
 }

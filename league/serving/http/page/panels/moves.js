@@ -154,7 +154,7 @@ export function lineTools(session) {
   return [
     button("main", () => session.go(({ fork }) => fork), "Back to the game", { class: "primary" }),
     button("promote", () => session.promote(), "Make this the game"),
-    button("delete", () => session.deleteLine(), "Delete line"),
+    button("delete", () => session.deleteLine(), "Delete", { "aria-label": "Delete this line" }),
   ];
 }
 

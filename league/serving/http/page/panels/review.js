@@ -109,7 +109,8 @@ function verdict(session) {
   const { league, record } = session;
   const node = record.shown;
   const said = (...words) => html("p", { id: "verdict" }, words);
-  if (!node.review || record.fork) return said("\u00a0");
+  if (record.fork) return null; // The side line's buttons take its room.
+  if (!node.review) return said("\u00a0");
   const { mark, value, best_value: best, line, san_line: labels } = node.review;
   const [before, after] = [worth(best, league), worth(value, league)];
   const title = html("b", { class: [mark] }, titleOf(node), MARK_SIGNS[mark]);
