@@ -11,7 +11,6 @@ from league_base.jit import inlined, kernel
 _DECISIVE = 1e9
 _TRUSTED_SHARE = 0.1  # A move's value counts once it has this share of the favourite's visits.
 _CAUTION = 0.3
-_KERNEL_TYPES = np.bool_, np.float32, np.int32, np.float32, np.int32
 _NO_SCORES = np.empty((0, 0))
 
 
@@ -78,9 +77,10 @@ class Roots(NamedTuple):
         weights = self.support() if weights is None else weights
         return _policy(*self._for_kernels(), _doubles(weights))
 
-    def _for_kernels(self) -> list[Array]:
-        fields = self.is_allowed, self.prior, self.visits, self.values, self.proof
-        return list(map(np.ascontiguousarray, fields, _KERNEL_TYPES))
+    def _for_kernels(self) -> tuple[Bools, Floats, Ints, Floats, Ints]:
+        prior, values = (np.ascontiguousarray(f, np.float32) for f in (self.prior, self.values))
+        visits, proof = (np.ascontiguousarray(f, np.int32) for f in (self.visits, self.proof))
+        return np.ascontiguousarray(self.is_allowed, bool), prior, visits, values, proof
 
 
 def _doubles(scores: Array | None) -> Doubles:
