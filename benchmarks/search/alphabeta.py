@@ -5,7 +5,6 @@ Times are CPU times. A budget in milliseconds becomes the simulations that fit, 
 
 import argparse
 import time
-from itertools import pairwise
 
 import chess
 import chess.engine
@@ -98,11 +97,6 @@ def rival(given: argparse.Namespace) -> None:
     print(duel(ours.slowed(duel(ours, theirs, 16, seed=1).cost), theirs, given.games))
 
 
-def doublings(given: argparse.Namespace) -> None:
-    for earlier, later in pairwise([given.league, *given.others]):
-        print(later, duel(Side(later, 200), Side(earlier, 200), given.games), flush=True)
-
-
 def puzzles(given: argparse.Namespace) -> None:
     suites = {"Win At Chess": ["chess-suites/wacnew.epd"], "Lichess": []}
     for name, milliseconds in ("Win At Chess", 30), ("Lichess", 30), ("Win At Chess", 500):
@@ -190,12 +184,12 @@ def learner(given: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    measures = speed, stockfish, rival, doublings, puzzles, endings, threads, learner, connect_four
+    measures = speed, stockfish, rival, puzzles, endings, threads, learner, connect_four
     by_name = {measure.__name__.replace("_", "-"): measure for measure in measures}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=by_name)
     parser.add_argument("league", nargs="?", default="builtin:chess")
-    parser.add_argument("others", nargs="*", help="The rival, or each later league of a run.")
+    parser.add_argument("others", nargs="*", help="The rival.")
     parser.add_argument("--games", type=int, default=200)
     parser.add_argument("--nodes", type=int, default=5000, help="Stockfish's, for each move.")
     parser.add_argument("--simulations", type=int, default=3000, help="Ours, in the endings.")

@@ -10,7 +10,6 @@ from benchmarks.support import common
 
 GNU_GO = "gtp:gnugo --mode gtp --chinese-rules --positional-superko --capture-all-dead"
 KATAGO_SETTINGS = """
-maxVisits = 1
 numSearchThreads = 1
 koRule = POSITIONAL
 scoringRule = AREA
@@ -24,8 +23,8 @@ logSearchInfo = false
 """
 
 
-def katago(program: str, folder: str) -> str:
-    (config := Path(folder, "gtp.cfg")).write_text(KATAGO_SETTINGS)
+def katago(program: str, visits: int, folder: str) -> str:
+    (config := Path(folder, "gtp.cfg")).write_text(f"maxVisits = {visits}{KATAGO_SETTINGS}")
     model = common.public_data("go/katago-g170-b6c96.bin.gz")
     return "gtp:" + shlex.join([program, "gtp", "-model", str(model), "-config", str(config)])
 
@@ -34,14 +33,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("league", nargs="?", default="builtin:chess")
     parser.add_argument("--strength", type=int, help="UCI_Elo (1350), or GNU Go's level (1).")
-    parser.add_argument("--katago", metavar="PROGRAM", help="Its b6c96 plays, at one visit.")
+    parser.add_argument("--katago", metavar="PROGRAM", help="Its b6c96 plays.")
+    parser.add_argument("--visits", type=int, default=4, help="KataGo's.")
     parser.add_argument("--simulations", type=int, default=1600)
     parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--out", help="Save the games.")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if given.katago:
-            engine, settings = katago(given.katago, folder), {}
+            engine, settings = katago(given.katago, given.visits, folder), {}
         elif league.load(given.league).game.startswith("go"):
             engine, settings = GNU_GO, {"level": given.strength or 1}
         else:

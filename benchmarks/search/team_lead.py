@@ -1,4 +1,8 @@
-"""A league's team against its own member 0, on public puzzles and in games."""
+"""A league's team against its own member 0, on public puzzles and in games.
+
+Member 0 is as free to stop early as the team. At equal time, a measure in which the team took
+longer is made again with fewer simulations.
+"""
 
 import argparse
 
@@ -16,6 +20,7 @@ from benchmarks.support.contests import (
 )
 
 PUBLISHED_RULES = ("visit", "value", "lcb", "gap")
+MARGIN = 1.04  # Time falls a little more slowly than the simulations do.
 
 
 class Errors:
@@ -30,11 +35,14 @@ class Errors:
 
 
 def equal_totals(errors: Errors, team: Side, other: str | None) -> None:
-    alone, quick = errors.of("member 0", team._replace(member=0))
-    joint, slow = errors.of("the team", team)
-    timed, _ = errors.of("the team at equal time", team.slowed(slow / quick))
-    print(f"The team's errors over member 0's: {ratio(joint, alone)}")
-    print(f"The same at equal time: {ratio(timed, alone)}")
+    alone, quick = errors.of("member 0", team._replace(size=1))
+    joint, slow = timed, taken = errors.of("the team", team)
+    print(f"The team's errors over member 0's: {ratio(joint, alone)}, in {slow / quick:.2f} times")
+    slowed = team
+    while taken > quick:
+        slowed = slowed.slowed(MARGIN * taken / quick)
+        timed, taken = errors.of("the team at equal time", slowed)
+    print(f"The same at equal time: {ratio(timed, alone)}, in {taken / quick:.2f} times")
     if other:
         is_hard, _ = errors.of("the separate agent", Side(other, team.simulations, 0))
         print(
@@ -69,9 +77,12 @@ def main() -> None:
             per_member(errors, Side(given.league, given.per_member))
     if given.games:
         team = Side(given.league, given.game_simulations)
-        result = duel(team, alone := team._replace(member=0), given.games)
-        print(f"Against member 0: {result}")
-        print(f"At equal time: {duel(team.slowed(result.cost), alone, given.games, seed=1)}")
+        slowed, result = team, duel(team, alone := team._replace(size=1), given.games)
+        print(f"Against member 0: {result}", flush=True)
+        while result.cost > 1:
+            slowed = slowed.slowed(MARGIN * result.cost)
+            result = duel(slowed, alone, given.games, seed=1)
+        print(f"At equal time, with {slowed.simulations} simulations: {result}")
         if given.other:
             print(
                 f"Against the other: {duel(team, team._replace(league=given.other), given.games)}"

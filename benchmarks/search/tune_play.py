@@ -28,11 +28,11 @@ def main() -> None:
     game, mates = rival.agent().game, []
     if game.name == "chess":
         mates = public_puzzles(game, "chess-puzzles/mate_in_2.pgn", "chess-suites/matetrack.epd")
-    for name, member in ("member 0", 0), ("the team", None):
+    for name, size in ("member 0", 1), ("the team", None):
         for exploration, temperature in product(given.explorations, given.temperatures):
             search = {"exploration": exploration, "prior_temperature": temperature}
             search |= {"team_exploration": 1, "team_temperature": 1}
-            side = rival._replace(member=member, search=tuple(search.items()))
+            side = rival._replace(member=None, size=size, search=tuple(search.items()))
             result = duel(side, rival, given.games, seed=100)
             merit, tactics = estimate_elo(result.pairs).value, ""
             if mates:

@@ -1,5 +1,6 @@
 """Puzzles and games between ways of using leagues, timed by CPU and spread over the cores."""
 
+import copy
 import multiprocessing
 import os
 import time
@@ -30,7 +31,7 @@ PUZZLE_FILES = {
     ),
 }
 CORES = int(os.environ.get("LEAGUE_BENCHMARK_CORES", len(os.sched_getaffinity(0))))
-_PAIRS_AT_ONCE, _PUZZLES_AT_ONCE = 16, 160
+_PAIRS_AT_ONCE, _PUZZLES_AT_ONCE = 64, 160
 
 
 class Side(NamedTuple):
@@ -51,7 +52,11 @@ class Side(NamedTuple):
 
     def player(self) -> Player:
         rng = np.random.default_rng(0)
-        return LeaguePlayer(self.agent(), self.simulations, self.rule, self.member, rng)
+        agent = self.agent()
+        if self.size:
+            agent = copy.copy(agent)
+            agent.begin_search = partial(agent.begin_search, size=self.size)
+        return LeaguePlayer(agent, self.simulations, self.rule, self.member, rng)
 
     def slowed(self, cost: float) -> "Side":
         """With the simulations that fit in the time of a rival that is `cost` times as quick."""
