@@ -63,7 +63,6 @@ async function report(action, isSaved) {
   const marks = record.game.map(({ review }) => review && [review.mark, review.line.join(" ")]);
   const shown = { shown: facts.moves.join(" "), game: line(record.last), nodes, marks };
   const seen = { action, errors, ...shown, side: game.side, rows: facts.view.rows };
-  seen.isAtEnd = record.shown === record.last;
   if (isSaved) {
     const linked = await load(url, newTab(tab.location.hash.replace(/&side=\d/, "")));
     seen.linked = [linked.facts.moves.join(" "), line(linked.record.last)];

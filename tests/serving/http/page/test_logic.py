@@ -56,14 +56,14 @@ def check_step(before, after):
     if action in KEEP_ALL:
         keys = "shown", "game", "nodes", "marks", "side"
         assert [after[key] for key in keys] == [before[key] for key in keys]
-    if action in MAY_EXTEND and before["isAtEnd"]:
-        assert starts_with(now, was)
+    if action in MAY_EXTEND and now != was:  # Only by play that went through the game's end.
+        assert starts_with(was, before["shown"]) and starts_with(now, was) and now == after["shown"]
     elif action == "promote":
         assert starts_with(now, before["shown"])
     elif action == "redo":
         assert starts_with(now, was)
     elif action != "undo":
-        assert now == was
+        assert now == was, (action, before["shown"], before["side"])
     # No move of the game is ever dropped, and a side line's only if it is taken back or deleted.
     dropped = lines_of(before) - lines_of(after)
     assert not any(starts_with(was, line) for line in dropped)
