@@ -145,7 +145,7 @@ def check_file(seen, read, is_opened):
     [
         ("chess", "", read_pgn),
         ("chess", RESIGNED, read_pgn),
-        ("go", "", read_sgf),
+        pytest.param("go", "", read_sgf, marks=pytest.mark.extended),
         ("go", SGF, read_sgf),
     ],
     ids=["chess", "pgn", "go", "sgf"],

@@ -180,7 +180,7 @@ def test_a_game_with_no_board_gets_text_and_buttons(visit, start):
     expect(page.locator("#history .ply").first).to_be_visible()
 
 
-@pytest.mark.parametrize("screen", [PHONE, (320, 568)])
+@pytest.mark.parametrize("screen", [PHONE, pytest.param((320, 568), marks=pytest.mark.extended)])
 def test_on_a_phone_the_board_and_the_advice_share_the_screen(visit, screen):
     links = "connect-four", "tic-tac-toe", "chess", "go", "leduc", "dice", "yard"
     for link in *links, "holdem&hand=AsKd&simulations=2":
