@@ -30,12 +30,16 @@ def fan_out(address: str, work: Callable[[Any], Any], pieces: Iterable[Any]) -> 
         shared = ray.put(work)
         remote = ray.remote(_apply).options(num_cpus=1, runtime_env=SEEING_NONE)
         pending: deque[Any] = deque()
-        for piece in pieces:
-            pending.append(remote.remote(shared, piece))
-            if len(pending) >= _AHEAD * ray.cluster_resources().get("CPU", 1):
+        try:
+            for piece in pieces:
+                pending.append(remote.remote(shared, piece))
+                if len(pending) >= _AHEAD * ray.cluster_resources().get("CPU", 1):
+                    yield _result(pending.popleft())
+            while pending:
                 yield _result(pending.popleft())
-        while pending:
-            yield _result(pending.popleft())
+        finally:  # Whoever has had enough leaves no work behind.
+            for reference in pending if ray.is_initialized() else ():
+                ray.cancel(reference)
 
 
 def _apply(work: Callable[[Any], Any], piece: Any) -> Any:

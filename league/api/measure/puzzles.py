@@ -1,6 +1,7 @@
 """Scoring a league on puzzles, from the files to the report."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -29,6 +30,7 @@ from league_envs.core.hidden_game import HiddenGame
 Reader = Callable[[Path, ReadOptions], Iterator[Any]]  # Puzzles of either kind, or Skipped
 MAX_REPORTED_PUZZLES = 100_000
 _PUZZLES_AT_ONCE = 256
+_SECONDS_BETWEEN_NOTES = 20
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,15 @@ def _made(league: League, exam: Exam, seed: int) -> Iterator[Puzzle]:
     check_count(count := exam.limit or DEFAULT_COUNT)
     maker = maker_for(league.game, seed, [league])
     notes.info("Making %s. league make-puzzles would keep them.", counted(count, "puzzle"))
-    puzzles, maker = collect(maker, count, exam.address)
+    due = time.monotonic() + _SECONDS_BETWEEN_NOTES
+
+    def show(done: int, total: int) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            due = time.monotonic() + _SECONDS_BETWEEN_NOTES
+            notes.info("%d of %d are made.", done, total)
+
+    puzzles, maker = collect(maker, count, exam.address, show)
     notes.info("%s", maker.describe())
     for puzzle in puzzles:
         yield puzzle.as_puzzle(league.game.format_line(None, puzzle.position.branches))

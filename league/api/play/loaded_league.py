@@ -118,7 +118,7 @@ class LoadedLeague(Loaded):
         search: Mapping[str, Any] | None = None,
         force: bool = False,
     ) -> "PuzzleScores":
-        """Score the first `limit` usable puzzles. With no file, the game's solver makes some.
+        """Score the first `limit` usable puzzles. With no file, some are made for the game.
 
         `files` may also be a data frame or a list of mappings, with the columns of a puzzle file.
         `address` spreads the work over a Ray cluster. `report` names an HTML page to write, with a

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,7 +25,7 @@ from league.evaluation.puzzle_making.puzzle_file import (
     makers_named_in,
     network_marks,
 )
-from league.evaluation.puzzles.puzzle import Puzzle, ReadOptions
+from league.evaluation.puzzles.puzzle import Puzzle, ReadOptions, Skipped
 from league.evaluation.puzzles.reading import read_puzzles
 from league.evaluation.study.measures import Design, Measures, measure_openings, measure_puzzles
 from league.evaluation.study.tables import SINGLE, ArmMeasures
@@ -34,6 +33,7 @@ from league.population.league import League
 from league.population.registries import SELECTORS
 from league.recipes.registry import agent_for
 from league_base.errors import InputError, suggest
+from league_base.notes import notes
 from league_base.outputs import stamped
 from league_envs import Game
 
@@ -117,8 +117,15 @@ def read_exam(game: Game, path: Path, limit: int | None, given: Arms) -> list[Pu
             f"{name} made the puzzles of {path}, which are those that it fails; make them from "
             "the game alone, or with a league that is not in the study"
         )
-    entries = read_puzzles(game, path, ReadOptions())
-    puzzles = list(islice((e for e in entries if isinstance(e, Puzzle)), limit or MAX_COUNT + 1))
+    puzzles: list[Puzzle] = []
+    skipped: list[Skipped] = []
+    for entry in read_puzzles(game, path, ReadOptions()):
+        skipped.append(entry) if isinstance(entry, Skipped) else puzzles.append(entry)
+        if len(puzzles) == (limit or MAX_COUNT + 1):
+            break
+    if skipped:
+        first = f"line {skipped[0].line}: {skipped[0].reason}"
+        notes.warning("Skipped %d of the entries of %s, such as %s", len(skipped), path, first)
     if not 2 <= len(puzzles) <= MAX_COUNT:
         raise InputError(
             f"a study takes 2 to {MAX_COUNT:,} puzzles, and {path} has "

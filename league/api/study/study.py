@@ -172,6 +172,7 @@ def _settings(
         return {}
     if "minutes" in common:
         raise InputError("a run of a study ends by its work, not by the clock; give --minutes")
+    common = {"device": "cpu"} | common  # As on Ray, where a run is given no GPU.
     settings = arm_settings(resolve_config(read_config(source), common), common, own)
     for arm in only or ():
         if arm not in settings:
@@ -202,7 +203,9 @@ def _design(
 
 def _budget(folder: StudyFolder, config: Any, minutes: float | None, tell: Callable) -> Values:
     """Minutes become simulations once, so that a busy machine or a resume changes nothing."""
-    if any(getattr(config, key) is not None for key in LIMITS):
+    if limits := [key for key in LIMITS if getattr(config, key) is not None]:
+        if minutes:
+            tell(f"Each run ends at its {limits[0]}, so the minutes are not used.")
         return {"minutes": training.NO_CLOCK}
     pace = folder.record["pace"]
     minutes = minutes or (pace["minutes"] if pace else DEFAULT_MINUTES)

@@ -49,6 +49,13 @@ QUESTIONS = (
         "Members agree less often in {a} than in {b}",
     ),
     Question(
+        "agreement_over_copies",
+        None,
+        "members agree less often than noisy copies of their member 0",
+        "In {a}, members agree more often than noisy copies of member 0",
+        "In {a}, members agree less often than noisy copies of member 0",
+    ),
+    Question(
         "error_ratio",
         SINGLE,
         "an arm makes fewer errors than noisy copies of {b}",
