@@ -76,7 +76,12 @@ def _describe(result: dict[str, Any], may_store: bool) -> None:
     if len(rows) > len(shown):
         print(f"... and {len(rows) - len(shown):,} more; --json and --report list them all.")
     gain = elo_text(result)
-    print(f"\nOn games that did not choose them, specialists gain {gain} over member 0.")
+    if not any(member for row in rows for member in row["specialists"]):
+        print("\nMember 0 is the best choice in every opening, so there is nothing to gain.")
+    elif result["elo_interval"][0] > 0:
+        print(f"\nOn games that did not choose them, specialists gain {gain} over member 0.")
+    else:
+        print(f"\nOn games that did not choose them, specialists show no gain: {gain}.")
     for name, elo in result.get("against", {}).items():
         print(f"Against the other league, {name.replace('_', ' ')}: {rating(**elo)}.")
     print("{distinct_games:,} of {games:,} games are distinct.".format(**result))

@@ -50,8 +50,9 @@ def take_report(page):
         # The study of docs/results.md
         sizes = "--set", "max_simulations=6000000", "--limit", "600"
         subprocess.run([*LEAGUE, "study", "connect-four", "--out", folder, *sizes], check=True)
-        page.set_viewport_size({"width": 1100, "height": 1800})
+        page.set_viewport_size({"width": 1100, "height": 1400})
         page.goto((Path(folder) / "report.html").as_uri())
+        page.get_by_role("heading", name="The arms").evaluate("title => title.scrollIntoView()")
         page.screenshot(path=IMAGES / "report.png")
 
 

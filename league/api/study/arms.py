@@ -8,15 +8,13 @@ from typing import Any, NamedTuple
 from league.api.league_names import names_a_league
 from league.api.loading import LeagueSource, Loaded, name_of, open_league
 from league.evaluation.puzzle_making.puzzle_file import network_marks
-from league.evaluation.study.tables import HOMOGENEOUS, SINGLE
+from league.evaluation.study.tables import AZDB, DIVERSE, HOMOGENEOUS, SINGLE, USUAL_ARMS
 from league.population.league import League
 from league.recipes.presets import Values, merge, presets
 from league.storage.run_folder import flatten
 from league.training.config import TrainConfig
 from league_base.errors import InputError
 
-AZDB, DIVERSE = "azdb", "diverse"
-USUAL_ARMS = SINGLE, HOMOGENEOUS, AZDB, DIVERSE
 LIMITS = "max_simulations", "max_games", "max_steps"
 _NAME = r"[a-z][a-z0-9_-]{0,23}"
 _USUAL_MEMBERS = 4

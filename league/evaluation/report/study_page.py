@@ -13,7 +13,7 @@ from league.evaluation.report.figures import Point, Series, as_address, dot_char
 from league.evaluation.report.heat_maps import occupancy_maps
 from league.evaluation.report.rendering import member_names, render, splitting_puzzles
 from league.evaluation.study.conclusions import control_arm, in_words
-from league.evaluation.study.tables import ArmMeasures, Row
+from league.evaluation.study.tables import USUAL_ARMS, ArmMeasures, Row
 from league.population.league import League
 
 REPORT = "report.html"
@@ -101,6 +101,10 @@ class _Figures:
 
     def __init__(self, result: dict[str, Any]) -> None:
         self._result, self._arms = result, result["arms"]
+        # An arm has its colour in every study.
+        self._colours = {
+            name: at for at, name in enumerate(dict.fromkeys([*USUAL_ARMS, *self._arms]))
+        }
 
     def by_name(self) -> dict[str, bytes]:
         by_rule, ceiling = f"The team, by {self._result['rule']}", "Any member (a ceiling)"
@@ -131,7 +135,7 @@ class _Figures:
 
     def _differences(self) -> list[Series]:
         control, lines = control_arm(self._arms), []
-        for colour, name in enumerate(self._arms):
+        for name in self._arms:
             rows = [r for r in self._result["comparisons"] if r["measure"] in _COMPARED]
             rows = [row for row in rows if (row["a"], row["b"]) == (name, control)]
             points = [
@@ -140,12 +144,12 @@ class _Figures:
             ]
             if points:
                 runs = min(len(self._arms[arm]["runs"]) for arm in (name, control))
-                lines.append(Series(name, points, colour, has_intervals=runs > 1))
+                lines.append(Series(name, points, self._colours[name], has_intervals=runs > 1))
         return lines
 
     def _series(self, table: str, x: str, **keys: str) -> list[Series]:
         lines = []
-        for colour, (name, arm) in enumerate(self._arms.items()):
+        for name, arm in self._arms.items():
             points = [
                 Point(_shown(row[x]), row["value"], row["low"], row["high"])
                 for row in self._result[table]
@@ -153,7 +157,9 @@ class _Figures:
             ]
             if points:
                 lines.append(
-                    Series(name, points, colour, arm["members"] == 1, len(arm["runs"]) > 1)
+                    Series(
+                        name, points, self._colours[name], arm["members"] == 1, len(arm["runs"]) > 1
+                    )
                 )
         return lines
 

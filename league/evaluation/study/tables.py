@@ -11,7 +11,7 @@ from league.evaluation.study.intervals import Finding
 from league.evaluation.study.measures import Design, Measures
 from league_base.arrays import Array, Doubles
 
-SINGLE, HOMOGENEOUS = "single", "homogeneous"
+USUAL_ARMS = SINGLE, HOMOGENEOUS, AZDB, DIVERSE = "single", "homogeneous", "azdb", "diverse"
 Row = dict[str, Any]
 
 # The ways of playing that are followed by size and by budget: their team, and who picks the move.
