@@ -104,11 +104,11 @@ def _by_arm(items: list[str]) -> dict[str, list[str]]:
 
 
 def _describe(result: dict[str, Any]) -> None:
-    rows = [
-        [name, len(arm["runs"]), *(f"{arm[key]['value']:.1%}" for key in _COLUMNS)]
-        + [f"{seconds:,.1f}" if (seconds := result["cpu_seconds"].get(name)) else ""]
-        for name, arm in result["arms"].items()
-    ]
+    rows = []
+    for name, arm in result["arms"].items():
+        shares = (f"{arm[key]['value']:.1%}" for key in _COLUMNS)
+        seconds = result["cpu_seconds"].get(name)
+        rows.append([name, len(arm["runs"]), *shares, f"{seconds:,.1f}" if seconds else ""])
     titles = f"team, by {result['rule']}", "any member", "as it plays", "member 0", "CPU s a run"
     print_table([f"of {result['puzzles']['count']:,} puzzles", "runs", *titles], rows)
     for key, heading in _HEADINGS.items():

@@ -266,19 +266,21 @@ class PlainGame(_Plain):
         """Whether the diversity features are too few for each value of each place."""
         return 2 * int((self._pools + self._lows + self._sizes).max()) > self.occupancy_size
 
-    def cell_features(self) -> dict[str, Array]:
-        """[rows, columns] of diversity features, for each seat and each value but the blank."""
+    def occupancy_boards(self, occupancy: Array) -> dict[str, Array]:
+        """[M, D] as [M, rows, columns], for each seat and each value but the blank."""
         if not self.board_shape or self._own_occupancy:
             return {}
-        cells, low = prod(self.board_shape), int(self._lows[0])
-        blank = np.bincount(self.initial()[0, :cells] - low).argmax() + low
-        pools = self._pools[:cells].reshape(self.board_shape)
-        return {
-            f"As {name}: value {value}": (2 * (pools + value) + seat) % self.occupancy_size
-            for seat, name in enumerate(self.seat_names)
-            for value in range(low, low + int(self._sizes[0]))
-            if value != blank
-        }
+        cells, boards = prod(self.board_shape), {}
+        values = self._lows[0] + np.arange(self._sizes[0])
+        blank = np.bincount(self.initial()[0, :cells] - values[0]).argmax()
+        places = self._pools[:cells].reshape(self.board_shape) + values[:, None, None]
+        for seat, name in enumerate(self.seat_names):
+            means = occupancy[:, (2 * places + seat) % self.occupancy_size]
+            # Else a member would stand out by how often it happened to have that seat.
+            means = means / np.maximum(means.sum(axis=1, keepdims=True), 1e-9)
+            for at in np.flatnonzero(values != values[blank]):
+                boards[f"As {name}: value {values[at]}"] = means[:, at]
+        return boards
 
     def _find_board(self) -> tuple[int, ...]:
         """Unless the rules say, a square that fills the state but for a few places at its end."""

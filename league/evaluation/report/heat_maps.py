@@ -69,14 +69,14 @@ def _as_boards(
     """A user's game, or with `is_own` a user's features: as they are drawn, or as they fit."""
     meaning, names = "The mean of each diversity feature, in its place on the board.", None
     shape = game.board_shape if isinstance(game, PlainGame) else game.observation_shape[1:]
-    if isinstance(game, PlainGame) and not is_own and (cells := game.cell_features()):
-        names, maps = list(cells), occupancy[:, np.array(list(cells.values()))].astype(np.float64)
+    if isinstance(game, PlainGame) and not is_own and (boards := game.occupancy_boards(occupancy)):
+        names, maps = list(boards), np.stack(list(boards.values()), axis=1).astype(np.float64)
         meaning = (
             "How often a cell holds a value after a member's move, by its seat. Symmetric cells "
             "are counted together."
         )
         if game.shares_features:
-            meaning += " The board has more values than features, so some cells show a sum."
+            meaning += " The board has more values than features, so some cells are mixed."
     elif maps.shape[2] == 1:
         if len(shape) != 2 or occupancy.shape[1] % math.prod(shape):
             return None
