@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 
 import league
 from league.tracking.mlflow_store import MlflowRun
+from league.training.runner import LocalRunner
 from support.processes import LEAGUE, isolated, wait_until
 
 SMALL = {"max_simulations": 3000, "self_play.games": 16, "retention.series": 0}
@@ -147,3 +149,26 @@ def test_a_study_of_version_1_opens(fixtures, tmp_path):
 def test_a_bad_study_is_refused_before_any_work(cli, tmp_path, arguments, message):
     assert message in cli("study", *arguments, "--out", tmp_path / "study").refusal
     assert not (tmp_path / "study").exists()
+
+
+@pytest.mark.extended
+def test_puzzles_made_on_ray_are_those_of_one_process(tmp_path):
+    here, there = tmp_path / "here.csv", tmp_path / "there.csv"
+    league.make_puzzles("tic-tac-toe", here, count=25)
+    making = "make-puzzles", "tic-tac-toe", "--count=25", "--workers=2", "--out", there
+    subprocess.run(isolated(*LEAGUE, *making), check=True)
+    assert here.read_text() == there.read_text()
+
+
+def test_ctrl_c_in_one_run_stops_the_whole_study(monkeypatch, tmp_path):
+    advance = LocalRunner.advance
+
+    def interrupted(runner):
+        advance(runner)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(LocalRunner, "advance", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        league.study("tic-tac-toe", out=tmp_path, overrides=SMALL, workers=1, **SIZES)
+    (run,) = tmp_path.glob("*,seed=*")
+    assert league.status(run).simulations > 0 and not (run / "finished.json").exists()

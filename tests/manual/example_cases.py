@@ -43,7 +43,9 @@ QUICKER = {  # Sizes that are no option of ours.
     r"uci:stockfish": "uci:stockfish --set-b nodes=100",
     r"(--grid \S+?),\S+": r"\1",
 }
-WITH_RAY = re.compile(r"league[ .](sweep|ui)\b|--ray\b")  # These start servers, and take long.
+WITH_RAY = re.compile(
+    r"league[ .](sweep|study|ui)\b|--ray\b"
+)  # These start servers, and take long.
 GAMES = (
     "chess",
     "holdem",
