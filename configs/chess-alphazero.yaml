@@ -32,13 +32,15 @@ self_play:
   restart_share: 0.25
   resign_value: 0.85
   td_lambda: 0.9
+  deepening_samples: 3000000
 learner:
   reuse: 3
   learning_rate: 0.006
   decay_steps: 3000
   weight_decay: 0.25
+  decay_fades: true
   value_weight: 8
-  average_steps: 2000
+  average_steps: 50000
 replay:
   capacity: 1500000
   window: 0.35

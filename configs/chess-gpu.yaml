@@ -29,6 +29,7 @@ self_play:
   random_plies: 4
   resign_value: 0.9
   td_lambda: 0.95
+  deepening_samples: 1000000000
 learner:
   tuned_workers: 15
   batch_size: 2048

@@ -29,6 +29,7 @@ self_play:
   random_plies: 4
   resign_value: 0.95
   td_lambda: 0.95
+  deepening_samples: 1000000000
 learner:
   tuned_workers: 15
   batch_size: 512
@@ -41,6 +42,7 @@ learner:
 replay:
   capacity: 4000000
   minimum: 200000
+  moves: null
 cluster:
   refresh_seconds: 10
 tracking:

@@ -34,8 +34,14 @@ _USUAL_RECIPE = "alphazero"
 _OPEN_DEFAULTS: Values = {
     "population": {"roles": ["main", "surprise", "optimist", "pessimist"]},
     "search": {"method": "gumbel", "simulations": 32},
-    "self_play": {"games": 64, "random_plies": 4},
-    "learner": {"batch_size": 256, "reuse": 8, "learning_rate": 0.004, "average_steps": 50},
+    "self_play": {"games": 64, "random_plies": 4, "deepening_samples": 1_000_000},
+    "learner": {
+        "batch_size": 256,
+        "reuse": 8,
+        "learning_rate": 0.004,
+        "decay_fades": True,
+        "average_steps": 50_000,
+    },
     "replay": {"capacity": 100_000, "minimum": 1000, "moves": 64},
 }
 _HIDDEN_DEFAULTS: Values = {
