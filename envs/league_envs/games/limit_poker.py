@@ -167,6 +167,8 @@ class LimitPoker(HiddenGame):
         word = text.lower()
         if word in ("p", "pass"):
             return int(self.legal(state[None])[0, 0])
+        if word in ("check", "k") and "f" in self.legal_moves(state):
+            raise InputError("there is a bet to answer, so fold, call or raise")
         return super().parse_move(state, _WORDS.get(word, text))
 
     def split_moves(self, text: str) -> list[str]:

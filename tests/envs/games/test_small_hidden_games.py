@@ -109,3 +109,11 @@ def test_the_board_goes_where_the_first_round_ends():
 def test_options_out_of_range_are_refused(spec):
     with pytest.raises(InputError, match=r"equal to|past the limit"):
         make_game(spec)
+
+
+@pytest.mark.parametrize(("name", "bet"), [("leduc", "r"), ("holdem", "r300")])
+def test_a_check_is_not_taken_for_a_call(name, bet):
+    game = make_game(name)
+    assert (game.replay(None, "c check") == game.replay(None, "c c")).all()
+    with pytest.raises(InputError, match="a bet to answer"):
+        game.replay(None, f"{bet} check")

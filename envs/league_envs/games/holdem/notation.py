@@ -78,6 +78,8 @@ def parse_branch(state: State, text: str) -> int:
             raise InputError(f"{NAMES[card]} is a duplicate, as the board already holds it")
         return DEAL + card
     least, most = betting.raise_limits(state[None], 0)
+    if text == "check" and betting.may_fold(state[None], 0):
+        raise InputError("there is a bet to answer, so fold, call or raise")
     if _WORDS.get(text) == CALL or (text in _WORDS and betting.may_fold(state[None], 0)):
         return _WORDS[text]
     if re.fullmatch("r[0-9]{1,9}", text) and least <= int(text[1:]) <= most:
