@@ -65,7 +65,7 @@ class ArmMeasures(NamedTuple):
 
 def tabulate(arms: Mapping[str, ArmMeasures], design: Design, opponent: str) -> dict[str, Any]:
     """`opponent` is the arm against which games were played."""
-    hardness = 1 - arms[SINGLE].solved(size=1).mean(axis=0) if SINGLE in arms else np.zeros(1)
+    hardness = _hardness(arms[SINGLE], design) if SINGLE in arms else np.zeros(1)
     weights = hardness / hardness.mean() if hardness.any() else None
 
     def table(rows: Callable[[ArmMeasures], Iterator[tuple[Row, Finding]]]) -> list[Row]:
@@ -86,6 +86,12 @@ def tabulate(arms: Mapping[str, ArmMeasures], design: Design, opponent: str) -> 
         "who_solves_what": {name: _answers(arm) for name, arm in arms.items()},
         "comparisons": _comparisons(arms, weights, opponent),
     }
+
+
+def _hardness(single: ArmMeasures, design: Design) -> Doubles:
+    """The share of its runs that fail each puzzle, with no noise and about a member's budget."""
+    stage = np.abs(single.size * np.array(design.budgets) - design.simulations).argmin()
+    return 1 - single("whole")[:, stage].mean(axis=0)
 
 
 def _summary(arm: ArmMeasures, weights: Doubles | None) -> Row:
