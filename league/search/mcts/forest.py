@@ -22,7 +22,7 @@ from league_envs.core.game import CHANCE, PAD, Game
 MAX_LEAVES = 64
 _MOST_RESERVED = 1 << 18  # Nodes. A proof or a deadline may leave most of a budget unspent.
 _NODES_BETWEEN_CHECKS = 512  # of the deadline, in compiled rounds
-_TREES_TOGETHER = 32, 8  # there, with one leaf each or several, so that they stay in the cache
+_TREES_TOGETHER = 64, 8  # there, with one leaf each or several, so that they stay in the cache
 _SMALL_BYTES, _MOST_RESERVED_BYTES = 8 << 20, 2 << 30
 _COPIED_BYTES_A_SECOND = 200e6  # On the slow side, since fresh pages must be cleared too.
 
