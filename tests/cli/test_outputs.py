@@ -47,7 +47,7 @@ NOT_OUTPUTS = """
     analyse.file infer.file files game grid hand host ip league leagues method moves oop parent
     player players position raises ranges ray_options rule run search seat set_a set_b source
     sources sprt target theme token token_file tracking_uri transfer url
-    study.arm study.only study.puzzles
+    study.arm study.only study.puzzles serve.allow_origin gtp.rules
 """
 CASES = [(name, *case) for (name, _), cases in OUTPUTS.items() for case in cases]
 
