@@ -89,13 +89,17 @@ def test_threads_take_the_steps_that_one_core_takes():
         assert np.linalg.norm(shared[name] - alone[name]) <= 0.01 * moved, name
 
 
-def test_a_steps_update_is_torchs_own_adamw():
-    learner = runner_after("tic-tac-toe", 0)._learner
-    optimiser, decay = learner._optimiser, learner._config.learner.weight_decay
+@pytest.mark.parametrize("fades", [False, True])
+def test_a_steps_update_is_torchs_own_adamw(fades):
+    settings = {"decay_fades": fades, "embedding_share": 0.3, "weight_decay": 5, "warm_up_steps": 3}
+    optimiser = runner_after("tic-tac-toe", 0, learner=settings)._learner._optimiser
     twins = [p.detach().clone().requires_grad_() for p in optimiser.parameters.values()]
-    adam = torch.optim.AdamW(twins, betas=(0.9, 0.99), weight_decay=decay)
+    adam = torch.optim.AdamW([{"params": [twin]} for twin in twins], betas=(0.9, 0.99))
     for _ in range(5):
-        adam.param_groups[0]["lr"] = optimiser.learning_rate
+        rate = optimiser.learning_rate
+        for name, group in zip(optimiser.parameters, adam.param_groups, strict=True):
+            group["lr"] = rate * (0.3 if name == "embedding" else 1)
+            group["weight_decay"] = 5 * (rate / 0.005 if fades else 1)
         for twin in twins:
             twin.grad = torch.randn_like(twin)
         adam.step()

@@ -12,7 +12,7 @@ from support.service import ask
 @pytest.mark.parametrize("rule", ["joint", "lcb"])
 def test_a_stream_deepens_and_ends_with_the_plain_answer(api, monkeypatch, rule):
     monkeypatch.setattr(search_agent, "_REPORT_SECONDS", 0)
-    client, question = Client(api.url, "connect-four"), {"simulations": 200, "rule": rule}
+    client, question = Client(api.url, "connect-four"), {"simulations": 6000, "rule": rule}
     *early, last = client.stream("4453", **question)
     spent = [advice.simulations for advice in early]
     assert len(set(spent)) > 2 and spent == sorted(spent)
@@ -94,7 +94,7 @@ def test_analysis_is_the_commands_and_has_limits(api, cli, league_file, tmp_path
     assert served.items() >= cli(*command, "--json").json.items()
     assert Client(api.url, "connect-four").analyse("1122335").moves[-1].best == "4"
     for body, cause in (
-        ({"league": "chess", "text": LICHESS, "simulations": 45_000}, "13 moves at 45,000"),
+        ({"league": "chess", "text": LICHESS, "simulations": 50_000}, "13 moves at 50,000"),
         ({"league": "chess", "text": "e4", "moves": "e4"}, "either"),
         ({"league": "chess"}, "no moves"),
         ({"league": "chess", "moves": "e4", "rule": "evil.py:Rule"}, "unknown rule"),
