@@ -7,7 +7,12 @@ population:
   calibration_positions: 1000
 network: {width: 256, draws: true}
 search: {simulations: 28, prior_temperature: 1.3, unvisited_penalty: 0.05, value_scale: 0.15}
-play: {exploration: 1.5, prior_temperature: 1.3, unvisited_penalty: 0.05, visits_per_leaf: 24}
+play:
+  exploration: 1.5
+  prior_temperature: 1.3
+  unvisited_penalty: 0.05
+  visits_per_leaf: 24
+  team_at_leaves: false
 self_play:
   games: 512
   plies: 12

@@ -54,6 +54,10 @@ class PlayConfig(TreeConfig):
     forced_share: float = _retuned("forced_share", 0.06)
     visits_per_leaf: float = _retuned("visits_per_leaf", 48.0)
     keep_tree: bool = Field(True, description="Matches and the engines reuse the last move's tree.")
+    team_at_leaves: bool = Field(
+        True,
+        description="The joint rule hears members with roles at every node, not only the root.",
+    )
     team_exploration: float = Field(
         1.0, gt=0, le=10, description="Multiplies `exploration` in the joint tree."
     )

@@ -94,6 +94,7 @@ def _config_to_2(config: Values) -> None:
 def _config_to_3(config: Values) -> None:
     """The keys that 0.2.0 drops, moves or adds."""
     config.get("gtcfr", {}).pop("by_rounds", None)
+    config["play"]["team_at_leaves"] = True
     population = config["population"]
     del population["proposing_share"], population["proposal_weight"]
     if population["selector"] == "run-off":

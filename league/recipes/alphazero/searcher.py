@@ -37,7 +37,7 @@ from league_base.arrays import Array, Bools, Doubles, Floats, Ints, States
 from league_envs.core.game import PAD
 
 _BYTES_AT_ONCE = 512 << 20
-_PROPOSALS_SHARE = 0.3  # Of the root's prior, in a league without roles.
+_PROPOSALS_SHARE = 0.3  # Of the root's prior, where the other members are heard only there.
 _TUNED_FACTOR = 2.5  # A multiplier is tried from its value over this, to its value times this.
 _TUNED = {"exploration_growth": (0, 0.5), "unvisited_penalty": (0, 0.6), "backup_sharpness": (0, 8)}
 
@@ -105,20 +105,25 @@ class TreeSearcher(Searcher):
         return TreeSearch(plant, scope, self.settings.keep_tree)
 
     def begin_jointly(self, states: States, members: list[int], scope: Scope) -> JointSearch:
-        league, priors = self.league, self.network.policies(states)[:, members]
-        if league.config.population.roles or league.parts:
+        priors = self.network.policies(states)[:, members]
+        if self._hears_leaves:
             mixture, settings = _team_parts(self._weights, len(members), self.settings)
             plant = partial(self._plant, states, Blend(self.network.heads, mixture), settings)
         else:
             plant = partial(self._plant_for_proposals, states, priors)
         return JointTree(plant, scope, self.settings.keep_tree, priors, self._is_heard[members])
 
+    @property
+    def _hears_leaves(self) -> bool:
+        """Members without roles share their blind spots, so only the root is worth their time."""
+        has_roles = bool(self.league.config.population.roles)
+        return bool(self.league.parts) or (has_roles and self.settings.team_at_leaves)
+
     def _plant(self, states: States, evaluator: Evaluator, settings: PlayConfig) -> Forest:
         parts = self.game, states, np.zeros(len(states), np.int32), evaluator, settings
         return Forest(*parts, discount=self._discount, max_leaves=MAX_LEAVES)
 
     def _plant_for_proposals(self, states: States, priors: Floats) -> Forest:
-        """Members without roles share their blind spots, so only the root is worth their time."""
         forest = self._plant(states, self.network.evaluator, self.settings)
         temperature = self.settings.prior_temperature * self.settings.root_temperature
         others = priors[:, 1:, : forest.width].mean(axis=1) ** (1 / temperature)
@@ -128,7 +133,7 @@ class TreeSearcher(Searcher):
     def tuning_ranges(self, is_joint: bool) -> Ranges:
         """The joint tree has its own multipliers, which leave a lone member's constants alone."""
         lone, team = ("exploration", "prior_temperature"), ("team_exploration", "team_temperature")
-        keys = *(team if is_joint else lone), "root_temperature"
+        keys = *(team if is_joint and self._hears_leaves else lone), "root_temperature"
         scaled = {key: getattr(self.settings, key) for key in keys}
         return {k: (v / _TUNED_FACTOR, v * _TUNED_FACTOR) for k, v in scaled.items()} | _TUNED
 
