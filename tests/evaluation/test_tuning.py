@@ -69,8 +69,10 @@ def test_settings_that_lose_the_fresh_games_are_not_stored(tmp_path):
 
 def test_a_team_is_tuned_by_its_own_multipliers(cli):
     options = ["--trials", 2, "--games", 2, "--confirm", 2, "--simulations", 8, "--workers", 1]
-    shown = cli("tune", "untrained:tic-tac-toe", "--rule", "joint", *options).out
+    shown = cli("tune", "untrained:go:size=5", "--rule", "joint", *options).out
     assert "team_exploration=" in shown and "In 2 fresh games" in shown
+    heard_at_the_root = cli("tune", "untrained:tic-tac-toe", "--rule", "joint", *options).out
+    assert "exploration=" in heard_at_the_root and "team_exploration=" not in heard_at_the_root
 
 
 def test_a_books_fresh_openings_are_never_a_trials(tmp_path):
