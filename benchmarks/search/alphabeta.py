@@ -146,8 +146,8 @@ def endings(given: argparse.Namespace) -> None:
 class Threaded(Player):
     name = "threads"
 
-    def __init__(self, league: str, threads: int) -> None:
-        self._thinkers = [Thinker(agent_of(league), threads=threads) for _ in range(2)]
+    def __init__(self, league: str, threads: int, member: int | None) -> None:
+        self._thinkers = [Thinker(agent_of(league), member, threads=threads) for _ in range(2)]
 
     def choose(self, turns: list) -> list[int]:
         thoughts = (self._thinkers[t.seat].think(t.state, Limits(seconds=0.01)) for t in turns)
@@ -156,7 +156,7 @@ class Threaded(Player):
 
 def threads(given: argparse.Namespace) -> None:
     """At 10 ms a move by the clock, so it needs two idle cores."""
-    players: list[Player] = [Threaded(given.league, count) for count in (2, 1)]
+    players: list[Player] = [Threaded(given.league, count, given.member) for count in (2, 1)]
     starts = at_random(GAME, given.games // 2, 4, np.random.default_rng(0))
     players = [Timed(player) for player in players]
     pairs = [pair for start in starts for pair in play_pairs(GAME, players, [start])]
@@ -191,6 +191,7 @@ def main() -> None:
     parser.add_argument("league", nargs="?", default="builtin:chess")
     parser.add_argument("others", nargs="*", help="The rival.")
     parser.add_argument("--games", type=int, default=200)
+    parser.add_argument("--member", type=int, help="On every thread, in place of the team.")
     parser.add_argument("--nodes", type=int, default=5000, help="Stockfish's, for each move.")
     parser.add_argument("--simulations", type=int, default=3000, help="Ours, in the endings.")
     given = parser.parse_args()
