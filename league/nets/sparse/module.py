@@ -1,4 +1,4 @@
-"""The sparse pattern network, for training. `sparse_evaluator` runs the same weights in search.
+"""The sparse pattern network, for training. `SparseEvaluator` runs the same weights in search.
 
 On a CPU its layers are Numba kernels. Elsewhere they are dense products, which waste
 arithmetic that a GPU has to spare, and whose shapes do not depend on the data.

@@ -20,7 +20,7 @@ from league.search.roots import Roots
 from league_base.arrays import Array, Bools, Floats, Ints, State, States
 from league_envs.core.game import PAD, Game
 
-NODES_PER_SIMULATION = 32  # So that a budget takes about as long as it does under tree search.
+NODES_PER_SIMULATION = 32  # About twice the time of one of tree search's, in chess.
 SIMULATIONS_PER_SLICE = 192
 _NODES_PER_SECOND = 4e6  # Only to size a table.
 _BYTES_PER_NODE, _LEAST_TABLE, _DEFAULT_MEGABYTES = 16, 1 << 16, 256
