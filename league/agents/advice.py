@@ -23,6 +23,7 @@ class Candidate:
     visits: int | None = None  # The evaluations behind `value`, in a tree search.
     san: str | None = None  # In chess.
     san_line: tuple[str, ...] | None = None
+    label: str | None = None  # In hold'em: the move in words and big blinds.
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,12 @@ class Advice:
     reason: str | None = None  # Why this move, and this member.
     # The limit that ended the search before the time or the budget that was asked for.
     ended_by: Literal["memory", "simulations"] | None = None
+    # In hold'em:
+    stack: float | None = None  # The shorter one at the start of the hand, in big blinds.
+    pot: float | None = None  # In big blinds, with this round's bets.
+    big_blind: int | None = None  # In chips, which are the units of the moves and the values.
+    exploitability_share: float | None = None  # Of the pot, within the tree that was searched.
+    chart: dict[str, Any] | None = field(default=None, hash=False)  # If it was asked for.
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

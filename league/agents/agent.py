@@ -55,6 +55,7 @@ class Agent(ABC):
     advice_simulations: int  # For one question: about 0.3 seconds.
     max_simulations: int
     max_served_simulations: int  # For one request to the service, unless its operator says.
+    stacks: tuple[float, float] | None = None  # In hold'em: the least and the most, in big blinds.
     sharpness = 1.0  # A review allows so much more loss before each mark.
     simulations_at_once = 100_000  # Over all the positions of one search.
 
@@ -77,6 +78,12 @@ class Agent(ABC):
     def check_member(self, member: int) -> None:
         if not 0 <= member < (count := self.league.members + len(self.counters)):
             raise InputError(f"there is no member {member}; choose from 0 to {count - 1}")
+
+    def game_at(self, stack: float | None) -> Game:
+        """The game in which both players begin with so many big blinds; for None, its own."""
+        if stack is not None:
+            raise InputError(f"a stack is for hold'em, not {self.game.name}; leave it out")
+        return self.game
 
     @property
     @abstractmethod
@@ -113,6 +120,9 @@ class Agent(ABC):
             self.check_member(request.member)
         if request.earlier and not self.counters:
             raise InputError("this league has no counter-strategies; leave out the earlier hands")
+        if request.chart and not self.stacks:
+            raise InputError(f"a chart is for hold'em, not {self.game.name}; leave it out")
+        self.game_at(request.stack)
         agent = self.with_search(request.search)
         limits = agent.check_limits(request.simulations, request.seconds)
         job = agent._pose(request, limits, check_floor(request.purify, request.threshold))

@@ -33,6 +33,8 @@ class MoveRequest:
     search: Mapping[str, Any] | None = None  # Settings in place of the league's own.
     level: int | None = None
     earlier: Sequence[Any] | None = None  # Finished hands against this opponent, oldest first.
+    stack: float | None = None  # In hold'em: each player's, in big blinds.
+    chart: bool = False  # In hold'em: the whole range's play. The hand may then be left out.
 
 
 class Position(NamedTuple):
