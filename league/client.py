@@ -28,6 +28,7 @@ class EarlierHand(TypedDict):
     moves: str
     board: NotRequired[str]
     shown: NotRequired[str | None]
+    stack: NotRequired[float]
 
 
 class AdviceOptions(TypedDict, total=False):
@@ -47,6 +48,8 @@ class AdviceOptions(TypedDict, total=False):
     search: Mapping[str, float]
     earlier: Sequence[EarlierHand]
     session: str
+    stack: float
+    chart: bool
 
 
 class _Reply(BaseModel):
@@ -63,6 +66,7 @@ class Candidate(_Reply):
     visits: int | None = None
     san: str | None = None
     san_line: list[str] | None = None
+    label: str | None = None
 
 
 class Proposal(_Reply):
@@ -91,6 +95,11 @@ class Advice(_Reply):
     wdl: tuple[float, float, float] | None = None
     mate: int | None = None
     ended_by: str | None = None
+    stack: float | None = None
+    pot: float | None = None
+    big_blind: int | None = None
+    exploitability_share: float | None = None
+    chart: dict[str, Any] | None = None
 
 
 class ReviewedMove(_Reply):
@@ -119,6 +128,7 @@ class Position(_Reply):
     finished: bool
     result: float | None
     legal_moves: list[str]
+    stack: float | None = None
 
 
 class LeagueFacts(_Reply):
@@ -129,6 +139,9 @@ class LeagueFacts(_Reply):
     default_simulations: int
     max_simulations: int
     counters: dict[str, int] = {}
+    stack: float | None = None
+    stacks: tuple[float, float] | None = None
+    big_blind: int | None = None
 
 
 class Client:
@@ -181,9 +194,14 @@ class Client:
         return Analysis(**self._call("analysis", body))
 
     def position(
-        self, moves: Moves = (), *, position: str | None = None, hand: str | None = None
+        self,
+        moves: Moves = (),
+        *,
+        position: str | None = None,
+        hand: str | None = None,
+        stack: float | None = None,
     ) -> Position:
-        body = {"moves": moves, "position": position, "hand": hand}
+        body = {"moves": moves, "position": position, "hand": hand, "stack": stack}
         return Position(**self._call("position", body))
 
     def leagues(self) -> list[LeagueFacts]:
@@ -196,7 +214,8 @@ class Client:
     @contextmanager
     def _open(self, route: str, body: dict[str, Any] | None) -> Iterator[httpx.Response]:
         method, url = "GET" if body is None else "POST", f"{self._url}/v1/{route}"
-        content = None if body is None else {"league": self._league, **body}
+        fields = {"league": self._league, **(body or {})}
+        content = body and {name: value for name, value in fields.items() if value is not None}
         for retries in range(max(self._retries, 0), -1, -1):
             try:
                 with self._http.stream(method, url, json=content) as response:

@@ -135,13 +135,13 @@ def _add_api(app: FastAPI, service: Service) -> None:
     async def read_record(request: game_records.ReadRequest) -> Response:
         """A game as a tree, with its tags, notes and variations."""
         read = partial(game_records.read_record, request=request)
-        return _json(await service.convert(request.league, read))
+        return _json(await service.convert(request.league, request.stack, read))
 
     @app.post("/v1/record/write", response_model=game_records.WriteReply, responses=refusals)
     async def write_record(request: game_records.WriteRequest) -> Response:
         """Such a tree as PGN or SGF."""
         write = partial(game_records.write_record, request=request)
-        return _json(await service.convert(request.league, write))
+        return _json(await service.convert(request.league, request.stack, write))
 
     @app.get("/v1/leagues", responses=_documented(401, 403))
     async def leagues() -> schemas.LeaguesReply:

@@ -12,10 +12,12 @@ from league.agents.agent import Agent
 from league.population.league import League
 from league.recipes.registry import agent_for
 from league.serving.http.errors import Refusal
+from league.serving.http.positions import big_blind_of, stack_of
 from league.serving.http.schemas import LeagueFacts
 from league.serving.http.settings import ANALYSIS_BUDGETS, ANALYSIS_QUESTIONS, ServiceSettings
 from league.storage.league_file import read_league
 from league_base.errors import InputError
+from league_envs.core.game import Game
 from league_envs.core.hidden_game import HiddenGame
 
 Stamp = tuple[int, int, int] | None
@@ -88,6 +90,9 @@ class Served:
         in_time = ANALYSIS_QUESTIONS * self.current.agent.advice_simulations
         return min(ANALYSIS_BUDGETS * self.max_simulations, in_time)
 
+    def game_at(self, stack: float | None) -> Game:
+        return self.current.agent.game_at(stack)
+
     def refresh(self) -> bool | None:
         """Whether a changed file was taken up; None if it has not changed."""
         if self._path is None or (stamp := stamp_of(self._path)) in (None, self._stamp):
@@ -120,6 +125,9 @@ class Served:
             hidden_information=isinstance(self.game, HiddenGame),
             players=list(self.game.seat_names),
             max_payoff=self.game.max_payoff,
+            stack=stack_of(self.game),
+            stacks=agent.stacks,
+            big_blind=big_blind_of(self.game),
             rules=list(agent.selector_rules),
             default_simulations=self.default_simulations,
             max_simulations=self.max_simulations,

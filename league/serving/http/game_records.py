@@ -9,7 +9,7 @@ from league.evaluation.analysis.marks import Mark
 from league.evaluation.formats.registry import formats_of
 from league.evaluation.formats.trees import MAX_NODES, GameTree, Node, Verdict
 from league.serving.http.positions import read_moves
-from league.serving.http.schemas import Text, Word
+from league.serving.http.schemas import Stack, Text, Word
 from league.serving.http.settings import MAX_FILE_BYTES
 from league_base.errors import InputError
 from league_envs.core.game import CHANCE, Game
@@ -62,6 +62,7 @@ class ReadRequest(_Strict):
     text: str | None = Field(None, description="A FEN, PGN, SGF or moves.")
     file: str | None = Field(None, description="In place of `text`: a file's bytes, in Base64.")
     game: int | None = Field(None, ge=1, le=10_000, description="Which of its games.")
+    stack: Stack = None
 
 
 class ReadReply(BaseModel):
@@ -74,6 +75,7 @@ class ReadReply(BaseModel):
 class WriteRequest(_Strict):
     league: Word | None = None
     record: GameRecord
+    stack: Stack = None
 
 
 class WriteReply(BaseModel):

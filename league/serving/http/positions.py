@@ -25,6 +25,16 @@ def read_moves(game: Game, moves: str | Sequence[str] | None) -> Sequence[str]:
     return names
 
 
+def big_blind_of(game: Game) -> int | None:
+    """In hold'em."""
+    return getattr(game, "big_blind", None)
+
+
+def stack_of(game: Game) -> float | None:
+    """The shorter one, in big blinds."""
+    return game.max_payoff / big_blind if (big_blind := big_blind_of(game)) else None
+
+
 def describe(game: Game, request: PositionRequest) -> Facts:
     """The fields of a `PositionReply` that depend on the position."""
     position, moves, record = request.position or None, request.moves, None
@@ -54,6 +64,7 @@ def _describe(
     player, legal = int(game.player(state[None])[0]), list(game.legal_moves(state))
     facts: Facts = {
         "position": position,
+        "stack": stack_of(game),
         "moves": list(map(game.format_move, states, branches)),
         "current": game.format_position(state),
         "board": game.render(state),

@@ -30,6 +30,10 @@ Text: Any = _text(MAX_TEXT)
 WholeRecord: Any = _text(MAX_RECORD)
 SearchKey = Literal["exploration", "prior_temperature", "root_temperature"]
 Moves: Any = Text | Annotated[list[Word], Field(max_length=MAX_MOVES)]
+Stack = Annotated[
+    float | None,
+    Field(description="Hold'em: what each player begins with, in big blinds. See /v1/leagues."),
+]
 
 
 class _Game(BaseModel):
@@ -38,6 +42,7 @@ class _Game(BaseModel):
     league: Word | None = Field(None, description="Needed if several are served.")
     position: Text | None = Field(None, description="Where to start, such as a FEN or an SGF.")
     moves: Moves | None = Field(None, description="From there, in the game's usual notation.")
+    stack: Stack = None
 
 
 class _Situation(_Game):
@@ -61,6 +66,11 @@ class AdviceRequest(_Situation):
         None, ge=0, le=1, description="Hidden games: drop moves less likely than this."
     )
     strategy: bool = Field(False, description="Hidden games: add the play of every possible hand.")
+    chart: bool = Field(
+        False,
+        description="Hold'em: add the range's 13×13 chart. Without a `hand`, the candidates are "
+        "then the whole range's.",
+    )
     level: int | None = Field(None, ge=1, le=10, description="Below 10, weaker and varied play.")
     search: dict[SearchKey, Annotated[float, Field(ge=0.1, le=10)]] | None = Field(
         None, description="Settings of the search, in place of the league's own."
@@ -116,6 +126,24 @@ class PositionRequest(_Situation):
     count: bool = Field(False, description="Go, with `details`: count an unfinished game too.")
 
 
+class ChartCell(BaseModel):
+    hand: str = Field(description="Such as AKs, AKo or QQ.")
+    combos: float = Field(description="Each counts by its own chance of playing the moves so far.")
+    play: dict[str, float] | None = Field(description="Each move's share; null with no combos.")
+
+
+class Chart(BaseModel):
+    """How the mover plays its whole range. It does not depend on the `hand`."""
+
+    board: str
+    moves: str
+    player: str
+    pot: int = Field(description="In chips.")
+    actions: dict[str, str] = Field(description="Each move in words.")
+    play: dict[str, float] | None = Field(description="Each move's share of the range.")
+    grid: list[list[ChartCell]] = Field(description="Aces first; suited hands above the diagonal.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class AdviceReply(Advice):
     """Values are for `player`, the side to move, in the game's payoff units."""
@@ -126,6 +154,13 @@ class AdviceReply(Advice):
     version: Annotated[str, Field(description="Of the league that gave this answer.")]
     warnings: list[str]
     strategy: Annotated[Strategy | None, Field(description="Hand, then move, then probability.")]
+    stack: Annotated[float | None, Field(description="Hold'em: at the start, in big blinds.")]
+    pot: Annotated[float | None, Field(description="Hold'em: in big blinds, with all bets.")]
+    big_blind: Annotated[int | None, Field(description="In chips, as moves and values are.")]
+    exploitability_share: Annotated[
+        float | None, Field(description="Hold'em: of the pot, within the tree that was searched.")
+    ]
+    chart: Chart | None  # type: ignore[assignment]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,7 +184,7 @@ class BatchReply(BaseModel):
 
 class PlayedMove(BaseModel):
     player: Literal[0, 1, "chance"]
-    label: str = Field(description="As players say it, such as Nf3 or bet 450.")
+    label: str = Field(description="As players say it, such as Nf3 or raise to 2.5 bb.")
     number: str | None = Field(description="In chess: 12. or 12...")
 
 
@@ -161,6 +196,7 @@ class RecordFacts(BaseModel):
 class PositionReply(BaseModel):
     league: str
     position: str | None = Field(description="Where `moves` start.")
+    stack: float | None = Field(description="Hold'em: the shorter at the start, in big blinds.")
     moves: list[str] = Field(description="The public history, by each move's standard name.")
     current: str | None = Field(description="The position reached, if the game has a notation.")
     board: str = Field(description="The same as lines of text.")
@@ -198,6 +234,9 @@ class LeagueFacts(BaseModel):
     hidden_information: bool
     players: list[str]
     max_payoff: float
+    stack: float | None = Field(description="Hold'em: of a request that names none, in big blinds.")
+    stacks: tuple[float, float] | None = Field(description="The least and the most that one may.")
+    big_blind: int | None = Field(description="Hold'em: in chips.")
     rules: list[str] = Field(description="The default comes first.")
     default_simulations: int = Field(description="For a request on its own.")
     batch_simulations: int = Field(description="The default for each request of a batch.")

@@ -148,11 +148,13 @@ class Service:
         (outcome,) = await queue.submit([request], kind=None, share=1 / 8)
         return _or_raise(outcome)
 
-    async def convert(self, league: str | None, work: Callable[[Game], Reply]) -> Reply:
+    async def convert(
+        self, league: str | None, stack: float | None, work: Callable[[Game], Reply]
+    ) -> Reply:
         """Read or write a record, which may take as long as a search."""
         self._check_open()
         served = self.catalog.find(league)
-        task = partial(self._workers[served].convert, work)
+        task = partial(self._workers[served].convert, work, stack)
         (outcome,) = await self._queues[served].usual.submit([task], task)
         return _or_raise(outcome)
 
@@ -245,16 +247,15 @@ def _queue_for(served: Served, queues: _Queues, cost: float) -> BatchQueue:
 def _check_budget(served: Served, simulations: int | None, rule: str | None) -> None:
     if (simulations or 0) > (most := served.max_simulations):
         raise Refusal(422, f"simulations is past this service's limit of {most:,}")
-    offered = served.current.agent.selector_rules
+    agent = served.current.agent
+    offered = [*agent.selector_rules, *["adapt"] * bool(agent.counters)]
     if rule and rule not in offered and not SELECTORS.is_builtin(rule):
         raise Refusal(422, f"unknown rule '{rule}'. {suggest(rule, offered)}")
 
 
 def _shape(asked: MoveRequest) -> Hashable:
     """What else keeps two requests from being searched together."""
-    if asked.level is None and not asked.search:
-        return None
-    return asked.level, *sorted((asked.search or {}).items())
+    return asked.level, asked.stack, *sorted((asked.search or {}).items())
 
 
 def _weight(served: Served, asked: MoveRequest) -> float:

@@ -17,7 +17,7 @@ class Sessions:
 
     def __init__(self) -> None:
         least = MAX_BYTES // MAX_SESSIONS  # So one bound holds both the bytes and the number.
-        self._caches = LRUCache[tuple[str, str, str | None], TreeCache](
+        self._caches = LRUCache[tuple[str, str, str | None, float | None], TreeCache](
             MAX_BYTES, lambda cache: max(cache.bytes_used, least)
         )
         self._lock = Lock()
@@ -27,16 +27,19 @@ class Sessions:
         return self._caches.currsize
 
     @contextmanager
-    def lend(self, league: str, version: str, token: str | None) -> Iterator[TreeCache]:
+    def lend(
+        self, league: str, version: str, token: str | None, stack: float | None = None
+    ) -> Iterator[TreeCache]:
         """It is taken out meanwhile, so two requests with one token never share a tree."""
+        key = league, version, token, stack
         with self._lock:
-            cache = self._caches.pop((league, version, token), None) or TreeCache()
+            cache = self._caches.pop(key, None) or TreeCache()
         try:
             yield cache
         finally:
             if token is not None and cache.bytes_used <= MAX_BYTES:
                 with self._lock:
-                    self._caches[league, version, token] = cache
+                    self._caches[key] = cache
 
     def forget(self, league: str) -> None:
         """Its trees hold on to the network that grew them, which has been replaced."""

@@ -68,7 +68,7 @@ class Worker(NamedTuple):
             return self._reply(current, answer, notes) | lines
 
         report = None if on_progress is None else lambda a: on_progress(streamed(Answer(a)))
-        with self.sessions.lend(self.served.name, current.version, session) as cache:
+        with self.sessions.lend(self.served.name, current.version, session, asked.stack) as cache:
             answer = current.agent.think(job, cache, report)
         self._count([answer])
         return streamed(answer) if on_progress else self._reply(current, answer, notes)
@@ -76,9 +76,9 @@ class Worker(NamedTuple):
     def analyse(self, request: AnalysisRequest, default: int | None) -> Outcome:
         """`default` is the operator's budget for each position, if any."""
         (agent, version), served = self.served.current, self.served
-        formats = formats_of(served.game)
 
         def read_and_review() -> Reply:
+            formats = formats_of(agent.game_at(request.stack))
             if request.text is not None and (request.position or request.moves):
                 raise InputError("give either `text`, or `position` and `moves`")
             if request.text is not None:
@@ -97,13 +97,16 @@ class Worker(NamedTuple):
         context = {"league": served.name, "version": version, "warnings": notes}
         return found if isinstance(found, Exception) else found | context
 
-    def convert(self, work: Callable[[Game], Reply]) -> Outcome:
-        reply, notes = _attempt(partial(work, self.served.game))
+    def convert(self, work: Callable[[Game], Reply], stack: float | None) -> Outcome:
+        reply, notes = _attempt(lambda: work(self.served.game_at(stack)))
         context = {"league": self.served.name, "warnings": notes}
         return reply if isinstance(reply, Exception) else reply | context
 
     def describe(self, requests: list[PositionRequest]) -> list[Outcome]:
-        attempts = (_attempt(partial(describe, self.served.game, r)) for r in requests)
+        def at_its_stack(request: PositionRequest) -> Reply:
+            return describe(self.served.game_at(request.stack), request)
+
+        attempts = (_attempt(partial(at_its_stack, request)) for request in requests)
         context = {"league": self.served.name}
         return [
             facts if isinstance(facts, Exception) else facts | context | {"warnings": notes}

@@ -34,3 +34,9 @@ def test_the_client_sends_earlier_hands_and_hears_what_is_wrong_with_them(api):
         with pytest.raises(ServiceError, match=message) as refusal:
             client.advise(**QUESTION, earlier=earlier)
         assert refusal.value.status == 422
+
+
+def test_the_rule_adapt_is_taken_only_where_there_are_counters(api):
+    reply = ask(api, league="leduc", rule="adapt", earlier=RAISER, **QUESTION)
+    assert "'aggressive'" in reply["reason"]
+    assert api.post("/v1/advice", json={"league": "dice", "rule": "adapt"}).status_code == 422

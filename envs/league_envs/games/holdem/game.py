@@ -219,6 +219,7 @@ class Holdem(HiddenGame):
             "kind": "holdem",
             "stakes": state[SPENT : SPENT + 2].tolist(),
             "stacks": self.stacks,
+            "big_blind": self.big_blind,
             "raises": [least, most] if least <= most else None,
         }
 

@@ -11,7 +11,18 @@ from league_base.arrays import State, States
 from league_base.errors import InputError
 from league_envs.core.game import CHANCE
 from league_envs.games.holdem import betting
-from league_envs.games.holdem.betting import BOARD, CALL, DEAL, FOLD, RAISE, ROUND, ROUNDS, TURN
+from league_envs.games.holdem.betting import (
+    BOARD,
+    CALL,
+    DEAL,
+    FOLD,
+    RAISE,
+    ROUND,
+    ROUNDS,
+    SPENT,
+    STACK,
+    TURN,
+)
 from league_envs.games.holdem.cards import CARD_BITS, CARD_PATTERN, NAMES, parse_cards
 
 _CARD = re.compile(CARD_PATTERN, re.IGNORECASE)
@@ -52,17 +63,35 @@ def format_branch(branch: int) -> str:
 
 def spent_on_earlier_streets(states: States) -> list[int]:
     """For each state of a hand, what either player had put in when its street began."""
-    stakes = states[:, betting.SPENT : betting.SPENT + 2].max(axis=1)
+    stakes = states[:, SPENT : SPENT + 2].max(axis=1)
     return list(accumulate((stakes * (states[:, TURN] == CHANCE)).tolist(), max))
 
 
+def in_big_blinds(chips: int, big_blind: int) -> str:
+    """With enough decimals to tell one chip from the next."""
+    decimals = max(2, len(str(big_blind - 1)))
+    return f"{chips / big_blind:.{decimals}f}".rstrip("0").rstrip(".") + " bb"
+
+
 def spoken(state: State, branch: int, earlier: int) -> str:
-    """With the amount for this street, and not the total for the hand."""
-    least, faced = sorted(state[betting.SPENT : betting.SPENT + 2])
-    if branch >= RAISE:
-        return f"{'bet' if faced == earlier else 'raise to'} {branch - RAISE - earlier:,}"
-    words = {FOLD: "fold", CALL: "call" if least < faced else "check"}
-    return words.get(branch) or format_branch(branch)
+    """In big blinds, with the amount for this street and not the total for the hand."""
+    if branch == FOLD:
+        return "fold"
+    if DEAL <= branch < RAISE:
+        return format_branch(branch)
+    mover, big_blind = state[TURN], int(state[betting.BIG_BLIND])
+    own, faced = int(state[SPENT + mover]), int(state[SPENT + 1 - mover])
+    stack = int(state[STACK + mover])
+    if branch == CALL:
+        call = f"call {in_big_blinds(min(faced, stack) - own, big_blind)}"
+        return "check" if own >= min(faced, stack) else call + " (all in)" * (faced >= stack)
+    total = int(branch) - RAISE
+    amount = in_big_blinds(total - earlier, big_blind)
+    if total == stack:
+        return f"all in for {amount}"
+    if faced > earlier:
+        return f"raise to {amount}"
+    return f"bet {amount} ({(total - faced) / (2 * faced):.0%} pot)"
 
 
 def parse_branch(state: State, text: str) -> int:
