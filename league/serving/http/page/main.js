@@ -96,7 +96,7 @@ addEventListener(
   "click",
   (event) => {
     if (event.detail < 2)
-      hasPlayed = Boolean(event.target.closest("#moves button, #counsel button"));
+      hasPlayed = Boolean(event.target.closest("#moves button, #counsel button:not(.range *)"));
     else if (hasPlayed) {
       event.preventDefault();
       event.stopPropagation();

@@ -11,6 +11,7 @@ import { about, nameOf, status } from "./logic/words.js";
 import { headline, reasons } from "./panels/advice.js";
 import { handControls, modeButtons, moveButtons, settings } from "./panels/controls.js";
 import { hasJustBegun, heading, lineTools, moveList, noteField } from "./panels/moves.js";
+import { sittingPanel } from "./panels/opponent.js";
 import { reviewPanel } from "./panels/review.js";
 
 // A board is {example, draw(scene)}. It may add: buttons, controls, ledger and handPicker; hand;
@@ -36,6 +37,7 @@ const NOTICE_SECONDS = 10;
 export class Screen {
   session = null;
   picked = null; // The part of a move that has been clicked so far.
+  cell = null; // The hand that is picked in the range chart. It stays from move to move.
   #drawn = {}; // {facts, place, plies, reviewed} at the last drawing.
   #erredAt = null; // The facts that were shown when the error came.
   #noticeTimer = 0;
@@ -67,7 +69,9 @@ export class Screen {
     const before = this.#drawn;
     const place = JSON.stringify([game.id, facts.moves, facts.hand, facts.shown]);
     const reviewed = record.last.review?.value;
-    this.#drawn = { facts, place, id: game.id, plies: facts.moves.length, reviewed };
+    const { hand } = session;
+    this.#drawn = { facts, place, hand, id: game.id, plies: facts.moves.length, reviewed };
+    if (hand !== before.hand) this.cell = null;
     if (place !== before.place) this.picked = null;
     if (facts !== before.facts) this.#drawMessages();
     const stepped = game.id === before.id ? facts.moves.length - before.plies : 0;
@@ -121,6 +125,11 @@ export class Screen {
       count: () => session.count(),
       claimDraw: canClaim && (() => session.claimDraw()),
       pick: (part, focusKey) => this.pick(part, focusKey),
+      cell: this.cell,
+      pickCell: (name) => {
+        this.cell = name;
+        this.draw();
+      },
     };
   }
 
@@ -135,23 +144,23 @@ export class Screen {
     this.showNotice(notice && html("span", {}, notice), restore);
   }
 
-  #drawAdvice({ isFlipped }) {
+  #drawAdvice(scene) {
     const { session, board } = this;
     const { advice, facts, league, game, thinkingFor } = session;
     // The last advice stays, dimmed, so that the page does not jump at every move.
-    const isStale =
-      !advice && thinkingFor === "advice" && game.side === null && Boolean(byId("choice"));
+    const last = { advice: byId("choice") ?? byId("range"), chart: byId("range") }[thinkingFor];
+    const isStale = !advice && game.side === null && Boolean(last);
     byId("counsel").classList.toggle("stale", isStale);
     put(byId("settings"), settings(session));
     if (!isStale) {
       put(byId("headline"), headline(session));
-      put(byId("advice"), reasons(session, board));
+      put(byId("advice"), reasons(session, board, scene));
     }
     const gauge = byId("gauge");
     const result = facts.finished ? (board.result?.(facts) ?? facts.result) : null;
     const lead = advice ? advice.reply.value * (1 - 2 * advice.reply.player) : result;
     gauge.hidden = facts.is_hidden || board === plain;
-    gauge.classList.toggle("flipped", isFlipped);
+    gauge.classList.toggle("flipped", scene.isFlipped);
     if (lead !== null || !thinkingFor)
       gauge.style.setProperty("--share", 0.5 + lead / league.max_payoff / 2);
   }
@@ -162,6 +171,7 @@ export class Screen {
     put(byId("history"), moveList(session));
     put(byId("lines"), lineTools(session));
     put(byId("noting"), board.suffix && noteField(session));
+    put(byId("sitting"), sittingPanel(session));
     put(byId("review"), reviewPanel(session));
     byId("history").classList.toggle("paired", !session.facts.is_hidden && board !== plain);
   }

@@ -2,19 +2,16 @@
 
 import io
 import json
-import shutil
-import subprocess
 from collections import Counter
 from itertools import pairwise
-from pathlib import Path
 
 import chess.pgn
 import pytest
 from sgfmill import boards, common, sgf
 
+from support.node import node, script
 from support.records import LICHESS
 
-HERE = Path(__file__).parent
 SGF = "(;SZ[9]KM[6.5]PB[Anna]RE[B+R]C[Start];B[ee]C[Centre](;W[cc];B[gc]TR[cc])(;W[gg]C[Or so]))"
 RESIGNED = LICHESS.replace(" 7. Nd5# { White wins by checkmate. }", "")
 KEEP_ALL = {"nonsense", "reload", "elsewhere", "level"}
@@ -23,23 +20,9 @@ MAY_EXTEND = {"move", "moves", "hurried", "mode"}
 
 @pytest.fixture(scope="module")
 def url(serve):
-    if not shutil.which("node"):
-        pytest.skip("needs node on PATH")
     leagues = {"chess": "builtin:chess", "go": "builtin:go-9x9"}
     with serve(leagues, default_simulations=4, follow_seconds=0) as client:
         yield client.url
-
-
-def node(*arguments):
-    run = subprocess.run(["node", *map(str, arguments)], cwd=HERE, capture_output=True, text=True)
-    assert not run.returncode, run.stderr
-    return [json.loads(line) for line in run.stdout.splitlines()]
-
-
-def script(url, body):
-    start = f'import {{load, newTab, settled}} from "./headless.mjs"; const url = "{url}";'
-    say = "const say = (value) => console.log(JSON.stringify(value));"
-    return node("--input-type=module", "-e", start + say + body)
 
 
 def starts_with(line, start):

@@ -301,57 +301,6 @@ def test_poker_shows_cards_and_a_chart_and_hides_the_leagues_hand(visit):
     assert not paste(page, page.inner_text("#history")) and "moves=1-3+1-5" in page.url
 
 
-@pytest.mark.parametrize(("seat", "screen"), [("Small blind", DESKTOP), ("Big blind", PHONE)])
-def test_a_played_holdem_hand_is_entered_from_either_seat(visit, seat, screen):
-    page = visit("league=holdem&simulations=2", screen)
-    press(page, seat)
-    for card in "6h", "7h":
-        page.click(f'[data-key="Your card {card}"]')
-    expect(page.get_by_label("Your cards")).to_have_value("7h6h")
-    enter(page, "raise to 300")
-    press(page, "Call 200")
-    assert page.get_attribute('[data-key="Board card 7h"]', "aria-disabled") == "true"
-    page.click('[data-key="Board card Qh"]')
-    enter(page, "9s4d")
-    press(page, "¾ pot", "Bet")
-    assert page.inner_text(".pot") == "Pot 1,050" and fits(page)
-    assert page.locator("#moves > button").all_inner_texts() == ["Fold", "Call 450"]
-    page = visit(page.url.partition("#")[2], screen)
-    words = {"Small blind": "Advice with 7h6h", "Big blind": "opponent's turn"}
-    assert words[seat] in page.inner_text("#headline")
-    paste(page, "r300c/Qs9s4d/cr777f")
-    assert status(page) == "Small blind wins 300"
-    assert f"{seat}You7♥︎6♥︎" in page.locator(".seat").last.text_content()
-    paste(page, "r300c/7h9s4d/")
-    assert "You cannot hold 7h6h here." in page.inner_text("#notice")
-
-
-def test_holdem_speaks_and_takes_its_own_words_up_to_a_showdown(visit):
-    page = visit("league=holdem&simulations=2&seat=0&hand=AsAd&moves=r300+c+Qh+9s+4d+r1777")
-    assert enter(page, "check") == "It is 1,477 to call."
-    assert enter(page, "call 1477 2c check call 5") == "There is nothing to call."
-    assert not enter(page, "call 1477 2c all in")
-    assert page.locator("#moves > button").all_inner_texts() == ["Fold", "Call 18,223 (all in)"]
-    enter(page, "call 3d")
-    history = page.text_content("#history")
-    assert history.endswith("Big blind: bet 18,223 (all in) Small blind: call (all in) 3d")
-    link = page.url
-    assert not paste(page, history) and page.url == link
-    page.get_by_label("Their cards").fill("KsKd")
-    keys(page, "Enter")
-    assert status(page) == "Big blind wins 20,000" and not page.locator(".seat .back").count()
-
-
-def test_holdem_against_the_league_hides_its_cards(visit, site):
-    page = visit("league=holdem&simulations=2&side=1&deal=1", (320, 568))
-    assert page.locator("#moves > button").all_inner_texts() == ["Fold", "Call 50"] and fits(page)
-    press(page, "Fold")
-    assert status(page) == "The league wins 50" and page.locator(".seat .card.back").count() == 2
-    facts = ask(site, "position", league="holdem", moves="r300c/r777", board="2cAsKd", hand="QhQd")
-    assert facts["legal_moves"] == ["f", "c", *(f"r{total}" for total in range(1254, 20001))]
-    assert (len(facts["hands"]), facts["view"]["stakes"]) == (1176, [777, 300])
-
-
 @pytest.mark.parametrize(("side", "screen"), [(0, PHONE), (1, DESKTOP)])
 def test_scotland_yard_is_played_on_a_map_with_no_secret_in_the_address(visit, side, screen):
     page = visit(f"league=city&side={side}&deal=3", screen)

@@ -151,7 +151,7 @@ def test_a_double_click_on_call_is_one_action(visit, screen):
         page.wait_for_selector("#history >> text=call")
         page.wait_for_selector('main[aria-busy="false"]')
         own = page.locator("#history .ply").all_text_contents()
-        assert own == ["Small blind: call"] or sum("Second" in move for move in own) == 1
+        assert own == ["Small blind: call 0.5 bb"] or sum("Second" in move for move in own) == 1
 
 
 def test_mr_x_stays_where_he_was(visit, screen):

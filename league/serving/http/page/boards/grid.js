@@ -5,6 +5,17 @@ import { byId, html, range } from "../dom.js";
 const STEPS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 let lastVisited = null;
 
+/** The key handler of an element whose children are cells, row after row. */
+export const walkable = (columns) => (event) => {
+  if (!STEPS[event.key] || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  const cells = [...event.currentTarget.children];
+  const index = cells.indexOf(event.target);
+  const row = Math.floor(index / columns) + STEPS[event.key][0];
+  const column = (index % columns) + STEPS[event.key][1];
+  if (column >= 0 && column < columns) cells[row * columns + column]?.focus();
+};
+
 /** `cellAt(row, column)` gives {name, label, isActive, onPick, classes, content}. */
 export function grid(rows, columns, cellAt) {
   const cells = range(rows * columns).map((index) => {
@@ -17,7 +28,6 @@ export function grid(rows, columns, cellAt) {
       "aria-disabled": !cell.isActive,
       onclick: cell.onPick,
       onfocus: visit,
-      onkeydown: (event) => walk(event, index),
     };
     return html("button", attributes, cell.content);
   });
@@ -25,15 +35,6 @@ export function grid(rows, columns, cellAt) {
   function visit({ target }) {
     lastVisited = target.dataset.key;
     for (const cell of target.parentElement.children) cell.tabIndex = cell === target ? 0 : -1;
-  }
-
-  function walk(event, index) {
-    if (!STEPS[event.key] || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    const row = Math.floor(index / columns) + STEPS[event.key][0];
-    const column = (index % columns) + STEPS[event.key][1];
-    if (column >= 0 && column < columns)
-      event.target.parentElement.children[row * columns + column]?.focus();
   }
 
   const middle = cells[Math.floor(rows / 2) * columns + Math.floor(columns / 2)];
@@ -45,6 +46,7 @@ export function grid(rows, columns, cellAt) {
   };
   const attributes = {
     onmousedown,
+    onkeydown: walkable(columns),
     class: "grid",
     role: "group",
     "aria-label": "Board",

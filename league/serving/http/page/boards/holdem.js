@@ -1,14 +1,20 @@
 // No-limit hold'em: the table, a deck to pick cards from, and the amount of a bet.
 
 import { button, byKey, html } from "../dom.js";
-import { chips, isCard, raiseVerb } from "../logic/speech.js";
+import {
+  bb,
+  bigBlinds,
+  cardsOf,
+  DECK,
+  isCard,
+  potIn,
+  raiseSizes,
+  raiseVerb,
+} from "../logic/holdem.js";
 import { card, felt, folding } from "./tables.js";
 
-const POT_SHARES = { "⅓ pot": 1 / 3, "½ pot": 0.5, "¾ pot": 0.75, Pot: 1 };
-const DECK = [..."shdc"].flatMap((suit) => [..."AKQJT98765432"].map((rank) => rank + suit));
 const WHOSE = { hand: "Your", shown: "Their" };
 
-const cardsOf = (hand) => hand?.match(/../g) ?? [];
 const holeCards = (hand) => [0, 1].map((at) => card(cardsOf(hand)[at]));
 
 function deck(name, isFree, chosen, onPick) {
@@ -22,11 +28,11 @@ function deck(name, isFree, chosen, onPick) {
 }
 
 /** While a deck is open, `picked` is {key, cards}. */
-function handPicker({ key, chosen, onPick }, { facts, picked, pick, place }) {
+function handPicker({ key, chosen, onPick }, { facts, league, picked, pick, place }) {
   const cards = picked?.key === key ? picked.cards : null;
   const field = html("input", {
     value: chosen,
-    placeholder: "AsKd",
+    placeholder: key === "hand" ? "AsKd, AKs" : "AsKd",
     required: "",
     autocapitalize: "off",
     spellcheck: false,
@@ -52,54 +58,52 @@ function handPicker({ key, chosen, onPick }, { facts, picked, pick, place }) {
     else pick({ key, cards: cards?.length ? [] : [one] });
   };
   const taken = [...facts.moves, ...(key === "shown" ? cardsOf(facts.hand) : [])];
-  const isOpen = cards || (!chosen && facts.player !== "chance");
+  // A range can be studied with no hand, and its chart offers each.
+  const isWanted = key === "shown" || (!league.stacks && facts.player !== "chance");
+  const isOpen = cards || (!chosen && isWanted);
   return [
     html("form", { class: "row holding", onsubmit }, field, toggle),
     isOpen && deck(`${WHOSE[key]} card`, (one) => !taken.includes(one), cards ?? [], onCard),
   ];
 }
 
-function raiseForm({ facts, play, place }) {
-  const { raises, stakes, earlier } = facts.view;
-  const [least, most] = raises.map((total) => total - earlier);
-  const faced = Math.max(...stakes);
+function raiseForm({ facts: { view }, play, place }) {
+  const amountOf = (total) => bigBlinds(total - view.earlier, view);
+  const { shortcuts, usual } = raiseSizes(view);
   const field = html("input", {
     type: "number",
-    min: least,
-    max: most,
-    value: least,
+    step: "any",
+    min: amountOf(view.raises[0]),
+    max: amountOf(view.raises[1]),
+    value: amountOf(usual),
     required: "",
-    "aria-label": "Amount for this street",
+    "aria-label": "Big blinds for this street",
     "data-key": "amount",
     "data-of": place,
   });
-  const sizes = Object.entries(POT_SHARES)
-    .map(([name, share]) => [name, faced - earlier + Math.round(2 * faced * share)])
-    .filter(([, amount]) => least <= amount && amount < most);
-  const shortcuts = [...sizes, ["All in", most]].map(([name, amount]) =>
-    button(name, () => (byKey("amount").value = amount), name, { type: "button" }),
-  );
+  const shortcut = ([name, total]) =>
+    button(name, () => (byKey("amount").value = amountOf(total)), name, { type: "button" });
   const onsubmit = (event) => {
     event.preventDefault();
-    play(`r${byKey("amount").valueAsNumber + earlier}`);
+    play(`r${Math.round(byKey("amount").valueAsNumber * view.big_blind) + view.earlier}`);
   };
-  const submit = html("button", { "data-key": "raise" }, raiseVerb(facts.view));
-  const shares = html("div", { class: "row shares" }, shortcuts);
+  const submit = html("button", { "data-key": "raise" }, raiseVerb(view));
   return html(
     "form",
     { class: "raising", onsubmit },
-    html("div", { class: "joined" }, submit, field),
-    shares,
+    html("div", { class: "joined" }, submit, field, html("span", { class: "unit" }, "bb")),
+    html("div", { class: "row shares" }, shortcuts.map(shortcut)),
   );
 }
 
 export const holdem = {
   ...folding,
-  example: "betting, as in r300c/AsKd2c/c or raise to 300 call",
-  moveExample: "bet 450, Qh9s4d",
+  example: "betting, as in raise to 2.5 call AsKd2c, or ACPC's r250c/AsKd2c",
+  moveExample: "bet 4.5, Qh9s4d",
   picksChance: true,
   handPicker,
   chance: ({ view }) => `Deal the ${view.street}`,
+  showdown: ({ view }) => `A showdown for a pot of ${bb(2 * Math.min(...view.stakes), view)}`,
   buttons: ({ legal }) => legal.slice(0, 2).filter((move) => ["f", "c"].includes(move)),
   controls(scene) {
     const { facts, legal } = scene;
@@ -108,14 +112,15 @@ export const holdem = {
     return !scene.picked && deck("Board card", (one) => legal.includes(one), [], scene.play);
   },
   draw(scene) {
-    const { stakes, stacks, earlier } = scene.facts.view;
+    const { view } = scene.facts;
+    const { stakes, stacks, earlier } = view;
     const board = scene.facts.moves.filter(isCard).map(card);
-    const pot = html("span", { class: "pot" }, `Pot ${chips(stakes[0] + stakes[1])}`);
+    const pot = html("span", { class: "pot" }, `Pot ${bb(potIn(view), view)}`);
     const noteOf = (seat) => [
       stakes[seat] < stacks[seat]
-        ? html("span", {}, `Stack ${chips(stacks[seat] - stakes[seat])}`)
+        ? html("span", {}, `Stack ${bb(stacks[seat] - stakes[seat], view)}`)
         : html("b", {}, "All in"),
-      stakes[seat] > earlier && html("b", {}, `Bet ${chips(stakes[seat] - earlier)}`),
+      stakes[seat] > earlier && html("b", {}, `Bet ${bb(stakes[seat] - earlier, view)}`),
     ];
     const table = felt(scene, holeCards, [board, pot], noteOf);
     table.classList.add("holdem");

@@ -1,5 +1,6 @@
 // A copy of the game that is being changed, with the service's facts about its position.
 
+import { combosOf } from "./holdem.js";
 import { labelOf, speechOf, stepAt } from "./speech.js";
 
 export const MOST_HAND_BUTTONS = 24;
@@ -114,6 +115,14 @@ export class Draft {
     hands[key] = hand;
   }
 
+  /** In hold'em a class such as AKs will do, and the first of its hands is held. */
+  hold(hand) {
+    const { moves, view } = this.facts;
+    const [first] = view.kind === "holdem" ? combosOf(hand, moves) : [];
+    this.hand = first ?? hand;
+    if (first && view.earlier) this.notice = `You hold ${first}. The chart offers the other suits.`;
+  }
+
   async #playSecret(move) {
     const { facts, game, record } = this;
     const hand = facts.next_hands[move];
@@ -153,8 +162,9 @@ export class Draft {
   }
 
   async #describe(moves, more = {}) {
-    const { league, deal, record } = this.game;
-    const request = { league, position: record.position, deal, moves, details: true, ...more };
+    const { league, deal, record, settings } = this.game;
+    const start = { league, stack: settings.stack, position: record.position, deal };
+    const request = { ...start, moves, details: true, ...more };
     const facts = await this.api.call("position", request);
     this.game.hasSecretMoves = facts.view.has_secret_moves;
     return facts;

@@ -3,7 +3,16 @@
 
 import { Record } from "./record.js";
 
-export const SETTINGS = { simulations: null, depth: null, rule: null, level: null, keep: null };
+export const SETTINGS = {
+  simulations: null,
+  depth: null,
+  rule: null,
+  level: null,
+  keep: null,
+  stack: null, // In big blinds. It never changes within a game.
+  against: null, // The kind of opponent that advice counters.
+  adapt: null, // Whether the league counters the person.
+};
 export const randomName = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 export function newGame(fields) {
@@ -15,6 +24,7 @@ export function newGame(fields) {
     deal: null, // The seed of a hidden game against the league. Its record has no chance moves.
     paused: null, // {id, side}: the dealt game that this one analyses.
     due: null, // The node at which the league was asked to move, and has not yet.
+    reading: null, // {member, reason}: whom the league chose for this hand, if it adapts.
     wantsReview: false,
     isFlipped: false,
     settings: SETTINGS,

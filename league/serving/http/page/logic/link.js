@@ -4,6 +4,9 @@
 const whole = (text) => (/^\d{1,15}$/.test(text ?? "") ? Number(text) : null);
 const seatIn = (text) => ({ 0: 0, 1: 1 })[whole(text)] ?? null;
 
+/** Text that is no number stays text, for the service to refuse: a default would change the game. */
+const amountIn = (text) => (/^\d+(\.\d+)?$/.test(text) ? Number(text) : text || null);
+
 /** `moves` lead to the position shown, and `game` is the whole main line if that is another. */
 export function readLink(hash) {
   const fields = new URLSearchParams(hash.slice(1));
@@ -16,6 +19,9 @@ export function readLink(hash) {
     rule: fields.get("rule"),
     level: whole(fields.get("level")),
     keep: { true: true, false: false }[fields.get("keep")] ?? null,
+    stack: amountIn(fields.get("stack")),
+    against: fields.get("against"),
+    adapt: fields.get("adapt") === "true" || null,
   };
   const [side, seat] = [seatIn(fields.get("side")), seatIn(fields.get("seat"))];
   return {

@@ -4,6 +4,7 @@ import { Draft } from "./draft.js";
 import { packed, randomName, unpacked } from "./game.js";
 import { linkTo } from "./link.js";
 import { adviceRequest, reviewRequest, unbidden } from "./questions.js";
+import { hasCounters, mayChooseMember, readOpponent, Sitting } from "./sitting.js";
 import { summaryOf } from "./words.js";
 
 const NO_ROOM = "This browser cannot store the game, so a reload keeps only its moves. Save it.";
@@ -12,7 +13,7 @@ export class OpenGame {
   game = null;
   facts = null; // The service's description of the position shown.
   advice = null; // {reply, facts, purpose}: of this position, or of the league's last move.
-  thinkingFor = null; // The purpose of the search under way: move, advice, chart or belief.
+  thinkingFor = null; // The purpose of the search under way: move, advice, chart, range or belief.
   notice = "";
   replaced = null; // What "Restore" brings back: a game, or this one before a line was deleted.
   #token = randomName();
@@ -68,6 +69,11 @@ export class OpenGame {
   get canAdvise() {
     const { facts } = this;
     return !facts.is_hidden || (facts.player === this.seat && Boolean(this.hand));
+  }
+
+  /** Of a game of poker against the league; else null. */
+  get sitting() {
+    return this.#sittingOf(this.game);
   }
 
   /** A kept tree makes advice depend on the way here, so by default a link's has none. */
@@ -181,6 +187,7 @@ export class OpenGame {
   async commit(draft, { isBrowsing, advice = null, isRevocable, isQuiet, isSameEntry } = {}) {
     if (!isBrowsing) await draft.playUnchosen();
     const { game, facts } = draft;
+    await this.#adapt(draft, isBrowsing);
     const isLeaving = Boolean(this.game) && this.game.id !== game.id && !this.record.isEmpty;
     this.replaced = (isLeaving && !isQuiet) || isRevocable ? this.game : null;
     this.#search.abort();
@@ -196,6 +203,21 @@ export class OpenGame {
     this.tab.setAddress(game.id, this.link, isLeaving && !isSameEntry);
     const purpose = unbidden(this);
     if (purpose) this.think(purpose);
+  }
+
+  #sittingOf({ league, deal }) {
+    const isPoker = deal !== null && hasCounters(this.leagueNamed(league));
+    return isPoker ? new Sitting(this.tab.storage, league) : null;
+  }
+
+  /** The league learns from a hand as it ends, and chooses its member before it first moves. */
+  async #adapt({ game, facts }, isBrowsing) {
+    const [sitting, league] = [this.#sittingOf(game), this.leagueNamed(game.league)];
+    if (!sitting) return;
+    if (facts.finished && !isBrowsing) sitting.add(game, facts);
+    if (facts.finished || !mayChooseMember(game)) return;
+    if (!game.settings.adapt) game.reading = null;
+    else game.reading ??= await readOpponent(this.api, game, league, sitting);
   }
 
   keep(edit = () => {}) {

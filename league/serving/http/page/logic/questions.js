@@ -10,25 +10,47 @@ export function unbidden(session) {
   if (!session.isPersonsTurn) return game.due === record.shown.id ? "move" : null;
   if (game.side !== null) return facts.view.shows_belief_to === game.side ? "belief" : null;
   if (session.canAdvise) return "advice";
-  return isCharted(facts) ? "chart" : null;
+  return session.league.stacks || isCharted(facts) ? "chart" : null;
 }
 
+/** The purpose `range` is the league's chart at its last move. No chart's question names a card of
+ * the league's, so its answer cannot give one away. */
 export function adviceRequest(session, purpose, token) {
-  const { game, facts } = session;
+  const { game, facts, league } = session;
   const own = facts.player === session.seat ? facts.hand : null;
+  const isOfRange = Boolean(league.stacks) && ["chart", "range"].includes(purpose);
   return {
     league: game.league,
+    stack: game.settings.stack,
     position: facts.position,
-    moves: facts.moves,
-    hand: facts.dealt?.[facts.player] ?? own ?? facts.hands.at(-1),
+    moves: purpose === "range" ? facts.moves.slice(0, leaguesLastPly(session)) : facts.moves,
+    hand: isOfRange ? null : (facts.dealt?.[facts.player] ?? own ?? facts.hands.at(-1)),
     simulations: game.settings.simulations,
     rule: ruleOf(session),
+    member: memberFor(session, purpose),
     level: purpose === "move" ? game.settings.level : null,
     // A hidden game's earlier searches give the same answer whether or not they are kept.
     session: session.keepsTree || facts.is_hidden ? token : null,
     strategy: purpose !== "move" && isCharted(facts),
+    chart: purpose !== "move" && Boolean(league.stacks),
   };
 }
+
+/** -1 if it has not moved. */
+export const leaguesLastPly = ({ facts, game }) =>
+  facts.history.findLastIndex(({ player }) => player === 1 - game.side);
+
+/** A kind of opponent is countered from the person's seat only. */
+function memberFor(session, purpose) {
+  const { game, facts, league } = session;
+  if (["move", "range"].includes(purpose)) return game.reading?.member;
+  const isOwn = game.side === null && facts.player === game.seat;
+  return isOwn ? league.counters[againstOf(session)] : null;
+}
+
+/** A link may name a kind that this league does not counter. */
+export const againstOf = ({ game, league }) =>
+  Object.keys(league.counters).find((kind) => kind === game.settings.against);
 
 export function reviewRequest(session) {
   const { league, settings, record } = session.game;

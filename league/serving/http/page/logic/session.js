@@ -4,7 +4,7 @@ import { drawOutcome } from "./draft.js";
 import { newGame, SETTINGS } from "./game.js";
 import { readLink } from "./link.js";
 import { OpenGame } from "./open-game.js";
-import { analysisOf, fromLink, fromSource, leagueFor, newDeal } from "./sources.js";
+import { analysisOf, atStack, fromLink, fromSource, leagueFor, newDeal } from "./sources.js";
 
 export class Session extends OpenGame {
   collection = null; // {source, games, ids}: a text of several games, and those opened so far.
@@ -44,6 +44,32 @@ export class Session extends OpenGame {
 
   restart(league = null) {
     return this.inTurn(() => this.#begin(league ? { league, settings: SETTINGS, side: null } : {}));
+  }
+
+  /** The blinds change places. */
+  nextHand() {
+    return this.inTurn(() => this.isOver && this.#begin({ side: 1 - this.game.side }));
+  }
+
+  /** Moves mean something else at another stack, so this is another game. */
+  takeStack(stack) {
+    return this.inTurn(async () => {
+      const { game, facts, league } = this;
+      const [least, most] = league.stacks;
+      if (!(least <= stack && stack <= most))
+        throw new Error(`Give a stack from ${least} to ${most} big blinds.`);
+      if (stack === facts.stack) return null;
+      if (facts.dealt) return this.#begin({ settings: { ...game.settings, stack } });
+      return this.commit(await atStack(this.api, game, stack), { isBrowsing: true });
+    });
+  }
+
+  /** The league forgets the person's hands. */
+  newSitting() {
+    return this.inTurn(() => {
+      this.sitting.clear();
+      return this.#begin({});
+    });
   }
 
   load(source) {
@@ -177,7 +203,7 @@ export class Session extends OpenGame {
   }
 
   hold(hand) {
-    return this.browse((draft) => void (draft.hand = hand), { mayDropHand: false });
+    return this.browse((draft) => draft.hold(hand), { mayDropHand: false });
   }
 
   /** The opponent's hand at a showdown. */

@@ -38,9 +38,9 @@ export async function fromLink(api, link, league) {
     return draft;
   }
   if (link.game) await draft.follow(link.game);
-  const { last, root } = record;
+  const [{ last, root }, { stack }] = [record, settings];
   const shown = moves
-    ? (await api.call("position", { league: league.name, position, moves })).moves
+    ? (await api.call("position", { league: league.name, stack, position, moves })).moves
     : [];
   record.show(root);
   const isPastTheEnd = last !== root && last.moves.every((move, ply) => move === shown[ply]);
@@ -49,7 +49,23 @@ export async function fromLink(api, link, league) {
     record.stepAside();
   }
   await draft.follow(shown.slice(record.shown.moves.length));
-  if (hand && isHidden && !draft.game.hasSecretMoves) draft.hand = hand;
+  if (hand && isHidden && !draft.game.hasSecretMoves) draft.hold(hand);
+  await draft.look();
+  return draft;
+}
+
+/** The line that is shown, with the same cards, as far as another stack allows it. */
+export async function atStack(api, { league, seat, settings, record }, stack) {
+  const draft = new Draft(api, newGame({ league, seat, settings: { ...settings, stack } }));
+  await draft.look();
+  for (const { move, label } of record.shown.path) {
+    if (!draft.facts.legal_moves.includes(move)) {
+      draft.notice = `With ${stack} bb, the hand stops before “${label}”.`;
+      break;
+    }
+    await draft.follow([move]);
+  }
+  draft.record.root.hands = { ...record.root.hands };
   await draft.look();
   return draft;
 }

@@ -6,9 +6,10 @@
 // split(text)           typed text as phrases, which are played one at a time
 // parse(phrase, facts)  such a phrase as the service's move
 
+import { bb, owedBy, raiseVerb, totalAt, wordsFor } from "./holdem.js";
+
 export const chips = (amount) => amount.toLocaleString("en");
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
-export const isCard = (move) => /^[2-9TJQKA][shdc]$/.test(move);
 
 const ACTOR =
   /\b(?:(?:small|big) blind|(?:first|second) player|mr\.? x|detectives?(?: \d)?|you|the league)\b:?/gi;
@@ -24,10 +25,9 @@ const plain = {
 };
 
 /** `said` is "check", or "call" with any amount. */
-function checkOrCall(said, amount, owed) {
-  const isCheck = /check/i.test(said);
-  if (isCheck ? !owed : !amount || Number(amount.replaceAll(",", "")) === owed) return "c";
-  throw new Error(owed ? `It is ${chips(owed)} to call.` : "There is nothing to call.");
+function checkOrCall(said, amount, owed, inWords = chips) {
+  if (/check/i.test(said) ? !owed : amount === null || amount === owed) return "c";
+  throw new Error(owed ? `It is ${inWords(owed)} to call.` : "There is nothing to call.");
 }
 
 const poker = {
@@ -43,59 +43,61 @@ const poker = {
   parse(phrase, { view: { stakes }, player }) {
     const [, said, amount] = phrase.match(/^(check|call)s?\s*(\d*)$/i) ?? [];
     if (said && [0, 1].includes(player))
-      return checkOrCall(said, amount, Math.abs(stakes[0] - stakes[1]));
+      return checkOrCall(said, amount ? Number(amount) : null, Math.abs(stakes[0] - stakes[1]));
     return phrase.replace(/^(bet|raise|fold)s$/i, "$1");
   },
 };
 
-// Hold'em's moves name a total for the hand, and players speak of this street's amounts.
 const ALL_IN = "all[ -]?in|shoves?|jams?";
-const AMOUNT = String.raw`\d[\d,]*\d|\d`;
+const RAISE = "bets?|raises?(?: to)?|opens?(?: to)?|to";
+const NUMBER = String.raw`\d+(?:[.,]\d+)*|\.\d+`;
+const UNIT = String.raw`bbs?\b|chips?|%(?: (?:of (?:the )?)?pot)?`;
+const AMOUNT = String.raw`(?:${NUMBER})(?:\s*(?:${UNIT})|(?![.,]?\w))`; // And not a card, as 2c is.
+const ASIDE = /\((?:all in|\d+% pot)\)/gi;
 const PHRASE = new RegExp(
-  String.raw`(?:(?:bets?|raises?(?: to)?|calls?|to)\s+(?:${AMOUNT})\b(?![shdc])|calls?)(?:\s*\(all in\))?|${ALL_IN}|[^\s,]+(?:,\d+)*`,
+  String.raw`(?:${RAISE}|calls?|(?:${ALL_IN})(?: for)?)\s+${AMOUNT}|${ALL_IN}|[^\s,]+(?:,\d+)*(?: ?(?:${UNIT}))?`,
   "gi",
 );
-const owedBy = ({ view, player }) =>
-  Math.min(Math.max(...view.stakes), view.stacks[player]) - view.stakes[player];
-const totalOf = (move) => Number(move?.match(/^r(\d+)$/)?.[1] ?? 0);
-const allIn = (isAllIn) => (isAllIn ? " (all in)" : "");
-export const raiseVerb = ({ stakes, earlier }) =>
-  Math.max(...stakes) === earlier ? "Bet" : "Raise to";
+const SIZED = new RegExp(
+  String.raw`^(${RAISE}|checks?|calls?|(?:${ALL_IN})(?: for)?)?\s*(?:(${NUMBER})\s*(${UNIT})?)?$`,
+  "i",
+);
+
+/** This street's chips. A comma parts thousands where three digits follow it, and else decimals. */
+function chipsIn(number, unit, view) {
+  const amount = Number(number.replace(/,(?=\d{3}\b)/g, "").replace(",", "."));
+  if (unit.startsWith("%")) return totalAt(amount / 100, view) - view.earlier;
+  return Math.round(amount * (/chip/i.test(unit) ? 1 : view.big_blind));
+}
 
 const holdem = {
-  label(move, facts) {
-    const { view, player } = facts;
-    const total = totalOf(move);
-    if (total)
-      return `${raiseVerb(view)} ${chips(total - view.earlier)}${allIn(total >= view.stacks[player])}`;
-    if (move !== "c") return move === "f" ? "Fold" : move;
-    const owed = owedBy(facts);
-    return owed
-      ? `Call ${chips(owed)}${allIn(view.stakes[player] + owed >= view.stacks[player])}`
-      : "Check";
-  },
-  narrate({ moves, history, view }, ply) {
-    const total = totalOf(moves[moves[ply] === "c" ? ply - 1 : ply]);
-    return history[ply].label + allIn(total >= view.stacks[history[ply].player]);
-  },
+  label: wordsFor,
   split(text) {
-    const isSpoken = new RegExp(`bet|raise|call|check|fold|${ALL_IN}`, "i").test(text);
-    return isSpoken ? withoutActors(text).match(PHRASE) : [withoutActors(text)];
+    const isSpoken = new RegExp(`bet|raise|open|call|check|fold|${ALL_IN}`, "i").test(text);
+    const bare = withoutActors(text.replace(/(\d)\s*big blinds?\b(?!:)/gi, "$1 bb"));
+    return isSpoken ? (bare.replace(ASIDE, " ").match(PHRASE) ?? []) : [bare];
   },
   parse(whole, facts) {
-    const [{ view }, phrase] = [facts, whole.replace(/\s*\(all in\)$/i, "").trim()];
+    const [{ view }, phrase] = [facts, whole.trim()];
+    const [, verb = "", number, unit = ""] = phrase.match(SIZED) ?? [];
     if (![0, 1].includes(facts.player)) return phrase;
-    const [, said, amount] = phrase.match(/^(check|call)s?\s*([\d,]*)$/i) ?? [];
-    if (said) return checkOrCall(said, amount, owedBy(facts));
-    if (new RegExp(`^(${ALL_IN})$`, "i").test(phrase))
-      return view.raises ? `r${view.raises[1]}` : "c";
-    const spoken = phrase.match(/^(?:(?:bets?|raises?(?: to)?|to)\s*)?([\d,]+)$/i);
-    if (!spoken) return phrase.replace(/^folds$/i, "f");
-    const total = Number(spoken[1].replaceAll(",", "")) + view.earlier;
+    const amount = number ? chipsIn(number, unit, view) : null;
+    const inWords = (count) => bb(count, view);
+    if (/^c/i.test(verb)) return checkOrCall(verb, amount, owedBy(facts), inWords);
+    if (new RegExp(ALL_IN, "i").test(verb)) {
+      if (!view.raises) return "c";
+      const all = view.raises[1] - view.earlier;
+      if (amount === null || amount === all) return `r${view.raises[1]}`;
+      throw new Error(`All in is ${inWords(all)} here. Is the stack the right one?`);
+    }
+    if (!verb && !number) return phrase.replace(/^folds$/i, "f");
     if (!view.raises) throw new Error("No bet or raise is possible now.");
-    if (view.raises[0] <= total && total <= view.raises[1]) return `r${total}`;
-    const [least, most] = view.raises.map((limit) => chips(limit - view.earlier));
-    throw new Error(`${raiseVerb(view)} at least ${least} and at most ${most}.`);
+    const [least, most] = view.raises.map((limit) => limit - view.earlier);
+    if (amount !== null && least <= amount && amount <= most) return `r${amount + view.earlier}`;
+    const hint = amount > most && !unit ? ` For chips, write ${number} chips.` : "";
+    throw new Error(
+      `${raiseVerb(view)} at least ${inWords(least)} and at most ${inWords(most)}.${hint}`,
+    );
   },
 };
 

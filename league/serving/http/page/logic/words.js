@@ -1,5 +1,6 @@
 // What the page says about the game and its record.
 
+import { bb, owedBy, potIn } from "./holdem.js";
 import { chips } from "./speech.js";
 
 const GLYPHS = { 1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!", 7: "□", 10: "=", 13: "∞" };
@@ -25,8 +26,22 @@ export function signed(value) {
 }
 
 /** Where a game is only won or lost, the expected score, which nobody takes for material. */
-export const worth = (value, league) =>
-  league.max_payoff === 1 ? percent((value + 1) / 2) : signed(value);
+export function worth(value, league) {
+  if (league.big_blind) return `${signed(value / league.big_blind)} bb`;
+  return league.max_payoff === 1 ? percent((value + 1) / 2) : signed(value);
+}
+
+export const amountOf = (count, league) => (league.big_blind ? bb(count, league) : chips(count));
+
+/** What a decision of hold'em is about. */
+export function spotWords(facts) {
+  const { view, stack } = facts;
+  const owed = owedBy(facts);
+  const unmatched = Math.abs(view.stakes[0] - view.stakes[1]) - owed;
+  const odds = percent(owed / (potIn(view) - unmatched + owed));
+  const price = owed ? ` · ${bb(owed, view)} to call, at pot odds of ${odds}` : "";
+  return `${Number(stack.toFixed(2))} bb deep · Pot ${bb(potIn(view), view)}${price}`;
+}
 
 export function nameOf({ game, league }, seat) {
   if (game.side !== null) return seat === game.side ? "You" : "The league";
@@ -55,7 +70,7 @@ function outcome(session, board) {
   if (result === null) return board.showdown?.(facts) ?? "The game is over";
   if (result === 0) return `A draw${how}`;
   const winner = nameOf(session, result > 0 ? 0 : 1);
-  const stake = league.max_payoff === 1 ? "" : ` ${chips(Math.abs(result))}`;
+  const stake = league.max_payoff === 1 ? "" : ` ${amountOf(Math.abs(result), league)}`;
   return `${winner} ${/^You$|s$/.test(winner) ? "win" : "wins"}${stake}${how}`;
 }
 
@@ -77,6 +92,7 @@ export function idleWords(session) {
   const { facts, game } = session;
   if (session.thinkingFor && session.thinkingFor !== "belief") return "Thinking…";
   if (facts.shown_hands.length && !facts.shown) return "Pick your opponent's hand to see who won.";
+  if (session.isOver && session.sitting) return "The hand is over.";
   if (session.isOver)
     return `The game is over. ${facts.dealt ? "Start" : "Step back, or start"} a new one.`;
   if (facts.player === "chance") return "Enter what was dealt or rolled, or draw it at random.";
@@ -101,7 +117,8 @@ export const playersIn = ({ White, Black }) =>
 export function summaryOf({ league, deal, record }, facts) {
   const moves = deal === null ? record.game : facts.history;
   const opening = moves.slice(0, 8).map(({ label }) => label);
-  const title = playersIn(record.tags).join(" – ") || opening.join(" ") || "A position";
+  const line = facts.stack ? `${facts.stack} bb deep: ${opening.join(", ")}` : opening.join(" ");
+  const title = playersIn(record.tags).join(" – ") || line || "A position";
   const length = moves[0]?.number ? Math.ceil(moves.length / 2) : moves.length; // As chess counts.
   return { league, title, length, isEmpty: record.isEmpty };
 }

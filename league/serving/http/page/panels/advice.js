@@ -1,14 +1,19 @@
 // The advice: a headline that fits beside a phone's board, and then the reasons.
 
 import { button, html, spaced, table } from "../dom.js";
-import { chips, labelOf, stepAt } from "../logic/speech.js";
-import { counted, idleWords, percent, signed, worth } from "../logic/words.js";
+import { leaguesLastPly } from "../logic/questions.js";
+import { capital, chips, labelOf, stepAt } from "../logic/speech.js";
+import { counted, idleWords, percent, signed, spotWords, worth } from "../logic/words.js";
 import { chart } from "./chart.js";
 import { lineOf } from "./moves.js";
+import { counterWords } from "./opponent.js";
+import { coloursOf, rangeChart } from "./range.js";
 
 const CANDIDATES_SHOWN = 5;
 const MIXED_SHOWN = 7;
 const PLIES_SHOWN = 8;
+const VALUE_OF_A_HAND =
+  "A value is what you can expect to win over the whole hand, so a fold loses what you have put in.";
 
 /** Whether the advice is about the position shown, and is for the person to play. */
 const isForPerson = ({ advice, facts }) => advice?.facts === facts && advice.purpose === "advice";
@@ -16,7 +21,8 @@ const isShown = ({ advice, facts }) =>
   advice?.purpose === "advice" || (advice?.purpose === "move" && !facts.dealt);
 
 function labelIn({ reply, facts }, move) {
-  return reply.candidates.find((candidate) => candidate.move === move)?.san ?? labelOf(move, facts);
+  const { san, label } = reply.candidates.find((candidate) => candidate.move === move) ?? {};
+  return san ?? (label ? capital(label) : labelOf(move, facts));
 }
 
 export function headline(session) {
@@ -63,6 +69,8 @@ function leagueMoves({ facts, seat }) {
 
 function askButton(session) {
   const { facts, game, thinkingFor } = session;
+  if (session.isOver && session.sitting)
+    return button("follow", () => session.nextHand(), "Next hand", { class: "primary" });
   if (session.isOver || facts.player === "chance" || (thinkingFor && thinkingFor !== "belief"))
     return null;
   const words = !session.isPersonsTurn
@@ -82,18 +90,17 @@ function value({ value, proven, mate, point_of_view: side }, league) {
   return html("div", { class: "value" }, html("b", {}, words), html("small", {}, whose));
 }
 
-export function reasons(session, board) {
+export function reasons(session, board, scene) {
   const { advice, league } = session;
+  if (league.big_blind) return holdemReasons(session, scene);
   const drawHand = (hand) => board.hand?.(hand) ?? hand;
   const own = advice?.facts.player === session.seat ? session.hand : null;
   if (advice?.purpose === "chart") return chart(advice, drawHand, own);
   if (!isShown(session)) return null;
   const { reply } = advice;
-  const moveCell = (move, key) =>
-    isForPerson(session)
-      ? button(key, () => session.play(move), labelIn(advice, move), { class: "move" })
-      : html("span", { class: "move" }, labelIn(advice, move));
+  const moveCell = moveCells(session, isForPerson(session));
   return [
+    counterWords(league, reply.member),
     reply.wdl && chances(reply.wdl),
     league.hidden_information && mix(reply),
     candidates(session, moveCell),
@@ -106,6 +113,61 @@ export function reasons(session, board) {
     ),
     html("p", { class: "quiet" }, scale(reply, league)),
   ];
+}
+
+const moveCells =
+  (session, isPlayable) =>
+  (move, key, label = labelIn(session.advice, move)) =>
+    isPlayable
+      ? button(key, () => session.play(move), label, { class: "move" })
+      : html("span", { class: "move" }, label);
+
+/** Advice for a hand, or a range's chart, or both. The league's own moves come with neither. */
+function holdemReasons(session, scene) {
+  const { advice, facts, game, league } = session;
+  const offer = rangeButton(session);
+  const isDecision = session.isPersonsTurn && facts.player !== "chance";
+  const spot = isDecision && html("p", { id: "spot" }, spotWords(facts));
+  if (!advice || advice.purpose === "move") return [spot, offer];
+  const { reply, purpose } = advice;
+  const hasHand = purpose === "advice";
+  const moveCell = moveCells(session, purpose !== "range" && session.isPersonsTurn);
+  const isOwn = purpose !== "range" && reply.player === session.seat;
+  const whose = purpose === "range" ? "The league's" : `${reply.point_of_view}'s`;
+  const when = purpose === "range" && facts.history[leaguesLastPly(session)].label;
+  const chartOptions = {
+    title: `${isOwn ? "Your" : whose} range${when ? `, before its “${when}”` : ""}`,
+    own: isOwn ? session.hand : null,
+    cell: scene.cell,
+    pickCell: scene.pickCell,
+    moveCell,
+    hold: isOwn && game.side === null && scene.hold,
+  };
+  const [range, detail] = reply.chart ? rangeChart(reply.chart, chartOptions) : [];
+  const weighed = hasHand && [mix(reply), candidates(session, moveCell)];
+  return [
+    spot,
+    counterWords(league, reply.member),
+    html("div", { class: "study" }, range, html("div", { class: "aside" }, weighed, detail)),
+    hasHand && reply.members.length > 1 && members(session, moveCell),
+    html("p", { class: "quiet", id: "reason" }, `${accuracy(reply)}${effort(session)}`),
+    hasHand && html("p", { class: "quiet" }, VALUE_OF_A_HAND),
+    offer,
+  ];
+}
+
+function rangeButton(session) {
+  const { advice, facts, league, thinkingFor } = session;
+  const isIdle = !thinkingFor && (session.isOver || session.isPersonsTurn);
+  const isOffered = facts.dealt && league.stacks && isIdle && advice?.purpose !== "range";
+  const show = button("range", () => session.think("range"), "Show the league's range");
+  return isOffered && leaguesLastPly(session) >= 0 && html("div", { class: "row" }, show);
+}
+
+function accuracy({ exploitability_share: share }) {
+  if (share === null) return "";
+  const words = share < 0.0001 ? "under 0.01" : Number((100 * share).toPrecision(2));
+  return `Within the bets that were searched, this can be exploited for ${words}% of the pot. `;
 }
 
 function mix({ candidates }) {
@@ -152,6 +214,7 @@ function candidates(session, moveCell) {
   const { advice, league, record } = session;
   const { reply, facts } = advice;
   const isTree = reply.candidates.some(({ visits }) => visits !== null);
+  const colours = reply.chart && coloursOf(reply.chart);
   const row = ({ move, probability, value, visits, line, san_line: labels }) => {
     const moves = line.slice(0, PLIES_SHOWN);
     const onPick =
@@ -166,7 +229,7 @@ function candidates(session, moveCell) {
     const share = html("span", { class: "share", "--share": probability }, percent(probability));
     return html(
       "tr",
-      { title: isTree ? counted(visits, "visit") : null },
+      { title: isTree ? counted(visits, "visit") : null, "--series": colours?.get(move) ?? "" },
       html("th", { scope: "row" }, moveCell(move, `candidate ${move}`)),
       html("td", { class: "number" }, worth(value, league)),
       isTree ? html("td", { class: "line" }, then) : html("td", {}, share),

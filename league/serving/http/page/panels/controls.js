@@ -4,10 +4,12 @@ import { button, html, menu, range } from "../dom.js";
 import { MOST_HAND_BUTTONS } from "../logic/draft.js";
 import { ruleOf } from "../logic/questions.js";
 import { chips, labelOf } from "../logic/speech.js";
+import { opponentMenu } from "./opponent.js";
 
 const BUDGET_STEPS = [0.1, 1, 4, 16]; // Times the default.
 const LEVELS = range(10).map((at) => at + 1);
 const MOST_BUTTONS = 90;
+const STACKS = [10, 20, 40, 100, 200]; // In big blinds.
 const SHORT = { "First player": "first", "Second player": "second" };
 
 export function modeButtons(session) {
@@ -21,7 +23,7 @@ export function modeButtons(session) {
 
 export function handControls(session, board, scene) {
   const { facts, league, seat } = session;
-  if (facts.dealt || !facts.is_hidden) return null;
+  if (!facts.is_hidden) return null;
   const seats = league.players.map((name, at) =>
     button(`seat ${at}`, () => session.takeSeat(at), name, { "aria-pressed": at === seat }),
   );
@@ -32,6 +34,9 @@ export function handControls(session, board, scene) {
       html("span", { class: "quiet" }, title),
       content,
     );
+  const stack = league.stacks && row("Stack", stackControls(session));
+  if (facts.dealt) return stack;
+  const opponent = opponentMenu(session);
   const picker = (choice) => (board.handPicker ?? handChoices(board))(choice, scene);
   const own = {
     key: "hand",
@@ -49,7 +54,37 @@ export function handControls(session, board, scene) {
     other.hands.length > 1 && row(board.shownTitle ?? "They show", picker(other)),
     row("You are", html("div", { class: "segments" }, seats)),
     own.hands.length > 1 && row(board.handTitle ?? "You hold", picker(own)),
+    stack,
+    opponent && row("Opponent", opponent),
   ];
+}
+
+function stackControls(session) {
+  const { facts, game, league } = session;
+  const [least, most] = league.stacks;
+  const field = html("input", {
+    value: facts.stack,
+    inputmode: "decimal",
+    "aria-label": `Stack, from ${least} to ${most} big blinds`,
+    "data-key": "stack",
+    "data-of": game.id,
+    async onchange({ target }) {
+      await session.takeStack(Number(target.value.replace(/bb\s*$/i, "").replace(",", ".")));
+      target.value = session.facts.stack;
+    },
+  });
+  const usual = (stack) =>
+    button(`stack ${stack}`, () => session.takeStack(stack), stack, {
+      "aria-label": `Stack of ${stack} bb`,
+      "aria-pressed": stack === facts.stack,
+    });
+  const offered = STACKS.filter((stack) => least <= stack && stack <= most);
+  return html(
+    "div",
+    { class: "stacks" },
+    html("div", { class: "segments" }, offered.map(usual)),
+    html("div", { class: "joined" }, field, html("span", { class: "unit" }, "bb")),
+  );
 }
 
 const handChoices =
@@ -107,12 +142,13 @@ export function settings(session) {
       choose("level", LEVELS, game.settings.level ?? LEVELS.at(-1)),
     ),
     html("label", {}, "Simulations ", choose("simulations", sorted, budget)),
-    html(
-      "label",
-      {},
-      "Rule ",
-      choose("rule", league.rules, ruleOf(session) ?? league.rules[0], String),
-    ),
+    (league.members > 1 || !league.hidden_information) &&
+      html(
+        "label",
+        {},
+        "Rule ",
+        choose("rule", league.rules, ruleOf(session) ?? league.rules[0], String),
+      ),
     !league.hidden_information &&
       html(
         "label",
