@@ -1,12 +1,29 @@
-# Heads-up no-limit hold'em on two cores.
+# Heads-up no-limit hold'em on two cores, for stacks from 10 to 200 big blinds.
 game: holdem
-minutes: 20
-population: {members: 3, memory: 4000, diversity_distance: 0.1, snapshot_share: 0}
-network: {width: 192, depth: 3}
-search: {method: gtcfr, simulations: 24}
-gtcfr: {simulations: 64, tilt: 0.0002, prior_weight: 10}
-sound: {expansions_per_update: 1, queries: 1, recursive_queries: 0.8, odd_moves: 0.15}
+minutes: 40
+checkpoint_seconds: 120
+population: {members: 1, memory: 4000, diversity_distance: 0.1, snapshot_share: 0}
+network: {width: 256, depth: 3, features: 2}
+holdem:
+  opens: [2.5]
+  three_bets: [1.5]
+  bets: [0.33, 0.75, 1.5]
+  raises: [1]
+  max_raises: 3
+  groups: 64
+  flop_runouts: 1176
+  least_stack: 10
+search: {method: gtcfr, simulations: 40}
+gtcfr: {simulations: 200, tilt: 0.0002}
+sound: {queries: 4, odd_moves: 0.1}
 self_play: {games: 4}
-learner: {batch_size: 256, reuse: 48, learning_rate: 0.002, decay_steps: 1000, average_steps: 200}
-replay: {capacity: 100000, minimum: 500, window: 0.6}
-tracking: {yardstick_seconds: 60}
+learner:
+  batch_size: 128
+  reuse: 24
+  learning_rate: 0.002
+  decay_steps: 1000
+  weight_decay: 0.1
+  value_weight: 10
+  average_steps: 2000
+replay: {capacity: 300000, minimum: 500, window: 0.6}
+tracking: {yardstick_seconds: 300}

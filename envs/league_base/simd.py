@@ -111,6 +111,17 @@ def add_whole(_: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
+def count_above(_: Any, counts: Any, vector: Any, bar: Any) -> Any:
+    """`counts`, with 1 more in each lane where `vector` is above the int16 `bar`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        is_above = builder.icmp_signed(">", arguments[1], in_every_lane(builder, arguments[2]))
+        return builder.add(arguments[0], builder.zext(is_above, _INTS))
+
+    return counts(counts, vector, types.int16), generate
+
+
+@intrinsic
 def add_scaled(_: Any, total: Any, scale: Any, vector: Any) -> Any:
     """total + scale · vector, in float32."""
 

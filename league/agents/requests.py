@@ -58,6 +58,8 @@ class SearchJob(NamedTuple):
     floor: float = 0.0
     seed: int | None = None
     wants_strategy: bool = False
+    wants_chart: bool = False
+    hands: tuple[int, ...] = ()  # In hold'em, those whose mean play is asked for.
     level: int | None = None
     reason: str | None = None  # Why the earlier hands chose the member, or none.
 
@@ -99,6 +101,7 @@ class SeenHand(NamedTuple):
     branches: tuple[int, ...]
     private: int  # the player's own
     shown: int | None = None  # the opponent's, if it was shown
+    game: Game | None = None  # if it may have had other stacks than the league's
 
 
 def check_decision(game: Game, state: State) -> int:
@@ -118,8 +121,9 @@ def read_question(
     moves: str | Sequence[str],
     hand: str | None,
     board: str | None = None,
+    any_hand: bool = False,
 ) -> Position:
-    """The decision that a user describes. The hand may be left out if only one is possible."""
+    """The decision that a user describes. It needs no hand with `any_hand`, or if one is forced."""
     rules = with_private_states(game)
     if board:
         moves = rules.with_board(moves if isinstance(moves, str) else " ".join(moves), board)
@@ -130,7 +134,7 @@ def read_question(
     if hand is not None:
         return Position(state, tuple(branches), rules.parse_private(state, seat, hand))
     possible = np.flatnonzero(rules.possible(state[None])[0, seat]).tolist()
-    if len(possible) > 1:
+    if len(possible) > 1 and not any_hand:
         example = rules.format_private(seat, possible[0])
         raise InputError(f"the answer depends on the mover's hand; give one, such as {example}")
     return Position(state, tuple(branches), possible[0])

@@ -1,7 +1,7 @@
 """Several networks as one evaluator. They may differ in body and in size."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -78,7 +78,7 @@ class JoinedEvaluator(AllHeads):
 class JoinedCounterfactuals:
     """The same for GT-CFR: each query goes to its member's network."""
 
-    def __init__(self, evaluators: Sequence[gtcfr.Evaluator], sizes: Sequence[int]) -> None:
+    def __init__(self, evaluators: Sequence[Any], sizes: Sequence[int]) -> None:
         self._evaluators = evaluators
         self._part_of, self._number = places(sizes)
 

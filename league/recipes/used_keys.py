@@ -15,7 +15,7 @@ _USED += ["self_play.games", "self_play.records"]
 _OF_TREE_SEARCH = "quick_share", "restart_share"
 _USED_BY_RECIPE = {
     "student-of-games": [*_USED, "sound.outcome_share"],
-    "holdem": [*_USED, "sound.odd_moves"],
+    "holdem": [*_USED, "network.features", "sound.odd_moves"],
     "scotland-yard": [*_USED, "network.head_width", "self_play.td_lambda"],
     "alphabeta": [
         *("network.width", "search.simulations", "search.discount"),

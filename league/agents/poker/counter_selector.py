@@ -12,9 +12,7 @@ from league.agents.poker.opponent_models import OpponentModel, log_likelihoods
 from league.agents.requests import SeenHand
 from league.population.league import League
 from league.search.deadline import check_deadline
-from league.search.gtcfr.evaluator import Evaluator
-from league.search.gtcfr.restricted import RestrictedGTCFR
-from league.search.gtcfr.search import GTCFR
+from league.search.gtcfr.evaluator import Prior
 from league_base.arrays import Doubles
 from league_base.blas import one_blas_thread
 from league_base.errors import InputError
@@ -34,7 +32,7 @@ class CounterSelector:
     """Its members are numbered after the trained ones. It reads nothing but `SeenHand`s."""
 
     def __init__(
-        self, league: League, rules: HiddenGame, evaluator: Evaluator, config: CountersConfig
+        self, league: League, rules: HiddenGame, evaluator: Prior, config: CountersConfig
     ) -> None:
         self.config, self._rules, self._evaluator = config, rules, evaluator
         kinds = [*config.kinds, *_rivals(league, config.rival_risk)]
@@ -53,10 +51,6 @@ class CounterSelector:
             return np.array(others) - sound
 
         self._evidence = evidence
-
-    def searcher(self, plain: GTCFR, member: int) -> GTCFR:
-        kind = self.kinds[member]
-        return RestrictedGTCFR(plain, self.model(member), kind.chance)
 
     def model(self, member: int) -> OpponentModel:
         return OpponentModel(self._rules, self._evaluator, self.kinds[member])

@@ -1,7 +1,7 @@
 """Finished hands of poker, as a user writes them."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,9 @@ from league_base.documents import parse_json
 from league_base.errors import InputError
 from league_base.files import read_lines
 from league_base.settings import Settings
-from league_envs.core.game import TERMINAL
+from league_envs.core.game import TERMINAL, Game
 from league_envs.core.hidden_game import HiddenGame
+from league_envs.core.open_game import with_private_states
 
 MAX_MOVES_TEXT = 1000
 _EXAMPLE = '{"seat": 0, "hand": "Ks", "moves": "rc/Qh/cc", "shown": "Js"}'
@@ -27,13 +28,17 @@ class EarlierHand(Settings):
     hand: str = Field(max_length=20, description="The asker's own cards.")
     board: str | None = Field(None, max_length=40, description="If not among the moves.")
     shown: str | None = Field(None, max_length=20, description="The opponent's, if it showed them.")
+    stack: float | None = Field(None, description="Hold'em: in big blinds, if not the present one.")
 
     @classmethod
     def _explain(cls, problem: Mapping[str, Any]) -> str:
         return super()._explain(problem).replace("config key", "key")
 
 
-def read_earlier(game: HiddenGame, hands: Sequence[Any]) -> list[SeenHand]:
+def read_earlier(
+    game_at: Callable[[float | None], Game], hands: Sequence[Any], stack: float | None = None
+) -> list[SeenHand]:
+    """`game_at` gives the game for a stack, which is `stack` unless a hand has its own."""
     if isinstance(hands, str | Mapping):
         raise InputError("earlier is a list of hands, each with its seat, moves and hand")
     if len(hands) > MAX_MEMORY:
@@ -43,7 +48,9 @@ def read_earlier(game: HiddenGame, hands: Sequence[Any]) -> list[SeenHand]:
         try:
             if not isinstance(hand, EarlierHand | Mapping):
                 raise InputError("give a mapping with its seat, moves and hand")
-            seen.append(_read(game, EarlierHand.parse(dict(hand))))
+            parsed = EarlierHand.parse(dict(hand))
+            game = game_at(stack if parsed.stack is None else parsed.stack)
+            seen.append(_read(with_private_states(game), parsed)._replace(game=game))
         except InputError as error:
             raise InputError(f"earlier hand {number}: {error}") from None
     return seen

@@ -7,7 +7,7 @@ import numpy as np
 
 from league.agents.poker.counters import OpponentKind
 from league.agents.requests import SeenHand
-from league.search.gtcfr.evaluator import Evaluator, Queries
+from league.search.gtcfr.evaluator import Prior, Queries
 from league.search.gtcfr.regrets import TINY
 from league_base.arrays import Array, Bools, Doubles, States
 from league_envs.core.game import CHANCE, PAD, TERMINAL
@@ -22,7 +22,7 @@ class OpponentModel(NamedTuple):
     """One network call a decision: it never searches."""
 
     rules: HiddenGame
-    evaluator: Evaluator
+    evaluator: Prior
     kind: OpponentKind
 
     def policies(self, states: States, ranges: Doubles) -> tuple[Doubles, Doubles]:
@@ -34,13 +34,13 @@ class OpponentModel(NamedTuple):
 def log_likelihoods(
     game: HiddenGame,
     rules: HiddenGame,
-    evaluator: Evaluator,
+    evaluator: Prior,
     kinds: Sequence[OpponentKind],
     hand: SeenHand,
 ) -> Doubles:
     """[K] of the opponent's folds, calls and raises, over the cards that it may have held."""
     opponent, found = 1 - hand.seat, np.zeros(len(kinds))
-    states = [game.initial()[0]]
+    states = [(hand.game or game).initial()[0]]
     for branch in hand.branches:
         states.append(game.after(states[-1], branch))
     held = _possible_cards(game, states[-1][None], hand)
@@ -72,7 +72,7 @@ def _possible_cards(game: HiddenGame, ending: States, hand: SeenHand) -> Doubles
 
 
 def _network_policy(
-    rules: HiddenGame, evaluator: Evaluator, member: int, states: States, ranges: Doubles
+    rules: HiddenGame, evaluator: Prior, member: int, states: States, ranges: Doubles
 ) -> Doubles:
     reach = (ranges + TINY) * rules.possible(states)
     beliefs = reach / reach.sum(axis=2, keepdims=True)

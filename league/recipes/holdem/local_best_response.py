@@ -12,16 +12,15 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from league.agents.resolving.agent import ResolvingAgent
 from league.agents.resolving.sampled_action import Strategy
 from league.evaluation.aivat import Step, aivat
 from league.evaluation.intervals import Estimate
 from league.evaluation.matches.elo import estimate_payoff
+from league.recipes.holdem.agent import HoldemAgent
 from league.recipes.holdem.check_down import HoldemCheckDown
-from league.search.gtcfr.resolving import Memory, Request, resolve
 from league_base.arrays import Doubles, State
 from league_base.blas import one_blas_thread
-from league_envs.core.game import CHANCE, PAD, TERMINAL
+from league_envs.core.game import CHANCE, TERMINAL
 from league_envs.core.table import sample_rows
 from league_envs.games.holdem.betting import (
     BOARD,
@@ -39,7 +38,6 @@ from league_envs.games.holdem.cards import DECK, HANDS, hand_of
 from league_envs.games.holdem.endings import summed_showdowns
 from league_envs.games.holdem.evaluator import Ranking, rank_hands
 from league_envs.games.holdem.game import Holdem
-from league_envs.games.holdem.searched import SearchedHoldem
 from league_envs.games.holdem.sizing import raise_totals
 
 Policy = Callable[[State, tuple[int, ...]], Strategy]  # At a state, and its public history.
@@ -78,7 +76,7 @@ class LowerBound:
 
 
 def measure_lower_bound(
-    agent: ResolvingAgent,
+    agent: HoldemAgent,
     members: Sequence[int],
     simulations: int,
     hands: int,
@@ -93,17 +91,10 @@ def measure_lower_bound(
     return respond(cast(Holdem, agent.game), policy, hands, responder, seed, on_hand, details)
 
 
-def league_policy(agent: ResolvingAgent, members: Sequence[int], simulations: int) -> Policy:
-    rules, memory = cast(SearchedHoldem, agent.rules), Memory()
-
+def league_policy(agent: HoldemAgent, members: Sequence[int], simulations: int) -> Policy:
     def policy(state: State, branches: tuple[int, ...]) -> Strategy:
-        request = Request(members[state[TURN]], int(state[TURN]), branches)
-        # Only what is asked for is remembered, and the replies to each bet share the search before.
-        for asked in [request.before(rules), request] if branches else [request]:
-            (decision,) = resolve(agent.search, [asked], simulations, memory=memory)
-            memory[asked] = memory.pop(asked)  # The first bets recur, so they stay the newest.
-        actions = enumerate(rules.real_actions(state, 0).tolist())
-        return {branch: decision.policy[:, action] for action, branch in actions if branch != PAD}
+        line, hands = agent.line(state, branches, members[state[TURN]], simulations)
+        return dict(zip(line.branches.tolist(), line.policy[hands].T, strict=True))
 
     return policy
 

@@ -1,4 +1,4 @@
-"""Student of Games for hold'em, where deals are sampled and hands are read in groups."""
+"""Hold'em: depth-limited solving, with a network for what follows the first two rounds."""
 
 import math
 from collections.abc import Mapping
@@ -7,17 +7,24 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from league.nets.runtime.backend import Columns, Tensors
+from league.agents.poker.counter_selector import CounterSelector, check_kinds
+from league.agents.poker.counters import CountersConfig
+from league.nets.config import NetworkConfig
+from league.nets.joined import JoinedCounterfactuals
+from league.nets.runtime.backend import Tensors
+from league.nets.weights import Weights
 from league.population.league import League
-from league.recipes.holdem.inference import HoldemEvaluator
+from league.recipes.holdem.agent import HoldemAgent
+from league.recipes.holdem.inference import HoldemEvaluator, count_prices
+from league.recipes.registry import agents_of_parts
 from league.recipes.student_of_games.recipe import StudentOfGames
 from league.recipes.student_of_games.samples import TABLE
-from league.training.recipe import Exploit, ResourceEstimate
+from league.training.config import TrainConfig
+from league.training.recipe import Exploit, Recipe, ResourceEstimate
 from league.training.rollouts import SelfPlay
 from league_base.errors import InputError
 from league_base.settings import Settings
 from league_envs.core.game import Game
-from league_envs.core.hidden_game import HiddenGame
 from league_envs.games.holdem.betting import ROUNDS
 from league_envs.games.holdem.config import HoldemConfig
 from league_envs.games.holdem.game import Holdem
@@ -29,17 +36,23 @@ if TYPE_CHECKING:
     from league.evaluation.matches.players import Player
 
 USUAL_HANDS, MAX_HANDS = 200, 1_000_000
-_YARDSTICK_HANDS, _YARDSTICK_SIMULATIONS = 16, 16
+_YARDSTICK_HANDS, _YARDSTICK_SIMULATIONS = 8, 32
 _searched = cache(SearchedHoldem)
 
 
-class HoldemRecipe(StudentOfGames):
+class HoldemRecipe(Recipe):
     sections: ClassVar[Mapping[str, type[Settings]]] = {
         **StudentOfGames.sections,
         "holdem": HoldemConfig,
     }
-    evaluator_type = HoldemEvaluator
     is_tabular = False
+
+    def __init__(self, config: TrainConfig) -> None:
+        if config.self_play.book:
+            raise InputError("hold'em plays every hand from the start; leave out self_play.book")
+        check_kinds(config.section("counters", CountersConfig).kinds, config.population.members)
+        count_prices(config.network)
+        super().__init__(config)
 
     @classmethod
     def baseline(
@@ -49,10 +62,30 @@ class HoldemRecipe(StudentOfGames):
 
         return RandomBettor(rng) if name == "random" else None
 
-    def searched_game(self) -> HiddenGame:
+    @property
+    def rules(self) -> Any:
+        """The game as search sees it, with the league's diversity features."""
         if not isinstance(game := self.game, Holdem):
             raise InputError(f"the recipe holdem does not suit {game.spec}; leave the recipe out")
-        return _searched(game, self.config.section("holdem", HoldemConfig))
+        return self.config.with_diversity(
+            _searched(game, self.config.section("holdem", HoldemConfig))
+        )
+
+    def evaluator(self, *networks: Weights) -> HoldemEvaluator:
+        return HoldemEvaluator(*self._shape(), *networks)
+
+    def agent(self, league: League) -> HoldemAgent:
+        if league.parts:
+            parts = [agent.networks[0][0] for agent in agents_of_parts(league, HoldemAgent)]
+        else:
+            parts = [self.evaluator(league.weights)]
+        sizes = [part.population.members for part in league.parts or [league.config]]
+        networks = [(part, n) for part, size in zip(parts, sizes, strict=True) for n in range(size)]
+        counters = self.config.section("counters", CountersConfig)
+        selector = CounterSelector(
+            league, self.rules, JoinedCounterfactuals(parts, sizes), counters
+        )
+        return HoldemAgent(league, self.rules, networks, selector if selector.kinds else None)
 
     def network(self) -> "nn.Module":
         from league.recipes.holdem.network import HoldemNet
@@ -66,17 +99,13 @@ class HoldemRecipe(StudentOfGames):
 
     def resource_estimate(self) -> ResourceEstimate:
         rules = self.rules
-        return ResourceEstimate(
-            sample_bytes=rules.config.groups * (28 + 2 * rules.num_private_actions)
-        )
+        each = 28 + 2 * rules.num_private_actions + 8 * count_prices(self.config.network)
+        return ResourceEstimate(sample_bytes=rules.config.groups * each)
 
     def self_play(self, rng: np.random.Generator) -> SelfPlay:
         from league.recipes.holdem.selfplay import HoldemSelfPlay
 
-        return HoldemSelfPlay(self.config, self.rules, self.searcher, rng)
-
-    def encode(self, samples: Columns) -> Columns:
-        return {}
+        return HoldemSelfPlay(self.config, self.rules, self.evaluator, rng)
 
     def losses(self, network: "nn.Module", batches: dict[str, Tensors]) -> "dict[str, Tensor]":
         from league.recipes.holdem.losses import holdem_losses
@@ -110,3 +139,6 @@ class HoldemRecipe(StudentOfGames):
         return measure_lower_bound(
             agent, members, budget, hands, responder, asked.seed, asked.on_hand
         )
+
+    def _shape(self) -> tuple[Any, NetworkConfig, int]:
+        return self.rules, self.config.network, self.config.population.members

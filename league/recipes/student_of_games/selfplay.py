@@ -10,7 +10,7 @@ from math import ceil
 
 import numpy as np
 
-from league.agents.resolving.agent import tilts
+from league.agents.resolving.range_agent import tilts
 from league.nets.runtime.backend import Columns
 from league.recipes.student_of_games.config import StudentOfGamesConfig
 from league.recipes.student_of_games.samples import TABLE, AwaitedOutcomes, rows_of, samples_of
@@ -91,12 +91,8 @@ class ResolvingSelfPlay(SelfPlayDriver):
             self._follow(rows, searched, solution, histories)
 
     def _play_ply(self) -> Array:
-        """Now and then both seats are offered an odd branch. Returns the games that have ended."""
-        rules, roots, rng = self._rules, self._roots, self._rng
-        games = np.arange(len(roots.states) // 2)
-        odd = rules.odd_branches(roots.states[::2], rng.random(len(games)))
-        odd[rng.random(len(games)) >= self._settings.odd_moves] = PAD
-        roots.states[:] = rules.offer(roots.states, odd.repeat(2))
+        """Returns the games that have ended."""
+        roots, games = self._roots, np.arange(len(self._roots.states) // 2)
         searched = self._needing_search(rows := both_seats(games))
         solution = self._think(roots.take(searched))
         own, held = 2 * games + self._info["player"], self._info["private"]

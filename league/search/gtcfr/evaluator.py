@@ -24,9 +24,11 @@ class Queries(NamedTuple):
         return cls(states, *public, members, beliefs, game.compatible(states, beliefs))
 
 
-class Evaluator(Protocol):
-    def evs(self, queries: Queries) -> Doubles:
-        """[B, 2, H] the payoff that each player expects with each private state."""
-
+class Prior(Protocol):
     def logits(self, queries: Queries) -> Floats:
         """[B, H, A] the prior of the player to act, before masking and softmax."""
+
+
+class Evaluator(Prior, Protocol):
+    def evs(self, queries: Queries) -> Doubles:
+        """[B, 2, H] the payoff that each player expects with each private state."""

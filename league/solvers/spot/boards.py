@@ -1,6 +1,5 @@
 """The hands that are live on each board, and the river cards that differ only in their suit."""
 
-from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,8 @@ from league.solvers.spot.passes import Hands
 from league.solvers.spot.simd import LANES
 from league.solvers.spot.spot import Spot
 from league_base.arrays import Array, Doubles
-from league_envs.games.holdem.cards import DECK, HAND_BITS, HANDS, HIGH, LOW, bits_of
+from league_envs.games.holdem import suits
+from league_envs.games.holdem.cards import HAND_BITS, HANDS, HIGH, LOW, bits_of
 from league_envs.games.holdem.evaluator import strengths
 
 NO_TWIN = HANDS + -HANDS % LANES  # a place past every list of hands
@@ -24,17 +24,12 @@ class Symmetry(NamedTuple):
 
 def symmetries(spot: Spot) -> list[Symmetry]:
     """The swaps that leave the board and both ranges as they are. The first changes nothing."""
-    found, deck = [], np.arange(DECK)
-    for suits in permutations(range(4)):
-        cards = deck - deck % 4 + np.array(suits)[deck % 4]
-        low, high = np.sort([cards[HIGH], cards[LOW]], axis=0)
-        hands = high * (high - 1) // 2 + low
-        if (
-            set(cards[spot.board]) == set(spot.board)
-            and (spot.ranges[:, hands] == spot.ranges).all()
-        ):
-            found.append(Symmetry(cards, hands))
-    return found
+    swaps = suits.keeping(bits_of(spot.board), np.arange(len(suits.CARDS)))
+    return [
+        Symmetry(suits.CARDS[swap], suits.HANDS[swap])
+        for swap in swaps
+        if (spot.ranges[:, suits.HANDS[swap]] == spot.ranges).all()
+    ]
 
 
 def live_hands(ranges: Doubles, board: list[int]) -> tuple[list[Array], list[Hands]]:
@@ -47,6 +42,11 @@ def live_hands(ranges: Doubles, board: list[int]) -> tuple[list[Array], list[Han
     # Neighbours that share a card would wait for each other's sums. Those of one total share none.
     order = np.lexsort((HIGH + LOW, strength)).astype(np.uint32)
     numbers = [order[(weights * is_live)[order] > 0] for weights in ranges]
+    return numbers, hands_of(numbers, strength)
+
+
+def hands_of(numbers: list[Array], strength: Array) -> list[Hands]:
+    """Each player's `numbers` are in order of `strength` [H]."""
     levels = np.unique(strength[np.concatenate(numbers)])
     hands = []
     for own, other in (numbers, numbers[::-1]):
@@ -55,4 +55,4 @@ def live_hands(ranges: Doubles, board: list[int]) -> tuple[list[Array], list[Han
         places = (LANES * column[own].astype(np.uint32) for column in (HIGH, LOW, twin))
         ends = np.searchsorted(strength[own], levels, side="right").astype(np.uint32)
         hands.append(Hands._make([*places, ends]))
-    return numbers, hands
+    return hands

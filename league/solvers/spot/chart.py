@@ -7,7 +7,7 @@ import numpy as np
 from league.solvers.spot.solver import SpotSolver
 from league.solvers.spot.spot import SEATS
 from league.solvers.spot.tree import Round
-from league_base.arrays import Doubles
+from league_base.arrays import Doubles, State
 from league_base.errors import InputError
 from league_envs.games.holdem import notation
 from league_envs.games.holdem.betting import SPENT, STACK, TURN
@@ -71,7 +71,7 @@ def follow(solver: SpotSolver, moves: str) -> Line:
             else:
                 river = next(iter(solver.rivers.values())).tree
                 place, move = (
-                    Place(river, tree.deals.index(node), card),
+                    Place(river, tree.deals.tolist().index(node), card),
                     f"/{format_cards([card])}/",
                 )
         elif node not in tree.moves:
@@ -81,7 +81,7 @@ def follow(solver: SpotSolver, moves: str) -> Line:
             fault = f"is not among the spot's choices there: {choices}"
         else:
             steps.append((place, action := tree.moves[node].index(move)))
-            place = place._replace(node=tree.decisions.child[tree.decision_at[node]] + action)
+            place = place._replace(node=tree.children(node).start + action)
         if fault:
             raise InputError(f"move {number} of --moves, {typed[:24]!r}, {fault}")
         played.append(move)
@@ -104,18 +104,25 @@ def make_chart(solver: SpotSolver, line: Line) -> dict[str, Any]:
     for place, action in line.steps:
         if place.mover == end.mover:
             weights *= solver.strategy(place.node, place.card)[:, action]
-    labels = end.labels()
+    policy, state = solver.strategy(end.node, end.card), end.tree.states[end.node]
+    return chart_of(state, format_cards(board), line.moves, end.labels(), weights[:, None] * policy)
+
+
+def chart_of(
+    state: State, board: str, moves: str, labels: dict[str, str], plays: Doubles
+) -> dict[str, Any]:
+    """`plays` [H, A] are the combinations that make each of the moves in `labels`."""
     played = np.zeros((len(CLASS_NAMES), len(labels)))
-    np.add.at(played, CLASS_OF_HAND, weights[:, None] * solver.strategy(end.node, end.card))
+    np.add.at(played, CLASS_OF_HAND, plays)
     cells = [
         {"hand": name, "combos": float(f"{row.sum():.4g}"), "play": _shares(labels, row)}
         for name, row in zip(CLASS_NAMES, played, strict=True)
     ]
     return {
-        "board": format_cards(board),
-        "moves": line.moves,
-        "player": SEATS[end.mover],
-        "pot": int(end.tree.states[end.node][SPENT : SPENT + 2].sum()),
+        "board": board,
+        "moves": moves,
+        "player": SEATS[state[TURN]],
+        "pot": int(state[SPENT : SPENT + 2].sum()),
         "actions": labels,
         "play": _shares(labels, played.sum(axis=0)),
         "grid": [cells[first : first + _SIDE] for first in range(0, len(cells), _SIDE)],

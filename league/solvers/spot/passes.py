@@ -1,8 +1,8 @@
 """One player's pass over one betting round: reach down, values at the endings, and values up.
 
 `reach` (the opponent's) and `values` (the player's) have a row for each node and a column for each
-hand. The way down and the way up take eight hands at a time. The endings are linear sweeps over
-the hands, which cannot be taken side by side, so there the lanes hold eight endings instead.
+hand. The way down and the way up take 16 hands at a time. The endings are linear sweeps over the
+hands, which cannot be taken side by side, so there the lanes hold 16 endings instead.
 """
 
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class Decisions(NamedTuple):
 
 
 class Endings(NamedTuple):
-    """[B, 8] each, for one player. Rows are given as places in `reach` and `values`."""
+    """[B, 16] each, for one player. Rows are given as places in `reach` and `values`."""
 
     reach_rows: Array
     value_rows: Array
@@ -41,9 +41,9 @@ class Endings(NamedTuple):
 class Hands(NamedTuple):
     """One player's hands on a board, weakest first."""
 
-    high: Array  # [H] 8 times the card
+    high: Array  # [H] 16 times the card
     low: Array
-    twin: Array  # [H] 8 times this hand's place among the opponent's, or of one without reach
+    twin: Array  # [H] 16 times this hand's place among the opponent's, or of one without reach
     ends: Array  # [G] where each level of strength ends, in a list of levels that both share
 
 
@@ -55,14 +55,14 @@ def descend(
     table: Floats,
     reach: Floats,
     average: Floats,
-    weight: float,
+    wsixteen: float,
 ) -> None:
     """Share out `player`'s reach by the positive part of `table`, and add it to `average`.
 
-    A decision's part of a table is [width / 8, actions, 8], so that memory is read in order.
+    A decision's part of a table is [width / 16, actions, 16], so that memory is read in order.
     """
     node, mover, child, count, slot, source = decisions
-    stride, zero, one, weights = reach.shape[1], spread(0), spread(1), spread(weight)
+    stride, zero, one, wsixteens = reach.shape[1], spread(0), spread(1), spread(wsixteen)
     for d in range(len(node)):
         if mover[d] != player:
             continue
@@ -79,8 +79,8 @@ def descend(
                 entry = load(table, first)
                 share = if_above(entry, zero, entry, floor) * scale
                 store(reach, below + action * stride + hand, share)
-                if weight:
-                    store(average, first, load(average, first) + weights * share)
+                if wsixteen:
+                    store(average, first, load(average, first) + wsixteens * share)
                 first += LANES
 
 
@@ -104,17 +104,17 @@ def ascend(
         for hand in range(0, width, LANES):
             value = load(values, below + hand)
             if is_own and mode != RESPOND:
-                total = summed = weighted = zero
+                total = summed = wsixteened = zero
                 for action in range(actions):
                     entry = load(table, first + action * LANES)
                     share = if_above(entry, zero, entry, zero)
                     option = load(values, below + action * stride + hand)
-                    total, summed, weighted = (
+                    total, summed, wsixteened = (
                         total + share,
                         summed + option,
-                        weighted + share * option,
+                        wsixteened + share * option,
                     )
-                value = if_above(total, zero, weighted, summed)
+                value = if_above(total, zero, wsixteened, summed)
                 value = value / if_above(total, zero, total, spread(actions))
                 for action in range(actions if mode == LEARN else 0):
                     place = first + action * LANES

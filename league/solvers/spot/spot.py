@@ -16,7 +16,7 @@ from league_envs.games.holdem.cards import HAND_BITS, bits_of, format_cards, par
 from league_envs.games.holdem.endings import add_compatible
 from league_envs.games.holdem.game import MAX_STACK, Holdem
 from league_envs.games.holdem.ranges import parse_range
-from league_envs.games.holdem.sizing import raise_totals
+from league_envs.games.holdem.sizing import Sizing
 
 SEATS = "oop", "ip"
 DEFAULT_POT = 20  # big blinds
@@ -60,12 +60,10 @@ class Spot:
         state[[betting.BOARD, betting.LEAST_RAISE]] = bits_of(self.board), spent + self.least_bet
         return state
 
-    def branches(self, state: State) -> list[int]:
-        made = state[betting.RAISES]
-        shares, all_in = self.raises if made else self.bets
-        totals = raise_totals(state, shares, math.inf if all_in else 0)
-        raises = [betting.RAISE + int(n) for n in totals if n and made <= self.max_raises]
-        return [*[betting.FOLD] * betting.may_fold(state[None], 0), betting.CALL, *raises]
+    @property
+    def sizing(self) -> Sizing:
+        bets, raises = ((s.shares, math.inf if s.all_in else 0) for s in (self.bets, self.raises))
+        return Sizing.of([bets, bets, bets, raises, ((), 0)], 1 + self.max_raises)
 
     def describe(self) -> dict[str, Any]:
         amounts = {key: getattr(self, key) for key in ("pot", "stack", "least_bet", "max_raises")}

@@ -82,7 +82,7 @@ def step(states: States, branches: Ints) -> States:
         if after[b, TURN] == CHANCE:
             _deal(after, b, branches[b] - DEAL)
         else:
-            _bet(after, b, branches[b])
+            bet(after, b, branches[b])
     return after
 
 
@@ -98,7 +98,8 @@ def _deal(states: States, b: int, card: int) -> None:
 
 
 @kernel
-def _bet(states: States, b: int, branch: int) -> None:
+def bet(states: States, b: int, branch: int) -> None:
+    """In place."""
     mover = states[b, TURN]
     faced, states[b, TURN] = states[b, SPENT + 1 - mover], 1 - mover
     states[b, LAST] = 3 * states[b, ROUND] + min(branch, 2)

@@ -6,13 +6,12 @@ group learns from every board at once.
 """
 
 from functools import lru_cache
-from itertools import combinations
 from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
-from league_base.arrays import Array, Doubles, Floats, Whole
+from league_base.arrays import Array, Doubles, Floats
 from league_base.jit import kernel
 from league_envs.games.holdem.cards import (
     CARD_BITS,
@@ -20,10 +19,14 @@ from league_envs.games.holdem.cards import (
     DECK,
     HAND_BITS,
     HANDS,
-    HIGH,
-    LOW,
 )
-from league_envs.games.holdem.endings import Index, add_showdown
+from league_envs.games.holdem.endings import add_showdown
+from league_envs.games.holdem.equities import (
+    completed_ranking,
+    completions,
+    matchups_on,
+    matchups_over,
+)
 from league_envs.games.holdem.evaluator import Ranking, rank_hands
 
 ALL_FLOP_RUNOUTS = comb(49, 2)
@@ -49,7 +52,7 @@ def runouts(board: int, flop_limit: int = ALL_FLOP_RUNOUTS) -> Array:
     if missing == 2:
         ring, gaps = shuffler.permutation(rest), range(1, 1 + min(-(-flop_limit // 49), 24))
         return board + np.concatenate([ring + np.roll(ring, gap) for gap in gaps])
-    return np.array([board + sum(cards) for cards in combinations(rest, missing)], np.int64)
+    return completions(board)
 
 
 def unblocked_share(board: int) -> float:
@@ -65,18 +68,22 @@ def by_class(values: Array) -> Array:
 
 
 @lru_cache(maxsize=4)
-def _preflop_buckets(groups: int) -> Buckets:
-    return _buckets(0, groups, 0)
+def _preflop_buckets(groups: int, is_exact: bool) -> Buckets:
+    return _buckets(0, groups, is_exact, rank_hands(runouts(0)))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def buckets_of(board: int, groups: int, flop_limit: int) -> Buckets:
-    return _buckets(board, groups, flop_limit) if board else _preflop_buckets(groups)
+    """With all of a flop's run-outs, the edges before the flop are exact too."""
+    is_exact = flop_limit >= ALL_FLOP_RUNOUTS or board.bit_count() > 3
+    if not board:
+        return _preflop_buckets(groups, is_exact)
+    ranking = completed_ranking(board) if is_exact else rank_hands(runouts(board, flop_limit))
+    return _buckets(board, groups, is_exact, ranking)
 
 
-def _buckets(board: int, groups: int, flop_limit: int) -> Buckets:
-    ranking, is_live = rank_hands(runouts(board, flop_limit)), HAND_BITS & board == 0
-    sums = _equity_moments(ranking)
+def _buckets(board: int, groups: int, is_exact: bool, ranking: Ranking) -> Buckets:
+    sums, is_live = _equity_moments(ranking), HAND_BITS & board == 0
     seen, total, squares = sums if board else by_class(sums)
     mean = total[is_live] / seen[is_live]
     spread = squares[is_live] / seen[is_live] - mean**2
@@ -87,12 +94,15 @@ def _buckets(board: int, groups: int, flop_limit: int) -> Buckets:
         band = _bands(mean, groups // 2)
         usual = np.bincount(band, spread)[band] / np.bincount(band)[band]
         group[is_live] = 2 * band + (spread > usual + 1e-9)
-    members = ((group[:, None] == np.arange(groups)) & is_live[:, None]).astype(np.float32)
-    sizes = np.maximum(members.sum(axis=0), 1)
-    edge = _wins_by_group(ranking, group, groups).T / sizes[:, None]
-    edge /= np.maximum(sums[0], 1) * unblocked_share(board)
+    members = ((group == np.arange(groups)[:, None]) & is_live).astype(np.float32)
+    even = members / np.maximum(members.sum(axis=1, keepdims=True), 1)
+    edge = (matchups_on(board) if is_exact else matchups_over(ranking, 1.0)).against(even)[
+        :, :HANDS
+    ]
+    if not is_exact:
+        edge = edge / (np.maximum(sums[0], 1) * unblocked_share(board))
     edge = np.ascontiguousarray(edge if board else by_class(edge), np.float32)
-    return Buckets(group, edge, edge @ members / sizes)
+    return Buckets(group, edge, edge @ even.T)
 
 
 def _bands(equity: Doubles, count: int) -> Array:
@@ -116,33 +126,3 @@ def _equity_moments(ranking: Ranking) -> Doubles:
             sums[1, hand] += result
             sums[2, hand] += result * result
     return sums
-
-
-@kernel(fastmath=True)
-def _wins_by_group(ranking: Ranking, group: Array, groups: int) -> Floats:
-    """[H, K] the showdown's sweep, with a count for each group. The last row counts all cards."""
-    wins = np.zeros((HANDS, groups), np.float32)
-    for row in range(len(ranking.hands)):
-        hands, counts = ranking.hands[row], np.zeros((DECK + 1, groups), np.float32)
-        _count(hands, 0, len(hands), group, -1, counts)
-        start: Whole = 0
-        while start < len(hands):
-            end = np.int64(ranking.ends[row, start])
-            _count(hands, start, end, group, 1, counts)
-            for place in range(Index(start), Index(end)):
-                hand = hands[place]
-                high, low = HIGH[hand], LOW[hand]
-                for k in range(Index(groups)):
-                    wins[hand, k] += counts[DECK, k] - counts[high, k] - counts[low, k]
-            _count(hands, start, end, group, 1, counts)
-            start = end
-    return wins
-
-
-@kernel(inline="always")
-def _count(hands: Array, start: int, end: Whole, group: Array, change: int, counts: Floats) -> None:
-    for place in range(Index(start), Index(end)):
-        hand = hands[place]
-        counts[DECK, group[hand]] += np.float32(change)
-        counts[HIGH[hand], group[hand]] += np.float32(change)
-        counts[LOW[hand], group[hand]] += np.float32(change)

@@ -35,6 +35,15 @@ def add_compatible(board: int, opposing: Doubles, scale: float, out: Doubles) ->
         out[hand] += 0.0 if HAND_BITS[hand] & board else live[hand]
 
 
+@kernel
+def compatible(board: int, opposing: Array) -> Doubles:
+    """[B, H] the reach of each row that each live hand can meet."""
+    met = np.zeros((len(opposing), HANDS))
+    for row in range(len(opposing)):
+        add_compatible(board, opposing[row].astype(np.float64), 1.0, met[row])
+    return met
+
+
 @kernel(fastmath=True)
 def add_showdown(hands: Array, ends: Array, reach: Doubles, scale: float, out: Doubles) -> None:
     """Add to each hand [2, H] `scale` times the reach that it beats, less that which beats it.

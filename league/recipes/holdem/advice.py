@@ -1,0 +1,114 @@
+"""A solved decision of hold'em, for one hand or a class of them, in a player's words."""
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from league.agents.advice import Candidate
+from league.agents.agent import Strategy
+from league.agents.requests import SearchJob
+from league.search.holdem.line import Line
+from league.solvers.purification import threshold
+from league.solvers.spot.chart import chart_of
+from league_base.arrays import Array, State
+from league_base.errors import InputError
+from league_envs.games.holdem import notation
+from league_envs.games.holdem.betting import BOARD, CALL, DEAL, FOLD, RAISE, SPENT, STACK, TURN
+from league_envs.games.holdem.cards import HAND_BITS, format_cards, format_hand
+from league_envs.games.holdem.game import Holdem
+from league_envs.games.holdem.ranges import parse_range
+
+_CLASS = re.compile(r"\s*((10|[2-9tjqka])\s*){2}[so]?\s*", re.IGNORECASE)
+
+
+def read_hands(game: Holdem, state: State, text: str | None) -> tuple[int, ...]:
+    """Two cards; the live ones of a class, such as AKs, AK or QQ; or with no text, all."""
+    is_asked = HAND_BITS & state[BOARD] == 0
+    if text is not None and not _CLASS.fullmatch(text):
+        return (game.parse_private(state, state[TURN], text),)
+    if text is not None:
+        is_asked &= parse_range(re.sub(r"\s", "", text), "the hand") > 0
+    if not is_asked.any():
+        raise InputError(f"the board leaves no way to hold {text}; give another hand")
+    return tuple(np.flatnonzero(is_asked).tolist())
+
+
+def label(state: State, branch: int, earlier: int, big_blind: int) -> str:
+    """Amounts are for this round, before which each player had put in `earlier`."""
+
+    def blinds(chips: int) -> str:
+        return f"{chips / big_blind:.2f}".rstrip("0").rstrip(".") + " bb"
+
+    own, faced = state[SPENT + state[TURN]], state[SPENT + 1 - state[TURN]]
+    covered = state[STACK : STACK + 2].min()
+    if branch == FOLD:
+        return "fold"
+    if branch == CALL:
+        return f"call {blinds(min(faced, covered) - own)}" if faced > own else "check"
+    if (total := branch - RAISE) >= covered:
+        return f"all in for {blinds(total - earlier)}"
+    if faced > earlier:
+        return f"raise to {blinds(total - earlier)}"
+    return f"bet {blinds(total - earlier)} ({(total - earlier) / (2 * earlier):.0%} pot)"
+
+
+class Decided(NamedTuple):
+    game: Holdem
+    job: SearchJob
+    line: Line
+    rows: Array  # [H] each real hand's, in the line
+
+    def labels(self) -> dict[str, str]:
+        state, branches, _ = self.job.position
+        earlier, before = 0, self.game.initial()[0]
+        before[STACK : STACK + 2] = state[STACK : STACK + 2]
+        for branch in branches:
+            before = self.game.after(before, branch)
+            earlier = int(before[SPENT]) if DEAL <= branch < RAISE else earlier
+        return {
+            notation.format_branch(branch): label(state, branch, earlier, self.game.big_blind)
+            for branch in self.line.branches.tolist()
+        }
+
+    def policy(self) -> Array:
+        """[H, A] by real hand."""
+        policy, floor = self.line.policy[self.rows], self.job.floor
+        return np.array([threshold(shares, floor) for shares in policy]) if floor else policy
+
+    def candidates(self) -> tuple[Candidate, ...]:
+        """Several hands count by how likely each is here."""
+        line, rows = self.line, np.sort(self.rows[list(self.job.hands)])
+        weights = line.played[line.mover, rows] + 1e-9
+        shares, values = (
+            weights / weights.sum() @ table[rows] for table in (line.policy, line.evs)
+        )
+        shares = threshold(shares, self.job.floor) if self.job.floor else shares
+        moves = zip(self.labels().items(), shares.tolist(), values.tolist(), strict=True)
+        found = (
+            Candidate(move, share, value, label=words) for (move, words), share, value in moves
+        )
+        return tuple(sorted(found, key=lambda candidate: -candidate.probability))
+
+    def strategy(self) -> Strategy:
+        moves, policy = list(self.labels()), self.policy().tolist()
+        live = np.flatnonzero(HAND_BITS & self.job.position.state[BOARD] == 0).tolist()
+        return {format_hand(hand): dict(zip(moves, policy[hand], strict=True)) for hand in live}
+
+    def facts(self) -> dict[str, Any]:
+        """The fields of `Advice` that only hold'em has."""
+        state, big_blind = self.job.position.state, self.game.big_blind
+        return {
+            "stack": int(state[STACK : STACK + 2].min()) / big_blind,
+            "pot": int(state[SPENT : SPENT + 2].sum()) / big_blind,
+            "big_blind": big_blind,
+            "exploitability_share": self.line.solution.exploitability_share,
+            "chart": self._chart() if self.job.wants_chart else None,
+        }
+
+    def _chart(self) -> dict[str, Any]:
+        state, branches, _ = self.job.position
+        board = format_cards(branch - DEAL for branch in branches if DEAL <= branch < RAISE)
+        moves = notation.join(list(map(notation.format_branch, branches)))
+        weights = self.line.played[self.line.mover, self.rows, None]
+        return chart_of(state, board, moves, self.labels(), weights * self.policy())
