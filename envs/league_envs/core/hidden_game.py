@@ -136,14 +136,6 @@ class HiddenGame(Game):
         """[B, L] the action that takes each legal branch, where actions are public."""
         return legal
 
-    def offer(self, states: States, branches: Ints) -> States:
-        """The states, with `legal` listing each one's branch as well. PAD offers nothing."""
-        return states
-
-    def odd_branches(self, states: States, draws: Doubles) -> Ints:
-        """[B] for self-play to offer, from uniform `draws`; PAD where `legal` lists them all."""
-        return np.full(len(states), PAD, np.int32)
-
     def needs_search(self, states: States, seats: Ints, branches: Ints) -> Bools:
         """[B] whether a seat must search to know the ranges after a branch, or after any: PAD."""
         return np.ones(len(states), bool)

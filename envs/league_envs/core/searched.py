@@ -10,8 +10,8 @@ from league_envs.core.hidden_game import HiddenGame
 class SearchedGame(HiddenGame):
     """States, private states and branches are the whole game's, and `step` takes any of them.
 
-    Three things differ. Actions are numbered compactly. `legal` may list only some branches, with
-    any other one on offer. And a tree stops at chance, where the network gives the value.
+    Three things differ. Actions are numbered compactly. `legal` may list only some branches.
+    And a tree stops at chance, where the network gives the value.
     """
 
     searches_at_once: int  # Few enough that their trees stay in the processor's cache.

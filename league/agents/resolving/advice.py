@@ -5,7 +5,7 @@ import numpy as np
 from league.agents.advice import Candidate
 from league.agents.agent import Strategy
 from league.agents.requests import SearchJob, check_decision
-from league.search.gtcfr.play import stakes, without_blunders
+from league.search.gtcfr.play import without_blunders
 from league.search.gtcfr.resolving import Decision
 from league.solvers.purification import threshold
 from league_base.arrays import State
@@ -53,6 +53,6 @@ def restricted(rules: HiddenGame, job: SearchJob, decision: Decision) -> Decisio
     never = np.flatnonzero(shares.sum(axis=1) == 0)
     shares[never, best[never]] = 1
     shares /= shares.sum(axis=1, keepdims=True)
-    judged = stakes(rules, job.position.state[None]), rules.fold_action
-    (policy,) = without_blunders(shares[None], decision.action_values[None], *judged)
+    states = job.position.state[None]
+    (policy,) = without_blunders(rules, states, shares[None], decision.action_values[None])
     return decision._replace(policy=policy)

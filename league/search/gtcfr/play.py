@@ -19,17 +19,13 @@ RARE = 0.01  # The range behind an opposing move that is made less often is most
 DOUBT = 0.25  # Up to this share of it is taken from the range before the move.
 
 
-def stakes(game: HiddenGame, states: States) -> Doubles:
-    """[B] against which a move's loss is judged."""
-    return np.minimum(game.pot(states), game.at_stake(states))
-
-
-def without_blunders(policy: Doubles, values: Doubles, scale: Doubles, fold: int | None) -> Doubles:
+def without_blunders(game: HiddenGame, states: States, policy: Doubles, values: Doubles) -> Doubles:
     """[B, H, A] `policy`, with few blunders, and no fold of a hand that expects to lose nothing."""
+    scale = np.minimum(game.pot(states), game.at_stake(states))[:, None, None]
     best = np.where(policy > 0, values, -np.inf).max(axis=2, keepdims=True)
-    blunders = policy * (best - values > BLUNDER * scale[:, None, None])
+    blunders = policy * (best - values > BLUNDER * scale)
     sound = policy - blunders
-    if fold is not None:
+    if (fold := game.fold_action) is not None:
         is_needless = best > np.maximum(values, values / 4)  # A tilt can make 0 a small loss.
         for shares in sound, blunders:
             shares[..., fold] *= ~is_needless[..., fold]
@@ -48,8 +44,7 @@ def for_play(game: HiddenGame, states: States, seats: Array, solution: Solution)
     if game.secret_actions or not len(rows := np.flatnonzero(movers >= 0)):
         return solution
     policy, children, own = solution.policy.copy(), solution.children, movers == seats
-    judged = solution.action_values[own], stakes(game, states[own]), game.fold_action
-    policy[own] = without_blunders(policy[own], *judged)
+    policy[own] = without_blunders(game, states[own], policy[own], solution.action_values[own])
     legal = game.legal(states[rows])
     is_move = legal != PAD
     row, actions = rows[np.nonzero(is_move)[0]], game.action_numbers(states[rows], legal)[is_move]

@@ -1,8 +1,7 @@
 """Continual re-solving: each search starts from the range and values that the last one left.
 
 The agent searches at every public state, whoever acts. A root holds all of its branches, so an
-opposing move that the agent's last tree never reached is solved like any other. Where `legal` lists
-only some branches, the one that was really taken is offered to the search before it.
+opposing move that the agent's last tree never reached is solved like any other.
 """
 
 from collections import ChainMap
@@ -36,12 +35,12 @@ class Request(NamedTuple):
     member: int
     seat: int
     branches: tuple[int, ...]  # the public history from the start
-    offer: int = PAD  # the next branch, where the search would not otherwise hold it
+    passed: int = PAD  # the next branch, if it is followed without a search
 
     def before(self, game: HiddenGame) -> "Request":
-        is_held = not isinstance(game, SearchedGame) or _replay(game, self.seat, self.branches)[1]
-        offer = PAD if is_held else self.branches[-1]
-        return Request(self.member, self.seat, self.branches[:-1], offer)
+        is_searched = not isinstance(game, SearchedGame) or _replay(game, self.seat, self.branches)[1]
+        passed = PAD if is_searched else self.branches[-1]
+        return Request(self.member, self.seat, self.branches[:-1], passed)
 
 
 class Decision(NamedTuple):
@@ -91,14 +90,14 @@ def _take_steps(
     search: GTCFR, steps: list[Request], roots: Roots, simulations: int, seed: int
 ) -> Memory:
     game, solved, rows = search.game, Memory(), np.arange(len(steps))
-    seats, offers = np.array([(step.seat, step.offer) for step in steps], np.int32).T.copy()
-    is_searched = game.needs_search(roots.states, seats, offers)
+    seats, branches = np.array([(step.seat, step.passed) for step in steps], np.int32).T.copy()
+    is_searched = game.needs_search(roots.states, seats, branches)
     if len(passed := rows[~is_searched]):
-        after = follow(search, roots.take(passed), offers[passed], seats[passed])
+        after = follow(search, roots.take(passed), branches[passed], seats[passed])
         for at, row in enumerate(passed):
-            solved[steps[row]] = _Solved(None, offers[row, None], after.take(np.array([at])))
+            solved[steps[row]] = _Solved(None, branches[row, None], after.take(np.array([at])))
     if len(rows := rows[is_searched]):
-        roots = roots._replace(states=game.offer(roots.states, offers)).take(rows)
+        roots = roots.take(rows)
         solution = search.search(roots, simulations, seed)
         solution = for_play(game, roots.states, seats[rows], solution)
         solved |= {steps[row]: _keep(solution, at, steps[row].seat) for at, row in enumerate(rows)}
@@ -107,15 +106,14 @@ def _take_steps(
 
 @lru_cache(maxsize=1 << 15)
 def _replay(game: SearchedGame, seat: int, branches: tuple[int, ...]) -> tuple[State, bool]:
-    """The state after `branches`, and whether the seat's search before it holds the last one."""
+    """The state after `branches`, and whether the seat searches before the last one."""
     if not branches:
         return game.initial()[0], True
     if len(branches) > _DEEPEST_RECURSION:
         _replay(game, seat, branches[:-_DEEPEST_RECURSION])
     before = _replay(game, seat, branches[:-1])[0][None]
     is_searched = game.needs_search(before, *np.array([[seat], [branches[-1]]], np.int32))[0]
-    is_held = bool(is_searched and branches[-1] in game.legal(before))
-    return game.after(before[0], branches[-1]), is_held
+    return game.after(before[0], branches[-1]), bool(is_searched)
 
 
 def _next_step(game: HiddenGame, request: Request, solved: Mapping[Request, _Solved]) -> Request:

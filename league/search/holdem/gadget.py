@@ -1,7 +1,9 @@
-"""The re-solving gadget (Burch, Johanson and Bowling 2014), above a move that was not expected.
+"""The gadget above a move that was not expected, which keeps the answer to it safe.
 
 Each of the mover's hands either makes the move, or takes what its best move was worth before. The
-hands that the answer would treat too well come in, until it stops doing so.
+hands that the answer would treat too well come in, until it stops doing so (Burch, Johanson and
+Bowling 2014). And since the move has been made, a little of the range must come in any case. The
+mover sends the hands that lose least, so the answer widens the least margin (Moravčík et al. 2016).
 """
 
 from typing import NamedTuple
@@ -11,39 +13,45 @@ import numpy as np
 from league.solvers.spot.cfr import Pass
 from league_base.arrays import Doubles
 
+FORCED = 0.01  # the share of `optional` that must come
+
 
 class Entry(NamedTuple):
-    """[H] each. The mover's range is `certain`, and whatever part of `optional` chooses to come."""
+    """[H] each. The mover's range is `certain`, and whatever part of `optional` comes."""
 
     mover: int
     certain: Doubles
-    optional: Doubles
+    optional: Doubles  # summing to 1
     promised: Doubles  # expected values
 
 
 class Gadget:
     def __init__(self, entry: Entry, met: Doubles) -> None:
-        self.mover, self._entry, self._promised = entry.mover, entry, entry.promised * met
-        self._regrets = np.zeros((2, len(met)))  # for coming, and for leaving
-        self._coming, self._sum, self._weight = np.zeros(len(met)), np.zeros(len(met)), 0.0
+        self.mover, self.entry, self._promised = entry.mover, entry, entry.promised * met
+        self._regrets = np.zeros((3, len(met)))  # for coming, for leaving, and for being sent
+        self._shares = np.array([[0.0], [1.0]]).repeat(len(met), axis=1)  # that come, and are sent
+        self._sum, self._weight = np.zeros_like(self._shares), 0.0
 
     def reach(self, weight: float) -> Doubles:
         """The current range, which then counts by `weight` in the average; or else the average."""
-        if not weight:
-            return self._entry.certain + self._entry.optional * self._sum / self._weight
-        self._sum += weight * self._coming
+        self._sum += weight * self._shares
         self._weight += weight
-        return self._entry.certain + self._entry.optional * self._coming
+        coming, sent = self._shares if weight else self._sum / self._weight
+        return self.entry.certain + self.entry.optional * (coming + FORCED * sent)
 
     def learn(self, walk: Pass, values: Doubles) -> None:
         """The last regret counts twice, which damps the swings of a large bet's range."""
-        margin, regrets = values - self._promised, self._regrets
-        gains = np.array([1 - self._coming, -self._coming]) * margin
+        margin, regrets, optional = values - self._promised, self._regrets, self.entry.optional
+        coming, sent = self._shares
+        gains = np.array([(1 - coming) * margin, -coming * margin, margin - optional * sent @ margin])
         regrets[:] = np.maximum(walk.discounts[0] * regrets + gains, 0)
-        come, leave = np.maximum(regrets + gains, 0)
-        self._coming = come / (come + leave + 1e-30)
+        come, leave, send = np.maximum(regrets + gains, 0)
+        coming[:] = come / (come + leave + 1e-30)
+        sent[:] = (send + 1e-30) / (optional @ send + 1e-30)
 
     def regret(self, best: Doubles) -> float:
         """What the mover would gain by choosing anew who comes, given its `best` values."""
-        margin, coming = best - self._promised, self._sum / self._weight
-        return float(self._entry.optional @ (np.maximum(margin, 0) - coming * margin))
+        margin, optional = best - self._promised, self.entry.optional
+        coming, sent = self._sum / self._weight
+        gains = optional @ np.maximum(margin, 0) + FORCED * margin[optional > 0].max()
+        return float(gains - optional * (coming + FORCED * sent) @ margin)

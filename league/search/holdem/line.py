@@ -11,7 +11,6 @@ from functools import cached_property
 
 import numpy as np
 
-from league.search.gtcfr.play import without_blunders
 from league.search.holdem.gadget import Entry
 from league.search.holdem.restricted import Modelled, Opponent
 from league.search.holdem.round_search import Solved
@@ -22,13 +21,14 @@ from league_envs.games.holdem import suits
 from league_envs.games.holdem.betting import BOARD, RAISE, SPENT, TURN
 from league_envs.games.holdem.cards import HAND_BITS, HANDS
 
-RARE = 0.01  # A range that comes here less often than this has not been solved well.
+RARE = 0.005  # A range that comes here less often than this has not been solved well.
 DOUBT = 0.02  # The share of a range that is taken to have come by mistake.
 _SLIP = 0.1  # A mistake is e times rarer for each such share of the pot that it costs,
 _ANY_SLIP = 0.05  # but never rarer than this.
 _STRAY = 1e-3  # A hand that comes here less often than this plays by its values.
+_DUST = 2e-3  # A smaller share is only what the first updates left.
 _TRANSLATED, _NEARNESS = 0.25, 4  # An odd bet is surely made by some of the hands of nearby sizes,
-_ANY_BETTOR = 1e-3  # and by a few of all, so that it is answered as greedily as is safe.
+_ANY_BETTOR = 3e-4  # and by a few of all, so that every hand learns how to go on.
 _FLOOR = 1e-7  # of an even range, which keeps every hand within float32's reach
 
 
@@ -76,13 +76,8 @@ class Line:
         shares = self._alike(self.solution.reach[self._children].T / (held + 1e-30))
         is_best = evs == evs.max(axis=1, keepdims=True)
         shares += np.maximum(_STRAY - shares.sum(axis=1, keepdims=True), 0) * is_best
-        shares /= shares.sum(axis=1, keepdims=True)
-        fold = (
-            self.search.rules.fold_action
-            if self.branches[0] == self.search.rules.fold_action
-            else None
-        )
-        return without_blunders(shares[None], evs[None], self._stake[None], fold)[0]
+        shares *= shares > _DUST * shares.sum(axis=1, keepdims=True)
+        return shares / shares.sum(axis=1, keepdims=True)
 
     def allowing(self, branches: Collection[int]) -> "Line":
         """The same decision, solved again with only these moves."""

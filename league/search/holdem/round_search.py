@@ -20,6 +20,7 @@ from league_envs.games.holdem.endings import compatible
 from league_envs.games.holdem.equities import WIDTH
 
 _FIRST_MEASURE, _SPACING = 32, 12  # in updates. A measure costs as much as two.
+_BEHIND_GADGET = 0.01  # Of the target. The move above is rare, but now it has been made.
 _CONVERGENCE = 1.8  # Exploitability falls about as this power of the updates, at best.
 
 
@@ -86,6 +87,7 @@ class RoundSearch(Cfr):
     def solve(self, most_updates: int, target: float) -> Solved:
         """Until exploitable by `target`, a share of the pot, or for `most_updates`."""
         reach, evs = np.zeros((2, len(self.first.tree.states), HANDS), np.float32)
+        target *= _BEHIND_GADGET if self._gadget else 1
         due = _FIRST_MEASURE if target else most_updates
         while True:
             self.run(min(due, most_updates) - self.iterations)
@@ -106,14 +108,15 @@ class RoundSearch(Cfr):
         )
         ranges = self.ranges[:, 0].astype(np.float64)
         gain = float((ranges * (np.array(best) - played)).sum())
-        if self._gadget:
-            gain += self._gadget.regret(best[self._gadget.mover].astype(np.float64))
+        spent = self.first.tree.states[0, SPENT : SPENT + 2]
+        pot = spent.sum()
+        if gadget := self._gadget:  # The game begins above it, before the move.
+            gain += gadget.regret(best[gadget.mover].astype(np.float64))
+            ranges[gadget.mover], pot = gadget.entry.optional, 2 * spent.min()
         if self._bound:
             ranges[self._bound.player, self._numbers] += self._bound.reach[0]
         pairs = ranges[0] @ compatible(self._board, ranges[1:])[0]
-        return max(gain, 0.0) / float(
-            2 * pairs * self.first.tree.states[0, SPENT : SPENT + 2].sum()
-        )
+        return max(gain, 0.0) / float(2 * pairs * pot)
 
     def _read_moves(self, player: int, reach: Floats, evs: Floats) -> None:
         """Fill in the player's values, and its opponent's reach."""

@@ -16,8 +16,7 @@ TURN, ROUND, SPENT, _, STACK, _, BIG_BLIND, LEAST_RAISE = range(8)
 ACTS, RAISES = 8, 9  # in this round
 FOLDER, BOARD, DEALT = 10, 11, 12  # who folded; the board's bits; how many cards it has
 LAST = 13  # 3 · round + the kind of the last bet: FOLD, CALL, or 2 for a raise
-OFFER = 14  # a raise that a search of this state weighs beside its own sizes, or 0
-WIDTH = 15
+WIDTH = 14
 NOBODY = -1
 
 # The branches: DEAL + card, and RAISE + total.
@@ -78,7 +77,6 @@ def legal_branches(states: States, width: int) -> Ints:
 def step(states: States, branches: Ints) -> States:
     after = states.copy()
     for b in range(len(after)):
-        after[b, OFFER] = 0
         if after[b, TURN] == CHANCE:
             _deal(after, b, branches[b] - DEAL)
         else:

@@ -62,7 +62,7 @@ class SearchedHoldem(SearchedGame, Holdem):
         return branches
 
     def odd_branches(self, states: States, draws: Doubles) -> Ints:
-        """From a fifth of the pot to all-in, with small bets the commonest."""
+        """[B] bets from a fifth of the pot to all-in, mostly small; or PAD. `draws` are uniform."""
         branches = np.full(len(states), PAD, np.int32)
         for row, draw in enumerate(draws):
             least, most = betting.raise_limits(states, row)
