@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NoReturn
 
+import numpy as np
 from cachetools import LRUCache
 
 from league.agents.advice import Advice
@@ -26,7 +27,7 @@ from league_base.errors import InputError
 from league_envs.core.game import CHANCE, Game
 from league_envs.core.registry import make_game
 from league_envs.games.holdem import suits
-from league_envs.games.holdem.betting import STACK, TURN
+from league_envs.games.holdem.betting import DEAL, RAISE, STACK, TURN
 from league_envs.games.holdem.config import HoldemConfig
 from league_envs.games.holdem.game import Holdem
 from league_envs.games.holdem.searched import SearchedHoldem
@@ -102,18 +103,20 @@ class HoldemAgent(RangeAgent):
         history, hands = suits.canonical(branches)
         start = self.game.initial()[0]
         start[STACK : STACK + 2] = state[STACK : STACK + 2]
-        # Only a counter-strategy depends on its seat.
-        seat = int(state[TURN]) if member >= self.league.members else 0
-        origin = self.rules.config, member, seat, simulations, start.tobytes()
-        line, done = self._recall(origin, history, {} if memory is None else memory)
+        seat, origin = int(state[TURN]), (self.rules.config, member, simulations, start.tobytes())
+        # A trained member's seats share their searches until the river.
+        cards = np.cumsum([0, *(DEAL <= branch < RAISE for branch in history)])
+        is_shared = (cards < 5) & (member < self.league.members)
+        keys = [(origin, None if is_shared[n] else seat, history[:n]) for n in range(len(cards))]
+        line, done = self._recall(keys, {} if memory is None else memory)
         if line is None:
-            line = self._keep((origin, ()), self._start(start, member, seat, simulations))
+            line = self._keep(keys[0], self._start(start, member, seat, simulations))
         for at in range(done, len(history)):
-            was_dealt, line = line.mover == CHANCE, line.after(history[at])
+            was_dealt, line = line.mover == CHANCE, line.after(history[at], seat)
             if line.mover >= 0 and (was_dealt or line.entry or at == len(history) - 1):
-                self._keep((origin, history[: at + 1]), line)
+                self._keep(keys[at + 1], line)
         if memory is not None:
-            memory[origin, history] = line
+            memory[keys[-1]] = line
             for oldest in list(memory)[:-_LINES_IN_A_MATCH]:
                 del memory[oldest]
         return line, hands
@@ -157,15 +160,12 @@ class HoldemAgent(RangeAgent):
         search = HoldemSearch(self.rules, *self.networks[member], self._tilts[member], simulations)
         return Line.start(search, state, opponent)
 
-    def _recall(
-        self, origin: Hashable, history: tuple[int, ...], memory: dict[Hashable, Line]
-    ) -> tuple[Line | None, int]:
-        """The line of the longest known start of `history`, and that length."""
+    def _recall(self, keys: Sequence[Hashable], memory: dict[Hashable, Line]) -> tuple[Line | None, int]:
+        """The line of the last key that is known, and that key's place."""
         with self._lock:
-            self._lines.get((origin, ()))  # Every new hand needs it, so it stays among the newest.
-            for done in range(len(history), -1, -1):
-                key = origin, history[:done]
-                if line := memory.pop(key, None) or self._lines.get(key):
+            self._lines.get(keys[0])  # Every new hand needs it, so it stays among the newest.
+            for done in reversed(range(len(keys))):
+                if line := memory.pop(keys[done], None) or self._lines.get(keys[done]):
                     return line, done
         return None, 0
 

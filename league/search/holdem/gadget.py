@@ -1,9 +1,9 @@
-"""The gadget above a move that was not expected, which keeps the answer to it safe.
+"""The gadget above a search, which keeps what an earlier search has promised the opponent.
 
-Each of the mover's hands either makes the move, or takes what its best move was worth before. The
-hands that the answer would treat too well come in, until it stops doing so (Burch, Johanson and
-Bowling 2014). And since the move has been made, a little of the range must come in any case. The
-mover sends the hands that lose least, so the answer widens the least margin (Moravčík et al. 2016).
+Each opposing hand either comes into the subgame, or takes its promised value. The hands that the new
+strategy would treat too well come in, until it stops doing so (Burch, Johanson and Bowling 2014).
+A part of the range may be forced to come. The opponent then sends the hands that lose least, so the
+strategy widens the least margin (Moravčík et al. 2016).
 """
 
 from typing import NamedTuple
@@ -13,16 +13,14 @@ import numpy as np
 from league.solvers.spot.cfr import Pass
 from league_base.arrays import Doubles
 
-FORCED = 0.01  # the share of `optional` that must come
-
-
 class Entry(NamedTuple):
     """[H] each. The mover's range is `certain`, and whatever part of `optional` comes."""
 
     mover: int
     certain: Doubles
-    optional: Doubles  # summing to 1
+    optional: Doubles
     promised: Doubles  # expected values
+    forced: float = 0.0  # the share of `optional` that must come, if that sums to 1
 
 
 class Gadget:
@@ -37,7 +35,7 @@ class Gadget:
         self._sum += weight * self._shares
         self._weight += weight
         coming, sent = self._shares if weight else self._sum / self._weight
-        return self.entry.certain + self.entry.optional * (coming + FORCED * sent)
+        return self.entry.certain + self.entry.optional * (coming + self.entry.forced * sent)
 
     def learn(self, walk: Pass, values: Doubles) -> None:
         """The last regret counts twice, which damps the swings of a large bet's range."""
@@ -53,5 +51,5 @@ class Gadget:
         """What the mover would gain by choosing anew who comes, given its `best` values."""
         margin, optional = best - self._promised, self.entry.optional
         coming, sent = self._sum / self._weight
-        gains = optional @ np.maximum(margin, 0) + FORCED * margin[optional > 0].max()
-        return float(gains - optional * (coming + FORCED * sent) @ margin)
+        gains = optional @ np.maximum(margin, 0) + self.entry.forced * margin[optional > 0].max()
+        return float(gains - optional * (coming + self.entry.forced * sent) @ margin)

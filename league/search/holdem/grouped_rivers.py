@@ -5,15 +5,19 @@ nothing, so a showdown is a running sum, and the 48 rivers lie side by side in t
 The showdown of the bands is then taken off again, so that the hands' own can stand in its place.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from league.solvers.spot.cfr import Pass, Tables, Workspace, aligned
 from league.solvers.spot.simd import LANES, load, spread, store, transpose
 from league.solvers.spot.tree import Round
-from league_base.arrays import Array, Floats
+from league_base.arrays import Array, Doubles, Floats
+from league.solvers.spot.passes import RESPOND
+from league_envs.games.holdem.cards import HANDS
 from league_base.jit import kernel
 from league_envs.games.holdem.betting import BOARD, TURN
-from league_envs.games.holdem.equities import WIDTH, completed_ranking, matchups_on
+from league_envs.games.holdem.equities import WIDTH, completed_ranking, completions, matchups_on
 from league_envs.games.holdem.evaluator import LIVE_HANDS, Ranking
 from league_envs.games.holdem.sizing import Sizing
 
@@ -21,6 +25,23 @@ RIVERS = 48
 _MEETINGS = (
     46 * 46 / RIVERS
 )  # A hand sees 46 rivers, and each of them blocks 2 in 48 of the others.
+
+
+class Forecast(NamedTuple):
+    """What a turn's search expects of the rivers."""
+
+    deals: Array  # [L]
+    boards: Array  # [48]
+    hands: Array  # [48, 1081] weakest first
+    ends: Array  # [48, K]
+    added: Floats  # [2, L, K, 48] in chips, by each band's best play
+
+    def over_showdown(self, player: int, deal: int, board: int) -> Doubles:
+        """[H] what the betting on this river adds to each hand's expected value."""
+        river, by_hand = int(np.argmax(self.boards == board)), np.zeros(HANDS)
+        by_band = self.added[player, np.argmax(self.deals == deal), :, river]
+        by_hand[self.hands[river]] = by_band.repeat(np.diff(self.ends[river], prepend=0))
+        return by_hand
 
 
 class GroupedRivers:
@@ -43,6 +64,8 @@ class GroupedRivers:
         ]
         self._unplayed = roots, roots, *tree.payoffs(0, roots)
         self._shown = aligned(tree.roots, width)
+        added = np.zeros((2, tree.roots, bands, RIVERS), np.float32)
+        self.forecast = Forecast(deals, completions(board), *self._bands, added)
 
     def values(self, walk: Pass, reach: Floats, met: Floats) -> Floats:
         tables, work = self._tables, self._tables.work
@@ -51,8 +74,12 @@ class GroupedRivers:
         tables.descend(walk)
         _settle(*self._endings[walk.player], opposing, work.values)
         _settle(*self._unplayed, opposing, self._shown)
-        added = np.empty_like(reach)
-        _share_out(*self._bands, tables.ascend(walk) - self._shown, added, *self._scratch)
+        pooled, added = tables.ascend(walk) - self._shown, np.empty_like(reach)
+        if walk.mode == RESPOND:
+            by_band = opposing[: len(reach)].reshape(len(reach), -1, RIVERS)
+            totals = by_band.sum(axis=1, keepdims=True) + 1e-20
+            self.forecast.added[walk.player] = pooled.reshape(by_band.shape) / totals
+        _share_out(*self._bands, pooled, added, *self._scratch)
         added *= met / (_MEETINGS * reach.sum(axis=1, keepdims=True) + 1e-20)
         return added + self._stakes[:, None] * self._matchups.against(reach)
 

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from league.search.holdem.grouped_rivers import Forecast
 from league.solvers.spot.cfr import Pass, Street
 from league_base.arrays import Array, Doubles, Floats, States
 from league_envs.games.holdem.betting import BOARD, SPENT, STACK
@@ -20,12 +21,17 @@ class Network(Protocol):
 
 
 class Outlook(Protocol):
+    @property
+    def forecast(self) -> Forecast | None: ...
+
     def values(self, walk: Pass, reach: Floats, met: Floats) -> Floats:
         """[L, WIDTH] at the deals after which there is more betting."""
 
 
 class Predicted:
     """The average strategy is valued by the average of what the updates were told."""
+
+    forecast = None
 
     def __init__(self, predict: LeafValues, leaves: int) -> None:
         self._predict, self._weights = predict, [0.0, 0.0]
@@ -53,7 +59,7 @@ class NextCards:
         self._all_ins, self.leaves = tree.deals[is_all_in], tree.deals[~is_all_in]
         self._stakes = tree.stakes[self._all_ins, None].astype(np.float32)
         self._matchups = matchups_on(int(states[0, BOARD])) if is_all_in.any() else None
-        self._outlook = outlook(self.leaves) if len(self.leaves) else None
+        self.outlook = outlook(self.leaves) if len(self.leaves) else None
 
     def value_deals(self, walk: Pass) -> None:
         street, other = self._street, 1 - walk.player
@@ -62,8 +68,8 @@ class NextCards:
         if self._matchups:
             reach = street.reach_at(other, self._all_ins)
             values[self._all_ins] = self._stakes * self._matchups.against(reach)
-        if self._outlook:
+        if self.outlook:
             reach = street.reach_at(other, self.leaves)
-            values[self.leaves] = self._outlook.values(walk, reach, values[self.leaves])
+            values[self.leaves] = self.outlook.values(walk, reach, values[self.leaves])
         if paid is not None:
             values[deals] += (other - walk.player) * paid

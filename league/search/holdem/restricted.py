@@ -53,6 +53,11 @@ class Modelled(NamedTuple):
             found.append(Modelled(self.opponent, reach, ranges))
         return found
 
+    def after(self, state: State, branches: Array, branch: int) -> "Modelled":
+        """A bet that is not among `branches` is made by all the hands that bet."""
+        offered = branches.tolist() if branch in branches else [branch]
+        return self.after_each(state, np.array(offered))[offered.index(branch)]
+
     def given(self, is_live: Array) -> "Modelled":
         """With the whole of its odds again."""
         reach, ranges = self.reach * is_live, self.ranges * is_live

@@ -8,6 +8,7 @@ import numpy as np
 
 from league.search.deadline import check_deadline
 from league.search.holdem.gadget import Entry, Gadget
+from league.search.holdem.grouped_rivers import Forecast
 from league.search.holdem.next_cards import NextCards, Outlook
 from league.solvers.spot.boards import hands_of, live_hands
 from league.solvers.spot.cfr import Cfr, Pass, Street, Workspace
@@ -33,6 +34,7 @@ class Solved(NamedTuple):
     evs: Floats  # in chips, with best play afterwards
     exploitability_share: float
     updates: int
+    forecast: Forecast | None  # on the turn
 
 
 class Bound(NamedTuple):
@@ -87,7 +89,7 @@ class RoundSearch(Cfr):
     def solve(self, most_updates: int, target: float) -> Solved:
         """Until exploitable by `target`, a share of the pot, or for `most_updates`."""
         reach, evs = np.zeros((2, len(self.first.tree.states), HANDS), np.float32)
-        target *= _BEHIND_GADGET if self._gadget else 1
+        target *= _BEHIND_GADGET if self._gadget and self._gadget.entry.forced else 1
         due = _FIRST_MEASURE if target else most_updates
         while True:
             self.run(min(due, most_updates) - self.iterations)
@@ -99,7 +101,9 @@ class RoundSearch(Cfr):
         for player in range(2):
             self._read_moves(player, reach, evs)
         ranges = self.ranges[:, 0].astype(np.float64)
-        return Solved(self.first.tree, ranges, reach, evs, share, self.iterations)
+        outlook = self.next_cards and self.next_cards.outlook
+        forecast = outlook.forecast if outlook else None
+        return Solved(self.first.tree, ranges, reach, evs, share, self.iterations, forecast)
 
     def _exploitability_share(self) -> float:
         """The mean of what each player would gain by a best response."""
@@ -110,9 +114,10 @@ class RoundSearch(Cfr):
         gain = float((ranges * (np.array(best) - played)).sum())
         spent = self.first.tree.states[0, SPENT : SPENT + 2]
         pot = spent.sum()
-        if gadget := self._gadget:  # The game begins above it, before the move.
+        if gadget := self._gadget:
             gain += gadget.regret(best[gadget.mover].astype(np.float64))
-            ranges[gadget.mover], pot = gadget.entry.optional, 2 * spent.min()
+            if gadget.entry.forced:  # The game begins above the move.
+                ranges[gadget.mover], pot = gadget.entry.optional, 2 * spent.min()
         if self._bound:
             ranges[self._bound.player, self._numbers] += self._bound.reach[0]
         pairs = ranges[0] @ compatible(self._board, ranges[1:])[0]
