@@ -1,4 +1,4 @@
-"""How exploitable hold'em's advice is on the river and the turn, by the spot solver's best response.
+"""How exploitable hold'em's river and turn advice is, by the spot solver's best response.
 
 A spot is where a seeded hand of the league against itself comes to that round, with the league's
 ranges and sizes. Every decision in it is asked of the league, so a turn includes the searches
@@ -18,7 +18,7 @@ from league.solvers.spot.solver import SpotSolver
 from league.solvers.spot.spot import Spot, make_spot
 from league_base.blas import one_blas_thread
 from league_envs.core.game import CHANCE
-from league_envs.games.holdem.betting import BOARD, DEAL, DEALT, SPENT, STACK, TURN
+from league_envs.games.holdem.betting import BOARD, DEAL, DEALT, SPENT, STACK
 from league_envs.games.holdem.cards import cards_in, format_cards
 from league_envs.games.holdem.endings import compatible
 
@@ -27,7 +27,7 @@ STACKS = 20, 50, 100, 200
 
 @one_blas_thread()
 def seeded_deal(agent, dealt, rng):
-    """The line just before a round's card, and that card. Moves are drawn as the ranges make them."""
+    """The line just before a round's card, and that card. Moves are drawn by the ranges."""
     while True:
         state, deck = agent.game_at(rng.choice(STACKS)).initial()[0], rng.permutation(52).tolist()
         line, _ = agent.line(state, (), 0, agent.default_simulations)

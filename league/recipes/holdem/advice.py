@@ -1,6 +1,7 @@
 """A solved decision of hold'em, for one hand or a class of them, in a player's words."""
 
 import re
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from league.solvers.spot.chart import chart_of
 from league_base.arrays import Array, State
 from league_base.errors import InputError
 from league_envs.games.holdem import notation
-from league_envs.games.holdem.betting import BOARD, CALL, DEAL, FOLD, RAISE, SPENT, STACK, TURN
+from league_envs.games.holdem.betting import BOARD, DEAL, RAISE, SPENT, STACK, TURN
 from league_envs.games.holdem.cards import HAND_BITS, format_cards, format_hand
 from league_envs.games.holdem.game import Holdem
 from league_envs.games.holdem.ranges import parse_range
@@ -34,25 +35,6 @@ def read_hands(game: Holdem, state: State, text: str | None) -> tuple[int, ...]:
     return tuple(np.flatnonzero(is_asked).tolist())
 
 
-def label(state: State, branch: int, earlier: int, big_blind: int) -> str:
-    """Amounts are for this round, before which each player had put in `earlier`."""
-
-    def blinds(chips: int) -> str:
-        return f"{chips / big_blind:.2f}".rstrip("0").rstrip(".") + " bb"
-
-    own, faced = state[SPENT + state[TURN]], state[SPENT + 1 - state[TURN]]
-    covered = state[STACK : STACK + 2].min()
-    if branch == FOLD:
-        return "fold"
-    if branch == CALL:
-        return f"call {blinds(min(faced, covered) - own)}" if faced > own else "check"
-    if (total := branch - RAISE) >= covered:
-        return f"all in for {blinds(total - earlier)}"
-    if faced > earlier:
-        return f"raise to {blinds(total - earlier)}"
-    return f"bet {blinds(total - earlier)} ({(total - earlier) / (2 * earlier):.0%} pot)"
-
-
 class Decided(NamedTuple):
     game: Holdem
     job: SearchJob
@@ -61,13 +43,12 @@ class Decided(NamedTuple):
 
     def labels(self) -> dict[str, str]:
         state, branches, _ = self.job.position
-        earlier, before = 0, self.game.initial()[0]
-        before[STACK : STACK + 2] = state[STACK : STACK + 2]
-        for branch in branches:
-            before = self.game.after(before, branch)
-            earlier = int(before[SPENT]) if DEAL <= branch < RAISE else earlier
+        start = self.game.initial()[0]
+        start[STACK : STACK + 2] = state[STACK : STACK + 2]
+        states = np.array(list(accumulate(branches, self.game.after, initial=start)))
+        earlier = notation.spent_on_earlier_streets(states)[-1]
         return {
-            notation.format_branch(branch): label(state, branch, earlier, self.game.big_blind)
+            notation.format_branch(branch): notation.spoken(state, branch, earlier)
             for branch in self.line.branches.tolist()
         }
 

@@ -160,7 +160,9 @@ class HoldemAgent(RangeAgent):
         search = HoldemSearch(self.rules, *self.networks[member], self._tilts[member], simulations)
         return Line.start(search, state, opponent)
 
-    def _recall(self, keys: Sequence[Hashable], memory: dict[Hashable, Line]) -> tuple[Line | None, int]:
+    def _recall(
+        self, keys: Sequence[Hashable], memory: dict[Hashable, Line]
+    ) -> tuple[Line | None, int]:
         """The line of the last key that is known, and that key's place."""
         with self._lock:
             self._lines.get(keys[0])  # Every new hand needs it, so it stays among the newest.

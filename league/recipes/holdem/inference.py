@@ -43,9 +43,8 @@ class Reading(NamedTuple):
     def of(cls, buckets: Buckets, ranges: Array) -> "Reading":
         """`ranges` are [B, 2, H]."""
         rows, groups = ranges.reshape(-1, HANDS).astype(np.float32), len(buckets.between)
-        shares = np.zeros((len(rows), groups), np.float32)
-        _by_group(buckets.group, rows, shares)
-        shares = shares.reshape(-1, 2, groups)
+        shares = np.zeros((len(ranges), 2, groups), np.float32)
+        _by_group(buckets.group, rows, shares.reshape(-1, groups))
         return cls(shares, shares[:, ::-1] @ buckets.between)
 
     def inputs(self, features: Floats) -> Floats:
@@ -62,7 +61,7 @@ class HoldemEvaluator(DenseEvaluator[SearchedHoldem]):
         shapes = layer_shapes(config, inputs, value=(value, width), policy=(policy, width))
         return {"latents": (members, config.depth, width)} | shapes
 
-    def leaf_values(self, states: States, ranges: Floats, member: int) -> "LeafValues":
+    def leaf_values(self, states: States, ranges: Array, member: int) -> "LeafValues":
         return LeafValues(self, states, ranges, member)
 
     def logits(self, queries: Queries) -> Floats:
@@ -90,7 +89,7 @@ class LeafValues:
     """The leaves of one search. Each call brings one player's new ranges, and the other's stay."""
 
     def __init__(
-        self, network: HoldemEvaluator, states: States, ranges: Floats, member: int
+        self, network: HoldemEvaluator, states: States, ranges: Array, member: int
     ) -> None:
         game, board = network.game, int(states[0, BOARD])
         self._network, self._members = network, np.full(len(states), member, np.int32)

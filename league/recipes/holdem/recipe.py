@@ -45,6 +45,7 @@ class HoldemRecipe(Recipe):
         **StudentOfGames.sections,
         "holdem": HoldemConfig,
     }
+    evaluator_type = HoldemEvaluator
     is_tabular = False
 
     def __init__(self, config: TrainConfig) -> None:
@@ -72,7 +73,7 @@ class HoldemRecipe(Recipe):
         )
 
     def evaluator(self, *networks: Weights) -> HoldemEvaluator:
-        return HoldemEvaluator(*self._shape(), *networks)
+        return self.evaluator_type(*self._shape(), *networks)
 
     def agent(self, league: League) -> HoldemAgent:
         if league.parts:

@@ -96,7 +96,7 @@ class HoldemSelfPlay(SelfPlayDriver):
         )
         rng, settings = self._rng, self._settings
         actions = self._rules.odd_branches(states, rng.random(len(games)))
-        for game in games:
+        for game in games.tolist():
             line = self._line(game, int(self._pairing.members[game, movers[game]]))
             self._learn_play(line)
             if actions[game] == PAD or rng.random() >= settings.odd_moves:

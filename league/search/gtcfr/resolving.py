@@ -38,7 +38,9 @@ class Request(NamedTuple):
     passed: int = PAD  # the next branch, if it is followed without a search
 
     def before(self, game: HiddenGame) -> "Request":
-        is_searched = not isinstance(game, SearchedGame) or _replay(game, self.seat, self.branches)[1]
+        is_searched = (
+            not isinstance(game, SearchedGame) or _replay(game, self.seat, self.branches)[1]
+        )
         passed = PAD if is_searched else self.branches[-1]
         return Request(self.member, self.seat, self.branches[:-1], passed)
 

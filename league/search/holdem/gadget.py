@@ -1,6 +1,6 @@
 """The gadget above a search, which keeps what an earlier search has promised the opponent.
 
-Each opposing hand either comes into the subgame, or takes its promised value. The hands that the new
+Each opposing hand either comes into the subgame, or takes its promised value. Those that the new
 strategy would treat too well come in, until it stops doing so (Burch, Johanson and Bowling 2014).
 A part of the range may be forced to come. The opponent then sends the hands that lose least, so the
 strategy widens the least margin (Moravčík et al. 2016).
@@ -12,6 +12,7 @@ import numpy as np
 
 from league.solvers.spot.cfr import Pass
 from league_base.arrays import Doubles
+
 
 class Entry(NamedTuple):
     """[H] each. The mover's range is `certain`, and whatever part of `optional` comes."""
@@ -41,7 +42,9 @@ class Gadget:
         """The last regret counts twice, which damps the swings of a large bet's range."""
         margin, regrets, optional = values - self._promised, self._regrets, self.entry.optional
         coming, sent = self._shares
-        gains = np.array([(1 - coming) * margin, -coming * margin, margin - optional * sent @ margin])
+        gains = np.array(
+            [(1 - coming) * margin, -coming * margin, margin - optional * sent @ margin]
+        )
         regrets[:] = np.maximum(walk.discounts[0] * regrets + gains, 0)
         come, leave, send = np.maximum(regrets + gains, 0)
         coming[:] = come / (come + leave + 1e-30)

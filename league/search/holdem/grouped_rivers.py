@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from league.solvers.spot.cfr import Pass, Tables, Workspace, aligned
+from league.solvers.spot.passes import RESPOND
 from league.solvers.spot.simd import LANES, load, spread, store, transpose
 from league.solvers.spot.tree import Round
 from league_base.arrays import Array, Doubles, Floats
-from league.solvers.spot.passes import RESPOND
-from league_envs.games.holdem.cards import HANDS
 from league_base.jit import kernel
 from league_envs.games.holdem.betting import BOARD, TURN
+from league_envs.games.holdem.cards import HANDS
 from league_envs.games.holdem.equities import WIDTH, completed_ranking, completions, matchups_on
 from league_envs.games.holdem.evaluator import LIVE_HANDS, Ranking
 from league_envs.games.holdem.sizing import Sizing
@@ -97,7 +97,7 @@ def _band_ends(ranking: Ranking, weights: Floats, bands: int) -> Array:
             # What is left falls as the square of the bands that are left.
             wanted, taken = left * (1 - (1 - 1 / (bands - band)) ** 2), 0.0
             while start < LIVE_HANDS:
-                end, tied = np.int64(ranking.ends[river, start]), 0.0
+                end, tied = int(ranking.ends[river, start]), 0.0
                 for hand in hands[start:end]:
                     tied += weights[hand]
                 if taken and taken + tied / 2 > wanted:

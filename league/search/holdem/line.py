@@ -48,7 +48,9 @@ class Line:
     def start(cls, search: HoldemSearch, state: State, opponent: Opponent | None = None) -> "Line":
         ranges, ones = np.full((2, HANDS), 1 / HANDS), np.ones((2, HANDS))
         modelled = Modelled(opponent, ranges[0], ranges) if opponent else None
-        return cls(search, state, ranges, ones, 0 * ones, np.arange(len(suits.HANDS)), modelled)._solve()
+        return cls(
+            search, state, ranges, ones, 0 * ones, np.arange(len(suits.HANDS)), modelled
+        )._solve()
 
     @property
     def mover(self) -> int:
@@ -92,7 +94,10 @@ class Line:
         if branch in self.branches:
             action = self.branches.tolist().index(branch)
             child, solved = self._children.start + action, self.solution
-            if line.mover < 0 or solved.reach[child].sum() >= RARE * solved.ranges[self.mover].sum():
+            if (
+                line.mover < 0
+                or solved.reach[child].sum() >= RARE * solved.ranges[self.mover].sum()
+            ):
                 return line._after_expected(self, action)
         return line._after_surprise(self, branch)
 

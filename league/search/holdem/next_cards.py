@@ -16,7 +16,7 @@ LeafValues = Callable[[int, Floats, Floats], Floats]
 
 
 class Network(Protocol):
-    def leaf_values(self, states: States, ranges: Floats, member: int) -> LeafValues:
+    def leaf_values(self, states: States, ranges: Array, member: int) -> LeafValues:
         """For L states before a deal. `ranges` [2, L, H] stand in for any that are empty."""
 
 

@@ -52,7 +52,7 @@ class HoldemSearch:
 
         def outlook(leaves: Array) -> Outlook:
             if tree.states[0, DEALT] < 4:
-                held = ranges[:, tree.origins[leaves]].astype(np.float32)
+                held = ranges[:, tree.origins[leaves]]
                 predict = self.network.leaf_values(tree.states[leaves], held, self.member)
                 return Predicted(predict, len(leaves))
             weights = (ranges / ranges.sum(axis=2, keepdims=True)).mean(axis=(0, 1))

@@ -79,8 +79,8 @@ class Round:
 
         The last batch is filled up with copies of the last ending.
         """
-        nodes = np.flatnonzero(self.states[:, TURN] < 0)
-        nodes = np.append(nodes, nodes[-1:].repeat(-len(nodes) % LANES)).reshape(-1, LANES)
+        ends = np.flatnonzero(self.states[:, TURN] < 0)
+        nodes = np.append(ends, ends[-1:].repeat(-len(ends) % LANES)).reshape(-1, LANES)
         shown, folded = self.payoffs(player, nodes)
         if bonus is not None:
             folded = folded + (1 - 2 * player) * bonus[nodes]

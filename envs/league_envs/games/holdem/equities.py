@@ -43,7 +43,7 @@ class Matchups(NamedTuple):
     def against(self, reach: Floats) -> Floats:
         """[B, WIDTH] summed over each row of opposing reach."""
         padded = np.empty((len(reach) + -len(reach) % _ROWS, WIDTH), np.float32)
-        _multiply(self.blocks, reach, np.float32(self.scale), padded)
+        _multiply(self.blocks, reach, self.scale, padded)
         return padded[: len(reach)]
 
 
@@ -176,7 +176,7 @@ def _count_potential(ranking: Ranking) -> Doubles:
     for row in range(len(ranking.hands)):
         start, band = 0, len(POTENTIALS)
         while start < LIVE_HANDS:
-            end = np.int64(ranking.ends[row, start])
+            end = int(ranking.ends[row, start])
             while band and 1 - (start + end) / (2 * LIVE_HANDS) <= POTENTIALS[band - 1]:
                 band -= 1
             for hand in ranking.hands[row, start:end]:
