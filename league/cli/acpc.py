@@ -19,7 +19,11 @@ def acpc(
     member: Member = None,
     rule: Rule = None,
     game: Annotated[
-        str | None, Option(help="Needed: the dealer's .game file, or holdem:stack=400,blinds=1/2.")
+        str | None,
+        Option(
+            help="Needed: the dealer's .game file, or holdem:stack=400,blinds=1/2. A league must "
+            "cover its stacks."
+        ),
     ] = None,
     timeout: Annotated[float, Option(help="Seconds to wait for each message.")] = 900,
     seed: Annotated[

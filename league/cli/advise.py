@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from league.cli import holdem
 from league.cli.options import (
     Json,
     LeagueSpec,
@@ -14,6 +15,7 @@ from league.cli.options import (
     Rule,
     Search,
     Simulations,
+    Stack,
     as_settings,
 )
 from league.cli.output import print_json, print_table
@@ -31,8 +33,17 @@ def advise(
     league: LeagueSpec,
     position: Position = None,
     moves: Moves = "",
-    hand: Annotated[str | None, Option(help="The mover's own private state, such as Ks.")] = None,
+    hand: Annotated[
+        str | None, Option(help="The mover's own private state: Ks, or in hold'em AsKd, AKs or QQ.")
+    ] = None,
     board: Annotated[str | None, Option(help="The board cards, if not among the moves.")] = None,
+    stack: Stack = None,
+    chart: Annotated[
+        bool, Option("--chart", help="Hold'em: draw the whole range's play. It needs no --hand.")
+    ] = False,
+    allowed: Annotated[
+        str | None, Option(help="Choose among these moves alone, as in 3,4 or fold,allin.")
+    ] = None,
     simulations: Simulations = None,
     seconds: Annotated[float | None, Option(help="A budget in time instead.")] = None,
     rule: Rule = None,
@@ -51,7 +62,8 @@ def advise(
     from league.agents.poker.earlier_hands import read_hands_file
     from league.api.play.loaded_league import load
 
-    advice = load(league).advise(
+    team = load(league)
+    advice = team.advise(
         moves,
         position=position,
         simulations=simulations,
@@ -60,6 +72,9 @@ def advise(
         member=member,
         hand=hand,
         board=board,
+        stack=stack,
+        chart=chart,
+        allowed=allowed,
         purify=purify,
         threshold=threshold,
         seed=seed,
@@ -69,6 +84,15 @@ def advise(
     )
     if json:
         print_json(advice.to_dict())
+        return
+    if team.stacks:
+        from league.recipes.holdem.history import History
+        from league.recipes.holdem.stakes import with_stack
+        from league_envs import make_game
+
+        game = make_game(team.game)
+        game = with_stack(game, advice.stack) if stack and advice.stack else game
+        holdem.print_advice(advice, History(game, moves, board), hand)
         return
     _print_choice(advice)
     if advice.belief:

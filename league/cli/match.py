@@ -14,6 +14,7 @@ from league.cli.options import (
     Rule,
     Seed,
     Simulations,
+    Stack,
     as_settings,
 )
 from league.cli.output import elo_text, print_json, with_interval
@@ -50,6 +51,7 @@ def match(
         list[str] | None, Option(metavar="KEY=VALUE", help="The same for player B.")
     ] = None,
     game: Annotated[str | None, Option(help="The game, if neither player is a league.")] = None,
+    stack: Stack = None,
     book: Book = None,
     opening_plies: OpeningPlies = None,
     out: Annotated[
@@ -70,6 +72,7 @@ def match(
             a,
             b,
             game=game,
+            stack=stack,
             games=games,
             sprt=None if sprt is None else _as_leads(sprt),
             sprt_error=sprt_error,
@@ -137,7 +140,8 @@ def _report_test(test: dict[str, Any]) -> None:
 def _report(result: dict[str, Any]) -> None:
     from league.evaluation.matches.poker import listed
 
-    print(printable("{a} against {b}, at {game}".format(**result)))
+    stacks = f", with stacks of {result['stack']:g} bb" if "stack" in result else ""
+    print(printable("{a} against {b}, at {game}".format(**result)) + stacks)
     print("{wins} won, {draws} drawn, {losses} lost: a score of {score:.1%}".format(**result))
     print("Elo", with_interval(result["elo"], result["elo_interval"]))
     if None not in result["by_seat"]:

@@ -29,6 +29,10 @@ Search = Annotated[
         metavar="KEY=VALUE", help="A setting of play's search, as in exploration=2. Repeatable."
     ),
 ]
+Stack = Annotated[
+    str | None,
+    Option(metavar="BB", help="Hold'em: each stack in big blinds; by default the league's own."),
+]
 Member = Annotated[int | None, Option(help="Ask this member alone, with the whole budget.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 Address = Annotated[str | None, Option(help="Spread the work over this Ray cluster, or auto.")]

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -40,14 +40,19 @@ class _PlainFormatter(logging.Formatter):
         return printable(super().format(record))
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], right: Container[str] = ()
+) -> None:
+    """The columns named in `right` are aligned to the right."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     table = Table(box=None, pad_edge=False)
     for title in header:
-        table.add_column(Text(printable(title)), overflow="fold")
+        table.add_column(
+            Text(printable(title)), overflow="fold", justify="right" if title in right else "left"
+        )
     for row in rows:
         table.add_row(*(Text(printable(str(cell))) for cell in row))
     console = Console()

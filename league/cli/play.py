@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from league.cli.options import Force, LeagueSpec, Member, Moves, Position, Rule, Simulations
+from league.cli.options import Force, LeagueSpec, Member, Moves, Position, Rule, Simulations, Stack
 
 
 def play(
@@ -15,6 +15,7 @@ def play(
     ] = "first",
     position: Position = None,
     moves: Moves = "",
+    stack: Stack = None,
     simulations: Simulations = None,
     rule: Rule = None,
     member: Member = None,
@@ -31,4 +32,4 @@ def play(
     from league.api.play.person import play_in_terminal
 
     settings = {"simulations": simulations, "rule": rule, "member": member}
-    play_in_terminal(league, settings, seat, position, moves, out, seed, games, force)
+    play_in_terminal(league, settings, seat, position, moves, out, seed, games, force, stack)

@@ -44,6 +44,7 @@ def solve(
     memory: Memory = None,
     rows: Rows = 30,
     seed: Seed = 0,
+    league: spots.From = None,
     board: spots.Board = None,
     oop: spots.Oop = None,
     ip: spots.Ip = None,
@@ -59,14 +60,14 @@ def solve(
 ) -> None:
     """Find an equilibrium of a two-player zero-sum game, or of a spot of hold'em."""
     from league.api.solve import convergence, equilibria
-    from league.api.solve.spots import solve_spot
+    from league.api.solve.spots import files_of_league, solve_spot
     from league.evaluation.plot_file import claim_plot
     from league.solvers.io.checkpoint import claim_checkpoint
     from league_base.outputs import Writer
 
     spot = spots.read_options(context.params)
     solutions.check_rounding(purify, threshold)
-    writer = Writer("solve", [game, constraints], force)
+    writer = Writer("solve", [game, constraints, *files_of_league(league)], force)
     output, picture = writer.claim(out) if out else None, claim_plot(writer, plot)
     claim_checkpoint(writer, checkpoint)
     convergence.claim_log(writer, mlflow)

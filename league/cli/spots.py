@@ -1,13 +1,23 @@
 """`league solve holdem`: the options of a spot, and printing its chart."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
-if TYPE_CHECKING:
-    from rich.text import Text
+from league.cli.charts import combos_in, print_chart
+from league.cli.holdem import print_hand, to_act
+from league_base.notes import printable
 
+From = Annotated[
+    str | None,
+    Option(
+        "--from",
+        metavar="LEAGUE",
+        help="Hold'em: solve the turn or river that --moves reach from the start of the hand, with "
+        "this league's ranges and sizes.",
+    ),
+]
 Board = Annotated[str | None, Option(help="Hold'em: solve this turn or river, as in AsKd7h4c.")]
 Oop = Annotated[str | None, Option(help="The range out of position, as in QQ+,AKs,A5s:0.5.")]
 Ip = Annotated[str | None, Option(help="The range in position. Each is full by default.")]
@@ -15,20 +25,27 @@ Ranges = Annotated[
     list[str] | None, Option("--range", help="Once for both ranges, or twice: oop's, then ip's.")
 ]
 Pot = Annotated[int | None, Option(help="The spot's pot in chips; by default 20 big blinds.")]
-Stack = Annotated[int | None, Option(help="Chips behind; by default the game's less half the pot.")]
+Stack = Annotated[
+    str | None,
+    Option(
+        metavar="NUMBER",
+        help="Chips behind; by default the game's less half the pot. With --from: each player's "
+        "big blinds at the start of the hand.",
+    ),
+]
 Bets = Annotated[str | None, Option(help="Shares of the pot, or allin; by default 0.5,1.")]
 Raises = Annotated[str | None, Option(help="The same for raises; by default 1.")]
 MaxRaises = Annotated[int | None, Option(help="In a round, after its first bet; by default 2.")]
 Moves = Annotated[str | None, Option(help="Chart the decision after these, as in cc/2s/r2000.")]
 
-_OF_SPOTS = "board", "oop", "ip", "ranges", "pot", "stack", "bets", "raises", "max_raises", "moves"
+_OF_SPOTS = ["league", "board", "oop", "ip", "ranges", "pot", "stack", "bets", "raises"]
+_OF_SPOTS += ["max_raises", "moves"]
+_OPTIONS = {"league": "from", "ranges": "range", "max_raises": "max-raises"}
+_SEATS = {"oop": "the big blind's (oop)", "ip": "the small blind's (ip)"}
+_RARE_LINE = 0.02
 _OF_GAMES = {"method": "dcfr", "purify": False, "rows": 30} | dict.fromkeys(
     ("checkpoint", "constraints", "abstraction", "leaves", "threshold")
 )
-_RANKS, _CELL = "AKQJT98765432", 5
-_RARE = 0.001  # A hand with less than this share of the commonest one's weight is left blank.
-_PASSIVE = {"f": ("f", 25), "c": ("c", 29)}  # a letter, and a colour of the terminal's 256
-_REDS = 172, 166, 160, 124, 88, 89, 90, 54, 53
 
 
 def read_options(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -38,9 +55,9 @@ def read_options(given: Mapping[str, Any]) -> dict[str, Any]:
 
     spot = {name: given[name] for name in _OF_SPOTS if given[name] not in (None, (), [])}
     if spot and game_name(given["game"]) != "holdem":
-        option = next(iter(spot)).replace("ranges", "range").replace("_", "-")
+        option = _OPTIONS.get(first := next(iter(spot)), first)
         raise InputError(f"--{option} is for a spot of holdem, not {given['game']}; leave it out")
-    if "board" not in spot:
+    if not spot.keys() & {"board", "league"}:
         return {}
     for name, default in _OF_GAMES.items():
         if str(given[name]).lower() != str(default).lower():
@@ -53,55 +70,47 @@ def read_options(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def print_spot(result: Mapping[str, Any]) -> None:
-    sizes = "bets {bets}; raises {raises}, at most {max_raises} a round; least bet {least_bet}"
-    print(("Board {board}, pot {pot}, {stack} behind; " + sizes).format(**result["spot"]))
-    print_chart(result["chart"])
     value, error = result["value"], result["exploitability"]
-    print(f"Value to the first player (oop): {value:.6g}, so {result['pot_share']:.2%} of the pot")
+    if origin := result["spot"].get("from"):
+        _print_in_big_blinds(result)
+        amounts = f"{value / origin['big_blind']:+.2f} bb", f"{error / origin['big_blind']:.2g} bb"
+    else:
+        _print_in_chips(result["spot"], result["chart"])
+        amounts = f"{value:.6g}", f"{error:.4g} chips"
+    if result["line_share"] < _RARE_LINE:
+        print(
+            f"The solution plays these moves only {result['line_share']:.2%} of the time, so this "
+            "chart is rough; lower --target, or give only their sizes as --bets and --raises"
+        )
+    print(f"Value to the first player (oop): {amounts[0]}, so {result['pot_share']:.2%} of the pot")
     share = f"{100 * result['exploitability_share']:.3g}% of the pot"
-    print(f"Exploitability: {error:.4g} chips, {share} (half of NashConv, within these sizes)")
+    print(f"Exploitability: {amounts[1]}, {share} (half of NashConv, within these sizes)")
     if result.get("saved_rounds") == ["turn"]:
         print("The file holds the turn's decisions only; the river's are too many to list")
 
 
-def print_chart(chart: Mapping[str, Any]) -> None:
-    """In colour a cell shows its hand over the actions' shares; without, the actions' letters."""
-    from rich.console import Console
-    from rich.text import Text
-
-    console, marks = Console(soft_wrap=True), _marks(list(chart["actions"]))
-    has_colour = console.color_system in ("256", "truecolor") and not console.no_color
+def _print_in_chips(spot: Mapping[str, Any], chart: Mapping[str, Any]) -> None:
+    sizes = "bets {bets}; raises {raises}, at most {max_raises} a round; least bet {least_bet}"
+    print(("Board {board}, pot {pot}, {stack} behind; " + sizes).format(**spot))
     after = f" after {chart['moves']}" if chart["moves"] else ""
-    combos = [cell["combos"] for row in chart["grid"] for cell in row]
-    print(f"\n{chart['player']} to act{after}: pot {chart['pot']}, {sum(combos):.4g} combos")
-    print("  " + " ".join(rank.center(_CELL) for rank in _RANKS).rstrip())
-    for rank, row in zip(_RANKS, chart["grid"], strict=True):
-        blank, least = Text(".".center(_CELL), "dim"), _RARE * max(combos)
-        cells = (_cell(c, marks, has_colour) if c["combos"] > least else blank for c in row)
-        console.print(Text(" ").join([Text(rank), *cells]))
-    print("Suited hands lie above the pairs. Each character's width is a fifth of a hand's play.\n")
-    for move, label in chart["actions"].items():
-        letter, colour = marks[move]
-        key = Text("  ", f"on color({colour})") if has_colour else Text(f"{letter:>2}")
-        share = f"{chart['play'][move]:.1%}" if chart["play"] else "-"
-        console.print(Text.assemble(key, f" {share:>6}  {move:<7} {label}"))
-    print()
+    print(f"\n{chart['player']} to act{after}: pot {chart['pot']}, {combos_in(chart)}")
+    print_chart(chart)
 
 
-def _marks(moves: list[str]) -> dict[str, tuple[str, int]]:
-    raises = [move for move in moves if move not in _PASSIVE]
-    step = 2 if 2 * len(raises) <= len(_REDS) else 1
-    return _PASSIVE | {move: (str(n + 1), _REDS[n * step]) for n, move in enumerate(raises)}
+def _print_in_big_blinds(result: Mapping[str, Any]) -> None:
+    from league.recipes.holdem.history import History
+    from league_envs import make_game
 
-
-def _cell(cell: Mapping[str, Any], marks: dict[str, tuple[str, int]], has_colour: bool) -> "Text":
-    from rich.text import Text
-
-    counts = dict.fromkeys(cell["play"], 0)
-    for _ in range(_CELL):  # Each character goes to the action that is owed most.
-        counts[max(counts, key=lambda move: _CELL * cell["play"][move] - counts[move])] += 1
-    strip = [marks[move] for move, count in counts.items() for _ in range(count)]
-    if not has_colour:
-        return Text("".join(letter for letter, _ in strip))
-    letters = zip(cell["hand"].center(_CELL), strip, strict=True)
-    return Text.assemble(*((c, f"bright_white on color({colour})") for c, (_, colour) in letters))
+    spot, chart = result["spot"], result["chart"]
+    origin = spot["from"]
+    hand = History(make_game(result["game"]), origin["moves"])
+    print_hand(hand)
+    street = "river" if len(hand.board) == 5 else "turn"
+    pot, behind = hand.amount(spot["pot"]), hand.amount(spot["stack"])
+    print(f"\nSolved from the start of the {street}, with a pot of {pot} and {behind} behind.")
+    seats = " and ".join(_SEATS[seat] for seat in origin["ranges"])
+    print(printable(f"Ranges from {origin['league']}: {seats}."))
+    sizes = "Sizes, in pots: bets {bets}; raises {raises}, at most {max_raises} a round."
+    print(sizes.format(**spot))
+    print(f"\n{to_act(hand, combos_in(chart))}")
+    print_chart({**chart, "actions": {move: hand.label(move) for move in chart["actions"]}})

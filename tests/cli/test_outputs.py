@@ -43,10 +43,10 @@ FOLDERS = {
 }
 # Every other parameter that takes text, by its name in any command, or as COMMAND.NAME.
 NOT_OUTPUTS = """
-    a abstraction address against assignments b bets board book config constraints earlier
+    a abstraction address against allowed assignments b bets board book config constraints earlier
     analyse.file infer.file files game grid hand host ip league leagues method moves oop parent
     player players position raises ranges ray_options rule run search seat set_a set_b source
-    sources sprt target theme token token_file tracking_uri transfer url
+    sources sprt stack target theme token token_file tracking_uri transfer url
     study.arm study.only study.puzzles serve.allow_origin gtp.rules
 """
 CASES = [(name, *case) for (name, _), cases in OUTPUTS.items() for case in cases]

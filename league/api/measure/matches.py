@@ -12,6 +12,7 @@ from league.api.loading import LeagueSource
 from league.api.measure.player_specs import PlayerSpec, agreed_game
 from league.api.outputs import writer_for
 from league.api.plugins import named_rule
+from league.api.stacks import StackLike
 from league.evaluation.books import Opening, read_book
 from league.evaluation.matches import openings
 from league.evaluation.matches.aivat_tally import AivatTally
@@ -19,6 +20,7 @@ from league.evaluation.matches.arena import Tally, in_order, play_games
 from league.evaluation.matches.records import RecordFile
 from league.evaluation.matches.sprt import Sprt
 from league.recipes.holdem.check_down import check_down
+from league.recipes.holdem.stakes import depth_of
 from league_base.outputs import Location
 from league_envs import Game, InputError
 
@@ -31,6 +33,7 @@ def match(
     b: LeagueSource,
     *,
     game: str | None = None,
+    stack: StackLike = None,
     games: int | None = None,
     sprt: tuple[float, float] | None = None,
     sprt_error: float = 0.05,
@@ -52,6 +55,7 @@ def match(
     `simulations` and `rule` apply to each league unless its own settings differ. `on_game` is given
     the count of finished games. `games` is 100 by default. With `sprt`, two Elo leads such as
     (0, 20), it is only a limit, by default 20,000: the match ends when one lead is accepted.
+    In hold'em, `stack` is each player's in big blinds.
     """
     test = None if sprt is None else Sprt(*sprt, error=sprt_error)
     if games is None:
@@ -64,7 +68,7 @@ def match(
         PlayerSpec(a, settings_a, shared),
         PlayerSpec(b, settings_b, shared),
     ]
-    rules = agreed_game(entrants, game)
+    rules = agreed_game(entrants, game, stack)
     writer = writer_for("match", a, b, game, book, rule, settings_a, settings_b, force=force)
     records = None if out is None else RecordFile(writer, out, rules)
     opening_rng, *rngs, runout_rng = np.random.default_rng(seed).spawn(4)
@@ -79,9 +83,9 @@ def match(
 
     tally, aivat = Tally(rules), AivatTally(rules)
     has_league = any(entrant.league for entrant in entrants)
-    with ExitStack() as stack:
+    with ExitStack() as started:
         players = [
-            stack.enter_context(closing(entrant.player(rules, timeout, rng)))
+            started.enter_context(closing(entrant.player(rules, timeout, rng)))
             for entrant, rng in zip(entrants, rngs, strict=True)
         ]
         names = [entrant.label(player) for entrant, player in zip(entrants, players, strict=True)]
@@ -101,6 +105,8 @@ def match(
                 if test.accepted or test.is_exhausted:
                     break
     result = {"game": rules.spec, "a": names[0], "b": names[1], **tally.summary()} | aivat.summary()
+    if depth := depth_of(rules):
+        result["stack"] = depth
     members = {side: p.hands_by_member() for side, p in zip("ab", players, strict=True) if p.adapts}
     if members and not test:  # A test may end the match before its last hands are reviewed.
         result["members"] = members

@@ -8,11 +8,14 @@ import numpy as np
 
 from league.api.loading import LeagueSource, name_of, open_league
 from league.api.plugins import named_rule, named_search
+from league.api.stacks import StackLike, read_stack
 from league.evaluation.matches.gtp import GtpPlayer
 from league.evaluation.matches.players import Player
 from league.evaluation.matches.teams import LeaguePlayer
 from league.evaluation.matches.uci import UciPlayer
+from league.population.league import League
 from league.recipes.baselines import BASELINES, Baseline, baseline_player
+from league.recipes.holdem.stakes import at_stakes, check_stakes, depth_of, with_stack
 from league.recipes.registry import agent_for
 from league_base.errors import suggest
 from league_envs import Game, InputError, make_game
@@ -66,7 +69,7 @@ class PlayerSpec:
         simulations, member = self._whole_number("simulations"), self._whole_number("member")
         rule = named_rule(self._settings.get("rule"))
         search = {k: v for k, v in self._settings.items() if k not in _LEAGUE_SETTINGS}
-        agent = agent_for(self.league)
+        agent = agent_for(at_stakes(self.league, game))
         if game.spec != self.league.game.spec:  # Its specialists know only its own game's openings.
             rule = agent.check_rule(rule)
         try:
@@ -101,11 +104,19 @@ class PlayerSpec:
         return None if text is None else int(text)
 
 
-def agreed_game(players: Sequence[PlayerSpec], spec: str | None) -> Game:
+def agreed_game(players: Sequence[PlayerSpec], spec: str | None, stack: StackLike = None) -> Game:
     """The game that is asked for, or the leagues' own, or the one that the other players play."""
     asked = [make_game(spec)] if spec else []  # First, since naming a user's file trusts it.
-    games = [player.league.game for player in players if player.league]
-    if asked and all(map(asked[0].is_variant_of, games)):
+    leagues = [player.league for player in players if player.league]
+    games = [league.game for league in leagues]
+    usual = next((player.usual_game for player in players if player.usual_game), None)
+    if stack is not None:
+        if spec and re.search(r"[:,]\s*stack\s*=", spec, re.IGNORECASE):
+            raise InputError(f"the game {spec} names its stacks; give either those or a stack")
+        depth = read_stack(stack, *map(agent_for, leagues))
+        assert depth is not None
+        asked = [with_stack([*asked, *games, make_game(usual or "holdem")][0], depth)]
+    if asked and all(_plays(league, asked[0]) for league in leagues):
         return asked[0]
     games += asked
     if len({game.spec for game in games}) > 1:
@@ -113,7 +124,16 @@ def agreed_game(players: Sequence[PlayerSpec], spec: str | None) -> Game:
         raise InputError(f"a match is of one game, but this one names {names}")
     if games:
         return games[0]
-    usual = next((player.usual_game for player in players if player.usual_game), None)
     if usual is None:
         raise InputError("neither player implies a game; name it, as in --game connect-four")
     return make_game(usual)
+
+
+def _plays(league: League, game: Game) -> bool:
+    """Hold'em that the league does not cover is refused here, where the reason is known."""
+    if game.is_variant_of(league.game):
+        return True
+    if not (depth_of(game) and depth_of(league.game)):
+        return False
+    check_stakes(agent_for(league), game)
+    return True

@@ -12,6 +12,7 @@ from league.api.arguments import with_clear_errors
 from league.api.loading import LeagueSource, Loaded, name_of, open_league
 from league.api.outputs import writer_for
 from league.api.plugins import named_rule, named_search
+from league.api.stacks import StackLike, read_stack
 from league.evaluation.puzzles.puzzle import DEFAULT_MARGIN, DEFAULT_SOLVER_NODES, ReadOptions
 from league.recipes.registry import agent_for
 from league_base.arrays import Array
@@ -48,6 +49,11 @@ class LoadedLeague(Loaded):
         """In poker: the member for each kind of opponent. They follow the trained `members`."""
         return dict(self._agent.counters)
 
+    @property
+    def stacks(self) -> tuple[float, float] | None:
+        """In hold'em: the least and the most that it plays, in big blinds."""
+        return self._agent.stacks
+
     @with_clear_errors
     def advise(
         self,
@@ -61,6 +67,8 @@ class LoadedLeague(Loaded):
         allowed: str | Sequence[str] | None = None,
         hand: str | None = None,
         board: str | None = None,
+        stack: StackLike = None,
+        chart: bool = False,
         purify: bool = False,
         threshold: float | None = None,
         seed: int | None = None,
@@ -77,7 +85,16 @@ class LoadedLeague(Loaded):
         weaker and varied moves, which `seed` also draws. In poker the selector picks a
         counter-strategy from the `earlier` hands against this opponent, oldest first. Each has the
         asker's `seat` and `hand`, the `moves`, and perhaps a `board` and the cards `shown`.
+
+        In hold'em, `stack` is each player's in big blinds, and `hand` may be a class such as AKs.
+        `chart` adds the play of the whole range, and then `hand` may be left out. `moves` and
+        `allowed` may hold words, such as "raise 2.5", "bet 33%" and "all in".
         """
+        depth = read_stack(stack, self._agent)
+        if self._agent.stacks:
+            from league.recipes.holdem.history import question_in_acpc
+
+            moves, allowed = question_in_acpc(self._agent.game_at(depth), moves, board, allowed)
         request = MoveRequest(
             moves=moves,
             position=position,
@@ -94,6 +111,8 @@ class LoadedLeague(Loaded):
             search=named_search(search),
             level=level,
             earlier=earlier,
+            stack=depth,
+            chart=chart,
         )
         return self._agent.advise(request)
 

@@ -55,7 +55,8 @@ def solve(
     if isinstance(solvable := load_solvable(game), Game) and solvable.is_wide:
         raise InputError(
             "hold'em is too large to solve whole. For a turn or river spot give its board, as in "
-            "league solve holdem --board AsKd7h4c2s, or call league.solve_spot"
+            "league solve holdem --board AsKd7h4c2s, or --from a league with the --moves that "
+            "reach it; or call league.solve_spot"
         )
     job = Job(solvable, config, rules, regressor, features, saved, progress, hooks_for(solvable))
     return job.run().made_by("solve", game, constraints, checkpoint)

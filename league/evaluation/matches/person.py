@@ -9,7 +9,34 @@ from league.evaluation.matches.players import Concession, Player
 from league_envs import Game, HiddenGame, InputError
 from league_envs.core.listing import abbreviate
 
-HELP = "Type a move, or: moves, hint, undo, resign, quit."
+
+class Voice:
+    """How a game is put to a person: by default in its own notation."""
+
+    help = "Type a move, or: moves, hint, undo, resign, quit."
+    tells_chance = True  # Not needed where every position shows what chance gave.
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    def position(self, live: LiveGame, seat: int) -> str:
+        return self.game.render(live.state)
+
+    def choices(self, live: LiveGame) -> str:
+        return " ".join(abbreviate(map(live.name_of, live.turn().actions)))
+
+    def reply(self, live: LiveGame, branch: int) -> str:
+        """`live` is as it stood before the move."""
+        return f"The league plays {self.game.format_move(live.state, branch)}."
+
+    def hint(self, live: LiveGame, action: int) -> str:
+        return f"The league would play {live.name_of(action)}."
+
+    def parse(self, live: LiveGame, text: str) -> int:
+        return live.parse_action(text)
+
+    def amount(self, payoff: float) -> str:
+        return f"{payoff:g}"
 
 
 class Session:
@@ -26,15 +53,16 @@ class Session:
         ask: Callable[[str], str],
         say: Callable[[str], None],
         adviser: Player | None = None,
+        voice: Voice | None = None,
     ) -> None:
         self.game, self.opponent, self.seat, self.ask, self.say = game, opponent, seat, ask, say
-        self.adviser = adviser or opponent
+        self.adviser, self.voice = adviser or opponent, voice or Voice(game)
 
     def play(self, opening: Opening, seed: int) -> Played | None:
         """The finished game, or None if the person left it."""
         live = LiveGame(self.game, 0, opening, [seed])
         earlier: list[LiveGame] = []  # The game as it stood at each of the person's turns
-        self.say(HELP)
+        self.say(self.voice.help)
         self._tell_chance(live, len(opening.moves))
         while not live.is_over:
             if live.seat != self.seat:
@@ -60,16 +88,16 @@ class Session:
 
     def _reply(self, live: LiveGame) -> None:
         """Only the public side of the move is announced."""
-        state, seen = live.state, len(live.branches)
+        before, seen = live.copy(), len(live.branches)
         (action,) = self.opponent.choose([live.turn()])
         assert not isinstance(action, Concession)
         live.play(action)
-        self.say(f"The league plays {self.game.format_move(state, live.branches[seen])}.")
+        self.say(self.voice.reply(before, live.branches[seen]))
         self._tell_chance(live, seen + 1)
 
     def _tell_chance(self, live: LiveGame, seen: int) -> None:
         """The branches after the first `seen` are chance's. A board need not show them."""
-        if len(live.branches) > seen:
+        if len(live.branches) > seen and self.voice.tells_chance:
             state, names = self.game.replay(live.opening.position), []
             for ply, branch in enumerate(live.branches):
                 names += [self.game.format_move(state, branch)] if ply >= seen else []
@@ -77,7 +105,7 @@ class Session:
             self.say(f"Chance gives {' '.join(names)}.")
 
     def _draw(self, live: LiveGame) -> None:
-        self.say(f"\n{self.game.render(live.state)}")
+        self.say(f"\n{self.voice.position(live, self.seat)}")
         if isinstance(self.game, HiddenGame):
             self.say(f"Your hand: {self.game.format_private(self.seat, live.private(self.seat))}")
 
@@ -96,16 +124,16 @@ class Session:
             elif word in ("quit", "resign", "undo"):
                 return word
             elif word in ("", "help", "?"):
-                self.say(HELP)
+                self.say(self.voice.help)
             elif word == "moves":
-                self.say(" ".join(abbreviate(map(live.name_of, live.turn().actions))))
+                self.say(self.voice.choices(live))
             elif word == "hint":
                 (action,) = self.adviser.choose([live.turn()])
                 assert not isinstance(action, Concession)
-                self.say(f"The league would play {live.name_of(action)}.")
+                self.say(self.voice.hint(live, action))
             else:
                 try:
-                    return live.parse_action(text)
+                    return self.voice.parse(live, text)
                 except InputError as error:
                     self.say(f"'{text}' is illegal: {error}.")
 
@@ -114,5 +142,5 @@ class Session:
         payoff, other = live.payoff * (1 - 2 * self.seat), 1 - self.seat
         if isinstance(self.game, HiddenGame):
             self.say(f"The league's hand: {self.game.format_private(other, live.private(other))}")
-        stake = "" if self.game.max_payoff == 1 else f" {abs(payoff):g}"
+        stake = "" if self.game.max_payoff == 1 else f" {self.voice.amount(abs(payoff))}"
         self.say(f"You {'win' if payoff > 0 else 'lose'}{stake}." if payoff else "It is a draw.")

@@ -117,10 +117,21 @@ def test_a_league_answers_bets_of_any_size(sit):
     assert (outcome.json["hands"], outcome.json["chips"]) == (4, sum(winnings))
 
 
+def test_a_league_plays_a_dealers_stacks_if_it_covers_them(sit, cli, tmp_path):
+    (path := tmp_path / "short.game").write_text(GAME_FILE)
+    options = "builtin:holdem", "--simulations", 4, "--json", "--game", path
+    outcome, winnings = sit(match_of(6, (400, 300), (5, 10)), *options)
+    assert (outcome.json["hands"], outcome.json["chips"]) == (6, sum(winnings))
+    for game, cause in ("stack=600,blinds=1/2", "are 300"), ("blinds=100/100", "proportion"):
+        with socket.create_server((HOST, 0)) as unused:
+            address = HOST, unused.getsockname()[1], "--timeout", 1
+            assert cause in cli("acpc", options[0], *address, "--game", f"holdem:{game}").refusal
+
+
 def test_the_selector_is_told_each_hand_once_it_is_over_and_only_the_cards_shown(sit, monkeypatch):
     told = []
     monkeypatch.setattr(
-        CounterSelector, "choose", lambda _, hands: told.append(hands[-1]) or Pick(3, "")
+        CounterSelector, "choose", lambda _, hands: told.append(hands[-1]) or Pick(1, "")
     )
     lines = b"0:0:f:TdAs|", b"1:1:r20000c///:2d2h|TdAs/2c8c3h/9c/Kh", b"0:2:f:TdAs|"
     steps = (b"MATCHSTATE:%b\r\n" % line for line in lines)
