@@ -52,6 +52,14 @@ def test_a_push_or_fold_chart_needs_no_hand(cli, team):
     assert re.search(rf"{share:.1%} +r1000 +all in for 10 bb", text)
 
 
+def test_a_class_is_worth_the_mean_of_its_hands_which_play_differently(team):
+    both, suited, offsuit = (
+        team.advise(hand=hand, stack=10, allowed="f r1000") for hand in ("Q4", "Q4s", "Q4o")
+    )
+    assert (suited.candidates[0].move, offsuit.candidates[0].move) == ("r1000", "f")
+    assert both.value == pytest.approx((4 * suited.value + 12 * offsuit.value) / 16, abs=1e-3)
+
+
 @pytest.mark.parametrize(
     "command",
     [

@@ -139,11 +139,17 @@ class RangeAgent(MixedAgent):
         return list(range(self.league.members)) if job.member is None else [job.member]
 
     def _advice(
-        self, job: SearchJob, options: Mapping[int, tuple[Candidate, ...]], simulations: int
+        self,
+        job: SearchJob,
+        options: Mapping[int, tuple[Candidate, ...]],
+        simulations: int,
+        values: Mapping[int, float] | None = None,
     ) -> Advice:
         """From each member's moves. The seed only draws the move, so a hand's answers agree."""
         (state, branches, _), chosen = job.position, self._chosen(job)
-        values = {m: sum(c.probability * c.value for c in own) for m, own in options.items()}
+        values = values or {
+            m: sum(c.probability * c.value for c in own) for m, own in options.items()
+        }
         roles = {member: f"counters {kind}" for kind, member in self.counters.items()}
         # With the history in the seed, one seed gives independent draws through a hand.
         entropy = None if job.seed is None else [job.seed, len(branches), *branches]

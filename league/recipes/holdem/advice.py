@@ -54,16 +54,24 @@ class Decided(NamedTuple):
 
     def policy(self) -> Array:
         """[H, A] by real hand."""
-        policy, floor = self.line.policy[self.rows], self.job.floor
+        return self._rounded()[self.rows]
+
+    def _rounded(self) -> Array:
+        policy, floor = self.line.policy, self.job.floor
         return np.array([threshold(shares, floor) for shares in policy]) if floor else policy
 
+    def _mean(self, table: Array) -> Array:
+        """Over the hands that were asked about, by how likely each is here."""
+        rows = np.sort(self.rows[list(self.job.hands)])
+        weights = self.line.played[self.line.mover, rows] + 1e-9
+        return weights / weights.sum() @ table[rows]
+
+    def value(self) -> float:
+        """Each hand plays its own strategy, which is worth more than the mean strategy."""
+        return float(self._mean((self._rounded() * self.line.evs).sum(axis=1)))
+
     def candidates(self) -> tuple[Candidate, ...]:
-        """Several hands count by how likely each is here."""
-        line, rows = self.line, np.sort(self.rows[list(self.job.hands)])
-        weights = line.played[line.mover, rows] + 1e-9
-        shares, values = (
-            weights / weights.sum() @ table[rows] for table in (line.policy, line.evs)
-        )
+        shares, values = self._mean(self.line.policy), self._mean(self.line.evs)
         shares = threshold(shares, self.job.floor) if self.job.floor else shares
         moves = zip(self.labels().items(), shares.tolist(), values.tolist(), strict=True)
         found = (

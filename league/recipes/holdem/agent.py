@@ -211,7 +211,8 @@ class HoldemAgent(RangeAgent):
 
     def _answer(self, job: SearchJob, decided: Mapping[int, Decided]) -> Answer:
         own, options = decided[self._chosen(job)], {m: d.candidates() for m, d in decided.items()}
-        advice = self._advice(job, options, own.line.solution.updates)
+        values = {member: each.value() for member, each in decided.items()}
+        advice = self._advice(job, options, own.line.solution.updates, values)
         return Answer(
             replace(advice, **own.facts()), own.strategy() if job.wants_strategy else None
         )
