@@ -160,7 +160,100 @@ def test_the_leagues_folded_or_unseen_cards_stay_hidden(visit, site):
     assert (len(facts["hands"]), facts["view"]["stakes"]) == (1176, [777, 300])
 
 
+# Stacks and the chart
+
+
+def test_another_stack_keeps_the_cards_and_as_much_of_the_hand_as_it_allows(visit):
+    page = visit(f"{HOLDEM}&seat=1&hand=aks&stack=40&moves=r250+r1500")
+    assert page.input_value('[data-key="hand"]') == "AsKs"
+    press(page, "Stack of 20 bb")
+    assert page.inner_text("#spot").startswith("20 bb deep · Pot 17.5 bb")
+    assert "All in for 20 bb" in page.inner_text(".legend")
+    field = page.get_by_label("Stack, from 10 to 200 big blinds")
+    for typed, refusal in ("12,5", ""), ("9", "Give a stack from 10 to 200 big blinds."):
+        field.fill(typed)
+        field.press("Enter")
+        settle(page)
+        expect(field).to_have_value("12.5")
+        assert page.text_content("#error") == refusal
+    assert page.url.endswith("stack=12.5&moves=r250&hand=AsKs")
+    page.go_back()
+    expect(field).to_have_value("20")
+    assert page.text_content("#history").endswith("raise to 15 bb")
+    assert "stack" in visit(f"{HOLDEM}&stack=deep").inner_text("#error")
+
+
+def test_the_chart_is_the_services_and_is_read_by_keyboard_on_a_phone(visit, site):
+    page = visit(f"{HOLDEM}&seat=0&stack=30&moves=r250", (320, 568))
+    asked = {"league": "holdem", "stack": 30, "moves": "r250", "simulations": 2}
+    chart = ask(site, chart=True, **asked)["chart"]
+    cells = [cell for row in chart["grid"] for cell in row]
+    assert page.locator(".range button").all_inner_texts() == [cell["hand"] for cell in cells]
+    assert fits(page) and page.locator('.range [tabindex="0"]').count() == 1
+    page.click('[data-key="range AKs"]')
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator(".legend thead th").last).to_have_text("AKo")
+    for row, (move, label) in zip(
+        page.locator(".legend tbody tr").all(), chart["actions"].items(), strict=True
+    ):
+        name, *shares = row.locator("th, td").all_inner_texts()
+        expected = [100 * each["play"][move] for each in (chart, cells[13])]
+        assert name.lower() == label
+        assert [int(share[:-1]) for share in shares] == pytest.approx(expected, abs=0.51)
+    assert page.locator(".combos button").count() == 12
+    press(page, "Hold AcKh")
+    assert "Advice with AcKh" in page.inner_text("#headline")
+    assert page.inner_text(".range .own") == "AKo"
+    enter(page, "call AsAdAh")
+    assert page.get_attribute('[data-key="range AA"]', "aria-label") == "AA: not in the range"
+    assert page.locator(".combos button").count() == 3
+    assert "% pot)" in page.inner_text(".candidates") and fits(page)
+
+
+def test_in_play_nothing_that_is_shown_depends_on_the_leagues_cards(site):
+    steps = """
+    const tab = newTab("#league=holdem&side=0&stack=20&deal=1&moves=r250&simulations=2");
+    const page = await load(url, tab);
+    say(page.advice);
+    const stream = page.api.stream.bind(page.api);
+    page.api.stream = (...call) => (say(call[1]), stream(...call));
+    await page.think("range");
+    await page.think();
+    say([page.facts.dealt, page.link, page.errors]);
+    """
+    unasked, of_range, hint, ((own, _), link, errors) = script(site.url, steps)
+    assert (of_range["moves"], of_range["hand"], of_range["chart"]) == ([], None, True)
+    assert (hint["moves"], hint["hand"], hint["stack"]) == (["r250"], own, 20)
+    assert not unasked and not errors and "hand" not in link and "deal" not in link
+
+
 # Counter-strategies
+
+
+def test_advice_counters_the_kind_that_is_picked_and_only_from_ones_own_seat(visit, site):
+    page = visit(f"{HOLDEM}&seat=1&hand=AsKd&stack=10")
+    counters = site.service.catalog.find("holdem").facts().counters
+
+    def member_after(action):
+        with page.expect_request("**/v1/advice/stream") as sent:
+            action()
+        settle(page)
+        return sent.value.post_data_json.get("member")
+
+    assert (
+        member_after(lambda: page.get_by_label("Opponent").select_option("tight"))
+        == counters["tight"]
+    )
+    assert "folds too much" in page.inner_text("#counter") and "against=tight" in page.url
+    assert member_after(lambda: press(page, "Call 0.5 bb")) is None
+    assert page.inner_text("#range h3") == "Big blind's range"
+    press(page, "Play SB", "Fold", "New sitting", "Fold")
+    page.get_by_label("The league adapts to my play").check()
+    press(page, "Next hand")
+    assert "No kind of opponent is clear from 1 earlier hand." in page.inner_text("#reading")
+    press(page, "Show the league's range")
+    assert page.locator(".range button").count() == 169 and not page.locator(".own").count()
 
 
 def test_the_league_adapts_to_a_sitting_and_keeps_one_member_through_a_hand(site):

@@ -116,11 +116,12 @@ export const holdem = {
     const { stakes, stacks, earlier } = view;
     const board = scene.facts.moves.filter(isCard).map(card);
     const pot = html("span", { class: "pot" }, `Pot ${bb(potIn(view), view)}`);
+    const amount = (chips) => html("span", { class: "amount" }, bb(chips, view));
     const noteOf = (seat) => [
       stakes[seat] < stacks[seat]
-        ? html("span", {}, `Stack ${bb(stacks[seat] - stakes[seat], view)}`)
+        ? html("span", {}, "Stack ", amount(stacks[seat] - stakes[seat]))
         : html("b", {}, "All in"),
-      stakes[seat] > earlier && html("b", {}, `Bet ${bb(stakes[seat] - earlier, view)}`),
+      stakes[seat] > earlier && html("b", {}, "Bet ", amount(stakes[seat] - earlier)),
     ];
     const table = felt(scene, holeCards, [board, pot], noteOf);
     table.classList.add("holdem");

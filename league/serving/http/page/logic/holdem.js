@@ -6,7 +6,7 @@ const SUITS = [..."shdc"];
 export const DECK = SUITS.flatMap((suit) => [...RANKS].map((rank) => rank + suit));
 const OPENS = [2, 2.5, 3, 4]; // In big blinds.
 const USUAL_OPEN = 2.5;
-const POT_SHARES = { "⅓ pot": 0.33, "½ pot": 0.5, "¾ pot": 0.75, Pot: 1 };
+const POT_SHARES = { "⅓ pot": 0.33, "½ pot": 0.5, "¾ pot": 0.75, Pot: 1, "1½ pot": 1.5 };
 
 export const isCard = (move) => /^[2-9TJQKA][shdc]$/.test(move);
 export const cardsOf = (hand) => hand?.match(/../g) ?? [];

@@ -25,6 +25,12 @@ function labelIn({ reply, facts }, move) {
   return san ?? (label ? capital(label) : labelOf(move, facts));
 }
 
+/** A bet's share of the pot is set apart, so that a narrow column breaks before it. */
+function setOut(label) {
+  const [, move, aside] = label.match(/^(.* bb) (\(.*\))$/) ?? [];
+  return move ? [html("span", {}, move), " ", html("small", {}, aside)] : label;
+}
+
 export function headline(session) {
   const { advice, facts } = session;
   if (!isShown(session)) {
@@ -40,7 +46,11 @@ export function headline(session) {
     : `for ${reply.point_of_view}`;
   const title = advice.purpose === "move" ? leagues : `Advice ${whose}`;
   const label = labelIn(advice, reply.move);
-  const choice = html("strong", { id: "choice", class: [label.length > 7 && "long"] }, label);
+  const choice = html(
+    "strong",
+    { id: "choice", class: [label.length > 7 && "long"] },
+    setOut(label),
+  );
   return [
     html("div", { role: "status" }, html("h3", {}, title), choice),
     value(reply, session.league),
@@ -119,8 +129,8 @@ const moveCells =
   (session, isPlayable) =>
   (move, key, label = labelIn(session.advice, move)) =>
     isPlayable
-      ? button(key, () => session.play(move), label, { class: "move" })
-      : html("span", { class: "move" }, label);
+      ? button(key, () => session.play(move), setOut(label), { class: "move" })
+      : html("span", { class: "move" }, setOut(label));
 
 /** Advice for a hand, or a range's chart, or both. The league's own moves come with neither. */
 function holdemReasons(session, scene) {
@@ -150,7 +160,7 @@ function holdemReasons(session, scene) {
     counterWords(league, reply.member),
     html("div", { class: "study" }, range, html("div", { class: "aside" }, weighed, detail)),
     hasHand && reply.members.length > 1 && members(session, moveCell),
-    html("p", { class: "quiet", id: "reason" }, `${accuracy(reply)}${effort(session)}`),
+    html("p", { class: "quiet", id: "reason" }, `${effort(session)}${accuracy(reply)}`),
     hasHand && html("p", { class: "quiet" }, VALUE_OF_A_HAND),
     offer,
   ];
@@ -166,8 +176,9 @@ function rangeButton(session) {
 
 function accuracy({ exploitability_share: share }) {
   if (share === null) return "";
-  const words = share < 0.0001 ? "under 0.01" : Number((100 * share).toPrecision(2));
-  return `Within the bets that were searched, this can be exploited for ${words}% of the pot. `;
+  const within = Math.max(0.01, Number((100 * share).toPrecision(2)));
+  const caveat = "That leaves out other bet sizes, and the network's errors on later streets.";
+  return ` The search solved its tree to within ${within}% of the pot. ${caveat}`;
 }
 
 function mix({ candidates }) {

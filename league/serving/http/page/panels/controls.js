@@ -10,7 +10,12 @@ const BUDGET_STEPS = [0.1, 1, 4, 16]; // Times the default.
 const LEVELS = range(10).map((at) => at + 1);
 const MOST_BUTTONS = 90;
 const STACKS = [10, 20, 40, 100, 200]; // In big blinds.
-const SHORT = { "First player": "first", "Second player": "second" };
+const SHORT = {
+  "First player": "first",
+  "Second player": "second",
+  "Big blind": "BB",
+  "Small blind": "SB",
+};
 
 export function modeButtons(session) {
   const words = session.league.players.map((name) => `Play ${SHORT[name] ?? name}`);
