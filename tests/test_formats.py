@@ -18,9 +18,10 @@ from league.storage.run_folder import RunFolder
 from league.tracking.tracker import Tracker
 from league.training.config import TrainConfig
 from league.training.learner import Learner
+from support.holdem import predicted_evs
 
 
-@pytest.mark.parametrize("name", ["tic-tac-toe-v1", "kuhn-v1", "kuhn-v2"])
+@pytest.mark.parametrize("name", ["tic-tac-toe-v1", "kuhn-v1", "kuhn-v2", "holdem-v2"])
 @pytest.mark.parametrize("by_preset", [True, False])
 def test_an_older_run_resumes_with_all_its_replay(name, by_preset, fixtures, tmp_path, monkeypatch):
     monkeypatch.setattr(Tracker, "_catch_up", lambda *_: None)
@@ -33,7 +34,7 @@ def test_an_older_run_resumes_with_all_its_replay(name, by_preset, fixtures, tmp
     columns = {key.rpartition("/")[2]: a for key, a in raw.items() if key.startswith("replay/")}
     columns = columns or {key: array for key, array in raw.items() if "/" not in key}
     np.testing.assert_equal(chunk, {k.replace("worth", "evs"): a for k, a in columns.items()})
-    further = {"max_games": before.games + 100, "max_steps": None}
+    further = {"max_games": before.games + (1 if "holdem" in name else 100), "max_steps": None}
     assert league.train(source, run, overrides=further).learner_steps > before.learner_steps > 0
 
 
@@ -90,9 +91,13 @@ def test_a_version_1_league_of_a_large_game_reads_its_features_as_it_did(name, f
     )
     for moves, values in then.items():
         roots = Roots.fresh(rules, agent.game.replay(moves=moves)[None])
-        evs = agent.search.evaluator.evs(
-            Queries.of(rules, roots.states, roots.beliefs, roots.members)
-        )
+        if name == "holdem":
+            evs = predicted_evs(agent.networks[0][0], roots.states, roots.beliefs)
+            deals = roots.beliefs * rules.compatible(roots.states, roots.beliefs)
+            evs -= (evs * deals).sum() / deals.sum()  # That release made the two sides cancel.
+        else:
+            queries = Queries.of(rules, roots.states, roots.beliefs, roots.members)
+            evs = agent.search.evaluator.evs(queries)
         assert evs[0, 0, rules.possible(roots.states)[0, 0]][-4:] == pytest.approx(
             values, rel=1e-3, abs=1e-3
         )

@@ -126,7 +126,9 @@ class Agent(ABC):
         agent = self.with_search(request.search)
         limits = agent.check_limits(request.simulations, request.seconds)
         job = agent._pose(request, limits, check_floor(request.purify, request.threshold))
-        job = job._replace(search=tuple(sorted((request.search or {}).items())))
+        settings = (request.search or {}).items()
+        frozen = ((key, tuple(v) if isinstance(v, list) else v) for key, v in settings)
+        job = job._replace(search=tuple(sorted(frozen)))
         if request.level is not None:
             level = Level.of(request.level)
             limits.simulations = level.limit(limits.simulations, agent.default_simulations)

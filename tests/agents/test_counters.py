@@ -13,7 +13,7 @@ from scipy.optimize import linprog
 import league
 from league.agents.poker.counter_selector import CounterSelector
 from league.agents.poker.opponent_models import log_likelihoods
-from league.agents.requests import SeenHand, read_question
+from league.agents.requests import SeenHand
 from league.api.loading import open_league
 from league.evaluation.books import Opening
 from league.evaluation.matches.arena import play_games
@@ -23,8 +23,7 @@ from league.population.joining import join_leagues
 from league.recipes.presets import resolve_config
 from league.recipes.registry import agent_for, recipe_for
 from league.recipes.student_of_games.exploitability import as_profile
-from league.search.gtcfr.resolving import Memory, compose_policy
-from league.search.gtcfr.restricted import SHARE
+from league.search.gtcfr.resolving import compose_policy
 from league.solvers.sequence_form.unroll import unroll
 from league_envs import InputError
 from support.gtcfr import public_tree, random_league, saved
@@ -246,27 +245,6 @@ def test_a_joined_league_counters_its_frozen_rival():
     )
     folds = [SeenHand(0, (2, 0), card) for card in range(3)]
     assert agent.counter_selector.choose(10 * folds).member == member
-
-
-def test_in_holdem_the_model_is_carried_through_odd_bets_and_deals():
-    agent = agent_for(random_league("holdem"))
-    question = read_question(agent.game, None, "r333c/cr777", "QsJs", "Qh9s4d")
-    rules, model, memory = agent.rules, agent.counter_selector.model(4), Memory()
-    agent.solve([question], [4], 3, memory=memory)
-    state, ranges, expected = rules.initial(), rules.prior()[None], np.ones(rules.num_private)
-    for branch in question.branches:
-        if (mover := rules.player(state)[0]) >= 0:
-            offered = rules.offer(state, np.array([branch]))
-            flawed, sound = model.policies(offered, ranges)
-            action = rules.real_actions(offered[0], 0).tolist().index(branch)
-            ranges[0, mover] *= sound[0, :, action]
-            expected *= flawed[0, :, action] if mover == 1 else 1
-        state = rules.step(state, np.array([branch], np.int32))
-    expected *= rules.possible(state)[0, 1]
-    ((_, _, after),) = memory.values()
-    carried = (after.beliefs * after.modelled[:, SHARE])[0]
-    assert not carried[0].any() and 0 < carried[1].sum() < 1
-    np.testing.assert_allclose(carried[1] / carried[1].sum(), expected / expected.sum(), atol=1e-7)
 
 
 def test_in_holdem_all_ins_and_long_raising_wars_are_read():

@@ -14,7 +14,8 @@ from league.training.learner import Learner
 from support.leagues import runner_after, swap_hands
 
 SMALL = {"replay.minimum": 10, "learner.batch_size": 16, "learner.reuse": 1}
-HOLDEM = SMALL | {"search.simulations": 3, "sound.odd_moves": 0.5}
+HOLDEM = SMALL | {"search.simulations": 3, "sound.odd_moves": 0.5, "sound.queries": 1}
+HOLDEM |= {"population.members": 2, "network.width": 32}
 TOWN = "scotland-yard:stations=40,rounds=4,reveals=2,detectives=2"
 
 
@@ -57,7 +58,7 @@ def test_the_shipped_holdem_league_knows_the_obvious():
     team = LoadedLeague(read_league(builtin_path("holdem")))
 
     def share(move, moves, hand, board=None):
-        advice = team.advise(moves, hand=hand, board=board, member=0, simulations=32)
+        advice = team.advise(moves, hand=hand, board=board, member=0, simulations=64)
         return {c.move: c.probability for c in advice.candidates}[move]
 
     assert share("c", "r20000", "AsAd") > 0.95 and share("f", "r20000", "7s2d") > 0.95

@@ -12,6 +12,7 @@ from league.nets.weights import weights_of
 from league.recipes.presets import resolve_config
 from league.recipes.registry import recipe_for
 from league.search.gtcfr.evaluator import Queries
+from support.holdem import predicted_evs
 from support.inference import needs_linux, serving
 
 pytestmark = needs_linux
@@ -23,13 +24,19 @@ def queries_of(rules, rng, count=6):
     for _ in range(3):
         legal = rules.legal(states)
         states = rules.step(states, legal[range(count), rng.integers((legal >= 0).sum(axis=1))])
-        states = np.where((rules.player(states) >= -1)[:, None], states, rules.initial(count))
+        states = np.where((rules.player(states) >= 0)[:, None], states, rules.initial(count))
     beliefs = rng.random((count, 2, rules.num_private)) * rules.possible(states)
     beliefs /= beliefs.sum(axis=2, keepdims=True)
     features = rules.observe(states).reshape(count, -1)
     members, compatible = np.arange(count, dtype=np.int32), rules.compatible(states, beliefs)
     stakes = rules.at_stake(states)
     return Queries(states, rules.player(states), features, stakes, members, beliefs, compatible)
+
+
+def evs_of(network, queries):
+    if hasattr(network, "evs"):
+        return network.evs(queries)
+    return np.array([predicted_evs(network, queries.states, queries.beliefs, m) for m in (1, 5)])
 
 
 @pytest.mark.parametrize("game", ["holdem", "scotland-yard"])
@@ -45,8 +52,8 @@ def test_a_server_gives_what_the_workers_own_evaluator_gives(game):
     server.live = networks[0]
     with serving(server.name, recipe.search_network) as running, evaluating_on(server):
         served = recipe.evaluator(*networks)
-        evs, logits = served.evs(queries), served.logits(queries)
+        evs, logits = evs_of(served, queries), served.logits(queries)
     assert running.served["rows"] >= 6
     assert np.abs(evs).max() > 0.01
-    np.testing.assert_allclose(evs, local.evs(queries), atol=1e-3 * np.abs(evs).max())
+    np.testing.assert_allclose(evs, evs_of(local, queries), atol=1e-3 * np.abs(evs).max())
     np.testing.assert_allclose(logits, local.logits(queries), atol=1e-3)

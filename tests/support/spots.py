@@ -119,3 +119,32 @@ class SlowSpot:
             bounds=[(0, None)] * flows + [(None, None)] * values,
         )
         return -result.fun
+
+    def discounted_cfr(self, iterations):
+        """Each decision's average strategy [hands, moves], by alternating updates."""
+        regrets, sums = defaultdict(float), defaultdict(float)
+
+        def strategies(player):
+            found = {}
+            for line, moves, _, _ in self.decisions[player]:
+                odds = np.maximum(regrets[line], np.zeros((len(self.hands[player]), len(moves))))
+                odds[~odds.any(axis=1)] = 1
+                found[line] = odds / odds.sum(axis=1, keepdims=True)
+            return found
+
+        for t, player in np.ndindex(iterations, 2):
+            flow, other = {None: np.ones(len(self.hands[1 - player]))}, strategies(1 - player)
+            for line, moves, parent, _ in self.decisions[1 - player]:
+                reach = flow[parent][:, None] * other[line]
+                flow |= {(line, move): reach[:, n] for n, move in enumerate(moves)}
+                sums[line] += (t + 1) ** 3 * reach
+            values, own = defaultdict(float), strategies(player)
+            for last, payoff in self.endings:
+                values[last[player]] += (-payoff.T if player else payoff) @ flow[last[1 - player]]
+            for line, moves, parent, _ in reversed(self.decisions[player]):
+                options = np.array([values[line, move] for move in moves]).T
+                value = (options * own[line]).sum(axis=1)
+                values[parent] += value
+                total = regrets[line] + options - value[:, None]
+                regrets[line] = total * np.where(total > 0, 1 / (1 + (t + 1) ** -1.5), 0.5)
+        return {line: total / total.sum(axis=1, keepdims=True) for line, total in sums.items()}

@@ -28,7 +28,7 @@ class OpponentModel(NamedTuple):
     def policies(self, states: States, ranges: Doubles) -> tuple[Doubles, Doubles]:
         """[B, H, A] with the kind's flaws, and without. The network is told the latter's ranges."""
         sound = _network_policy(self.rules, self.evaluator, self.kind.like, states, ranges)
-        return _with_flaws(sound, self.kind), sound
+        return with_flaws(sound, self.kind), sound
 
 
 def log_likelihoods(
@@ -57,7 +57,7 @@ def log_likelihoods(
             if not _share_of(sound, move).any():  # A raise where the search weighs none.
                 continue
             if mover == opponent:
-                chances *= [_share_of(_with_flaws(sound, kinds[row]), move)[0] for row in rows]
+                chances *= [_share_of(with_flaws(sound, kinds[row]), move)[0] for row in rows]
             ranges = ranges * np.where(np.arange(2)[:, None] == mover, _share_of(sound, move), 1)
         found[rows] = np.log(chances.sum(axis=1) + TINY)
     return found
@@ -96,7 +96,7 @@ def _share_of(policy: Doubles, move: int) -> Array:
     return policy[..., RAISE:].sum(axis=-1) if move == RAISE else policy[..., move]
 
 
-def _with_flaws(sound: Doubles, kind: OpponentKind) -> Doubles:
+def with_flaws(sound: Doubles, kind: OpponentKind) -> Doubles:
     """No share moves to an illegal action. Raises keep their proportions."""
     folds, calls, raises = (_share_of(sound, move) for move in (FOLD, CALL, RAISE))
     called, folded = kind.fold_to_call * folds, kind.call_to_fold * calls * (folds > 0)

@@ -75,14 +75,15 @@ class HoldemEvaluator(DenseEvaluator[SearchedHoldem]):
         return logits
 
     def forward(self, inputs: Floats, members: Ints, head: str) -> Floats:
-        """All the rows ask the same network."""
         if self._backends:
             return self._served(members, units=inputs)[head]
-        weights, units = self._networks[members[0] // self._members], inputs
-        latents = weights["latents"][members % self._members]
-        for layer in range(self._depth):
-            units = np.maximum(dense(weights, f"layers.{layer}", units) + latents[:, layer], 0)
-        return dense(weights, head, units)
+        outputs = np.empty((len(inputs), len(self._networks[0][f"{head}.bias"])), np.float32)
+        for weights, rows in self._local(members):
+            units, latents = inputs[rows], weights["latents"][members[rows] % self._members]
+            for layer in range(self._depth):
+                units = np.maximum(dense(weights, f"layers.{layer}", units) + latents[:, layer], 0)
+            outputs[rows] = dense(weights, head, units)
+        return outputs
 
 
 class LeafValues:

@@ -1,6 +1,7 @@
 """Self-play for hold'em: hands that are played out, and first rounds at other stacks."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -109,10 +110,9 @@ class HoldemSelfPlay(SelfPlayDriver):
 
     def _line(self, game: int, member: int) -> Line:
         lines, branches = self._lines[game], self._env.table.branches[game]
-        line, done = lines.get(member) or (
-            Line.start(self._search(member), self._rules.initial()[0]),
-            0,
-        )
+        search = self._search(member)
+        line, done = lines.get(member) or (Line.start(search, self._rules.initial()[0]), 0)
+        line = replace(line, search=search)  # with the newest weights
         for branch in branches[done:]:
             line = line.after(branch)
         lines[member] = line, len(branches)

@@ -13,7 +13,7 @@ class StudentOfGamesConfig(Settings):
         0.1, ge=0, le=1, description="The paper's ε: the share of moves drawn uniformly."
     )
     odd_moves: float = Field(
-        0.0, ge=0, le=1, description="Decisions that get a move that search leaves out: an odd bet."
+        0.0, ge=0, le=1, description="In hold'em, the share of moves that are bets of any size."
     )
     queries: float = Field(
         2.0, ge=0, le=64, description="Leaf queries that a search in play sends to be solved."

@@ -17,6 +17,7 @@ from league_base.errors import InputError
         ("leduc", "self_play.td_lambda=0.5"),
         ("glasses", "network.head_width=16"),
         ("holdem", "play.exploration=3"),
+        ("holdem", "gtcfr.optimism=0"),
         ("scotland-yard", "sound.outcome_share=0.5"),
         ("tic-tac-toe", "search=gtcfr search.considered=4"),
     ],
