@@ -27,7 +27,6 @@ _UNSETTLED = (
     0.15  # The first updates' ranges count for nothing in an average, so they are left out.
 )
 _DOUBT = 0.005  # Of a solved range, this share is even, so that every hand learns to play.
-_RIVER_BANDS = 20
 _AT_ONCE = {0: 4, 3: 3}  # Queries that share a flop or a turn, by the cards that they have.
 _BETS = (
     (0.3, 0.9),
@@ -95,7 +94,7 @@ class QueryingSearch(HoldemSearch):
             dealt = rules.step(dealt, np.full(len(dealt), DEAL + card, np.int32))
         board, street = int(dealt[0, BOARD]), int(dealt[0, DEALT]) - 3
         left = (ranges + _DOUBT / HANDS) * (HAND_BITS & board == 0)
-        tree, river = Round(dealt, self._one_size(street)), (self._one_size(2), _RIVER_BANDS)
+        tree, river = Round(dealt, self._one_size(street)), self._one_size(2)
         self._run(search := self.begin(tree, left.swapaxes(0, 1), river=river))
         met, values = (
             meetings(board, left),

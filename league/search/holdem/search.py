@@ -45,10 +45,10 @@ class HoldemSearch:
         ranges: Doubles,
         entry: Entry | None = None,
         modelled: Modelled | None = None,
-        river: tuple[Sizing, int] | None = None,
+        river: Sizing | None = None,
     ) -> RoundSearch:
-        """`river` has the sizes and the number of bands with which a turn looks ahead."""
-        sizing, bands = river or (self.rules.config.river_sizing, self.rules.config.river_bands)
+        """`river` has the sizes with which a turn looks ahead, if not the config's."""
+        config = self.rules.config
 
         def outlook(leaves: Array) -> Outlook:
             if tree.states[0, DEALT] < 4:
@@ -57,7 +57,9 @@ class HoldemSearch:
                 return Predicted(predict, len(leaves))
             weights = (ranges / ranges.sum(axis=2, keepdims=True)).mean(axis=(0, 1))
             weights = (weights + _EVEN_SHARE / HANDS).astype(np.float32)
-            return GroupedRivers(tree, leaves, sizing, weights, bands)
+            return GroupedRivers(
+                tree, leaves, river or config.river_sizing, weights, config.river_bands
+            )
 
         bound = modelled and modelled.bound(tree)
         return RoundSearch(tree, ranges, outlook, entry, bound, self._bonus(tree))

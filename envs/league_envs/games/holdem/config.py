@@ -27,7 +27,7 @@ class HoldemConfig(Settings):
         0.003, ge=0, le=1, description="A search ends once exploitable by this share of the pot."
     )
     river_bands: int = Field(
-        32, ge=2, le=256, description="A turn's search pools each river's hands into so many."
+        16, ge=2, le=256, description="A turn's search pools each river's hands into so many."
     )
     groups: int = Field(
         48, ge=2, le=256, multiple_of=2, description="The network reads a range in so many parts."
