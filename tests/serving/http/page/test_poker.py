@@ -10,7 +10,7 @@ from league.serving.http.positions import describe
 from league.serving.http.schemas import PositionRequest
 from league_envs import make_game
 from support.node import script
-from support.page import DESKTOP, PHONE, enter, fits, paste, press, settle
+from support.page import DESKTOP, PHONE, choose_file, enter, fits, paste, press, settle
 from support.service import ask
 
 LOGIC = "../../../../league/serving/http/page/logic"
@@ -79,6 +79,7 @@ def test_typed_amounts_are_big_blinds_unless_they_say_otherwise():
     start, flop = facts_after(game, ""), facts_after(game, "r250c/Qh9s4d/")
     expected = [
         ("raise to 2.5", start, "r250"),
+        ("Small\xa0blind: raise\xa0to\t2.5\r\n", start, "r250"),
         ("Raise 2,5", start, "r250"),
         ("2.5bb", start, "r250"),
         ("opens 3 big blinds", start, "r300"),
@@ -140,6 +141,8 @@ def test_the_page_takes_its_own_words_up_to_a_showdown(visit):
     )
     link = page.url
     assert not paste(page, history) and page.url == link
+    assert choose_file(page, "hand.txt", b"") == "It is empty."
+    press(page, "Close")
     page.get_by_label("Their cards").fill("KsKd")
     page.keyboard.press("Enter")
     settle(page)

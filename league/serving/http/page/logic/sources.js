@@ -117,6 +117,7 @@ async function fromRecord(api, { text, file, number }, game) {
 
 /** The person keeps the seat, and the hand too unless the new board holds one of its cards. */
 async function fromHistory(api, { text, head }, game, current) {
+  if (!(text ?? head).trim()) throw new Error("It is empty.");
   const draft = new Draft(api, game);
   const seat = current.side ?? current.seat;
   // The detectives need not tell Mr X's moves apart, and with no hand no card can clash.

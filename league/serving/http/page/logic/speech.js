@@ -15,7 +15,10 @@ const ACTOR =
   /\b(?:(?:small|big) blind|(?:first|second) player|mr\.? x|detectives?(?: \d)?|you|the league)\b:?/gi;
 const SUITS = { "♠": "s", "♥": "h", "♦": "d", "♣": "c" };
 const withoutActors = (text) =>
-  text.replace(ACTOR, " ").replace(/([♠♥♦♣])\ufe0e?/g, (_, suit) => SUITS[suit]);
+  text
+    .replace(/\s+/g, " ")
+    .replace(ACTOR, " ")
+    .replace(/([♠♥♦♣])\ufe0e?/g, (_, suit) => SUITS[suit]);
 
 const plain = {
   label: (move) => move,
@@ -74,7 +77,7 @@ const holdem = {
   label: wordsFor,
   split(text) {
     const isSpoken = new RegExp(`bet|raise|open|call|check|fold|${ALL_IN}`, "i").test(text);
-    const bare = withoutActors(text.replace(/(\d)\s*big blinds?\b(?!:)/gi, "$1 bb"));
+    const bare = withoutActors(text.replace(/(\d)\s*big\sblinds?\b(?!:)/gi, "$1 bb"));
     return isSpoken ? (bare.replace(ASIDE, " ").match(PHRASE) ?? []) : [bare];
   },
   parse(whole, facts) {
