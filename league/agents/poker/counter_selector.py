@@ -64,7 +64,7 @@ class CounterSelector:
         if evidence.max() < log(self.config.odds):
             return Pick(None, f"No kind of opponent is clear from {read}.")
         member = list(self.kinds)[evidence.argmax()]
-        kind, odds = self.kinds[member].name, f"1e{int(evidence.max() / log(10))}"
+        kind, odds = self.kinds[member].name, f"{10 ** min(int(evidence.max() / log(10)), 9):,}"
         return Pick(
             member,
             f"Member {member} counters the kind '{kind}', which is at least {odds} times likelier "

@@ -30,6 +30,7 @@ from league.population.diversity import IntrinsicReward
 from league.population.joining import rewards_as_trained
 from league.population.league import League
 from league.population.payoff_table import PayoffTable
+from league.search.deadline import Deadline, DeadlineError, check_deadline, watching
 from league.search.gtcfr.resolving import Decision
 from league.search.limits import Limits
 from league_base.arrays import Doubles, State
@@ -42,6 +43,7 @@ LEAST_PROBABILITY = 0.05  # A move that is played less often counts as ruled out
 _MARGINS = {"lcb": 2.0, "value": 0.0}  # The standard errors by which a member must beat member 0.
 _ADAPT = "adapt"  # The rule lcb, with counter-strategies even where their bound is not measured.
 _FIRST_TIMED_SOLVE = 4
+_MOST_GROWTH = 8  # A solve that was remembered took no time, which says nothing of the next.
 _REMEMBERED = 2000
 
 T = TypeVar("T")
@@ -188,16 +190,19 @@ class RangeAgent(MixedAgent):
         """A solve cannot stop half way through a history, so time buys ever larger whole ones."""
         most = int(limits.simulations)
         budget = min(_FIRST_TIMED_SOLVE, most) if limits.is_timed else most
-        deadline = time.monotonic() + limits.seconds
+        began = time.monotonic()
+        deadline, solved = Deadline(began + limits.seconds), solve(budget)
         while True:
-            began = time.monotonic()
-            solved = solve(budget)
-            ended = time.monotonic()
-            growth = (max(deadline - ended, 0) / max(ended - began, 1e-6)) ** (1 / self._cost_power)
-            larger = int(min(budget * growth, most))
-            if larger < 1.2 * budget:
+            spent, began = time.monotonic() - began, time.monotonic()
+            growth = (max(deadline.at - began, 0) / max(spent, 1e-6)) ** (1 / self._cost_power)
+            if (larger := int(min(budget * min(growth, _MOST_GROWTH), most))) < 1.2 * budget:
                 return solved, budget
-            budget = larger
+            try:
+                with watching(deadline.check):
+                    solved, budget = solve(larger), larger
+            except DeadlineError:
+                check_deadline()  # It may have been the caller's.
+                return solved, budget
 
     def _any_hand(self, state: State) -> str:
         rules, seat = self.rules, check_decision(self.game, state)

@@ -10,8 +10,8 @@ from league_envs.games.holdem.cards import HANDS
 from league_envs.games.holdem.endings import compatible, summed_showdowns
 from league_envs.games.holdem.game import ranking_on
 
-_FORCED = 0.01  # A surprise has happened, so this much of the mover's range comes in any case.
-_TRANSLATED, _NEARNESS = 0.25, 4  # Of the hands that bet nearby sizes, some surely make an odd one,
+_FORCED = 0.01  # A surprise has happened, so about this much of the mover's range must come.
+_NEARNESS = 4  # The hands that bet a size make an odd one by this power of the two sizes' ratio,
 _ANY_MOVER = 3e-4  # and so do a few of all, so that every hand learns how to go on.
 _SWITCHERS = 0.3  # Against a river's expected range, so much more may come from the turn's others.
 _EVEN_SHARE = 0.2
@@ -25,10 +25,11 @@ def after_surprise(
     if branch not in branches and branch >= RAISE:
         call = RAISE + state[SPENT : SPENT + 2].max()
         sizes, size = (branches - call).clip(0), max(branch - call, 1)
-        likeness = _TRANSLATED * (np.minimum(sizes, size) / np.maximum(sizes, size)) ** _NEARNESS
+        likeness = (np.minimum(sizes, size) / np.maximum(sizes, size)) ** _NEARNESS
     optional = (held + (held > 0) / np.count_nonzero(held)) / 2
     certain = held * (policy @ likeness) + _ANY_MOVER * optional
-    return Entry(int(state[TURN]), certain, optional, evs.max(axis=1), _FORCED)
+    forced = _FORCED**2 / (_FORCED + float(certain.sum()))
+    return Entry(int(state[TURN]), certain, optional, evs.max(axis=1), forced)
 
 
 def on_river(

@@ -121,7 +121,8 @@ class Line:
         meant = ranges[mover] * shares
         ranges[mover] = meant + DOUBT * max(meant.sum(), RARE) * slips / slips.sum()
         ranges[mover] /= ranges[mover].sum()
-        played[mover] *= shares
+        is_rare = meant.sum() < RARE  # Its range is then mostly mistakes, and is shown as that.
+        played[mover] = ranges[mover] / ranges[mover].max() if is_rare else played[mover] * shares
         forgone[mover] += loss
         node = before._children.start + action
         return replace(self, ranges=ranges, played=played, forgone=forgone, node=node)

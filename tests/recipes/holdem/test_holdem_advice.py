@@ -9,7 +9,9 @@ from league.agents.requests import MoveRequest, Turn, read_question
 from league.api.loading import open_league
 from league.recipes.registry import agent_for
 from league.search.holdem.search import HoldemSearch
-from league_envs import InputError
+from league_envs import TERMINAL, InputError
+from league_envs.core.game import PAD
+from league_envs.games.holdem.betting import CALL, FOLD
 from league_envs.games.holdem.cards import CLASS_OF_HAND, HANDS, format_hand
 from league_envs.games.holdem.equities import matchups_on
 from support.gtcfr import random_league
@@ -241,3 +243,28 @@ def test_a_search_uses_one_blas_thread(monkeypatch):
     with threadpool_limits(2, "blas"):
         ask("", "AKs", agent_for(LEAGUE), simulations=1, allowed="f c")
     assert seen == {1}
+
+
+@pytest.mark.parametrize("stack", ["100/250", "150", "450/300", "1200", "20000/900", "20000"])
+def test_every_decision_of_a_wild_hand_has_a_strategy_and_finite_values(stack):
+    team, rng = (
+        agent_for(random_league(f"holdem:stack={stack}", network={"width": 8})),
+        np.random.default_rng(1),
+    )
+    game, decisions = team.game, 0
+    for member in 0, 0, 1, 3:
+        state, branches = game.initial()[0], []
+        while (player := team.rules.player(state[None])[0]) != TERMINAL:
+            legal = game.legal(state[None])[0]
+            legal = legal[legal > (FOLD if player >= 0 else PAD)]
+            if player >= 0:
+                line, _ = team.line(state, branches, member, int(rng.choice([1, 3])))
+                np.testing.assert_allclose([*line.policy.sum(axis=1), *line.ranges.sum(axis=1)], 1)
+                assert np.isfinite(line.evs).all() and line.played.any(axis=1).all()
+                legal, decisions = (
+                    [CALL, legal[int((len(legal) - 1) * rng.random() ** 4)]],
+                    decisions + 1,
+                )
+            branches.append(int(rng.choice(legal)))
+            state = game.after(state, branches[-1])
+    assert decisions >= 4
