@@ -31,7 +31,7 @@ def updates_a_second(agent, moves):
 
 
 def wild_question(agent, dealt, rng):
-    """A decision with so many cards out. A third of the moves are bets, none of the league's sizes."""
+    """A decision with so many cards out. A third of the moves are bets, of any size."""
     while True:
         stack = float(rng.choice([20, 50, 100, 200]))
         game, deck, branches = agent.game_at(stack), rng.permutation(52).tolist(), []
@@ -70,6 +70,4 @@ if __name__ == "__main__":
         spent = [
             seconds_of(loaded, wild_question(team, cards, draws)) for _ in range(asked.questions)
         ]
-        print(
-            f"{name}: advice takes {np.median(spent):.2f} s in the median, and at most {max(spent):.2f}"
-        )
+        print(f"{name}: advice takes {np.median(spent):.2f} s (median), at most {max(spent):.2f}")

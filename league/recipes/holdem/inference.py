@@ -12,19 +12,27 @@ import numpy as np
 
 from league.nets.config import NetworkConfig
 from league.nets.counterfactual.dense import DenseEvaluator, Shapes, dense, layer_shapes
+from league.nets.weights import Weights
+from league.recipes.holdem.leaf_kernels import (
+    KNOTS,
+    PRICE_SCALE,
+    RANGE_SCALE,
+    Board,
+    Layers,
+    by_group,
+    hand_values,
+    read_opponent,
+    value_outputs,
+)
 from league.search.gtcfr.evaluator import Queries
 from league_base.arrays import Array, Floats, Ints, States
 from league_base.errors import InputError
-from league_base.jit import kernel
+from league_base.products import in_blocks
 from league_envs.games.holdem.betting import BOARD
 from league_envs.games.holdem.buckets import Buckets
 from league_envs.games.holdem.cards import HANDS
 from league_envs.games.holdem.equities import POTENTIALS, potential_on
 from league_envs.games.holdem.searched import SearchedHoldem
-
-KNOTS = np.array([-1, -0.6, -0.3, 0, 0.25, 0.5, 0.7, 0.85], np.float32)  # where the curve bends
-RANGE_SCALE = 3.0  # on the square root of a group's share, so that inputs are about 0.5
-PRICE_SCALE = 4.0  # Ending among the best is worth several stakes.
 
 
 def count_prices(config: NetworkConfig) -> int:
@@ -44,7 +52,7 @@ class Reading(NamedTuple):
         """`ranges` are [B, 2, H]."""
         rows, groups = ranges.reshape(-1, HANDS).astype(np.float32), len(buckets.between)
         shares = np.zeros((len(ranges), 2, groups), np.float32)
-        _by_group(buckets.group, rows, shares.reshape(-1, groups))
+        by_group(buckets.group, rows, shares.reshape(-1, groups))
         return cls(shares, shares[:, ::-1] @ buckets.between)
 
     def inputs(self, features: Floats) -> Floats:
@@ -53,6 +61,13 @@ class Reading(NamedTuple):
 
 
 class HoldemEvaluator(DenseEvaluator[SearchedHoldem]):
+    def __init__(
+        self, game: SearchedHoldem, config: NetworkConfig, members: int, *networks: Weights
+    ) -> None:
+        super().__init__(game, config, members, *networks)
+        self.prices = count_prices(config)
+        self._layers: dict[int, Layers] = {}
+
     @staticmethod
     def weight_shapes(game: SearchedHoldem, config: NetworkConfig, members: int) -> Shapes:
         groups, width = game.config.groups, config.width
@@ -70,19 +85,39 @@ class HoldemEvaluator(DenseEvaluator[SearchedHoldem]):
         for board in set(boards.tolist()):
             rows, buckets = boards == board, self.game.buckets(board)
             inputs = Reading.of(buckets, queries.beliefs[rows]).inputs(queries.features[rows])
-            outputs = self.forward(inputs, queries.members[rows], "policy")
+            outputs = self._policy_outputs(inputs, queries.members[rows])
             logits[rows] = outputs.reshape(len(inputs), -1, actions)[:, buckets.group]
         return logits
 
-    def forward(self, inputs: Floats, members: Ints, head: str) -> Floats:
+    def value_outputs(self, inputs: Floats, member: int, player: int) -> Floats:
         if self._backends:
-            return self._served(members, units=inputs)[head]
-        outputs = np.empty((len(inputs), len(self._networks[0][f"{head}.bias"])), np.float32)
+            outputs = self._served(np.full(len(inputs), member, np.int32), units=inputs)["value"]
+            return np.split(outputs, 2, axis=1)[player].copy()
+        if member not in self._layers:
+            self._layers[member] = self._layers_of(member)
+        return value_outputs(self._layers[member], player, inputs)
+
+    def _layers_of(self, member: int) -> Layers:
+        weights, depths = self._networks[member // self._members], range(self._depth)
+        first, *later = (in_blocks(weights[f"layers.{n}.weight"]) for n in depths)
+        biases = np.array([weights[f"layers.{n}.bias"] for n in depths])
+        return Layers(
+            first,
+            np.array(later or [first]),  # Numba needs its type, even where it is not read.
+            biases + weights["latents"][member % self._members],
+            np.array([in_blocks(half) for half in np.split(weights["value.weight"], 2, axis=1)]),
+            weights["value.bias"].reshape(2, -1).copy(),
+        )
+
+    def _policy_outputs(self, inputs: Floats, members: Ints) -> Floats:
+        if self._backends:
+            return self._served(members, units=inputs)["policy"]
+        outputs = np.empty((len(inputs), len(self._networks[0]["policy.bias"])), np.float32)
         for weights, rows in self._local(members):
             units, latents = inputs[rows], weights["latents"][members[rows] % self._members]
             for layer in range(self._depth):
                 units = np.maximum(dense(weights, f"layers.{layer}", units) + latents[:, layer], 0)
-            outputs[rows] = dense(weights, head, units)
+            outputs[rows] = dense(weights, "policy", units)
         return outputs
 
 
@@ -92,76 +127,22 @@ class LeafValues:
     def __init__(
         self, network: HoldemEvaluator, states: States, ranges: Array, member: int
     ) -> None:
-        game, board = network.game, int(states[0, BOARD])
-        self._network, self._members = network, np.full(len(states), member, np.int32)
-        self._features, self._stakes = game.observe(states), game.at_stake(states)
-        self._buckets, self._board = game.buckets(board), board
-        self._reading = Reading.of(self._buckets, ranges.swapaxes(0, 1))
+        game, cards = network.game, int(states[0, BOARD])
+        buckets, self._network, self._member = game.buckets(cards), network, member
+        tables = buckets.between, buckets.edge, potential_on(cards)[: network.prices]
+        self._board = Board(buckets.group, *map(in_blocks, tables))
+        reading = Reading.of(buckets, ranges.swapaxes(0, 1))
+        self._inputs, self._stakes = reading.inputs(game.observe(states)), game.at_stake(states)
+        self._shares, groups = reading.shares.swapaxes(0, 1).copy(), game.config.groups
+        self._centres = np.split(self._inputs[:, -2 * groups :], 2, axis=1)
 
     def __call__(self, player: int, reach: Floats, met: Floats) -> Floats:
-        (group, edge, between), (shares, centres) = self._buckets, self._reading
-        totals = _by_group(group, reach, opposing := shares[:, 1 - player])
-        centres[:, player] = opposing @ between
-        lines, prices = self.lines(player)
-        values = prices @ potential_on(self._board) if prices.size else np.zeros_like(met)
-        _add_lines(lines, group, opposing @ edge, totals, self._stakes, met, values)
-        return values
+        board, shares = self._board, self._shares[1 - player]
+        totals = read_opponent(board, player, reach, shares, self._inputs)
+        outputs = self._network.value_outputs(self._inputs, self._member, player)
+        return hand_values(board, outputs, self._centres[player], shares, totals, self._stakes, met)
 
-    def lines(self, player: int) -> tuple[Floats, Floats]:
-        """[L, K, 2] each group's value at an equity of 0 and its slope, and [L, P] the prices."""
-        outputs = self._network.forward(
-            self._reading.inputs(self._features), self._members, "value"
-        )
-        own, centres = outputs.reshape(len(outputs), 2, -1)[:, player], self._reading.centres
-        first_price = 2 * centres.shape[2] + len(KNOTS) + 1
-        return _lines(own, centres[:, player]), PRICE_SCALE * own[:, first_price:]
-
-
-@kernel(fastmath=True)
-def _by_group(group: Array, reach: Floats, shares: Floats) -> Floats:
-    """Set each row's `shares`, unless it is empty, and return its total."""
-    totals, sums = np.zeros(len(reach), np.float32), np.empty((2, shares.shape[1]), np.float32)
-    for row in range(len(reach)):
-        sums[:] = 0
-        for hand in range(np.uint32(HANDS)):  # Neighbours often share a group, and would wait.
-            sums[hand & np.uint32(1), group[hand]] += reach[row, hand]
-        totals[row] = sums.sum()
-        for k in range(shares.shape[1] if totals[row] > 1e-20 else 0):
-            share = (sums[0, k] + sums[1, k]) / totals[row]
-            shares[row, k] = share if share > 1e-9 else 0  # Subnormal numbers are very slow.
-    return totals
-
-
-@kernel(fastmath=True)
-def _lines(outputs: Floats, centres: Floats) -> Floats:
-    count, groups = centres.shape
-    lines = np.empty((count, groups, 2), np.float32)
-    for row in range(count):
-        own = outputs[row]
-        for k in range(groups):
-            centre, slope, level = centres[row, k], own[groups + k], own[k]
-            for knot in range(len(KNOTS)):
-                level += own[2 * groups + knot] * max(centre - KNOTS[knot], np.float32(0))
-            lines[row, k, 0] = level + own[2 * groups + len(KNOTS)] - slope * centre
-            lines[row, k, 1] = slope
-    return lines
-
-
-@kernel(fastmath=True)
-def _add_lines(
-    lines: Floats,
-    group: Array,
-    equity: Floats,
-    totals: Floats,
-    stakes: Array,
-    met: Floats,
-    values: Floats,
-) -> None:
-    """From expected values in stakes, to chips summed over the opposing reach."""
-    for row in range(len(values)):
-        stake, total = np.float32(stakes[row]), totals[row]
-        for hand in range(np.uint32(HANDS)):
-            seen, k = met[row, hand], group[hand]
-            won = min(max(total * equity[row, hand], -seen), seen)
-            level = values[row, hand] + lines[row, k, 0]
-            values[row, hand] = stake * (level * seen + lines[row, k, 1] * won)
+    def prices(self, player: int) -> Floats:
+        """[L, P] of each potential, in stakes."""
+        outputs = self._network.value_outputs(self._inputs, self._member, player)
+        return PRICE_SCALE * outputs[:, outputs.shape[1] - self._network.prices :]

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from league.nets.config import NetworkConfig
 from league.nets.heads import one_hot
 from league.nets.runtime.backend import Tensors
-from league.recipes.holdem.inference import KNOTS, PRICE_SCALE, RANGE_SCALE, count_prices
+from league.recipes.holdem.inference import count_prices
+from league.recipes.holdem.leaf_kernels import KNOTS, PRICE_SCALE, RANGE_SCALE
 from league_envs.games.holdem.searched import SearchedHoldem
 
 

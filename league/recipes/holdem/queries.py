@@ -113,7 +113,7 @@ class QueryingSearch(HoldemSearch):
         """
         before, rules = int(states[0, BOARD]), self.rules
         leaves = self.network.leaf_values(states, ranges.swapaxes(0, 1), self.member)
-        prices = np.stack([leaves.lines(player)[1] for player in range(2)], axis=1)
+        prices = np.stack([leaves.prices(player) for player in range(2)], axis=1)
         opposing = left[:, ::-1].reshape(-1, HANDS).astype(np.float32)
         equity = matchups_on(board).against(opposing)[:, :HANDS].reshape(met.shape) / met.clip(1e-9)
         gained = (potential_on(board) - potential_on(before))[: prices.shape[2], :HANDS]

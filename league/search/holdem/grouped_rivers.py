@@ -5,6 +5,7 @@ nothing, so a showdown is a running sum, and the 48 rivers lie side by side in t
 The showdown of the bands is then taken off again, so that the hands' own can stand in its place.
 """
 
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ RIVERS = 48
 _MEETINGS = (
     46 * 46 / RIVERS
 )  # A hand sees 46 rivers, and each of them blocks 2 in 48 of the others.
+_CORRECTED_EVERY = 4  # updates. The hands' own showdown costs as much as all the bands' betting.
 
 
 class Forecast(NamedTuple):
@@ -64,24 +66,42 @@ class GroupedRivers:
         ]
         self._unplayed = roots, roots, *tree.payoffs(0, roots)
         self._shown = aligned(tree.roots, width)
+        self._corrections, self._updates = aligned(2, tree.roots, WIDTH), [count(), count()]
         added = np.zeros((2, tree.roots, bands, RIVERS), np.float32)
         self.forecast = Forecast(deals, completions(board), *self._bands, added)
 
     def values(self, walk: Pass, reach: Floats, met: Floats) -> Floats:
-        tables, work = self._tables, self._tables.work
-        opposing = work.reach[1 - walk.player]
+        player, tables, work = walk.player, self._tables, self._tables.work
+        opposing = work.reach[1 - player]
         _pool(*self._bands, reach, opposing, *self._scratch)
         tables.descend(walk)
-        _settle(*self._endings[walk.player], opposing, work.values)
-        _settle(*self._unplayed, opposing, self._shown)
-        pooled, added = tables.ascend(walk) - self._shown, np.empty_like(reach)
-        if walk.mode == RESPOND:
-            by_band = opposing[: len(reach)].reshape(len(reach), -1, RIVERS)
-            totals = by_band.sum(axis=1, keepdims=True) + 1e-20
-            self.forecast.added[walk.player] = pooled.reshape(by_band.shape) / totals
-        _share_out(*self._bands, pooled, added, *self._scratch)
-        added *= met / (_MEETINGS * reach.sum(axis=1, keepdims=True) + 1e-20)
-        return added + self._stakes[:, None] * self._matchups.against(reach)
+        _settle(*self._endings[player], opposing, work.values)
+        pooled, scale = tables.ascend(walk), 1 / (_MEETINGS * reach.sum(axis=1)[:, None] + 1e-20)
+        evs = self._by_hand(pooled) * scale
+        if not walk.weight or next(self._updates[player]) % _CORRECTED_EVERY == 0:
+            _settle(*self._unplayed, opposing, self._shown)
+            exact = (
+                self._stakes[:, None]
+                * self._matchups.against(reach)
+                / np.maximum(met, 1e-4 / (_MEETINGS * scale))
+            )
+            correction = exact - self._by_hand(self._shown) * scale
+            if walk.mode == RESPOND:
+                self._note(player, pooled - self._shown, opposing[: len(reach)])
+            if not walk.weight:
+                return met * (evs + correction)
+            self._corrections[player] = correction
+        return met * (evs + self._corrections[player])
+
+    def _by_hand(self, pooled: Floats) -> Floats:
+        values = np.empty((len(pooled), WIDTH), np.float32)
+        _share_out(*self._bands, pooled, values, *self._scratch)
+        return values
+
+    def _note(self, player: int, added: Floats, opposing: Floats) -> None:
+        shape = self.forecast.added.shape[1:]
+        totals = opposing.reshape(shape).sum(axis=1, keepdims=True) + 1e-20
+        self.forecast.added[player] = added.reshape(shape) / totals
 
 
 @kernel

@@ -1,7 +1,7 @@
 """One search: the rest of a betting round, solved for both players' ranges."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -58,8 +58,7 @@ class RoundSearch(Cfr):
     ) -> None:
         state, self._bonus = tree.states[0], bonus
         self._board, is_river = int(state[BOARD]), state[DEALT] == 5
-        held = live_hands(np.ones((2, HANDS)), cards_in(self._board)) if is_river else _unranked()
-        street = Street(tree, *held)
+        street = Street(tree, *(_ranked(self._board) if is_river else _unranked()))
         street.allocate(Workspace(tree, street.widths[0] if is_river else WIDTH, bonus))
         self.next_cards = NextCards(street, outlook, bonus) if len(tree.deals) else None
         super().__init__(street, ranges.astype(np.float32), self.next_cards)
@@ -145,6 +144,11 @@ class RoundSearch(Cfr):
         spread = np.zeros((len(rows), HANDS), np.float32)
         spread[:, self._numbers] = rows[:, : len(self._numbers)]
         return spread
+
+
+@lru_cache(maxsize=64)
+def _ranked(board: int) -> tuple[list[Array], list[Hands]]:
+    return live_hands(np.ones((2, HANDS)), cards_in(board))
 
 
 @cache

@@ -5,13 +5,13 @@ hand. The way down and the way up take 16 hands at a time. The endings are linea
 hands, which cannot be taken side by side, so there the lanes hold 16 endings instead.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from league.solvers.spot.simd import LANES, if_above, load, spread, store, transpose
 from league_base.arrays import Array, Floats
-from league_base.jit import kernel
+from league_base.jit import inlined, kernel
 from league_envs.games.holdem.cards import DECK
 
 LEARN, FOLLOW, RESPOND = range(3)  # The player updates regrets, plays its table, or plays best.
@@ -30,7 +30,7 @@ class Decisions(NamedTuple):
 
 
 class Endings(NamedTuple):
-    """[B, 16] each, for one player. Rows are given as places in `reach` and `values`."""
+    """[B, 16] each, for one player, showdowns first. Rows are places in `reach` and `values`."""
 
     reach_rows: Array
     value_rows: Array
@@ -141,7 +141,7 @@ def settle(
     """
     theirs, mine, by_card = scratch[0], scratch[1], scratch[2]
     high, low, twin, ends = own
-    other_high, other_low, _, other_ends = other
+    other_high, _, _, other_ends = other
     block = np.empty(LANES, np.int64)
     for lane in range(LANES):
         block[lane] = lane * LANES
@@ -151,27 +151,38 @@ def settle(
             transpose(reach, rows, hand, theirs, block, hand * LANES)
         for card in range(DECK):
             store(by_card, card * LANES, total)
+        shown, folded = load(endings.shown, batch * LANES), load(endings.folded, batch * LANES)
         start = other_start = np.uint32(0)
-        for level in range(len(ends)):
+        has_showdown = endings.shown[batch, 0] != 0
+        for level in range(len(ends) * has_showdown):
             for h in range(start, ends[level]):
                 store(mine, h * LANES, total - load(by_card, high[h]) - load(by_card, low[h]))
-            for h in range(other_start, other_ends[level]):
-                added, first, second = load(theirs, h * LANES), other_high[h], other_low[h]
-                total += added
-                store(by_card, first, load(by_card, first) + added)
-                store(by_card, second, load(by_card, second) + added)
+            total = _count(other, theirs, other_start, other_ends[level], total, by_card)
             for h in range(start, ends[level]):
                 met = total - load(by_card, high[h]) - load(by_card, low[h])
                 store(mine, h * LANES, load(mine, h * LANES) + met)
             start, other_start = ends[level], other_ends[level]
-        shown, folded = load(endings.shown, batch * LANES), load(endings.folded, batch * LANES)
-        for h in range(start):
+        total = _count(other, theirs, other_start, other_ends[-1], total, by_card)
+        for h in range(ends[-1]):
             met = total - load(by_card, high[h]) - load(by_card, low[h])
-            won = shown * (load(mine, h * LANES) - met)  # A twin, taken off twice, cancels here.
-            store(mine, h * LANES, won + folded * (met + load(theirs, twin[h])))
+            won = folded * (met + load(theirs, twin[h]))
+            if has_showdown:  # A twin, taken off twice, cancels here.
+                won += shown * (load(mine, h * LANES) - met)
+            store(mine, h * LANES, won)
         rows = endings.value_rows[batch]
         for hand in range(0, len(high), LANES):
             transpose(mine, block, hand * LANES, values, rows, hand)
+
+
+@inlined
+def _count(hands: Hands, reach: Floats, start: Any, end: Any, total: Any, by_card: Floats) -> Any:
+    """Add these hands' reach to that of their cards, and to the `total`."""
+    for h in range(start, end):
+        added, first, second = load(reach, h * LANES), hands.high[h], hands.low[h]
+        total += added
+        store(by_card, first, load(by_card, first) + added)
+        store(by_card, second, load(by_card, second) + added)
+    return total
 
 
 @kernel

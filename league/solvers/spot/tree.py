@@ -80,6 +80,8 @@ class Round:
         The last batch is filled up with copies of the last ending.
         """
         ends = np.flatnonzero(self.states[:, TURN] < 0)
+        is_shown = (self.states[ends, TURN] == TERMINAL) & (self.states[ends, FOLDER] == NOBODY)
+        ends = ends[np.argsort(~is_shown, kind="stable")]
         nodes = np.append(ends, ends[-1:].repeat(-len(ends) % LANES)).reshape(-1, LANES)
         shown, folded = self.payoffs(player, nodes)
         if bonus is not None:

@@ -11,7 +11,8 @@ import numpy as np
 
 from league_base.arrays import Array, Doubles, Floats
 from league_base.jit import kernel
-from league_base.simd import LANES, add_scaled, count_above, load, store, whole_zeros, zeros
+from league_base.products import in_blocks, multiply
+from league_base.simd import LANES, count_above, load, store, whole_zeros
 from league_envs.games.holdem.cards import (
     CARD_BITS,
     CLASS_NAMES,
@@ -26,7 +27,6 @@ WIDTH = HANDS + -HANDS % LANES
 PREFLOP_TABLE = Path(__file__).with_name("preflop.npz")
 # A hand's potential is how often it ends among the best so many of the hands on a full board.
 POTENTIALS = np.array([0.006, 0.02, 0.05, 0.12, 0.25, 0.5])
-_ROWS = 6  # Their sums fill the vector registers.
 _UNIT = 1 << 14  # A certain win, before the flop
 _NEVER = np.iinfo(np.int16).max
 _BOARDS_AT_ONCE = 4096
@@ -42,9 +42,7 @@ class Matchups(NamedTuple):
 
     def against(self, reach: Floats) -> Floats:
         """[B, WIDTH] summed over each row of opposing reach."""
-        padded = np.empty((len(reach) + -len(reach) % _ROWS, WIDTH), np.float32)
-        _multiply(self.blocks, reach, self.scale, padded)
-        return padded[: len(reach)]
+        return multiply(reach, self.blocks, self.scale)
 
 
 def completions(board: int) -> Array:
@@ -117,10 +115,7 @@ def _preflop_table() -> dict[str, Array]:
 def _preflop_matchups() -> Matchups:
     meetings = _CLASSES.T @ _IS_APART @ _CLASSES * comb(DECK - 4, 5)
     by_class = np.rint(_UNIT * _preflop_table()["wins"] / meetings).astype(np.int16)
-    table = np.pad(
-        by_class[CLASS_OF_HAND][:, CLASS_OF_HAND] * _IS_APART, [(0, 0), (0, -HANDS % LANES)]
-    )
-    return Matchups(table.reshape(HANDS, -1, LANES).swapaxes(0, 1).copy(), 1 / _UNIT)
+    return Matchups(in_blocks(by_class[CLASS_OF_HAND][:, CLASS_OF_HAND] * _IS_APART), 1 / _UNIT)
 
 
 @kernel
@@ -183,27 +178,3 @@ def _count_potential(ranking: Ranking) -> Doubles:
                 counts[band, hand] += 1
             start = end
     return counts
-
-
-@kernel
-def _multiply(blocks: Array, reach: Floats, scale: float, out: Floats) -> None:
-    """Most hands never reach most endings, so each batch first lists those that do."""
-    hands, weights = np.empty(HANDS, np.int64), np.zeros((HANDS, _ROWS), np.float32)
-    for first in range(0, len(reach), _ROWS):
-        count = 0
-        for hand in range(HANDS):
-            is_held = False
-            for row in range(min(_ROWS, len(reach) - first)):
-                weights[count, row] = scale * reach[first + row, hand]
-                is_held |= reach[first + row, hand] > 0
-            hands[count] = hand
-            count += is_held
-        for block in range(len(blocks)):
-            a = b = c = d = e = f = zeros()
-            for at in range(count):
-                wins = load(blocks, (block * HANDS + hands[at]) * LANES)
-                a, b = add_scaled(a, weights[at, 0], wins), add_scaled(b, weights[at, 1], wins)
-                c, d = add_scaled(c, weights[at, 2], wins), add_scaled(d, weights[at, 3], wins)
-                e, f = add_scaled(e, weights[at, 4], wins), add_scaled(f, weights[at, 5], wins)
-            for row, total in enumerate((a, b, c, d, e, f)):
-                store(out, (first + row) * WIDTH + block * LANES, total)
