@@ -26,7 +26,7 @@ RIVERS = 48
 _MEETINGS = (
     46 * 46 / RIVERS
 )  # A hand sees 46 rivers, and each of them blocks 2 in 48 of the others.
-_CORRECTED_EVERY = 4  # updates. The hands' own showdown costs as much as all the bands' betting.
+_CORRECTED_EVERY = 6  # updates. The hands' own showdown costs as much as all the bands' betting.
 
 
 class Forecast(NamedTuple):
