@@ -17,8 +17,8 @@ from league.solvers.spot.simd import LANES
 from league.solvers.spot.solver import SpotSolver
 from league.solvers.spot.spot import Spot, make_spot
 from league_base.blas import one_blas_thread
-from league_envs.core.game import CHANCE
-from league_envs.games.holdem.betting import BOARD, DEAL, DEALT, SPENT, STACK
+from league_envs.core.game import CHANCE, TERMINAL
+from league_envs.games.holdem.betting import BOARD, DEAL, DEALT, SPENT, STACK, TURN
 from league_envs.games.holdem.cards import cards_in, format_cards
 from league_envs.games.holdem.endings import compatible
 
@@ -65,7 +65,8 @@ def write_play(street, node, line, seat):
     children = street.tree.children(node)
     assert list(street.tree.branches[children]) == list(line.branches)
     for child, branch in enumerate(line.branches.tolist(), children.start):
-        if line.mover != seat or (line.played[seat] @ line.policy)[child - children.start]:
+        is_made = line.mover != seat or (line.played[seat] @ line.policy)[child - children.start]
+        if is_made and street.tree.states[child, TURN] != TERMINAL:
             yield from write_play(street, child, line.after(branch), seat)
 
 

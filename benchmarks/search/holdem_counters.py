@@ -22,6 +22,8 @@ from league_envs.core.table import sample_rows
 from league_envs.games.holdem.betting import CALL, DEAL, FOLD, FOLDER, NOBODY, TURN
 from league_envs.games.holdem.cards import DECK, HANDS, hand_of
 
+HANDS_SEEN = 25, 50, 100, 200
+
 
 def flawed(policy, kind):
     def play(state, branches):
@@ -73,6 +75,14 @@ def main():
     agent = agent_for(open_league(asked.league))
     budget, selector = agent.check_simulations(asked.simulations), agent.counter_selector
     sound, names = league_policy(agent, (0, 0), budget), {m: n for n, m in agent.counters.items()}
+
+    def picks(seen):
+        return [names.get(selector.choose(seen[:count]).member) for count in HANDS_SEEN]
+
+    print(f"The selector's picks are after {HANDS_SEEN} hands.")
+    deals = np.ndindex(max(HANDS_SEEN) // 2, 2)
+    seen = [play_hand(agent.game, sound, sound, seat, [asked.seed, n])[1] for n, seat in deals]
+    print(f"against the league itself: {picks(seen)}", flush=True)
     for name in asked.kinds or agent.counters:
         member = agent.counters[name]
         opponent, counter = (
@@ -87,11 +97,9 @@ def main():
             for pair, seat in np.ndindex(asked.hands // 2, 2)
         ]
         usual, adapted = np.array([[won for won, _ in both] for both in hands]).T
-        seen = [both[0][1] for both in hands]
-        picks = [names.get(selector.choose(seen[:count]).member) for count in (25, 50, 100, 200)]
         print(
             f"{name}: member 0 wins {interval(usual)}, its member {interval(adapted)}, a gain of "
-            f"{interval(adapted - usual)}; picked after 25, 50, 100 and 200 hands: {picks}",
+            f"{interval(adapted - usual)}; picks {picks([both[0][1] for both in hands])}",
             flush=True,
         )
 

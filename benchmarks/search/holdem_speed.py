@@ -19,13 +19,13 @@ UPDATES, REPEATS = 64, 7
 
 @one_blas_thread()
 def updates_a_second(agent, moves):
-    """Of a whole search from the start of a round, its tree and its measures included."""
+    """Of a whole search from the start of a round, with its tree, gadget and measures."""
     states, branches = agent.game.history(None, moves)
     line, _ = agent.with_search({"target": 0}).line(states[-1], branches, 0, UPDATES)
     times = []
     for _ in range(REPEATS):
         began = time.process_time()
-        solved = line.search.solve(line.state, line.ranges)
+        solved = line.search.solve(line.state, line.ranges, line.entry)
         times.append(time.process_time() - began)
     return UPDATES / np.median(times), len(solved.tree.states)
 

@@ -1,4 +1,4 @@
-"""Hold'em's member 0 against simple opponents, its untrained self, and local best response."""
+"""A member of a hold'em league against simple opponents, other leagues and local best response."""
 
 import argparse
 import time
@@ -6,18 +6,23 @@ import time
 import league
 
 MATCHES = {"random": "random", "call": "call", "untrained": "untrained:{game}", "mcts": "mcts"}
-RESPONDERS = {"lbr": {}, "lbr-bets": {"bets": "1,allin"}, "lbr-wait": {"wait": 2}}
+RESPONDERS = {"lbr": {}, **{f"wait-{n}": {"wait": n} for n in range(4)}}
 
 
-def winnings(source: str, opponent: str, hands: int, **shared: int) -> list[tuple[float, float]]:
+def winnings(source, opponent, hands, member, **shared):
     """The league's mbb/hand and half of its 95% interval: by AIVAT, and raw."""
     if opponent in RESPONDERS:
-        lost = league.exploit(source, hands=hands, **RESPONDERS[opponent], **shared).summary()
+        lost = league.exploit(
+            source, hands=hands, member=member, **RESPONDERS[opponent], **shared
+        ).summary()
         sign, results = -1, [lost, lost["raw"]]
     else:
-        other = MATCHES[opponent].format(game=league.load(source).game)
-        alone = {"member": 0}  # The selector would adapt to the opponent between hands.
-        settings = {"settings_a": alone, "settings_b": alone if opponent == "untrained" else None}
+        other = MATCHES.get(opponent, opponent).format(game=league.load(source).game)
+        is_league = opponent == "untrained" or opponent not in MATCHES
+        settings = {
+            "settings_a": {"member": member},
+            "settings_b": {"member": 0} if is_league else None,
+        }
         won = league.match(source, other, games=hands, **settings, **shared)
         sign, results = 1, [won["aivat"], won]
     return [(sign * r["mbb_per_hand"], r["mbb_interval"][1] - r["mbb_per_hand"]) for r in results]
@@ -26,15 +31,16 @@ def winnings(source: str, opponent: str, hands: int, **shared: int) -> list[tupl
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("league", nargs="?", default="builtin:holdem")
-    parser.add_argument("--against", nargs="+", choices=[*MATCHES, *RESPONDERS])
+    parser.add_argument("--against", nargs="+", help=f"leagues, or {[*MATCHES, *RESPONDERS]}")
     parser.add_argument("--hands", type=int, default=1000)
-    parser.add_argument("--simulations", type=int, default=32)
+    parser.add_argument("--simulations", type=int, help="by default each league's own")
+    parser.add_argument("--member", type=int, default=0)
     parser.add_argument("--seed", type=int, default=0)
     asked = parser.parse_args()
     for name in asked.against or [*MATCHES, *RESPONDERS]:
         began = time.process_time()
         settings = {"simulations": asked.simulations, "seed": asked.seed}
-        aivat, raw = winnings(asked.league, name, asked.hands, **settings)
+        aivat, raw = winnings(asked.league, name, asked.hands, asked.member, **settings)
         pace = (time.process_time() - began) / asked.hands
         print(
             "{}: {:+,.0f} ± {:,.0f} mbb/hand by AIVAT,".format(name, *aivat),

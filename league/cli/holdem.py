@@ -62,7 +62,7 @@ def _tidy(cards: str) -> str:
 
 
 def _progress(advice: "Advice", is_last_round: bool) -> str:
-    effort = f"Searched for {advice.simulations:,} simulation{'s' * (advice.simulations != 1)}"
+    effort = f"Searched for {advice.simulations:,} regret update{'s' * (advice.simulations != 1)}"
     if advice.exploitability_share is None:
         return f"{effort}."
     within = "within these sizes" if is_last_round else "within this street's tree"

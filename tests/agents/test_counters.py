@@ -145,7 +145,7 @@ def test_in_a_match_the_selector_sees_no_card_that_was_not_shown(told):
     for game, seen in zip(games, told[-1], strict=True):
         seat = game.number % 2
         shown = None if game.actions[-1] == "f" else game.deal[1 - seat]
-        assert seen == (seat, game.branches, game.deal[seat], shown)
+        assert seen == SeenHand(seat, game.branches, game.deal[seat], shown)
     assert 0 < sum(seen.shown is None for seen in told[-1]) < 40
 
 

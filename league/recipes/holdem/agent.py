@@ -82,7 +82,11 @@ class HoldemAgent(RangeAgent):
             raise InputError(
                 f"hold'em's search has no setting '{unknown[0]}'; it has {', '.join(_SEARCH_KEYS)}"
             )
-        config = HoldemConfig.parse({**self.rules.config.model_dump(), **settings})
+        values = self.rules.config.model_dump() | dict(settings)
+        for key in "opens", "three_bets", "bets", "raises":
+            if isinstance(text := values[key], str):  # as the command line gives them
+                values[key] = [] if text.strip().lower() == "none" else text.split(",")
+        config = HoldemConfig.parse(values)
         self.rules = self.league.config.with_diversity(SearchedHoldem(self.game, config))
 
     # Searches

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from league.solvers.spot.cfr import Pass
-from league_base.arrays import Doubles
+from league_base.arrays import Doubles, Floats
+from league_base.jit import kernel
 
 
 class Entry(NamedTuple):
@@ -33,22 +34,19 @@ class Gadget:
 
     def reach(self, weight: float) -> Doubles:
         """The current range, which then counts by `weight` in the average; or else the average."""
-        self._sum += weight * self._shares
+        entry = self.entry
         self._weight += weight
-        coming, sent = self._shares if weight else self._sum / self._weight
-        return self.entry.certain + self.entry.optional * (coming + self.entry.forced * sent)
+        sums, shares = self._sum, self._shares if weight else self._sum / self._weight
+        return _enter(entry.certain, entry.optional, entry.forced, shares, weight, sums)
 
-    def learn(self, walk: Pass, values: Doubles) -> None:
-        """The last regret counts twice, which damps the swings of a large bet's range."""
-        margin, regrets, optional = values - self._promised, self._regrets, self.entry.optional
-        coming, sent = self._shares
-        gains = np.array(
-            [(1 - coming) * margin, -coming * margin, margin - optional * sent @ margin]
+    def learn(self, walk: Pass, values: Floats) -> None:
+        _learn(
+            values - self._promised,
+            self.entry.optional,
+            walk.discounts[0],
+            self._regrets,
+            self._shares,
         )
-        regrets[:] = np.maximum(walk.discounts[0] * regrets + gains, 0)
-        come, leave, send = np.maximum(regrets + gains, 0)
-        coming[:] = come / (come + leave + 1e-30)
-        sent[:] = (send + 1e-30) / (optional @ send + 1e-30)
 
     def regret(self, best: Doubles) -> float:
         """What the mover would gain by choosing anew who comes, given its `best` values."""
@@ -56,3 +54,34 @@ class Gadget:
         coming, sent = self._sum / self._weight
         gains = optional @ np.maximum(margin, 0) + self.entry.forced * margin[optional > 0].max()
         return float(gains - optional * (coming + self.entry.forced * sent) @ margin)
+
+
+@kernel(fastmath=True)
+def _enter(
+    certain: Doubles,
+    optional: Doubles,
+    forced: float,
+    shares: Doubles,
+    weight: float,
+    sums: Doubles,
+) -> Doubles:
+    sums += weight * shares
+    return certain + optional * (shares[0] + forced * shares[1])
+
+
+@kernel(fastmath=True)
+def _learn(
+    margin: Doubles, optional: Doubles, kept: float, regrets: Doubles, shares: Doubles
+) -> None:
+    """Regret matching+. The last regret counts twice, which damps the swings of a large bet."""
+    coming, sent = shares[0], shares[1]
+    usual, total = (optional * sent * margin).sum(), 0.0
+    for h in range(len(margin)):
+        come, leave, send = (1 - coming[h]) * margin[h], -coming[h] * margin[h], margin[h] - usual
+        regrets[0, h] = max(kept * regrets[0, h] + come, 0.0)
+        regrets[1, h] = max(kept * regrets[1, h] + leave, 0.0)
+        regrets[2, h] = max(kept * regrets[2, h] + send, 0.0)
+        come, leave = max(regrets[0, h] + come, 0.0), max(regrets[1, h] + leave, 0.0)
+        coming[h], sent[h] = come / (come + leave + 1e-30), max(regrets[2, h] + send, 0.0) + 1e-30
+        total += optional[h] * sent[h]
+    sent /= total

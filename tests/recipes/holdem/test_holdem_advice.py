@@ -64,7 +64,7 @@ def push_or_fold():
     ("pushing", "calling"),
     [
         ({"allowed": "f r1000"}, {}),
-        2 * [{"search": {"opens": [], "limp": False}}],
+        ({"search": {"opens": [], "limp": False}}, {"search": {"opens": "none", "limp": "false"}}),
     ],
 )
 def test_push_or_fold_at_10_big_blinds_is_within_10_mbb_of_exact(push_or_fold, pushing, calling):
