@@ -1,6 +1,6 @@
 # Heads-up no-limit hold'em on two cores, for stacks from 10 to 200 big blinds.
 game: holdem
-minutes: 40
+minutes: 45
 checkpoint_seconds: 120
 population: {members: 1, memory: 4000, diversity_distance: 0.1, snapshot_share: 0}
 network: {width: 256, depth: 3, features: 2}
@@ -14,7 +14,7 @@ holdem:
   flop_runouts: 1176
   least_stack: 10
 search: {method: gtcfr, simulations: 40}
-gtcfr: {simulations: 200, tilt: 0.0002}
+gtcfr: {simulations: 300, tilt: 0.0002}
 sound: {queries: 4, odd_moves: 0.1}
 self_play: {games: 4}
 learner:

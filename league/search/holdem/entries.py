@@ -13,7 +13,7 @@ from league_envs.games.holdem.game import ranking_on
 _FORCED = 0.01  # A surprise has happened, so about this much of the mover's range must come.
 _NEARNESS = 4  # The hands that bet a size make an odd one by this power of the two sizes' ratio,
 _ANY_MOVER = 3e-4  # and so do a few of all, so that every hand learns how to go on.
-_SWITCHERS = 0.3  # Against a river's expected range, so much more may come from the turn's others.
+_SWITCHERS = 0.5  # Against a river's expected range, so much more may come from the turn's others.
 _EVEN_SHARE = 0.2
 
 

@@ -21,7 +21,7 @@ from league_envs.games.holdem.endings import compatible
 from league_envs.games.holdem.equities import WIDTH
 
 _FIRST_MEASURE, _SPACING = 32, 12  # in updates. A measure costs as much as two.
-_BEHIND_GADGET = 0.01  # Of the target. The move above is rare, but now it has been made.
+_BEHIND_GADGET = 0.1  # Of the target. The move above is rare, but now it has been made.
 _CONVERGENCE = 1.8  # Exploitability falls about as this power of the updates, at best.
 
 

@@ -65,7 +65,8 @@ class HoldemSearch:
         return RoundSearch(tree, ranges, outlook, entry, bound, self._bonus(tree))
 
     def _finish(self, search: RoundSearch) -> Solved:
-        return search.solve(self.most_updates, self.rules.config.target)
+        is_cheap = search.first.tree.states[0, DEALT] in (0, 5)
+        return search.solve(self.most_updates, self.rules.config.target / (1 + is_cheap))
 
     def _bonus(self, tree: Round) -> Doubles | None:
         """[N] what the tilt has paid player 0 since the root."""

@@ -268,3 +268,10 @@ def test_every_decision_of_a_wild_hand_has_a_strategy_and_finite_values(stack):
             branches.append(int(rng.choice(legal)))
             state = game.after(state, branches[-1])
     assert decisions >= 4
+
+
+def test_a_budget_in_time_is_kept_even_where_small_budgets_are_remembered():
+    team, question = agent_for(LEAGUE), ("cc/Kh9s4d/cc/2d", "KsJs")
+    for simulations in 4, 32:
+        ask(*question, team, simulations=simulations, search={"target": 0})
+    assert ask(*question, team, seconds=0.05, search={"target": 0}).simulations == 32

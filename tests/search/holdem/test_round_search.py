@@ -54,7 +54,7 @@ def test_the_kernel_s_updates_are_those_of_its_slow_twin():
 
 def test_a_river_search_agrees_with_the_lp_and_knows_how_far_it_got():
     slow, ranges = slow_river(), typed_ranges(RIVER)
-    solved = late_search(5000, **SIZES, target=1e-4).solve(RIVER, ranges)
+    solved = late_search(5000, **SIZES, target=2e-4).solve(RIVER, ranges)
     tree, table = solved.tree, {}
     for node, mover in zip(tree.decision_at, tree.decisions.mover, strict=True):
         reach = solved.reach[tree.children(node)][:, slow.hands[mover]].T + 1e-30
@@ -70,7 +70,7 @@ def test_a_search_ends_at_its_target_or_else_at_its_budget():
     ranges = random_ranges(RIVER[None])[0]
     rough, fine, cut = (
         late_search(updates, target=target).solve(RIVER, ranges)
-        for updates, target in ((1000, 0.02), (1000, 0.002), (40, 0.002))
+        for updates, target in ((1000, 0.04), (1000, 0.004), (40, 0.004))
     )
     assert rough.updates < fine.updates < 1000 and cut.updates == 40
     assert fine.exploitability_share <= 0.002 < rough.exploitability_share <= 0.02

@@ -24,7 +24,7 @@ class HoldemConfig(Settings):
     max_raises: int = Field(3, ge=1, le=8, description="Such bets and raises in one round.")
     all_in: float = Field(3.0, ge=0, description="All-in is weighed if it is at most so many pots.")
     target: float = Field(
-        0.003, ge=0, le=1, description="A search ends once exploitable by this share of the pot."
+        0.004, ge=0, le=1, description="The share of the pot to which a flop or a turn is solved."
     )
     river_bands: int = Field(
         16, ge=2, le=256, description="A turn's search pools each river's hands into so many."
