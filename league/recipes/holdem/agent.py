@@ -33,6 +33,7 @@ from league_envs.games.holdem.game import Holdem
 from league_envs.games.holdem.searched import SearchedHoldem
 
 LEAST_STACK = 10  # big blinds
+MAX_ALLOWED = 12  # Each size brings a subtree.
 _SHARED_LINES = 64  # Each holds a solution of up to 2 MB, though many hold the same.
 _LINES_IN_A_MATCH = 128
 _SEARCH_KEYS = [
@@ -196,6 +197,11 @@ class HoldemAgent(RangeAgent):
             )
         game = self.game_at(request.stack)
         return read_question(game, request.position, request.moves, None, request.board, True)
+
+    def _read_allowed(self, position: Position, moves: str | Sequence[str]) -> frozenset[int]:
+        if len(allowed := super()._read_allowed(position, moves)) > MAX_ALLOWED:
+            raise InputError(f"{len(allowed):,} moves are allowed; give at most {MAX_ALLOWED}")
+        return allowed
 
     def _search(self, jobs: list[SearchJob]) -> list[Answer]:
         def decide(budget: int) -> list[dict[int, Decided]]:

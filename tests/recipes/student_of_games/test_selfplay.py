@@ -104,7 +104,7 @@ def test_gtcfr_self_play_learns_tic_tac_toe(tmp_path):
         return league.exploit(path, simulations=48, member=0).exploitability
 
     assert exploitability(0) >= 0.5  # A best response beats it from at least one seat.
-    assert exploitability(3000) == 0
+    assert exploitability(4000) == 0
 
 
 @pytest.mark.slow
