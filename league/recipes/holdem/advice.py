@@ -9,6 +9,7 @@ import numpy as np
 from league.agents.advice import Candidate
 from league.agents.agent import Strategy
 from league.agents.requests import SearchJob
+from league.recipes.holdem.stakes import start_of
 from league.search.holdem.line import Line
 from league.solvers.purification import threshold
 from league.solvers.spot.chart import chart_of
@@ -43,8 +44,7 @@ class Decided(NamedTuple):
 
     def labels(self) -> dict[str, str]:
         state, branches, _ = self.job.position
-        start = self.game.initial()[0]
-        start[STACK : STACK + 2] = state[STACK : STACK + 2]
+        start = start_of(self.game, state)
         states = np.array(list(accumulate(branches, self.game.after, initial=start)))
         earlier = notation.spent_on_earlier_streets(states)[-1]
         return {

@@ -15,6 +15,7 @@ from league.agents.requests import MoveRequest, Position, SearchJob, TreeCache, 
 from league.agents.resolving.range_agent import RangeAgent, tilts
 from league.population.league import League
 from league.recipes.holdem.advice import Decided, read_hands
+from league.recipes.holdem.stakes import start_of, with_stack
 from league.search.gtcfr.resolving import Decision
 from league.search.holdem.line import Line
 from league.search.holdem.next_cards import Network
@@ -27,7 +28,7 @@ from league_base.errors import InputError
 from league_envs.core.game import CHANCE, Game
 from league_envs.core.registry import make_game
 from league_envs.games.holdem import suits
-from league_envs.games.holdem.betting import DEAL, RAISE, STACK, TURN
+from league_envs.games.holdem.betting import DEAL, RAISE, TURN
 from league_envs.games.holdem.config import HoldemConfig
 from league_envs.games.holdem.game import Holdem
 from league_envs.games.holdem.searched import SearchedHoldem
@@ -74,9 +75,7 @@ class HoldemAgent(RangeAgent):
             raise InputError(
                 f"the stack is {stack:g} big blinds; this league plays {least:g} to {most:g}"
             )
-        game = self.game
-        blinds = f"{game.small_blind}/{game.big_blind}"
-        return make_game(f"holdem:stack={round(stack * game.big_blind)},blinds={blinds}")
+        return make_game(with_stack(self.game, stack).spec)  # one object, which caches key on
 
     def _change_search(self, settings: Mapping[str, Any]) -> None:
         if unknown := sorted(settings.keys() - set(_SEARCH_KEYS)):
@@ -106,8 +105,7 @@ class HoldemAgent(RangeAgent):
         A `memory` keeps the newest line of each hand in a match.
         """
         history, hands = suits.canonical(branches)
-        start = self.game.initial()[0]
-        start[STACK : STACK + 2] = state[STACK : STACK + 2]
+        start = start_of(self.game, state)
         seat, origin = int(state[TURN]), (self.rules.config, member, simulations, start.tobytes())
         # A trained member's seats share their searches until the river.
         cards = np.cumsum([0, *(DEAL <= branch < RAISE for branch in history)])
@@ -158,10 +156,8 @@ class HoldemAgent(RangeAgent):
         selector, opponent = self.counter_selector, None
         if selector and member in selector.kinds:
             risk = selector.kinds[member].risk
-            opponent, member = (
-                Opponent(selector.model(member), self._trained_rules, risk, 1 - seat),
-                0,
-            )
+            opponent = Opponent(selector.model(member), self._trained_rules, risk, 1 - seat)
+            member = 0
         search = HoldemSearch(self.rules, *self.networks[member], self._tilts[member], simulations)
         return Line.start(search, state, opponent)
 

@@ -23,16 +23,10 @@ from league_envs.games.holdem.cards import CARD_BITS, HAND_BITS, HANDS
 from league_envs.games.holdem.equities import matchups_on, potential_on
 from league_envs.games.holdem.sizing import Sizing
 
-_UNSETTLED = (
-    0.15  # The first updates' ranges count for nothing in an average, so they are left out.
-)
+_UNSETTLED = 0.15  # The first updates count for nothing in an average, so they are left out.
 _DOUBT = 0.005  # Of a solved range, this share is even, so that every hand learns to play.
 _AT_ONCE = {0: 4, 3: 3}  # Queries that share a flop or a turn, by the cards that they have.
-_BETS = (
-    (0.3, 0.9),
-    (0.5, 1.1),
-    (0.6, 1.2),
-)  # A query's one size: on the flop, the turn and the river.
+_BETS = (0.3, 0.9), (0.5, 1.1), (0.6, 1.2)  # A query's one size, on the flop, turn and river.
 
 
 class Query(NamedTuple):
@@ -53,7 +47,7 @@ class QueryingSearch(HoldemSearch):
         self._run(search)
         return search.solve(self.most_updates, 0.0)
 
-    def solve_queries(self, prices: int) -> list[Columns]:
+    def solve_queries(self) -> list[Columns]:
         """Those before the flop come first, since they leave more."""
         samples = []
         for dealt, size in _AT_ONCE.items():
@@ -65,7 +59,7 @@ class QueryingSearch(HoldemSearch):
                 order = self.rng.permutation(len(asked))
                 for rows in np.array_split(order, -(-len(asked) // size)):
                     states, ranges = map(np.array, zip(*(asked[r] for r in rows), strict=True))
-                    samples.append(self._solve_after_deal(states, ranges, prices))
+                    samples.append(self._solve_after_deal(states, ranges))
         self.queries.clear()
         return samples
 
@@ -87,7 +81,7 @@ class QueryingSearch(HoldemSearch):
                 self.queries.append(Query(state, reach[leaf] / totals[leaf, :, None]))
         search.run(self.most_updates - search.iterations)
 
-    def _solve_after_deal(self, states: States, ranges: Doubles, prices: int) -> Columns:
+    def _solve_after_deal(self, states: States, ranges: Doubles) -> Columns:
         rules, dealt = self.rules, states
         while dealt[0, TURN] == CHANCE:
             card = self.rng.choice(np.flatnonzero(CARD_BITS & dealt[0, BOARD] == 0))
@@ -96,13 +90,11 @@ class QueryingSearch(HoldemSearch):
         left = (ranges + _DOUBT / HANDS) * (HAND_BITS & board == 0)
         tree, river = Round(dealt, self._one_size(street)), self._one_size(2)
         self._run(search := self.begin(tree, left.swapaxes(0, 1), river=river))
-        met, values = (
-            meetings(board, left),
-            np.stack(list(map(search.root_values, range(2))), axis=1),
-        )
+        met = meetings(board, left)
+        values = np.stack([search.root_values(player) for player in range(2)], axis=1)
         evs = values / met.clip(1e-9) / rules.at_stake(dealt)[:, None, None]
         evs -= self._luck(states, ranges, board, left, met)
-        return value_samples(rules, states, ranges, evs, met, self.member, prices)
+        return value_samples(rules, states, ranges, evs, met, self.member, self.network.prices)
 
     def _luck(
         self, states: States, ranges: Doubles, board: int, left: Doubles, met: Doubles

@@ -40,13 +40,12 @@ class HoldemSelfPlay(SelfPlayDriver):
         super().__init__(config, rng)
         self._rules, self._new_evaluator = rules, evaluator
         self._settings = config.section("sound", StudentOfGamesConfig)
-        self._prices = count_prices(config.network)
         self._ended: Array | None = None  # games that wait for the next parameters to be seated
         # For each game and member, its line and how many branches that has followed.
         self._lines: list[dict[int, tuple[Line, int]]] = [{} for _ in range(config.self_play.games)]
         self._queries: list[list[Query]] = [[] for _ in range(config.population.members)]
-        even = rules.prior()[None]
-        self._blank = value_samples(rules, rules.initial(), even, even, even, 0, self._prices)
+        even, prices = rules.prior()[None], count_prices(config.network)
+        self._blank = value_samples(rules, rules.initial(), even, even, even, 0, prices)
 
     def _advance(self) -> int:
         """Move every game by one ply, solve a first round, and then all the queries."""
@@ -60,7 +59,7 @@ class HoldemSelfPlay(SelfPlayDriver):
             self._record(game, None, self._info["branches"][game], self._info["payoff"][game])
         self._open_at_another_stack()
         for member in range(len(self._queries)):
-            self._samples += self._search(member).solve_queries(self._prices)
+            self._samples += self._search(member).solve_queries()
         solved = sum(int(samples["weight"].any(axis=(1, 2)).sum()) for samples in self._samples)
         return (solved + len(self._lines)) * self._config.search.simulations
 

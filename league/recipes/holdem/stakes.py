@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from league.agents.agent import Agent
 from league.population.league import League
+from league_base.arrays import State
 from league_base.errors import InputError
 from league_envs.core.game import Game
+from league_envs.games.holdem.betting import STACK
 from league_envs.games.holdem.game import MAX_STACK, Holdem
 
 
@@ -16,6 +18,13 @@ def with_stack(game: Game, stack: float) -> Holdem:
     if not 1 <= stack <= (most := MAX_STACK // game.big_blind):
         raise InputError(f"the stack is {stack:g}; give 1 to {most:,} big blinds, not chips")
     return Holdem(str(round(stack * game.big_blind)), f"{game.small_blind}/{game.big_blind}")
+
+
+def start_of(game: Holdem, state: State) -> State:
+    """The first state of the hand that has reached `state`, whose stacks may not be the game's."""
+    start = game.initial()[0]
+    start[STACK : STACK + 2] = state[STACK : STACK + 2]
+    return start
 
 
 def depth_of(game: Game) -> float | None:
